@@ -1,0 +1,144 @@
+//! The URLs that a style sheet or a `style` attribute fetches.
+
+use std::ops::Range;
+
+use cssparser::{BasicParseErrorKind, ParseError, ParseErrorKind, Parser, Token};
+
+use super::escapes::Syntax;
+use super::link::{Link, Role, Value};
+use crate::limits;
+
+/// What the statement at hand makes of a URL.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Context {
+    StatementStart,
+    Value,
+    /// Directly in `@import`, `url(…)` or `image-set(…)`, where a string is a URL.
+    UrlStrings,
+    /// A relative URL here is resolved where the property is used, which may be another file.
+    CustomProperty,
+    /// `@namespace`, `@supports` and the like name URLs without fetching them.
+    NotFetched,
+}
+
+/// A quick look that spares most `style` attributes the parser.
+pub(super) fn may_hold_url(css: &str) -> bool {
+    let bytes = css.as_bytes();
+    memchr::memchr3_iter(b'(', b'@', b'\\', bytes).any(|at| {
+        let before = &bytes[at.saturating_sub(3)..at];
+        bytes[at] != b'('
+            || before.eq_ignore_ascii_case(b"url")
+            || before.eq_ignore_ascii_case(b"set")
+    })
+}
+
+pub(super) fn collect<'a>(css: &Value<'a>, links: &mut Vec<Link<'a>>) -> Result<(), String> {
+    if !may_hold_url(&css.text) {
+        return Ok(());
+    }
+    let mut parser = Parser::new(&css.text);
+    parser.set_nested_block_limit(limits::CSS_DEPTH);
+    let mut found = |url: &str, range| {
+        let mut link = css.link(range, Role::Asset);
+        if link.href != url {
+            link.href = url.trim_matches(|c| c <= ' ').to_owned().into();
+        }
+        link.syntax = if link.syntax == Syntax::Markup { Syntax::CssInMarkup } else { Syntax::Css };
+        // `url(#id)` refers to the page that uses the style.
+        if !link.href.is_empty() && !link.href.starts_with('#') {
+            links.push(link);
+        }
+    };
+    walk(&mut parser, Context::StatementStart, &mut found)
+        .map_err(|_| format!("CSS is nested deeper than the limit of {}", limits::CSS_DEPTH))
+}
+
+fn walk(
+    parser: &mut Parser<'_>,
+    mut context: Context,
+    found: &mut dyn FnMut(&str, Range<usize>),
+) -> Result<(), ParseError<()>> {
+    let takes_statements = context == Context::StatementStart;
+    loop {
+        parser.skip_whitespace();
+        let start = parser.position();
+        let Ok(token) = parser.next().cloned() else { return Ok(()) };
+        let written = parser.slice_from(start);
+        let inside = |skip: usize, close: &[char]| {
+            let content = &written[skip..];
+            let start = start.byte_index() + skip;
+            start..start + content.strip_suffix(close).unwrap_or(content).len()
+        };
+        if context == Context::StatementStart {
+            context = statement(&token);
+        }
+        match &token {
+            Token::UnquotedUrl(url) if is_fetched(url, context) => {
+                found(url, inside(written.find('(').map_or(0, |at| at + 1), &[')']));
+            }
+            Token::QuotedString(url) if context == Context::UrlStrings => {
+                found(url, inside(1, &['"', '\'']));
+            }
+            Token::Function(name) if context == Context::CustomProperty && takes_strings(name) => {
+                let mut unambiguous = |url: &str, range| {
+                    if is_fetched(url, context) {
+                        found(url, range);
+                    }
+                };
+                descend(parser, Context::UrlStrings, &mut unambiguous)?;
+            }
+            Token::Function(name) if context != Context::NotFetched && takes_strings(name) => {
+                descend(parser, Context::UrlStrings, found)?;
+            }
+            Token::Function(_) | Token::ParenthesisBlock | Token::SquareBracketBlock => {
+                let inner =
+                    if context == Context::UrlStrings { Context::NotFetched } else { context };
+                descend(parser, inner, found)?;
+            }
+            Token::CurlyBracketBlock => descend(parser, Context::StatementStart, found)?,
+            _ => {}
+        }
+        if takes_statements && matches!(token, Token::Semicolon | Token::CurlyBracketBlock) {
+            context = Context::StatementStart;
+        }
+    }
+}
+
+fn descend(
+    parser: &mut Parser<'_>,
+    context: Context,
+    found: &mut dyn FnMut(&str, Range<usize>),
+) -> Result<(), ParseError<()>> {
+    let too_deep = ParseErrorKind::Basic(BasicParseErrorKind::TooManyNestedBlocks);
+    match parser.parse_nested_block(|inner| walk(inner, context, found)) {
+        Err(error) if error.kind == too_deep => Err(error),
+        _ => Ok(()),
+    }
+}
+
+fn statement(first: &Token<'_>) -> Context {
+    let is_any = |name: &str, names: &[&str]| names.iter().any(|n| name.eq_ignore_ascii_case(n));
+    match first {
+        Token::CDO | Token::CDC => Context::StatementStart,
+        Token::AtKeyword(name) if is_any(name, &["import"]) => Context::UrlStrings,
+        Token::AtKeyword(_) => Context::NotFetched,
+        Token::Ident(name) if name.starts_with("--") => Context::CustomProperty,
+        // No browser of today reads these.
+        Token::Ident(name) if is_any(name, &["behavior", "-ms-behavior", "-moz-binding"]) => {
+            Context::NotFetched
+        }
+        _ => Context::Value,
+    }
+}
+
+fn takes_strings(function: &str) -> bool {
+    ["url", "image-set", "-webkit-image-set"].iter().any(|name| function.eq_ignore_ascii_case(name))
+}
+
+fn is_fetched(url: &str, context: Context) -> bool {
+    match context {
+        Context::NotFetched => false,
+        Context::CustomProperty => url.starts_with('/') || url.contains("://"),
+        _ => true,
+    }
+}

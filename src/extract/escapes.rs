@@ -1,0 +1,97 @@
+//! Escapes between a file's text and the link that it spells, with the way back.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use html5ever::data::{C1_REPLACEMENTS, NAMED_ENTITIES};
+
+/// Which escapes are in force where a link is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Plain,
+    Markup,
+    Css,
+    CssInMarkup,
+    Json,
+}
+
+/// What the text at hand spells, and how many bytes spell it.
+type Escape = ([Option<char>; 2], usize);
+
+/// Each character that `raw` spells, with the bytes that spell it.
+pub(crate) fn characters(raw: &str, syntax: Syntax) -> impl Iterator<Item = (char, Range<usize>)> {
+    let markup = matches!(syntax, Syntax::Markup | Syntax::CssInMarkup);
+    let mut at = 0;
+    let escapes = std::iter::from_fn(move || {
+        let rest = &raw[at..];
+        let first = rest.chars().next()?;
+        let escape = match (first, syntax) {
+            ('&', _) if markup => character_reference(rest),
+            ('\r', _) if markup => {
+                Some(([Some('\n'), None], 1 + rest.starts_with("\r\n") as usize))
+            }
+            ('\0', _) if markup => Some(([Some('\u{fffd}'), None], 1)),
+            ('\\', Syntax::Css | Syntax::CssInMarkup) => css_escape(rest),
+            ('\\', Syntax::Json) => json_escape(rest),
+            _ => None,
+        };
+        let ([one, two], length) = escape.unwrap_or(([Some(first), None], first.len_utf8()));
+        at += length;
+        Some([one.map(|c| (c, at - length..at)), two.map(|c| (c, at..at))])
+    });
+    escapes.flatten().flatten()
+}
+
+/// An attribute's value as the HTML tokenizer gives it.
+pub(super) fn unescape_markup(raw: &str) -> Cow<'_, str> {
+    match memchr::memchr3(b'&', b'\r', 0, raw.as_bytes()) {
+        None => raw.into(),
+        Some(_) => characters(raw, Syntax::Markup).map(|(c, _)| c).collect(),
+    }
+}
+
+fn character_reference(text: &str) -> Option<Escape> {
+    if let Some(number) = text.strip_prefix("&#") {
+        return numeric_reference(number).map(|(c, length)| ([Some(c), None], length + 2));
+    }
+    // The table holds every prefix of every name, as the pair (0, 0).
+    let prefixes = (2..).map_while(|end| Some((end, NAMED_ENTITIES.get(text.get(1..end)?)?)));
+    let (end, &(one, two)) = prefixes.filter(|(_, points)| points.0 != 0).last()?;
+    // In an attribute, `?a=1&copy=2` is a query.
+    let goes_on = text[end..].starts_with(|c: char| c == '=' || c.is_ascii_alphanumeric());
+    let spelled = [char::from_u32(one), char::from_u32(two).filter(|&c| c != '\0')];
+    (text[..end].ends_with(';') || !goes_on).then_some((spelled, end))
+}
+
+fn numeric_reference(text: &str) -> Option<(char, usize)> {
+    let (radix, start) = if text.starts_with(['x', 'X']) { (16, 1) } else { (10, 0) };
+    let end = start + text[start..].chars().take_while(|c| c.is_digit(radix)).count();
+    if end == start {
+        return None;
+    }
+    let c = match u32::from_str_radix(&text[start..end], radix) {
+        Ok(0) | Err(_) => None,
+        Ok(point @ 0x80..=0x9f) => C1_REPLACEMENTS[point as usize - 0x80].or(char::from_u32(point)),
+        Ok(point) => char::from_u32(point),
+    };
+    Some((c.unwrap_or('\u{fffd}'), end + text[end..].starts_with(';') as usize))
+}
+
+fn css_escape(text: &str) -> Option<Escape> {
+    let end = 1 + text[1..].bytes().take(6).take_while(u8::is_ascii_hexdigit).count();
+    match u32::from_str_radix(&text[1..end], 16) {
+        Ok(point) => {
+            let space = text[end..].starts_with([' ', '\t', '\n']);
+            Some(([char::from_u32(point), None], end + space as usize))
+        }
+        Err(_) => text[1..].chars().next().map(|c| ([Some(c), None], 1 + c.len_utf8())),
+    }
+}
+
+fn json_escape(text: &str) -> Option<Escape> {
+    match text[1..].chars().next()? {
+        'u' => Some(([char::from_u32(u32::from_str_radix(text.get(2..6)?, 16).ok()?), None], 6)),
+        c @ ('/' | '\\' | '"') => Some(([Some(c), None], 2)),
+        _ => None,
+    }
+}

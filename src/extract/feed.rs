@@ -1,0 +1,84 @@
+//! Sitemaps, sitemap indexes, RSS and Atom.
+
+use super::link::{Extracted, Role, Value};
+use super::tag;
+use super::xml::Elements;
+
+const ROOTS: [&str; 5] = ["urlset", "sitemapindex", "rss", "feed", "RDF"];
+
+/// Where an element keeps its URL: in the first of these attributes that it has, or else in its text.
+fn link_of(parent: &str, element: &str) -> Option<(&'static [&'static str], Role)> {
+    Some(match (parent, element) {
+        ("url" | "sitemap", "loc") => (&[], Role::Reference),
+        ("url" | "channel" | "item" | "feed" | "entry" | "image", "link") => {
+            (&["href"], Role::Reference)
+        }
+        ("image", "loc" | "url") | ("feed", "icon" | "logo") => (&[], Role::Asset),
+        ("video", "thumbnail_loc" | "content_loc") => (&[], Role::Asset),
+        _ => return None,
+    })
+}
+
+/// Elements that have a URL only in an attribute.
+fn media_attribute(element: &str) -> &'static [&'static str] {
+    match element {
+        "enclosure" | "content" | "thumbnail" => &["url", "src"],
+        "image" => &["href"],
+        _ => &[],
+    }
+}
+
+pub(crate) fn root_name(document: &str) -> Option<&str> {
+    Some(Elements::new(document).next().ok()??.name)
+}
+
+pub(crate) fn is_feed(document: &str) -> bool {
+    root_name(document).is_some_and(|name| ROOTS.contains(&name))
+}
+
+/// Any other XML has no links, and need not be well-formed.
+pub(super) fn parse(document: &str) -> Result<Extracted<'_>, String> {
+    let mut found = Extracted::default();
+    if !is_feed(document) {
+        return Ok(found);
+    }
+    let mut elements = Elements::new(document);
+    // For each open element: its name, and whether it has a base other than the document's.
+    let mut open: Vec<(&str, bool)> = Vec::new();
+    while let Some(start) = elements.next()? {
+        open.truncate(start.depth);
+        let (parent, mut rebased) = open.last().copied().unwrap_or_default();
+        match start.attribute("xml:base") {
+            Some(base) if start.depth == 0 => found.base = Some(Value::markup(document, base).text),
+            base => rebased |= base.is_some(),
+        }
+        open.push((start.name, rebased));
+
+        let attribute = |names: &[&str]| {
+            let span = names.iter().find_map(|name| start.attribute(name))?;
+            Some(Value::markup(document, span))
+        };
+        let (value, role) = match link_of(parent, start.name) {
+            Some((names, role)) => {
+                (attribute(names).or_else(|| text(document, start.content?)), role)
+            }
+            None => (attribute(media_attribute(start.name)), Role::Asset),
+        };
+        let link = value.map(|value| value.whole_link(role));
+        let can_resolve = |href: &str| !href.is_empty() && (!rebased || href.contains("://"));
+        found.links.extend(link.filter(|link| can_resolve(&link.href)));
+    }
+    elements.finish(found)
+}
+
+fn text(document: &str, start: usize) -> Option<Value<'_>> {
+    let markup = tag::find(document.as_bytes(), start, b'<')?;
+    match tag::cdata_end(document.as_bytes(), markup) {
+        Some(end) => {
+            let content = document[markup..end].strip_prefix("<![CDATA[")?.strip_suffix("]]>")?;
+            let end = end - "]]>".len();
+            Some(Value::plain(document, end - content.len()..end))
+        }
+        None => Some(Value::markup(document, start..markup)),
+    }
+}

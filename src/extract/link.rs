@@ -1,0 +1,129 @@
+//! What extraction yields.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::escapes::{self, Syntax};
+
+/// What a browser does with a link, which decides the rule that a fault falls under.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    /// A visitor follows it.
+    Click,
+    /// Another document that this one frames or refers to.
+    Reference,
+    /// The document's own address, as it gives it.
+    Canonical,
+    /// An image, script, style sheet, font or recording.
+    Asset,
+    /// What an SVG `<use>` draws.
+    Symbol,
+    Manifest,
+    /// The file that a rewrite rule answers with.
+    Rewrite,
+}
+
+impl Role {
+    pub(crate) fn is_asset(self) -> bool {
+        matches!(self, Self::Asset | Self::Symbol | Self::Manifest)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Link<'a> {
+    /// As written, with escapes decoded and without the space around it.
+    pub href: Cow<'a, str>,
+    /// Where it is written, in the decoded text of the file.
+    pub span: Range<usize>,
+    pub syntax: Syntax,
+    pub role: Role,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Extracted<'a> {
+    /// In the order in which they are written.
+    pub links: Vec<Link<'a>>,
+    pub anchors: Vec<Cow<'a, str>>,
+    pub base: Option<Cow<'a, str>>,
+    /// Where an instant meta refresh leads.
+    pub forward: Option<Link<'a>>,
+}
+
+/// A piece of a file that holds links, such as an attribute's value.
+pub(super) struct Value<'a> {
+    pub text: Cow<'a, str>,
+    raw: &'a str,
+    start: usize,
+    syntax: Syntax,
+    /// For each byte of `text`, where in `raw` it comes from.
+    origins: OnceCell<Vec<u32>>,
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn plain(document: &'a str, span: Range<usize>) -> Self {
+        Self::new(document, span.clone(), document[span].into(), Syntax::Plain)
+    }
+
+    #[inline]
+    pub(super) fn markup(document: &'a str, span: Range<usize>) -> Self {
+        let text = escapes::unescape_markup(&document[span.clone()]);
+        Self::new(document, span, text, Syntax::Markup)
+    }
+
+    /// For a parser that has decoded `span` itself.
+    #[inline]
+    pub(super) fn new(
+        document: &'a str,
+        span: Range<usize>,
+        text: Cow<'a, str>,
+        syntax: Syntax,
+    ) -> Self {
+        Self { text, start: span.start, raw: &document[span], syntax, origins: OnceCell::new() }
+    }
+
+    fn document_offset(&self, offset: usize) -> usize {
+        if offset == self.text.len() {
+            return self.start + self.raw.len();
+        }
+        if offset == 0 || matches!(self.text, Cow::Borrowed(_)) {
+            return self.start + offset;
+        }
+        let origins = self.origins.get_or_init(|| {
+            escapes::characters(self.raw, self.syntax)
+                .flat_map(|(c, span)| std::iter::repeat_n(span.start as u32, c.len_utf8()))
+                .collect()
+        });
+        self.start + origins.get(offset).map_or(self.raw.len(), |&origin| origin as usize)
+    }
+
+    /// The link that `range` of the text holds.
+    #[inline]
+    pub(super) fn link(&self, range: Range<usize>, role: Role) -> Link<'a> {
+        let range = trimmed(&self.text, range);
+        let href = match &self.text {
+            Cow::Borrowed(text) => Cow::Borrowed(&text[range.clone()]),
+            Cow::Owned(text) => Cow::Owned(text[range.clone()].to_owned()),
+        };
+        let span = self.document_offset(range.start)..self.document_offset(range.end);
+        Link { href, span, syntax: self.syntax, role }
+    }
+
+    #[inline]
+    pub(super) fn whole_link(&self, role: Role) -> Link<'a> {
+        self.link(0..self.text.len(), role)
+    }
+}
+
+/// URL parsers drop spaces and control characters at both ends, and keep no-break spaces.
+#[inline]
+fn trimmed(text: &str, Range { mut start, mut end }: Range<usize>) -> Range<usize> {
+    let bytes = text.as_bytes();
+    while start < end && bytes[start] <= b' ' {
+        start += 1;
+    }
+    while start < end && bytes[end - 1] <= b' ' {
+        end -= 1;
+    }
+    start..end
+}

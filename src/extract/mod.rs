@@ -1,0 +1,77 @@
+//! A file's text to its links, anchors and base, with byte spans.
+
+mod css;
+mod elements;
+mod encoding;
+mod escapes;
+mod feed;
+mod link;
+mod manifest;
+mod metered_dom;
+mod names;
+pub(crate) mod refresh;
+mod scanner;
+pub(crate) mod srcset;
+mod tag;
+mod tokens;
+mod tree;
+mod xhtml;
+mod xml;
+
+pub(crate) use self::encoding::{Decoded, decode};
+pub(crate) use self::escapes::{Syntax, characters};
+pub(crate) use self::feed::{is_feed, root_name};
+pub(crate) use self::link::{Extracted, Link, Role};
+pub(crate) use self::manifest::{json_link, json_objects};
+use crate::site::Format;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Parser {
+    /// The fast scanner, and html5ever for the pages that it declines
+    #[default]
+    Auto,
+    /// html5ever for every page
+    Html5ever,
+}
+
+/// What read a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reader {
+    Scanner,
+    /// With the reason why the scanner did not.
+    Html5ever(&'static str),
+    NotHtml,
+}
+
+/// The error says why the file cannot be checked.
+pub(crate) fn extract(
+    text: &str,
+    format: Format,
+    parser: Parser,
+) -> Result<(Extracted<'_>, Reader), String> {
+    let found = match format {
+        Format::Html => return html(text, parser),
+        Format::Xhtml | Format::Svg => xhtml::parse(text)?,
+        Format::Xml => feed::parse(text)?,
+        Format::Manifest => manifest::parse(text)?,
+        Format::Css => {
+            let mut found = Extracted::default();
+            css::collect(&link::Value::plain(text, 0..text.len()), &mut found.links)?;
+            found
+        }
+        Format::Other => Extracted::default(),
+    };
+    Ok((found, Reader::NotHtml))
+}
+
+fn html(text: &str, parser: Parser) -> Result<(Extracted<'_>, Reader), String> {
+    let scanned = match parser {
+        Parser::Auto => scanner::scan(text),
+        Parser::Html5ever => Err("--parser html5ever"),
+    };
+    match scanned {
+        Ok(collector) => Ok((collector.finish()?, Reader::Scanner)),
+        Err(reason) => Ok((tree::parse(text)?.finish()?, Reader::Html5ever(reason))),
+    }
+}

@@ -1,0 +1,270 @@
+//! The fast path: reads ordinary markup tag by tag, without building a tree.
+//!
+//! Wherever tree construction could drop an element, or change how the text after it is
+//! tokenized, the scanner declines and html5ever reads the page.
+
+use super::elements::Collector;
+use super::names::{Attribute, Element, Namespace};
+use super::tag::{self, Spans, Tag};
+
+/// What the scanner met that only a tree builder can judge.
+pub(crate) type Declined = &'static str;
+
+/// Deeper SVG is left to html5ever, which has the limit on depth.
+const FOREIGN_DEPTH: usize = 256;
+
+/// HTML start tags that close all open SVG and MathML. `font` does so only with some attributes.
+const BREAKOUTS: &[&str] = &[
+    "b",
+    "big",
+    "blockquote",
+    "body",
+    "br",
+    "center",
+    "code",
+    "dd",
+    "div",
+    "dl",
+    "dt",
+    "em",
+    "embed",
+    "font",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "head",
+    "hr",
+    "i",
+    "img",
+    "li",
+    "listing",
+    "menu",
+    "meta",
+    "nobr",
+    "ol",
+    "p",
+    "pre",
+    "ruby",
+    "s",
+    "small",
+    "span",
+    "strike",
+    "strong",
+    "sub",
+    "sup",
+    "table",
+    "tt",
+    "u",
+    "ul",
+    "var",
+];
+
+/// SVG and MathML elements whose children are HTML.
+const INTEGRATION_POINTS: &[&str] =
+    &["title", "desc", "foreignobject", "mi", "mo", "mn", "ms", "mtext", "annotation-xml"];
+
+fn is_one_of(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
+pub(super) fn scan(document: &str) -> Result<Collector<'_>, Declined> {
+    let mut scanner = Scanner {
+        document,
+        collector: Collector::new(document),
+        spans: Spans::default(),
+        open: Open::default(),
+        templates: 0,
+        foreign: Vec::new(),
+        foreign_namespace: Namespace::Svg,
+    };
+    let bytes = document.as_bytes();
+    let mut at = 0;
+    while let Some(start) = tag::find(bytes, at, b'<') {
+        at = match bytes.get(start + 1) {
+            Some(letter) if letter.is_ascii_alphabetic() => {
+                let Some(tag) = tag::read(bytes, start + 1, &mut scanner.spans) else { break };
+                scanner.start_tag(&tag)?
+            }
+            Some(b'/') if bytes.get(start + 2).is_some_and(u8::is_ascii_alphabetic) => {
+                let Some(tag) = tag::read_each(bytes, start + 2, |_, _| {}) else { break };
+                scanner.end_tag(&tag)?;
+                tag.end
+            }
+            Some(b'!' | b'?' | b'/') => {
+                let cdata = scanner.foreign.last().and_then(|_| tag::cdata_end(bytes, start));
+                cdata.unwrap_or_else(|| tag::declaration_end(bytes, start))
+            }
+            _ => start + 1,
+        };
+    }
+    Ok(scanner.collector)
+}
+
+/// What decides whether the tree builder keeps a start tag. In doubt, each errs towards declining.
+#[derive(Default)]
+struct Open {
+    html: bool,
+    body: bool,
+    form: bool,
+    select: bool,
+    /// Tables that are surely open.
+    tables: usize,
+    /// Surely in a cell or caption, where a `<table>` nests and does not close the open one.
+    cell: bool,
+}
+
+impl Open {
+    /// Whether the element surely enters the tree with its attributes.
+    fn start(&mut self, element: Element) -> bool {
+        match element {
+            Element::Html => !std::mem::replace(&mut self.html, true),
+            Element::Body => !std::mem::replace(&mut self.body, true),
+            Element::Form => !std::mem::replace(&mut self.form, true),
+            Element::Select => !std::mem::replace(&mut self.select, true),
+            Element::Head | Element::Noscript | Element::Frame => false,
+            Element::Table => {
+                self.tables += (self.tables == 0 || self.cell) as usize;
+                self.cell = false;
+                true
+            }
+            Element::Cell | Element::Caption | Element::Rows | Element::Column => {
+                self.cell = matches!(element, Element::Cell | Element::Caption);
+                self.tables > 0
+            }
+            _ => true,
+        }
+    }
+
+    fn end(&mut self, element: Element) {
+        match element {
+            Element::Form => self.form = false,
+            Element::Select => self.select = false,
+            Element::Table => {
+                self.tables = self.tables.saturating_sub(1);
+                self.cell = self.tables > 0;
+            }
+            Element::Cell | Element::Caption | Element::Rows => self.cell = false,
+            _ => {}
+        }
+    }
+}
+
+struct Scanner<'a> {
+    document: &'a str,
+    collector: Collector<'a>,
+    spans: Spans,
+    open: Open,
+    /// Open `<template>` elements, whose content is inert.
+    templates: usize,
+    /// The names of the open SVG or MathML elements.
+    foreign: Vec<&'a str>,
+    foreign_namespace: Namespace,
+}
+
+impl Scanner<'_> {
+    /// Returns where markup goes on.
+    #[inline(always)]
+    fn start_tag(&mut self, tag: &Tag) -> Result<usize, Declined> {
+        match tag.element {
+            _ if !self.foreign.is_empty() => self.foreign_start_tag(tag)?,
+            Element::Other | Element::A => self.collect(Namespace::Html, tag.element),
+            _ => return self.special_start_tag(tag),
+        }
+        Ok(tag.end)
+    }
+
+    fn special_start_tag(&mut self, tag: &Tag) -> Result<usize, Declined> {
+        let has = |name| self.spans.get(name).is_some();
+        match tag.element {
+            Element::Svg | Element::Math => {
+                let is_svg = tag.element == Element::Svg;
+                self.foreign_namespace = if is_svg { Namespace::Svg } else { Namespace::MathMl };
+                return self.foreign_start_tag(tag).map(|()| tag.end);
+            }
+            Element::Frameset => return Err("a frameset"),
+            Element::Template if has(Attribute::ShadowRootMode) => return Err("a shadow root"),
+            Element::Column if self.templates > 0 => return Err("a column in a template"),
+            Element::Base if self.collector.has_base() => return Err("a second base"),
+            _ => {}
+        }
+        if self.templates == 0 && !self.open.start(tag.element) && !self.spans.is_empty() {
+            return Err("an element that may be dropped");
+        }
+        let element = if tag.element == Element::Image { Element::Img } else { tag.element };
+        self.collect(Namespace::Html, element);
+
+        let bytes = self.document.as_bytes();
+        let raw_text_end = || tag::raw_text_end(bytes, tag.end, &bytes[tag.name.clone()]);
+        let end = match element {
+            Element::RawText | Element::Iframe | Element::Style => raw_text_end(),
+            Element::Plaintext => return Ok(bytes.len()),
+            Element::Script => {
+                let end = raw_text_end();
+                if hides_end_tag(&bytes[tag.end..end]) {
+                    return Err("a script tag in a comment in a script");
+                }
+                end
+            }
+            _ => {
+                self.templates += (element == Element::Template) as usize;
+                return Ok(tag.end);
+            }
+        };
+        if element == Element::Style && self.reads_style() {
+            self.collector.raw_style(tag.end);
+        }
+        Ok(end)
+    }
+
+    fn foreign_start_tag(&mut self, tag: &Tag) -> Result<(), Declined> {
+        let name = &self.document[tag.name.clone()];
+        let in_html = self.foreign.last().is_some_and(|open| is_one_of(open, INTEGRATION_POINTS));
+        if in_html || is_one_of(name, BREAKOUTS) || self.foreign.len() > FOREIGN_DEPTH {
+            return Err("HTML inside SVG or MathML");
+        }
+        self.collect(self.foreign_namespace, tag.element);
+        if !tag.self_closing {
+            self.foreign.push(name);
+            let is_svg = self.foreign_namespace == Namespace::Svg;
+            if is_svg && tag.element == Element::Style && self.reads_style() {
+                self.collector.xml_style(tag.end);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn end_tag(&mut self, tag: &Tag) -> Result<(), Declined> {
+        if !self.foreign.is_empty() {
+            let name = &self.document[tag.name.clone()];
+            let open = self.foreign.iter().rposition(|open| open.eq_ignore_ascii_case(name));
+            self.foreign.truncate(open.ok_or("a stray end tag in SVG or MathML")?);
+        } else if self.templates == 0 {
+            self.open.end(tag.element);
+        } else if tag.element == Element::Template {
+            self.templates -= 1;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn collect(&mut self, namespace: Namespace, element: Element) {
+        if !self.spans.is_empty() && self.templates == 0 {
+            self.collector.element(namespace, element, &(self.document, &self.spans));
+        }
+    }
+
+    fn reads_style(&self) -> bool {
+        self.templates == 0 && self.spans.get(Attribute::Ignore).is_none()
+    }
+}
+
+/// After `<!--` and `<script`, the next `</script>` may not end the script.
+fn hides_end_tag(script: &[u8]) -> bool {
+    let mut openers = memchr::memchr_iter(b'<', script);
+    openers.any(|at| script[at..].starts_with(b"<!--"))
+        && openers.any(|at| tag::is_named(script, at + 1, b"script"))
+}

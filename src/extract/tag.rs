@@ -1,0 +1,189 @@
+//! Splits one tag into its name and attributes, as the HTML tokenizer does.
+
+use std::ops::Range;
+
+use super::link::Value;
+use super::names::{Attribute, Element};
+
+const SPACE: u8 = 1;
+const SLASH: u8 = 2;
+const CLOSE: u8 = 4;
+const EQUALS: u8 = 8;
+const CAPITAL: u8 = 16;
+
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'\t' | b'\n' | b'\x0c' | b'\r' | b' ' => SPACE,
+            b'/' => SLASH,
+            b'>' => CLOSE,
+            b'=' => EQUALS,
+            b'A'..=b'Z' => CAPITAL,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// Where the first byte of a class in `stop` is, and whether a capital came before it.
+#[inline(always)]
+fn run_until(bytes: &[u8], mut at: usize, stop: u8) -> Option<(usize, bool)> {
+    let mut seen = 0;
+    loop {
+        let class = CLASSES[*bytes.get(at)? as usize];
+        if class & stop != 0 {
+            return Some((at, seen & CAPITAL != 0));
+        }
+        seen |= class;
+        at += 1;
+    }
+}
+
+#[inline(always)]
+fn skip(bytes: &[u8], mut at: usize, classes: u8) -> Option<usize> {
+    while CLASSES[*bytes.get(at)? as usize] & classes != 0 {
+        at += 1;
+    }
+    Some(at)
+}
+
+/// The attributes of one element that have a name in [`Attribute`].
+pub(super) trait Attributes<'a> {
+    fn get(&self, name: Attribute) -> Option<Value<'a>>;
+}
+
+/// Where in the document the known attributes of the last tag have their values.
+#[derive(Default)]
+pub(super) struct Spans {
+    present: u32,
+    spans: [Range<usize>; Attribute::Other as usize],
+}
+
+impl Spans {
+    pub(super) fn is_empty(&self) -> bool {
+        self.present == 0
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.present = 0;
+    }
+
+    #[inline]
+    pub(super) fn get(&self, name: Attribute) -> Option<Range<usize>> {
+        (self.present & (1 << name as u32) != 0).then(|| self.spans[name as usize].clone())
+    }
+
+    /// Of two attributes with one name, the first counts.
+    #[inline]
+    pub(super) fn insert(&mut self, name: Attribute, value: Range<usize>) {
+        if name != Attribute::Other && self.present & (1 << name as u32) == 0 {
+            self.present |= 1 << name as u32;
+            self.spans[name as usize] = value;
+        }
+    }
+}
+
+impl<'a> Attributes<'a> for (&'a str, &Spans) {
+    #[inline]
+    fn get(&self, name: Attribute) -> Option<Value<'a>> {
+        self.1.get(name).map(|span| Value::markup(self.0, span))
+    }
+}
+
+pub(super) struct Tag {
+    pub element: Element,
+    pub name: Range<usize>,
+    /// Just after the `>`.
+    pub end: usize,
+    pub self_closing: bool,
+}
+
+/// Reads the tag whose name begins at `start`. `None` if the document ends within it.
+#[inline(always)]
+pub(super) fn read(bytes: &[u8], start: usize, spans: &mut Spans) -> Option<Tag> {
+    spans.clear();
+    read_each(bytes, start, |name, value| spans.insert(name, value))
+}
+
+#[inline(always)]
+pub(super) fn read_each(
+    bytes: &[u8],
+    start: usize,
+    mut attribute: impl FnMut(Attribute, Range<usize>),
+) -> Option<Tag> {
+    let (mut at, capitals) = run_until(bytes, start, SPACE | SLASH | CLOSE)?;
+    let name = start..at;
+    let element = match capitals {
+        true => Element::from_any_case(&bytes[start..at]),
+        false => Element::from_lowercase(&bytes[start..at]),
+    };
+    loop {
+        let start = skip(bytes, at, SPACE | SLASH)?;
+        if bytes[start] == b'>' {
+            let self_closing = start > at && bytes[start - 1] == b'/';
+            return Some(Tag { element, name, end: start + 1, self_closing });
+        }
+        // A name may begin with `=`.
+        let first = start + (bytes[start] == b'=') as usize;
+        let (end, capitals) = run_until(bytes, first, SPACE | SLASH | CLOSE | EQUALS)?;
+        let known = match capitals {
+            true => Attribute::from_any_case(&bytes[start..end]),
+            false => Attribute::from_lowercase(&bytes[start..end]),
+        };
+        at = skip(bytes, end, SPACE)?;
+        if bytes[at] != b'=' {
+            attribute(known, end..end);
+            continue;
+        }
+        let value = skip(bytes, at + 1, SPACE)?;
+        if let quote @ (b'"' | b'\'') = bytes[value] {
+            let end = find(bytes, value + 1, quote)?;
+            attribute(known, value + 1..end);
+            at = end + 1;
+        } else {
+            at = run_until(bytes, value, SPACE | CLOSE)?.0;
+            attribute(known, value..at);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn find(bytes: &[u8], from: usize, wanted: u8) -> Option<usize> {
+    Some(from + memchr::memchr(wanted, bytes.get(from..)?)?)
+}
+
+/// Where the text of a `<script>`, `<style>` or the like ends: at its end tag, or with the document.
+pub(super) fn raw_text_end(bytes: &[u8], from: usize, name: &[u8]) -> usize {
+    let mut candidates = memchr::memchr_iter(b'<', &bytes[from..]).map(|at| from + at);
+    let end =
+        candidates.find(|&at| bytes.get(at + 1) == Some(&b'/') && is_named(bytes, at + 2, name));
+    end.unwrap_or(bytes.len())
+}
+
+/// Whether the tag whose name begins at `start` has this name.
+pub(super) fn is_named(bytes: &[u8], start: usize, name: &[u8]) -> bool {
+    let Some([written @ .., next]) = bytes.get(start..=start + name.len()) else { return false };
+    written.eq_ignore_ascii_case(name) && CLASSES[*next as usize] & (SPACE | SLASH | CLOSE) != 0
+}
+
+/// Just after the comment, doctype or other declaration that begins with the `<` at `start`.
+pub(super) fn declaration_end(bytes: &[u8], start: usize) -> usize {
+    let rest = &bytes[start..];
+    let mut closers = memchr::memchr_iter(b'>', rest);
+    let end = match rest.starts_with(b"<!--") {
+        // The opening dashes count towards `-->` but not towards `--!>`.
+        true => closers.find(|&at| rest[..at].ends_with(b"--") || rest[4..at].ends_with(b"--!")),
+        false => closers.next(),
+    };
+    end.map_or(bytes.len(), |at| start + at + 1)
+}
+
+/// Just after the CDATA section at `start`, if one begins there.
+pub(super) fn cdata_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let content = bytes[start..].strip_prefix(b"<![CDATA[")?;
+    let length = memchr::memmem::find(content, b"]]>").map_or(content.len(), |at| at + 3);
+    Some(bytes.len() - content.len() + length)
+}

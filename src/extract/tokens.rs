@@ -1,0 +1,230 @@
+//! Stands between html5ever's tokenizer and its tree builder, to add places and enforce limits.
+//!
+//! html5ever reports no byte offsets. So each attribute that may hold a link gets its span written
+//! in front of its value, where it survives all that tree construction does to the element. The
+//! span is set off by NUL, which the tokenizer never leaves in a value.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use html5ever::buffer_queue::BufferQueue;
+use html5ever::tendril::StrTendril;
+use html5ever::tokenizer::{
+    StartTag, Tag, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts,
+};
+use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
+use html5ever::{QualName, TokenizerResult, local_name, ns};
+use markup5ever_rcdom::Handle;
+
+use super::css;
+use super::metered_dom::MeteredDom;
+use super::names::Attribute;
+use super::tag::{self, Spans};
+use crate::limits;
+use crate::wording::grouped;
+
+/// Input is fed in pieces, so that a limit can stop the tokenizer.
+const PIECE_BYTES: usize = 16 << 10;
+const TAGS_PER_DEPTH_CHECK: usize = 256;
+/// No attribute from a page has a capital in its name.
+const STYLE_START: &str = "Start";
+
+pub(super) fn build_tree(document: &str) -> Result<Handle, String> {
+    let input = BufferQueue::default();
+    let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
+    let relay = Relay {
+        document,
+        input: &input,
+        builder: TreeBuilder::new(MeteredDom::new(document.len()), options),
+        fed: Cell::new(0),
+        settled: Cell::new(0),
+        tags: Cell::new(0),
+        refusal: RefCell::new(None),
+    };
+    let tokenizer =
+        Tokenizer::new(relay, TokenizerOpts { discard_bom: false, ..Default::default() });
+    let relay = &tokenizer.sink;
+    let mut counted = None;
+    while relay.fed.get() < document.len() && relay.refusal.borrow().is_none() {
+        let start = relay.fed.replace(document.ceil_char_boundary(relay.fed.get() + PIECE_BYTES));
+        input.push_back(StrTendril::from_slice(&document[start..relay.fed.get()]));
+        while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
+        if relay.settled.get() <= start
+            && counted.replace(relay.settled.get()) != Some(relay.settled.get())
+        {
+            relay.limit_attributes();
+        }
+    }
+    tokenizer.end();
+    relay.refusal.take().map_or_else(|| Ok(relay.builder.sink.document()), Err)
+}
+
+/// The span and the text of an attribute's value. The span is empty where none was added.
+pub(super) fn split_place(value: &str) -> (Range<usize>, &str) {
+    let placed = || {
+        let mut fields = value.strip_prefix('\0')?.splitn(3, '\0');
+        Some((fields.next()?.parse().ok()?..fields.next()?.parse().ok()?, fields.next()?))
+    };
+    placed().unwrap_or((0..0, value))
+}
+
+pub(super) struct StyleStart {
+    pub offset: usize,
+    pub self_closing: bool,
+}
+
+/// Where the content of a `<style>` element begins.
+pub(super) fn style_start(attributes: &[html5ever::Attribute]) -> Option<StyleStart> {
+    let mark = attributes.last().filter(|attribute| &*attribute.name.local == STYLE_START)?;
+    let (span, closing) = split_place(&mark.value);
+    Some(StyleStart { offset: span.start, self_closing: !closing.is_empty() })
+}
+
+fn with_place(span: &Range<usize>, value: &str) -> StrTendril {
+    format!("\0{}\0{}\0{value}", span.start, span.end).into()
+}
+
+struct Relay<'a> {
+    document: &'a str,
+    input: &'a BufferQueue,
+    builder: TreeBuilder<Handle, MeteredDom>,
+    fed: Cell<usize>,
+    /// The next tag begins at the first `<` and letter from here.
+    settled: Cell<usize>,
+    tags: Cell<usize>,
+    refusal: RefCell<Option<String>>,
+}
+
+impl Relay<'_> {
+    fn consumed(&self) -> usize {
+        fn waiting(input: &BufferQueue) -> usize {
+            let Some(front) = input.pop_front() else { return 0 };
+            let bytes = front.len() + waiting(input);
+            input.push_front(front);
+            bytes
+        }
+        self.fed.get().saturating_sub(waiting(self.input))
+    }
+
+    fn next_tag_name(&self) -> Option<usize> {
+        let rest = self.document.as_bytes().get(self.settled.get()..)?;
+        let opens_tag = |at: &usize| rest.get(at + 1).is_some_and(u8::is_ascii_alphabetic);
+        Some(self.settled.get() + memchr::memchr_iter(b'<', rest).find(opens_tag)? + 1)
+    }
+
+    /// The tokenizer compares each attribute of a tag with all before it.
+    fn limit_attributes(&self) {
+        let bytes = self.document.as_bytes();
+        let mut attributes = 0;
+        let openers = memchr::memchr_iter(b'<', &bytes[self.settled.get()..self.fed.get()]);
+        for start in openers.take(2).map(|at| self.settled.get() + at + 1) {
+            let name = start + (bytes.get(start) == Some(&b'/')) as usize;
+            if bytes.get(name).is_some_and(u8::is_ascii_alphabetic) {
+                tag::read_each(bytes, name, |_, _| attributes += 1);
+                break;
+            }
+        }
+        if attributes > limits::TAG_ATTRIBUTES {
+            let limit = grouped(limits::TAG_ATTRIBUTES);
+            self.refuse(format!("a tag has more than the limit of {limit} attributes"));
+        }
+    }
+
+    fn limit_depth(&self) {
+        struct Count(Cell<usize>);
+        impl Tracer for Count {
+            type Handle = Handle;
+            fn trace_handle(&self, _: &Handle) {
+                self.0.set(self.0.get() + 1);
+            }
+        }
+        self.tags.set(self.tags.get() + 1);
+        if self.tags.get().is_multiple_of(TAGS_PER_DEPTH_CHECK) {
+            let open = Count(Cell::new(0));
+            self.builder.trace_handles(&open);
+            if open.0.get() > limits::OPEN_ELEMENTS {
+                let limit = grouped(limits::OPEN_ELEMENTS);
+                self.refuse(format!("elements are nested deeper than the limit of {limit}"));
+            }
+        }
+    }
+
+    fn refuse(&self, cause: String) {
+        self.refusal.borrow_mut().get_or_insert(cause);
+    }
+
+    fn add_places(&self, tag: &mut Tag) {
+        let mut spans = Spans::default();
+        let read = |start| tag::read(self.document.as_bytes(), start, &mut spans);
+        let Some(written) = self.next_tag_name().and_then(read) else { return };
+        // Formatting elements that are alike are reopened three times at most, and distinct ones
+        // without end. So whatever tells them apart, and means nothing to links, is dropped.
+        tag.attrs.retain_mut(|attribute| {
+            let name = Attribute::from_lowercase(attribute.name.local.as_bytes());
+            match name {
+                Attribute::Other => {
+                    let local = &attribute.name.local;
+                    let leaves_svg = matches!(&**local, "color" | "face" | "size");
+                    if leaves_svg {
+                        attribute.value.clear();
+                    }
+                    leaves_svg || *local == local_name!("encoding")
+                }
+                Attribute::Style if !css::may_hold_url(&attribute.value) => {
+                    attribute.value.clear();
+                    true
+                }
+                Attribute::Type | Attribute::Id | Attribute::Name | Attribute::Ignore => true,
+                _ => {
+                    attribute.value =
+                        with_place(&spans.get(name).unwrap_or(0..0), &attribute.value);
+                    true
+                }
+            }
+        });
+        if tag.name == local_name!("style") {
+            tag.attrs.push(html5ever::Attribute {
+                name: QualName::new(None, ns!(), STYLE_START.into()),
+                value: with_place(
+                    &(written.end..written.end),
+                    if tag.self_closing { "/" } else { "" },
+                ),
+            });
+        }
+    }
+}
+
+impl TokenSink for Relay<'_> {
+    type Handle = Handle;
+
+    fn process_token(&self, mut token: Token, line: u64) -> TokenSinkResult<Handle> {
+        if self.builder.sink.is_exhausted() {
+            self.refuse("misnested markup takes more work to repair than the limit allows".into());
+        }
+        if self.refusal.borrow().is_some() {
+            return TokenSinkResult::Continue;
+        }
+        match &mut token {
+            Token::ParseError(_) => return TokenSinkResult::Continue,
+            // To end a run of text, the tokenizer may have read one character of what follows.
+            Token::CharacterTokens(_) | Token::NullCharacterToken => {
+                self.settled.set(self.consumed().saturating_sub(1));
+            }
+            Token::TagToken(tag) if tag.kind == StartTag => {
+                self.add_places(tag);
+                self.limit_depth();
+                self.settled.set(self.consumed());
+            }
+            _ => self.settled.set(self.consumed()),
+        }
+        self.builder.process_token(token, line)
+    }
+
+    fn end(&self) {
+        self.builder.end();
+    }
+
+    fn adjusted_current_node_present_but_not_in_html_namespace(&self) -> bool {
+        self.builder.adjusted_current_node_present_but_not_in_html_namespace()
+    }
+}

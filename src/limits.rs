@@ -1,0 +1,13 @@
+//! Bounds that keep the cost of any input linear. `docs/limits.md` states them for users.
+
+pub(crate) const FILE_BYTES: usize = 256 << 20;
+/// Files and folders together, counted once for each URL that they have.
+pub(crate) const SITE_ENTRIES: usize = 5_000_000;
+/// Symbolic links that lead to one folder, counted along every route.
+pub(crate) const FOLDER_ROUTES: usize = 10_000;
+/// Open elements, as html5ever counts them: an open formatting element takes two places.
+pub(crate) const OPEN_ELEMENTS: usize = 16_000;
+pub(crate) const TAG_ATTRIBUTES: usize = 10_000;
+pub(crate) const CSS_DEPTH: u8 = 200;
+/// Where browsers give up.
+pub(crate) const REDIRECTS: usize = 20;

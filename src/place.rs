@@ -1,0 +1,103 @@
+//! Byte offsets to lines, columns and excerpts. Only findings pay for these.
+
+use std::ops::Range;
+
+/// Characters of an excerpt before a link, of the link itself, and after it.
+const WINDOW: (usize, usize, usize) = (32, 80, 24);
+
+/// A line and a column, counted in characters from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// A window on one line of a file.
+#[derive(Debug, Clone)]
+pub(crate) struct Excerpt {
+    text: String,
+    marked: Range<usize>,
+}
+
+impl Excerpt {
+    /// The text before the link, the link, and the text after it.
+    pub(crate) fn parts(&self) -> [&str; 3] {
+        let Range { start, end } = self.marked;
+        [&self.text[..start], &self.text[start..end], &self.text[end..]]
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Place {
+    pub position: Position,
+    pub excerpt: Excerpt,
+}
+
+/// Goes on from the last offset asked for, so that places asked for in order cost one pass.
+pub(crate) struct Locator<'a> {
+    text: &'a str,
+    offset: usize,
+    position: Position,
+}
+
+impl<'a> Locator<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        Self { text, offset: 0, position: Position { line: 1, column: 1 } }
+    }
+
+    pub(crate) fn position(&mut self, offset: usize) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        if offset < self.offset {
+            *self = Self::new(self.text);
+        }
+        let bytes = self.text.as_bytes();
+        let mut line_start = self.offset;
+        for found in memchr::memchr2_iter(b'\n', b'\r', &bytes[self.offset..offset]) {
+            let at = self.offset + found;
+            if !bytes[at..].starts_with(b"\r\n") {
+                self.position = Position { line: self.position.line + 1, column: 1 };
+                line_start = at + 1;
+            }
+        }
+        self.position.column += self.text[line_start..offset].chars().count();
+        self.offset = offset;
+        self.position
+    }
+
+    pub(crate) fn place(&mut self, span: &Range<usize>) -> Place {
+        let position = self.position(span.start);
+        let (head, rest) = self.text.split_at(self.offset);
+        let link = &rest[..rest.floor_char_boundary(span.len())];
+
+        let lead = line_prefix(head.chars().rev(), WINDOW.0);
+        let before = &head[head.len() - lead.bytes..];
+        let marked = line_prefix(link.chars(), WINDOW.1);
+        let room = if marked.bytes < link.len() { 0 } else { WINDOW.2 };
+        let trail = line_prefix(rest[marked.bytes..].chars(), room);
+
+        let mut text = String::with_capacity(lead.bytes + marked.bytes + trail.bytes + 6);
+        text.extend(lead.cut.then_some('…'));
+        text.push_str(before.trim_start());
+        let start = text.len();
+        text.push_str(&rest[..marked.bytes + trail.bytes]);
+        text.extend(trail.cut.then_some('…'));
+        Place { position, excerpt: Excerpt { text, marked: start..start + marked.bytes } }
+    }
+}
+
+struct LinePrefix {
+    bytes: usize,
+    /// The line goes on.
+    cut: bool,
+}
+
+fn line_prefix(chars: impl Iterator<Item = char>, most: usize) -> LinePrefix {
+    let mut line = chars.take_while(|c| !matches!(c, '\n' | '\r'));
+    let bytes = line.by_ref().take(most).map(char::len_utf8).sum();
+    LinePrefix { bytes, cut: line.next().is_some() }
+}
+
+/// `line 3: cause`, for a file that cannot be read past `offset`.
+pub(crate) fn at_line(text: &str, offset: usize, cause: impl std::fmt::Display) -> String {
+    format!("line {}: {cause}", Locator::new(text).position(offset).line)
+}

@@ -1,0 +1,41 @@
+//! Where a folder stands: its repository, and its path as seen from elsewhere.
+
+use std::path::{Component, Path, PathBuf};
+
+pub(crate) fn current_folder() -> PathBuf {
+    dunce::canonicalize(".").unwrap_or_default()
+}
+
+/// `.git` is a file in a linked worktree or a submodule.
+pub(crate) fn repository_root(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|ancestor| ancestor.join(".git").exists())
+}
+
+/// `folder` and those above it up to the repository's root, or else up to `fallback_top`.
+pub(crate) fn folders_up<'a>(folder: &'a Path, fallback_top: &Path) -> Vec<&'a Path> {
+    let top = repository_root(folder).unwrap_or(fallback_top);
+    folder.ancestors().take_while(|ancestor| ancestor.starts_with(top)).collect()
+}
+
+/// `path` as seen from the folder `from`, written with `/`.
+pub(crate) fn relative(path: &Path, from: &Path) -> String {
+    let path = pathdiff::diff_paths(path, from).unwrap_or_else(|| path.to_owned());
+    let text = crate::site::readable(path.as_os_str().as_encoded_bytes());
+    match text.as_ref() {
+        "" => ".".to_owned(),
+        text => text.replace(std::path::MAIN_SEPARATOR, "/"),
+    }
+}
+
+/// Joins without asking the disk, and takes `.` and `..` out.
+pub(crate) fn join(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut joined = folder.to_owned();
+    for component in path.as_ref().components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(joined.pop()),
+            other => joined.push(other),
+        }
+    }
+    joined
+}

@@ -1,0 +1,128 @@
+//! The rules, and the level at which each is reported.
+
+use std::fmt;
+
+/// How much a finding matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Fails the check.
+    Error,
+    /// Is reported, and does not fail the check.
+    Warning,
+}
+
+impl Severity {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+const ERROR: Option<Severity> = Some(Severity::Error);
+const WARNING: Option<Severity> = Some(Severity::Warning);
+const OFF: Option<Severity> = None;
+
+macro_rules! rules {
+    ($($variant:ident $name:literal $level:ident $summary:literal)*) => {
+        /// A kind of fault. `docs/rules.md` describes each.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Rule {
+            $(#[doc = $summary] $variant,)*
+        }
+
+        impl Rule {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name that flags, config files and reports use, such as `case-mismatch`.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            pub(crate) fn summary(self) -> &'static str {
+                match self { $(Self::$variant => $summary,)* }
+            }
+
+            pub(crate) fn default_level(self) -> Option<Severity> {
+                match self { $(Self::$variant => $level,)* }
+            }
+        }
+    };
+}
+
+rules! {
+    MissingTarget "missing-target" ERROR "Nothing is served at the URL."
+    CaseMismatch "case-mismatch" ERROR "The URL would work in another letter case."
+    UnicodeMismatch "unicode-mismatch" ERROR "The URL would work in another Unicode normal form."
+    MissingIndex "missing-index" ERROR "The folder exists and has no index page."
+    MissingFragment "missing-fragment" ERROR "The page exists and has no such anchor."
+    MissingPrefix "missing-prefix" ERROR "The link lacks the sub-path that the site is served under."
+    OutsideAsset "outside-asset" ERROR "An image, script or style sheet lies outside the site's sub-path."
+    InvalidUrl "invalid-url" ERROR "The link is not a well-formed URL."
+    InvalidEncoding "invalid-encoding" ERROR "The link holds bytes that the page's encoding cannot decode."
+    LocalPath "local-path" ERROR "The link names a file on the author's own disk."
+    LocalhostAsset "localhost-asset" ERROR "An image, script or style sheet is loaded from a loopback host."
+    RedirectLoop "redirect-loop" ERROR "Redirect rules never arrive."
+    NotDeployed "not-deployed" ERROR "The file exists and this host does not publish it."
+    UntrackedTarget "untracked-target" ERROR "The file is on disk and not in the commit."
+    RemovedUrl "removed-url" ERROR "A URL of the live site would vanish with no redirect."
+    DeadExternal "dead-external" ERROR "Another site says that the page is gone, or the host does not exist."
+    UnverifiedExternal "unverified-external" WARNING "Another site gave no proof either way."
+    LocalhostLink "localhost-link" WARNING "A clickable link leads to a loopback host."
+    OutsideSite "outside-site" WARNING "A clickable relative link leaves the site's sub-path."
+    Backslash "backslash" WARNING "The link works only because browsers read a backslash as a slash."
+    RelativeIn404 "relative-in-404" WARNING "The error page is served at any depth, so its relative paths break."
+    FallbackOnly "fallback-only" WARNING "Only a site-wide rewrite answers this link."
+    IgnoredRedirect "ignored-redirect" WARNING "This host drops the redirect rule."
+    CaseCollision "case-collision" WARNING "Two names differ only in case, so macOS and Windows cannot hold both."
+    UnportableName "unportable-name" OFF "A file name has capitals, spaces or non-ASCII letters."
+    UnencodedCharacter "unencoded-character" OFF "A link's path has a raw space or non-ASCII letter."
+    AbsoluteSelfLink "absolute-self-link" OFF "A clickable link names the site's own domain."
+    RedirectedLink "redirected-link" OFF "The link works through a redirect."
+    OrphanFile "orphan-file" OFF "Nothing that the home page leads to links to this file."
+}
+
+impl Rule {
+    pub(crate) fn from_name(name: &str) -> Result<Self, String> {
+        let names = Self::ALL.iter().map(|rule| rule.name());
+        let known = Self::ALL.iter().copied().find(|rule| rule.name() == name);
+        known.ok_or_else(|| crate::wording::unknown("rule", name, names))
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+/// The level of every rule; `None` is off.
+#[derive(Debug, Clone)]
+pub(crate) struct Levels(Vec<Option<Severity>>);
+
+impl Default for Levels {
+    fn default() -> Self {
+        Self(Rule::ALL.iter().map(|rule| rule.default_level()).collect())
+    }
+}
+
+impl Levels {
+    pub(crate) fn of(&self, rule: Rule) -> Option<Severity> {
+        self.0[rule as usize]
+    }
+
+    pub(crate) fn is_on(&self, rule: Rule) -> bool {
+        self.of(rule).is_some()
+    }
+
+    pub(crate) fn set(&mut self, rule: Rule, level: Option<Severity>) {
+        self.0[rule as usize] = level;
+    }
+
+    pub(crate) fn make_strict(&mut self) {
+        self.0.iter_mut().flatten().for_each(|level| *level = Severity::Error);
+    }
+}

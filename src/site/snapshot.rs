@@ -1,0 +1,110 @@
+//! A tree of files held in memory, with symbolic links resolved there.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::storage::{Kind, Step, Storage, Visitor};
+
+/// Where Linux gives up on a chain of symbolic links.
+const LINK_HOPS: usize = 40;
+
+pub(crate) trait Content: Send + Sync {
+    fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()>;
+}
+
+pub(crate) enum Node<C> {
+    File(C),
+    Symlink(PathBuf),
+    Opaque,
+    Folder,
+}
+
+pub(crate) struct Snapshot<C> {
+    folders: foldhash::HashMap<PathBuf, BTreeMap<OsString, Node<C>>>,
+}
+
+impl<C> Snapshot<C> {
+    pub(crate) fn new() -> Self {
+        Self { folders: Default::default() }
+    }
+
+    /// Adds the folders above `path` too.
+    pub(crate) fn insert(&mut self, path: &Path, node: Node<C>) {
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return };
+        if !self.folders.contains_key(parent) {
+            self.insert(parent, Node::Folder);
+        }
+        self.folders.entry(parent.to_owned()).or_default().insert(name.to_owned(), node);
+    }
+
+    fn node(&self, path: &Path) -> Option<&Node<C>> {
+        self.folders.get(path.parent()?)?.get(path.file_name()?)
+    }
+
+    fn resolve(&self, path: &Path, hops: &mut usize) -> Option<PathBuf> {
+        let mut real = PathBuf::new();
+        for component in path.components() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir => drop(real.pop()),
+                Component::Prefix(_) | Component::RootDir => real.push(component),
+                Component::Normal(name) => match self.node(&real.join(name))? {
+                    Node::Symlink(target) => {
+                        *hops = hops.checked_sub(1)?;
+                        real = self.resolve(&real.join(target), hops)?;
+                    }
+                    Node::Opaque => return Some(real.join(name)),
+                    Node::File(_) | Node::Folder => real.push(name),
+                },
+            }
+        }
+        Some(real)
+    }
+}
+
+impl<C> Node<C> {
+    fn kind(&self) -> Kind {
+        match self {
+            Self::File(_) => Kind::File,
+            Self::Symlink(_) => Kind::Symlink,
+            Self::Opaque => Kind::Opaque,
+            Self::Folder => Kind::Folder,
+        }
+    }
+}
+
+impl<C: Content> Storage for Snapshot<C> {
+    fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
+        let children = |path: PathBuf| (self.folders.get(&path).into_iter().flatten(), path);
+        let mut open = vec![children(folder.to_owned())];
+        while let (depth, Some((entries, path))) = (open.len(), open.last_mut()) {
+            let Some((name, node)) = entries.next() else {
+                open.pop();
+                continue;
+            };
+            match (visitor.entry(depth, name, node.kind()), node) {
+                (Step::Stop, _) => return,
+                (Step::Continue, Node::Folder) => {
+                    let inner = children(path.join(name));
+                    open.push(inner);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+        let real = self.resolve(path, &mut { LINK_HOPS })?;
+        let kind = self.node(&real).map_or(Kind::Folder, Node::kind);
+        Some((real, kind))
+    }
+
+    fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        match self.node(path) {
+            Some(Node::File(content)) => content.read(path, buffer),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+}
