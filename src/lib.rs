@@ -2,9 +2,11 @@
 mod decode;
 mod error;
 mod extract;
+mod host;
 mod limits;
 mod place;
 mod project;
+mod resolve;
 mod rule;
 mod site;
 mod wording;

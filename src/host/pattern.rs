@@ -1,0 +1,161 @@
+//! What a redirect rule matches. Each host's syntax is translated to one regular expression.
+
+use std::sync::OnceLock;
+
+use fancy_regex::{Regex, escape};
+
+use crate::resolve::decode_path;
+use crate::site::readable;
+
+/// One segment of every path that a pattern matches.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Step {
+    /// In lower case.
+    Name(String),
+    Any,
+}
+
+/// The dialects of `_redirects` differ in these.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Leniency {
+    pub trailing_slash: bool,
+    pub letter_case: bool,
+}
+
+const STRICT: Leniency = Leniency { trailing_slash: false, letter_case: false };
+
+pub(super) struct Pattern {
+    pub steps: Vec<Step>,
+    /// More segments may follow the steps.
+    pub open: bool,
+    /// The one path that it matches, if it has no wildcard.
+    pub literal: Option<String>,
+    /// For each capture, the names that a destination may use for it.
+    captures: Vec<Vec<String>>,
+    leniency: Leniency,
+    source: String,
+    /// Compiled when a path first gets this far, which most of 10,000 rules never see.
+    regex: OnceLock<Option<Regex>>,
+}
+
+/// Builds a pattern from left to right.
+#[derive(Default)]
+pub(super) struct Builder {
+    source: String,
+    captures: Vec<Vec<String>>,
+    has_wildcard: bool,
+}
+
+impl Builder {
+    pub(super) fn text(&mut self, c: char) {
+        self.source += &escape(c.encode_utf8(&mut [0; 4]));
+    }
+
+    pub(super) fn regex(&mut self, source: &str) {
+        self.has_wildcard = true;
+        self.source += source;
+    }
+
+    /// A destination can name a capture by `name`, or by its number.
+    pub(super) fn capture(&mut self, name: &str, source: &str) {
+        let number = self.captures.len() + 1;
+        self.captures.push(vec![name.to_owned(), number.to_string()]);
+        self.regex(&format!("(?<c{number}>{source})"));
+    }
+
+    /// `written` is the decoded pattern, from which the steps are read.
+    pub(super) fn finish(self, written: &str, leniency: Option<Leniency>) -> Pattern {
+        let leniency = leniency.unwrap_or(STRICT);
+        let is_literal = !self.has_wildcard && !written.contains('\\');
+        let step = |segment: &str| match segment.strip_prefix(':') {
+            _ if is_literal || !segment.contains(|c| "*:(){}[]?!@+|\\".contains(c)) => {
+                Some(Step::Name(segment.to_lowercase()))
+            }
+            Some(name) if leading_name(name) == name => Some(Step::Any),
+            _ => None,
+        };
+        let segments = || written.split('/').filter(|segment| !segment.is_empty());
+        let steps: Vec<_> = segments().map_while(step).collect();
+        let flags = if leniency.letter_case { "si" } else { "s" };
+        Pattern {
+            open: steps.len() < segments().count(),
+            steps,
+            literal: is_literal.then(|| written.to_owned()),
+            captures: self.captures,
+            leniency,
+            source: format!("(?{flags})^(?:{})$", self.source),
+            regex: OnceLock::new(),
+        }
+    }
+}
+
+impl Pattern {
+    /// A whole regular expression, as Firebase takes one.
+    pub(super) fn from_regex(source: &str) -> Result<Self, String> {
+        let mut builder = Builder::default();
+        builder.regex(source);
+        let mut pattern = builder.finish("*", None).compiled()?;
+        let names = pattern.regex().into_iter().flat_map(Regex::capture_names).enumerate().skip(1);
+        let names = names.map(|(n, name)| vec![name.unwrap_or_default().to_owned(), n.to_string()]);
+        pattern.captures = names.collect();
+        Ok(pattern)
+    }
+
+    /// For a pattern that holds the author's own regular expression, which may not compile.
+    pub(super) fn compiled(self) -> Result<Self, String> {
+        match self.regex() {
+            Some(_) => Ok(self),
+            None => Err("its regular expression is not understood".to_owned()),
+        }
+    }
+
+    fn regex(&self) -> Option<&Regex> {
+        self.regex.get_or_init(|| Regex::new(&self.source).ok()).as_ref()
+    }
+
+    pub(super) fn capture_named(&self, name: &str) -> Option<usize> {
+        self.captures.iter().position(|names| names.iter().any(|known| known == name))
+    }
+
+    /// The text of each capture, if the path matches.
+    pub(super) fn matches(&self, path: &str) -> Option<Vec<String>> {
+        let other_spelling = || match path.strip_suffix('/') {
+            Some(bare) => bare.to_owned(),
+            None => format!("{path}/"),
+        };
+        self.matches_exactly(path).or_else(|| {
+            self.leniency.trailing_slash.then(|| self.matches_exactly(&other_spelling()))?
+        })
+    }
+
+    fn matches_exactly(&self, path: &str) -> Option<Vec<String>> {
+        if let Some(literal) = &self.literal {
+            let alike = self.leniency.letter_case && literal.to_lowercase() == path.to_lowercase();
+            return (literal == path || alike).then(Vec::new);
+        }
+        let found = self.regex()?.captures(path).ok()??;
+        let text = |number| {
+            let capture = found.name(&format!("c{number}")).or_else(|| found.get(number));
+            capture.map_or("", |capture| capture.as_str()).to_owned()
+        };
+        Some((1..=self.captures.len()).map(text).collect())
+    }
+
+    /// Whether it matches paths that no site has, at any depth.
+    pub(super) fn is_site_wide(&self) -> bool {
+        const PROBES: [&str; 2] = ["/zq7xk", "/wv3jy/pn8ru/hd5tm"];
+        self.open
+            && self.steps.iter().all(|step| *step == Step::Any)
+            && PROBES.iter().all(|probe| self.matches(probe).is_some())
+    }
+}
+
+/// The placeholder's name that `text` begins with.
+pub(super) fn leading_name(text: &str) -> &str {
+    &text[..text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len())]
+}
+
+/// Rules and paths are compared decoded.
+pub(super) fn decoded(text: &str) -> String {
+    readable(&decode_path(text)).into_owned()
+}

@@ -1,0 +1,83 @@
+//! Where the site is served.
+
+use std::fmt;
+
+use url::Url;
+
+use super::{decode_path, encode_path};
+use crate::Error;
+
+/// Stands in for an origin that is not known. The name is reserved, so no link has it.
+const UNKNOWN_ORIGIN: &str = "https://linkproof.invalid";
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct BaseUrl {
+    /// Ends with `/`.
+    url: Url,
+    has_origin: bool,
+    /// The decoded path of `url`.
+    prefix: Vec<u8>,
+}
+
+impl BaseUrl {
+    /// A full URL, or a bare path such as `/blog/`.
+    pub(crate) fn parse(text: &str) -> Result<Self, Error> {
+        let text = text.trim();
+        let has_origin = !text.starts_with('/') || text.starts_with("//");
+        let full = if has_origin { text.to_owned() } else { format!("{UNKNOWN_ORIGIN}{text}") };
+        let is_folder = |url: &Url| url.query().is_none() && url.fragment().is_none();
+        let mut url =
+            Url::parse(&full).ok().filter(super::is_web).filter(is_folder).ok_or_else(|| {
+                Error::new(format!(
+                    "the base URL `{text}` is neither a URL such as https://example.org/blog/ \
+                 nor a path such as /blog/"
+                ))
+            })?;
+        url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+        Ok(Self { prefix: decode_path(url.path()), url, has_origin })
+    }
+
+    /// `/`, or a sub-path that ends with `/`.
+    pub(crate) fn prefix(&self) -> &[u8] {
+        &self.prefix
+    }
+
+    pub(crate) fn has_origin(&self) -> bool {
+        self.has_origin
+    }
+
+    /// `https://example.org`, if it is known.
+    pub(crate) fn origin(&self) -> Option<String> {
+        self.has_origin.then(|| self.url.origin().ascii_serialization())
+    }
+
+    /// The same host and port, over http or https.
+    pub(crate) fn owns(&self, url: &Url) -> bool {
+        super::is_web(url) && url.host_str() == self.url.host_str() && url.port() == self.url.port()
+    }
+
+    /// The site path of a decoded URL path, unless it lies outside the sub-path.
+    pub(crate) fn site_path<'a>(&self, url_path: &'a [u8]) -> Option<&'a [u8]> {
+        match url_path.strip_prefix(&self.prefix[..self.prefix.len() - 1])? {
+            [] => Some(b"/"),
+            rest => rest.starts_with(b"/").then_some(rest),
+        }
+    }
+
+    /// The decoded URL path of a site path.
+    pub(crate) fn url_path(&self, site_path: &[u8]) -> Vec<u8> {
+        [&self.prefix[..self.prefix.len() - 1], site_path].concat()
+    }
+
+    pub(crate) fn url_of(&self, site_path: &[u8]) -> Url {
+        let mut url = self.url.clone();
+        url.set_path(&encode_path(&self.url_path(site_path)));
+        url
+    }
+}
+
+impl fmt::Display for BaseUrl {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(if self.has_origin { self.url.as_str() } else { self.url.path() })
+    }
+}

@@ -1,0 +1,144 @@
+//! A link and its page's URL to a path on the site's own origin, or to something else.
+//!
+//! A *URL path* here is decoded, and includes the sub-path that the site is served under.
+
+mod base_url;
+mod fragment;
+mod href;
+mod respell;
+mod shortcut;
+
+use std::cell::OnceCell;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
+use url::{Host, Url};
+
+pub(crate) use self::base_url::BaseUrl;
+pub(crate) use self::fragment::{Fragment, without_directive};
+pub(crate) use self::href::{Href, scheme, split_fragment};
+pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, respell, spell_like};
+use crate::site::{readable, split_name};
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// A URL path on the site's own origin.
+    Own(Vec<u8>),
+    /// An http or https URL of another site, without its fragment.
+    Web(Url),
+    OtherScheme(Url),
+    Invalid(url::ParseError),
+}
+
+impl Target {
+    /// As reports and ignore patterns have it.
+    pub(crate) fn label(&self) -> Option<String> {
+        match self {
+            Self::Own(path) => Some(readable(path).into_owned()),
+            Self::Web(url) | Self::OtherScheme(url) => Some(url.to_string()),
+            Self::Invalid(_) => None,
+        }
+    }
+}
+
+/// What one document's links are resolved against.
+pub(crate) struct Base<'a> {
+    site: &'a BaseUrl,
+    document: &'a [u8],
+    /// Parsed when the shortcut first falls short.
+    url: OnceCell<Url>,
+    /// The URL path of the folder, if that is on the site's own origin.
+    folder: Option<Vec<u8>>,
+}
+
+impl<'a> Base<'a> {
+    /// `document` is the site path that it is served at, and `element` its `<base href>`.
+    pub(crate) fn new(site: &'a BaseUrl, document: &'a [u8], element: Option<&str>) -> Self {
+        let folder = Some(site.url_path(split_name(document).0));
+        let plain = Self { site, document, url: OnceCell::new(), folder };
+        let declared = element.and_then(|href| plain.url().join(href).ok());
+        match declared.filter(|url| !matches!(url.scheme(), "data" | "javascript")) {
+            Some(url) => {
+                let folder = site.owns(&url).then(|| {
+                    decode_path(&url.path()[..url.path().rfind('/').map_or(0, |slash| slash + 1)])
+                });
+                Self { url: url.into(), folder, ..plain }
+            }
+            None => plain,
+        }
+    }
+
+    fn url(&self) -> &Url {
+        self.url.get_or_init(|| self.site.url_of(self.document))
+    }
+
+    pub(crate) fn folder(&self) -> Option<&[u8]> {
+        self.folder.as_deref()
+    }
+
+    pub(crate) fn resolve(&self, href: &str) -> Target {
+        // An encoded slash in a `<base>` would make `..` climb too little.
+        let exact = self.url.get().is_none_or(|url| !url.path().contains('%'));
+        match self.folder().filter(|_| exact).and_then(|folder| shortcut::join(folder, href)) {
+            Some(path) => Target::Own(path),
+            None => self.resolve_by_url(href),
+        }
+    }
+
+    pub(crate) fn resolve_by_url(&self, href: &str) -> Target {
+        let mut url = match self.url().join(href) {
+            Ok(url) => url,
+            Err(error) => return Target::Invalid(error),
+        };
+        if self.site.owns(&url) {
+            let path = decode_path(url.path());
+            let names_host = self.site.has_origin() && !Href::split(href).origin.is_empty();
+            // Another site can share the domain.
+            if !names_host || self.site.site_path(&path).is_some() {
+                return Target::Own(path);
+            }
+        }
+        url.set_fragment(None);
+        if is_web(&url) { Target::Web(url) } else { Target::OtherScheme(url) }
+    }
+}
+
+pub(crate) fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => {
+            name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
+        }
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => {
+            address.to_canonical().is_loopback() || address.is_unspecified()
+        }
+        None => false,
+    }
+}
+
+pub(crate) fn decode_path(path: &str) -> Vec<u8> {
+    percent_decode_str(path).collect()
+}
+
+pub(crate) fn encode_path(path: &[u8]) -> String {
+    const ENCODED: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'"')
+        .add(b'#')
+        .add(b'%')
+        .add(b'<')
+        .add(b'>')
+        .add(b'?')
+        .add(b'\\')
+        .add(b'`')
+        .add(b'^')
+        .add(b'|')
+        .add(b'[')
+        .add(b']')
+        .add(b'{')
+        .add(b'}');
+    percent_encode(path, ENCODED).to_string()
+}
