@@ -5,10 +5,12 @@ use std::path::Path;
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::{CollectOptions, ParseOptions};
+use saphyr::{LoadableYamlNode, Yaml};
 use serde::de::DeserializeOwned;
 
 use crate::Error;
 use crate::place::at_line;
+use crate::wording::unknown;
 
 /// UTF-8, or what a byte order mark says.
 pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
@@ -22,7 +24,14 @@ pub(crate) fn read(path: &Path) -> Result<String, Error> {
 
 pub(crate) fn toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     toml::from_str(text).map_err(|error| {
-        at_line(text, error.span().map_or(0, |span| span.start), error.message().trim_end())
+        let cause = match error.message().split('`').collect::<Vec<_>>()[..] {
+            // serde lists the known keys after the unknown one, each in backticks.
+            ["unknown field ", key, ref known @ ..] => {
+                unknown("key", key, known.iter().copied().skip(1).step_by(2))
+            }
+            _ => error.message().trim_end().to_owned(),
+        };
+        at_line(text, error.span().map_or(0, |span| span.start), cause)
     })
 }
 
@@ -40,8 +49,8 @@ pub(crate) fn json(text: &str) -> Result<Option<Value<'_>>, String> {
         .map_err(|error| at_line(text, error.range().start, error.kind()))
 }
 
-pub(crate) fn yaml(text: &str) -> Result<yaml_rust2::Yaml, String> {
-    let documents = yaml_rust2::YamlLoader::load_from_str(text)
+pub(crate) fn yaml(text: &str) -> Result<Option<Yaml<'_>>, String> {
+    let documents = Yaml::load_from_str(text)
         .map_err(|error| format!("line {}: {}", error.marker().line(), error.info()))?;
-    Ok(documents.into_iter().next().unwrap_or(yaml_rust2::Yaml::Null))
+    Ok(documents.into_iter().next())
 }

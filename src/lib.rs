@@ -1,13 +1,34 @@
-#![allow(dead_code, unused_imports)]
+//! A broken-link checker for static sites that demands a case-exact match on disk.
+//!
+//! ```
+//! use linkproof::{Options, Rule, check};
+//!
+//! let report = check(&Options::new("fixtures/demo").base_url("/"))?;
+//! let wrong_case = report.findings().iter().find(|finding| finding.rule() == Rule::CaseMismatch);
+//!
+//! assert!(!report.passed());
+//! assert_eq!(wrong_case.and_then(|finding| finding.suggestion()), Some("img/obr1.svg"));
+//! # Ok::<(), linkproof::Error>(())
+//! ```
+
+mod check;
 mod decode;
+mod diagnose;
 mod error;
 mod extract;
+mod finding;
 mod host;
 mod limits;
+mod options;
 mod place;
 mod project;
 mod resolve;
 mod rule;
 mod site;
 mod wording;
-pub use error::Error;
+
+pub use self::check::{Report, check};
+pub use self::error::Error;
+pub use self::finding::{Failure, Finding};
+pub use self::options::Options;
+pub use self::rule::{Rule, Severity};

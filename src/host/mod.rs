@@ -59,6 +59,12 @@ pub(crate) struct Response {
     pub replaces_fragment: bool,
 }
 
+impl Response {
+    pub(crate) fn direct(answer: Answer) -> Self {
+        Self { answer, redirected_to: None, rewritten_to: None, replaces_fragment: false }
+    }
+}
+
 pub(crate) struct Host {
     pub name: HostName,
     profile: Profile,
@@ -77,12 +83,7 @@ enum Hop<'a> {
 impl Host {
     /// Follows redirects as a browser would. `query` has its `?`, or is empty.
     pub(crate) fn request(&self, site: &Site, path: &[u8], query: &str) -> Response {
-        let mut response = Response {
-            answer: Answer::TooManyRedirects,
-            redirected_to: None,
-            rewritten_to: None,
-            replaces_fragment: false,
-        };
+        let mut response = Response::direct(Answer::TooManyRedirects);
         let mut query = query;
         let mut rules_used = Vec::new();
         for _ in 0..=limits::REDIRECTS {

@@ -171,8 +171,10 @@ fn jekyll(site: &Site) -> Result<Option<Jekyll>, Error> {
     let text = if is_file(site, &path) { read(site, &path)? } else { String::new() };
     let lists = decode::yaml(&text).and_then(|config| {
         let list = |key: &str| {
-            let entries =
-                config[key].as_vec().map_or(std::slice::from_ref(&config[key]), Vec::as_slice);
+            let value = config.as_ref().and_then(|config| config.as_mapping_get(key));
+            let entries = value.map_or(&[][..], |value| {
+                value.as_vec().map_or(std::slice::from_ref(value), Vec::as_slice)
+            });
             globs(entries.iter().filter_map(|entry| entry.as_str()))
         };
         Ok(Jekyll { include: list("include")?, exclude: list("exclude")? })

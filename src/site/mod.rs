@@ -56,6 +56,15 @@ pub(crate) enum Entry {
     Opaque,
 }
 
+impl Entry {
+    pub(crate) fn file(self) -> Option<FileId> {
+        match self {
+            Self::File(file) => Some(file),
+            Self::Folder(_) | Self::Opaque => None,
+        }
+    }
+}
+
 pub(crate) struct Child {
     name: Box<OsStr>,
     pub entry: Entry,
@@ -92,10 +101,11 @@ impl Folder {
     }
 
     pub(crate) fn file(&self, name: &[u8]) -> Option<FileId> {
-        match self.child(name)? {
-            Entry::File(file) => Some(file),
-            Entry::Folder(_) | Entry::Opaque => None,
-        }
+        self.child(name)?.file()
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = FileId> {
+        self.children.iter().filter_map(|child| child.entry.file())
     }
 
     pub(crate) fn children_starting_with(&self, prefix: &[u8]) -> impl Iterator<Item = &Child> {

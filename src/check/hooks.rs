@@ -1,0 +1,33 @@
+//! What the caller lends a check, so that the check itself neither prints nor opens a socket.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+pub(crate) trait Progress: Sync {
+    /// Work on `total` items begins. `unit` is their name in the plural.
+    fn begin(&self, _unit: &'static str, _total: usize) {}
+    fn advance(&self) {}
+}
+
+impl Progress for () {}
+
+/// What another site said of a URL.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(not(feature = "external"), expect(dead_code))]
+pub(crate) enum Probe {
+    Works,
+    /// It works, and permanent redirects lead to this URL.
+    Moved(String),
+    Dead(String),
+    Unverified(String),
+}
+
+pub(crate) type Probes = HashMap<Arc<str>, Probe>;
+
+pub(crate) trait Prober: Sync {
+    fn contacts_private_hosts(&self) -> bool;
+
+    /// A URL that is left out of the answer was skipped. The error says why none could be asked.
+    fn probe(&self, urls: Vec<Arc<str>>, progress: &dyn Progress) -> Result<Probes, String>;
+}

@@ -1,0 +1,55 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::host::HostName;
+use crate::{Failure, Finding, Severity};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Counts {
+    pub pages: usize,
+    pub links: usize,
+    pub external: usize,
+    pub ignored: usize,
+    pub baselined: usize,
+}
+
+/// The result of a check.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Report {
+    /// Absolute, without symbolic links.
+    pub(crate) root: PathBuf,
+    pub(crate) base_url: Option<String>,
+    pub(crate) host: HostName,
+    /// Each setting that was inferred, with its evidence.
+    pub(crate) inferred: Vec<String>,
+    pub(crate) notices: Vec<String>,
+    pub(crate) counts: Counts,
+    /// How many HTML pages went to html5ever for each reason; `None` is the scanner.
+    pub(crate) readers: BTreeMap<Option<&'static str>, usize>,
+    /// How many URLs the site gives each file that a symbolic link leads to.
+    pub(crate) shared_files: BTreeMap<PathBuf, usize>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) failures: Vec<Failure>,
+}
+
+impl Report {
+    /// The findings, sorted by file, line and column.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// What could not be checked.
+    pub fn failures(&self) -> &[Failure] {
+        &self.failures
+    }
+
+    /// Whether everything was checked, and no finding is an error.
+    pub fn passed(&self) -> bool {
+        self.failures.is_empty() && self.count(Severity::Error) == 0
+    }
+
+    pub(crate) fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}

@@ -1,0 +1,54 @@
+//! The spellings of a path, in another letter case or normal form, that would be served.
+
+use super::Deployment;
+use crate::site::{Entry, FolderId, Site, fold, segments};
+
+/// More spellings than this are as ambiguous as two.
+const MOST: usize = 8;
+
+pub(super) fn served_variants(deployment: &Deployment, path: &[u8]) -> Vec<Vec<u8>> {
+    let response = deployment.request(path, "");
+    let mut variants = on_disk(&deployment.site, path);
+    variants.extend(deployment.host.rule_paths_like(path).iter().map(|model| like(path, model)));
+    if let Some(end) = response.rewritten_to.or(response.redirected_to) {
+        variants.extend(on_disk(&deployment.site, &end).iter().map(|model| like(path, model)));
+    }
+    variants.sort_unstable();
+    variants.dedup();
+    variants.retain(|variant| variant != path && deployment.serves(variant));
+    variants
+}
+
+/// `path`, with each segment spelled as `model` spells it.
+fn like(path: &[u8], model: &[u8]) -> Vec<u8> {
+    let respelled = path.split(|&byte| byte == b'/').map(|segment| {
+        let folded = fold(segment);
+        segments(model).rev().find(|other| fold(other) == folded).unwrap_or(segment)
+    });
+    respelled.collect::<Vec<_>>().join(&b'/')
+}
+
+fn on_disk(site: &Site, path: &[u8]) -> Vec<Vec<u8>> {
+    let mut reached = vec![(Entry::Folder(FolderId::ROOT), Vec::new())];
+    let mut names = segments(path).peekable();
+    while let Some(name) = names.next() {
+        // The last name may be a clean URL.
+        let endings: &[&str] = if names.peek().is_some() { &[""] } else { &["", ".html", ".htm"] };
+        let mut next = Vec::new();
+        for (entry, spelled) in &reached {
+            let Entry::Folder(folder) = *entry else { continue };
+            for ending in endings.iter().map(|ending| ending.as_bytes()) {
+                for child in site.folder(folder).children_like(&[name, ending].concat()) {
+                    let stem = child.name().strip_suffix(ending);
+                    next.extend(
+                        stem.map(|stem| (child.entry, [spelled, &b"/"[..], stem].concat())),
+                    );
+                }
+            }
+        }
+        next.truncate(MOST);
+        reached = next;
+    }
+    let slash = if path.ends_with(b"/") { &b"/"[..] } else { b"" };
+    reached.into_iter().map(|(_, spelled)| [&spelled, slash].concat()).collect()
+}

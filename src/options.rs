@@ -1,0 +1,79 @@
+use std::path::PathBuf;
+
+use crate::check::Ignore;
+use crate::extract::Parser;
+use crate::rule::Levels;
+use crate::{Rule, Severity};
+
+/// What to check, and how. Each setting is the command-line flag of the same name.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Options {
+    pub(crate) root: PathBuf,
+    pub(crate) base_url: Option<String>,
+    pub(crate) host: Option<String>,
+    pub(crate) encoding: Option<String>,
+    pub(crate) levels: Levels,
+    pub(crate) ignore: Vec<Ignore>,
+    pub(crate) exclude: Vec<String>,
+    pub(crate) staged: bool,
+    pub(crate) published: Option<PathBuf>,
+    pub(crate) parser: Parser,
+}
+
+impl Options {
+    /// The defaults for the built site in the folder `root`.
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self {
+            root: root.into(),
+            base_url: None,
+            host: None,
+            encoding: None,
+            levels: Levels::default(),
+            ignore: Vec::new(),
+            exclude: Vec::new(),
+            staged: false,
+            published: None,
+            parser: Parser::Auto,
+        }
+    }
+
+    /// Where the site is served: a full URL, or a path such as `/blog/`. Inferred by default.
+    #[must_use]
+    pub fn base_url(self, url: impl Into<String>) -> Self {
+        Self { base_url: Some(url.into()), ..self }
+    }
+
+    /// The host whose behaviour to predict, such as `netlify`. Inferred by default, else `plain`.
+    #[must_use]
+    pub fn host(self, name: impl Into<String>) -> Self {
+        Self { host: Some(name.into()), ..self }
+    }
+
+    /// The charset that the server declares, such as `windows-1250`.
+    #[must_use]
+    pub fn encoding(self, label: impl Into<String>) -> Self {
+        Self { encoding: Some(label.into()), ..self }
+    }
+
+    /// Sets the level of a rule; `None` turns it off.
+    #[must_use]
+    pub fn level(mut self, rule: Rule, level: Option<Severity>) -> Self {
+        self.levels.set(rule, level);
+        self
+    }
+
+    /// Skips the links whose resolved target matches the glob.
+    #[must_use]
+    pub fn ignore(mut self, glob: impl Into<String>) -> Self {
+        self.ignore.push(Ignore::everywhere(glob.into()));
+        self
+    }
+
+    /// Skips the links in the pages that match the glob. The pages stay valid targets.
+    #[must_use]
+    pub fn exclude(mut self, glob: impl Into<String>) -> Self {
+        self.exclude.push(glob.into());
+        self
+    }
+}
