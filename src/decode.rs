@@ -54,3 +54,22 @@ pub(crate) fn yaml(text: &str) -> Result<Option<Yaml<'_>>, String> {
         .map_err(|error| format!("line {}: {}", error.marker().line(), error.info()))?;
     Ok(documents.into_iter().next())
 }
+
+/// One of linkproof's own JSON files, which is a `kind` of file at version `newest` or older.
+pub(crate) fn versioned<T: DeserializeOwned>(
+    text: &str,
+    kind: &str,
+    newest: u64,
+) -> Result<T, String> {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        version: u64,
+    }
+    let malformed = |error| format!("not a linkproof {kind}: {error}");
+    match serde_json::from_str::<Header>(text).map_err(malformed)?.version {
+        version if version > newest => Err(format!(
+            "this {kind} has version {version}, and this linkproof reads up to {newest}; upgrade linkproof"
+        )),
+        _ => serde_json::from_str(text).map_err(malformed),
+    }
+}

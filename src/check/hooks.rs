@@ -30,4 +30,6 @@ pub(crate) trait Prober: Sync {
 
     /// A URL that is left out of the answer was skipped. The error says why none could be asked.
     fn probe(&self, urls: Vec<Arc<str>>, progress: &dyn Progress) -> Result<Probes, String>;
+
+    fn notices(&self) -> Vec<String>;
 }

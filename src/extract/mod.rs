@@ -28,10 +28,8 @@ use crate::site::Format;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Parser {
-    /// The fast scanner, and html5ever for the pages that it declines
     #[default]
     Auto,
-    /// html5ever for every page
     Html5ever,
 }
 

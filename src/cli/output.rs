@@ -1,0 +1,126 @@
+//! Sends a report to standard output, to `--output` and to GitHub's step summary.
+
+use std::fs::File;
+use std::io::{IsTerminal, Write};
+use std::path::Path;
+
+use super::console::{self, to_stdout};
+use super::settings::Settings;
+use crate::fix::{Mended, write_patch};
+use crate::report::{Format, View, links, step_summary, visible};
+use crate::wording::count;
+use crate::{Error, Report, atomic, check, project};
+
+/// What goes to standard error before the report.
+pub(super) fn notices(settings: &Settings, view: &View<'_>) {
+    let report = view.report;
+    if settings.flags.verbose {
+        if let Some(config) = &settings.flags.config {
+            console::note(&format!("settings from {}", config.display()));
+        }
+        let scanned = report.readers.get(&None).copied().unwrap_or(0);
+        let parsed = report.readers.values().sum::<usize>() - scanned;
+        console::note(&format!(
+            "the scanner read {}, and html5ever {}",
+            count(scanned, "page"),
+            count(parsed, "page")
+        ));
+        for (reason, &pages) in
+            report.readers.iter().filter_map(|(reason, pages)| Some(((*reason)?, pages)))
+        {
+            console::note(&format!("html5ever read {} for {reason}", count(pages, "page")));
+        }
+    }
+    if !settings.flags.quiet {
+        let inferred: Vec<_> =
+            settings.discovery.iter().chain(&report.inferred).map(String::as_str).collect();
+        if !inferred.is_empty() {
+            console::note(&format!("inferred {}", inferred.join("; ")));
+        }
+        report.notices.iter().for_each(|notice| console::note(notice));
+    }
+    for failure in &report.failures {
+        console::error(&view.describe(failure, &view.current));
+    }
+}
+
+/// With `patch`, that takes the report's place on standard output.
+pub(super) fn report(
+    settings: &Settings,
+    view: &View<'_>,
+    patch: Option<&[Mended]>,
+) -> Result<(), Error> {
+    let format = settings.stdout_format;
+    let shown = match patch {
+        Some(files) => print_patch(view, files),
+        None => to_stdout(format.is_styled(), |out| format.write(out, view)),
+    };
+    if (patch.is_some() || format == Format::Concise) && !view.quiet {
+        console::note(&view.summary());
+    }
+    if let Some((path, format)) = &settings.output {
+        let mut bytes = Vec::new();
+        let written = format.write(&mut bytes, view).and_then(|()| match format.is_styled() {
+            true => atomic::write(path, &anstream::adapter::strip_bytes(&bytes).into_vec()),
+            false => atomic::write(path, &bytes),
+        });
+        written.map_err(|error| {
+            Error::in_file(path, format_args!("cannot write the report: {error}"))
+        })?;
+    }
+    if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
+        && format == Format::Github
+        && patch.is_none()
+        && let Err(error) = append_summary(path.as_ref(), view)
+    {
+        console::note(&format!("cannot write the step summary: {error}"));
+    }
+    shown
+}
+
+fn append_summary(path: &Path, view: &View<'_>) -> std::io::Result<()> {
+    let mut file = File::options().create(true).append(true).open(path)?;
+    let used = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX / 2);
+    file.write_all(step_summary(view, used).as_bytes())
+}
+
+fn print_patch(view: &View<'_>, files: &[Mended]) -> Result<(), Error> {
+    // `git apply` takes no path that climbs out of the folder that it runs in.
+    let holds_all = |folder: &&Path| files.iter().all(|file| file.path.starts_with(folder));
+    let near = [&*view.current, &view.repository, &view.report.root];
+    let folder =
+        near.into_iter().chain(view.current.ancestors()).find(holds_all).unwrap_or(&view.current);
+    if folder != view.current {
+        console::note(&format!("apply the patch in {}", project::relative(folder, &view.current)));
+    }
+    let is_terminal = std::io::stdout().is_terminal();
+    to_stdout(false, |out| {
+        let mut patch = Vec::new();
+        files.iter().try_for_each(|file| write_patch(&mut patch, file, folder))?;
+        if !is_terminal {
+            return out.write_all(&patch);
+        }
+        String::from_utf8_lossy(&patch)
+            .lines()
+            .try_for_each(|line| writeln!(out, "{}", visible(line)))
+    })
+}
+
+pub(super) fn list_links(settings: &Settings) -> Result<Report, Error> {
+    let current = project::current_folder();
+    let mut listed = Err(Error::new("no links were listed"));
+    to_stdout(false, |out| {
+        let mut written = Ok(());
+        listed = check::list_links(&settings.options, |root, file, found| {
+            let path = project::relative(&project::join(root, file), &current);
+            if written.is_ok() {
+                written = found.iter().try_for_each(|link| match settings.stdout_format {
+                    Format::Json => links::write_json(out, file, link),
+                    _ => links::write_text(out, &path, link),
+                });
+            }
+        });
+        written
+    })?;
+    listed
+}

@@ -1,0 +1,51 @@
+//! A unified diff of bytes, which `git apply` takes in any encoding.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use similar::udiff::UnifiedHunkHeader;
+use similar::{Algorithm, ChangeTag};
+
+use super::Mended;
+
+const CONTEXT_LINES: usize = 3;
+
+/// Names the file relative to `folder`.
+pub(crate) fn write_patch(out: &mut dyn Write, file: &Mended, folder: &Path) -> io::Result<()> {
+    let path = file.path.strip_prefix(folder).unwrap_or(&file.path);
+    writeln!(out, "--- {}\n+++ {}", quoted("a", path), quoted("b", path))?;
+    // git ends a line at LF alone, in UTF-16 too.
+    let [old, new] = [&file.old, &file.new]
+        .map(|bytes| Vec::from_iter(bytes.split_inclusive(|&byte| byte == b'\n')));
+    let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
+    for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
+        writeln!(out, "{}", UnifiedHunkHeader::new(&hunk))?;
+        for change in hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {
+            out.write_all(match change.tag() {
+                ChangeTag::Equal => b" ",
+                ChangeTag::Delete => b"-",
+                ChangeTag::Insert => b"+",
+            })?;
+            out.write_all(change.value())?;
+            if !change.value().ends_with(b"\n") {
+                out.write_all(b"\n\\ No newline at end of file\n")?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Any unusual name is put in quotes with octal escapes, as git does it.
+fn quoted(side: &str, path: &Path) -> String {
+    let mut name = side.to_owned();
+    for component in path {
+        name.push('/');
+        for &byte in component.as_encoded_bytes() {
+            match byte {
+                b' '..=b'~' if !matches!(byte, b'"' | b'\\') => name.push(byte.into()),
+                _ => name += &format!("\\{byte:03o}"),
+            }
+        }
+    }
+    if name.contains([' ', '\\']) { format!("\"{name}\"") } else { name }
+}
