@@ -20,14 +20,25 @@ pub(crate) struct Fault {
     pub suggestion: Option<String>,
     /// The suggestion is the only reading, so `--fix` may apply it.
     pub certain: bool,
+    /// The suggestion rests on a like name alone, so any sign against it withdraws it.
+    pub speculative: bool,
     /// A wider cause that many targets can share, such as one missing folder.
     pub family: Option<String>,
 }
 
 impl Fault {
     pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
-        let (href, target, suggestion, family) = Default::default();
-        Self { rule, href, target, message: message.into(), suggestion, certain: false, family }
+        let (href, target, suggestion, certain, speculative, family) = Default::default();
+        Self {
+            rule,
+            href,
+            target,
+            message: message.into(),
+            suggestion,
+            certain,
+            speculative,
+            family,
+        }
     }
 
     pub(crate) fn guessing(self, suggestion: Option<String>) -> Self {
@@ -54,7 +65,8 @@ pub(crate) struct Content {
     /// After all symbolic links.
     pub path: PathBuf,
     pub format: Format,
-    pub digest: u64,
+    /// Of the decoded text. It is taken only where there is something to mend.
+    pub digest: Option<u64>,
 }
 
 pub(crate) fn digest(text: &str) -> u64 {

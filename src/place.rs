@@ -50,14 +50,16 @@ impl<'a> Locator<'a> {
         if offset < self.offset {
             *self = Self::new(self.text);
         }
-        let bytes = self.text.as_bytes();
-        let mut line_start = self.offset;
-        for found in memchr::memchr2_iter(b'\n', b'\r', &bytes[self.offset..offset]) {
-            let at = self.offset + found;
-            if !bytes[at..].starts_with(b"\r\n") {
-                self.position = Position { line: self.position.line + 1, column: 1 };
-                line_start = at + 1;
-            }
+        let (bytes, mut line_start) = (self.text.as_bytes(), self.offset);
+        let passed = &bytes[self.offset..offset];
+        let is_lone = |at: &usize| bytes.get(self.offset + at + 1) != Some(&b'\n');
+        let returns = || memchr::memchr_iter(b'\r', passed).filter(is_lone);
+        let breaks = memchr::memchr_iter(b'\n', passed).count() + returns().count();
+        if breaks > 0 {
+            let is_break = |at: &usize| passed[*at] == b'\n' || is_lone(at);
+            let last = memchr::memrchr2_iter(b'\n', b'\r', passed).find(is_break);
+            line_start += last.map_or(0, |at| at + 1);
+            self.position = Position { line: self.position.line + breaks, column: 1 };
         }
         self.position.column += self.text[line_start..offset].chars().count();
         self.offset = offset;

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::{HashMap, HashSet};
+use hashbrown::HashTable;
 use rayon::prelude::*;
 
 use super::plan::Plan;
@@ -48,14 +49,14 @@ enum Forward {
 }
 
 struct Page {
-    sorted: Box<[u64]>,
+    anchors: HashTable<u64>,
     forward: Forward,
 }
 
 impl Page {
     #[inline]
     fn has(&self, wanted: &Wanted) -> bool {
-        let has = |anchor| self.sorted.binary_search(anchor).is_ok();
+        let has = |&anchor: &u64| self.anchors.find(anchor, |&known| known == anchor).is_some();
         has(&wanted.anchor) || wanted.otherwise.as_ref().is_some_and(|both| both.iter().all(has))
     }
 }
@@ -84,8 +85,10 @@ impl<'a> Anchors<'a> {
     }
 
     fn page(&self, found: &Extracted<'_>, base: &Base<'_>) -> Page {
-        let mut sorted: Box<[u64]> = found.anchors.iter().map(|anchor| hash(anchor)).collect();
-        sorted.sort_unstable();
+        let mut anchors = HashTable::with_capacity(found.anchors.len());
+        for anchor in found.anchors.iter().map(|anchor| hash(anchor)) {
+            anchors.entry(anchor, |&known| known == anchor, |&known| known).or_insert(anchor);
+        }
         let forward = found.forward.as_ref().map_or(Forward::Nowhere, |link| {
             match self.plan.deployment.follow(base, &link.href) {
                 Some(Answer::File(file)) if self.plan.deployment.site.format(file).is_page() => {
@@ -96,7 +99,7 @@ impl<'a> Anchors<'a> {
                 _ => Forward::OutOfSight,
             }
         });
-        Page { sorted, forward }
+        Page { anchors, forward }
     }
 
     /// Answers from the pages read so far, and so may say no where [`Self::has`] says yes.
@@ -132,7 +135,7 @@ impl<'a> Anchors<'a> {
                 let failure = Failure::new(deployment.site.label(file), cause);
                 self.failures.lock().unwrap_or_else(PoisonError::into_inner).push(failure);
             }
-            Page { sorted: Box::default(), forward: Forward::OutOfSight }
+            Page { anchors: HashTable::new(), forward: Forward::OutOfSight }
         })
     }
 
@@ -157,12 +160,12 @@ impl<'a> Anchors<'a> {
             return HashMap::default();
         }
         let held = self.plan.documents.par_iter().flat_map_iter(|&file| {
-            let all = self.pages[file.index()].get().map_or(&[][..], |page| &page.sorted);
-            all.iter().filter(|anchor| anchors.contains(anchor)).map(move |&anchor| (anchor, file))
+            let all = self.pages[file.index()].get().into_iter().flat_map(|page| &page.anchors);
+            all.filter(|anchor| anchors.contains(anchor)).map(move |&anchor| (anchor, file))
         });
         let mut held: Vec<_> = held.collect();
         held.sort_unstable();
-        held.dedup();
+
         held.chunk_by(|a, b| a.0 == b.0)
             .filter(|holders| holders.len() == 1)
             .map(|holders| holders[0])

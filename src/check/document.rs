@@ -136,7 +136,7 @@ impl Checker<'_> {
                 answers,
                 ignores_here: self.ignores.on_page(|| self.plan.label(document)),
                 locator: Locator::new(opened.text),
-                origin: None,
+                faults: Vec::new(),
                 visit: Visit { reader: Some(opened.reader), ..Visit::default() },
             };
             verdicts.enter(opened.base.folder());
@@ -160,7 +160,7 @@ struct Visitor<'a, 'plan> {
     answers: Option<&'a Answers>,
     ignores_here: Vec<bool>,
     locator: Locator<'a>,
-    origin: Option<Arc<Origin>>,
+    faults: Vec<(Arc<Fault>, Severity, Written)>,
     visit: Visit,
 }
 
@@ -212,6 +212,41 @@ impl Visitor<'_, '_> {
             self.visit.counts.ignored += 1;
             return;
         }
+        if judged.verdict.fault.is_some() || !self.is_settled(link.role, fragment, landing) {
+            self.examine(link, query, fragment, judged);
+        }
+    }
+
+    /// True for nearly every link, which then costs nothing more.
+    #[inline(always)]
+    fn is_settled(&mut self, role: Role, fragment: &str, landing: &Landing) -> bool {
+        match landing {
+            _ if self.opened.failed_encoding.is_some() => false,
+            Landing::Document(_) if fragment.is_empty() => true,
+            Landing::Document(page) => self.unsettled(role, fragment, *page).is_none(),
+            Landing::External(_) => !self.checker.probes_external,
+            Landing::TooFar => false,
+            Landing::File(_) | Landing::Nowhere => true,
+        }
+    }
+
+    /// What the fragment wants, if that is known to be missing. A first visit only notes it down.
+    #[inline(always)]
+    fn unsettled(&mut self, role: Role, fragment: &str, page: FileId) -> Option<Wanted> {
+        let anchors = &self.checker.anchors;
+        let wanted =
+            self.wanted(role, fragment, page).filter(|wanted| !anchors.surely_has(wanted))?;
+        if self.answers.is_none() {
+            self.visit.wanted.push(wanted);
+            return None;
+        }
+        (!anchors.has(&wanted)).then_some(wanted)
+    }
+
+    #[inline(never)]
+    fn examine(&mut self, link: &Link<'_>, query: &Query<'_>, fragment: &str, judged: &Judged) {
+        let Checker { ignores, levels, .. } = self.checker;
+        let landing = &judged.verdict.landing;
         let undecodable = self.undecodable(link);
         let deferred = match landing {
             _ if undecodable.is_some() => None,
@@ -268,18 +303,11 @@ impl Visitor<'_, '_> {
             .then(|| Wanted::new(page, &parsed))
     }
 
-    #[inline]
     fn fragment(&mut self, query: &Query<'_>, fragment: &str, page: FileId) -> Option<Fault> {
         let Checker { anchors, judge, .. } = self.checker;
-        let wanted =
-            self.wanted(query.role, fragment, page).filter(|wanted| !anchors.surely_has(wanted))?;
-        let Some(answers) = self.answers else {
-            self.visit.wanted.push(wanted);
-            return None;
-        };
-        let holder = answers.sole_holders.get(&wanted.anchor).copied();
-        (!anchors.has(&wanted))
-            .then(|| judge.missing_fragment(query, fragment, (page, anchors.names(page)), holder))
+        let wanted = self.unsettled(query.role, fragment, page)?;
+        let holder = self.answers?.sole_holders.get(&wanted.anchor).copied();
+        Some(judge.missing_fragment(query, fragment, (page, anchors.names(page)), holder))
     }
 
     fn external(&mut self, link: &Link<'_>, url: &Arc<str>) -> Option<Fault> {
@@ -309,51 +337,60 @@ impl Visitor<'_, '_> {
             return Arc::clone(fault);
         }
         let Checker { anchors, plan, .. } = self.checker;
-        let mended = |suggestion: &str| {
-            let Some(Answer::File(page)) = plan.deployment.follow(query.base, suggestion) else {
-                return None;
+        let suggestion = fault.suggestion.as_deref().and_then(|path| {
+            let lacking = match plan.deployment.follow(query.base, path) {
+                Some(Answer::File(page)) => {
+                    self.wanted(query.role, fragment, page).filter(|wanted| !anchors.has(wanted))
+                }
+                _ => None,
             };
-            self.wanted(query.role, fragment, page).filter(|wanted| !anchors.has(wanted))?;
-            anchors.names(page).respell(fragment)
-        };
-        let suggestion = fault.suggestion.as_deref();
+            match lacking.map(|wanted| anchors.names(wanted.page).respell(fragment)) {
+                Some(Some(respelled)) => Some([path, &respelled].concat()),
+                Some(None) if fault.speculative => None,
+                _ => Some([path, fragment].concat()),
+            }
+        });
         Arc::new(Fault {
             href: Some([query.href, fragment].concat()),
-            suggestion: suggestion
-                .map(|path| [path, mended(path).as_deref().unwrap_or(fragment)].concat()),
+            suggestion,
             ..Fault::clone(fault)
         })
     }
 
     fn report(&mut self, fault: Arc<Fault>, severity: Severity, link: &Link<'_>) {
-        let (plan, Opened { document, text, .. }) = (self.checker.plan, self.opened);
-        let origin = self.origin.get_or_insert_with(|| {
-            let (path, format) = match *document {
-                Document::File(file, format) => (plan.deployment.site.real_path(file), format),
-                Document::Rules(rules) => (rules.path.clone(), Format::Other),
-            };
-            let content = Content { path, format, digest: digest(text) };
-            Arc::new(Origin { label: plan.label(*document), content: Some(content) })
-        });
-        let written = Written {
-            span: link.span.clone(),
-            syntax: link.syntax,
-            place: self.locator.place(&link.span),
-        };
-        let origin = Arc::clone(origin);
-        self.visit.findings.push(Finding {
+        let place = self.locator.place(&link.span);
+        self.faults.push((
             fault,
             severity,
-            origin,
+            Written { span: link.span.clone(), syntax: link.syntax, place },
+        ));
+    }
+
+    fn take_findings(&mut self) -> Vec<Finding> {
+        let (plan, Opened { document, text, .. }) = (self.checker.plan, self.opened);
+        let (path, format) = match *document {
+            _ if self.faults.is_empty() => return Vec::new(),
+            Document::File(file, format) => (plan.deployment.site.real_path(file), format),
+            Document::Rules(rules) => (rules.path.clone(), Format::Other),
+        };
+        let is_mendable = self.faults.iter().any(|(fault, ..)| fault.suggestion.is_some());
+        let content = Content { path, format, digest: is_mendable.then(|| digest(text)) };
+        let origin = Arc::new(Origin { label: plan.label(*document), content: Some(content) });
+        let finding = |(fault, severity, written)| Finding {
+            fault,
+            severity,
+            origin: Arc::clone(&origin),
             written: Some(written),
             source: None,
-        });
+        };
+        self.faults.drain(..).map(finding).collect()
     }
 
     fn finish(mut self) -> Visit {
         if let Document::Rules(rules) = self.opened.document {
             self.dropped_rules(rules);
         }
+        self.visit.findings = self.take_findings();
         let Visit { counts, wanted, external, reaches, .. } = &mut self.visit;
         counts.links = self.opened.found.links.len();
         counts.pages =

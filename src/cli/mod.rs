@@ -86,7 +86,10 @@ fn run(flags: Flags) -> Result<ExitCode, Error> {
     let view = View::new(&report, fixed.as_deref(), started.elapsed(), flags.quiet);
     output::notices(&settings, &view);
     output::report(&settings, &view, patch.as_deref())?;
-    Ok(status(&report))
+    let status = status(&report);
+    // The process is about to end, which frees a large report faster than dropping it would.
+    std::mem::forget(report);
+    Ok(status)
 }
 
 fn status(report: &Report) -> ExitCode {

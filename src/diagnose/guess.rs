@@ -76,7 +76,6 @@ impl Judge<'_> {
     pub(super) fn guess_from_path(&self, path: &[u8]) -> Option<Guess> {
         let guess = |reason, path| Guess { path, reason, hint: None };
         self.guess_form(path)
-            .or_else(|| self.guess_base_url(path))
             .or_else(|| Some(guess(Reason::Extension, self.other_extension(path)?)))
             .or_else(|| Some(guess(Reason::Moved, self.moved(path)?)))
             .or_else(|| Some(guess(Reason::Spelling, self.near_spelling(path)?)))
@@ -105,7 +104,7 @@ impl Judge<'_> {
     }
 
     /// A site that was built for `/blog/` and is checked at `/`.
-    fn guess_base_url(&self, path: &[u8]) -> Option<Guess> {
+    pub(super) fn base_url_hint(&self, link: &Query<'_>, path: &[u8]) -> Option<String> {
         let deployment = self.deployment;
         if deployment.base_url_given
             || deployment.base_url.has_origin()
@@ -114,10 +113,13 @@ impl Judge<'_> {
             return None;
         }
         let (prefix, rest) = path.split_at(memchr::memchr_iter(b'/', path).nth(1)?);
-        let fits = rest != b"/" && deployment.site.find(prefix).is_none() && self.has_file(rest);
-        let hint =
-            format!("if the site is served under {0}/, pass `--base-url {0}/`", readable(prefix));
-        fits.then(|| Guess { path: rest.to_vec(), reason: Reason::Moved, hint: Some(hint) })
+        let fits = !Href::split(link.href).is_path_relative()
+            && !matches!(rest, b"/" | b"/index.html")
+            && deployment.site.find(prefix).is_none()
+            && self.has_file(rest);
+        fits.then(|| {
+            format!("if the site is served under {0}/, pass `--base-url {0}/`", readable(prefix))
+        })
     }
 
     fn other_extension(&self, path: &[u8]) -> Option<Vec<u8>> {
@@ -136,6 +138,11 @@ impl Judge<'_> {
         only(candidates.filter(|candidate| self.has_file(candidate)))
     }
 
+    fn folders_with(&self, name: &[u8]) -> &[&Folder] {
+        let index = self.names.get_or_init(|| NameIndex::new(&self.deployment.site));
+        index.0.get(name).map_or(&[], Vec::as_slice)
+    }
+
     fn moved(&self, path: &[u8]) -> Option<Vec<u8>> {
         // An index page goes by the name of its folder.
         let (parent, name) = split_name(path);
@@ -144,8 +151,7 @@ impl Judge<'_> {
         let (old_folder, name) = split_name(named.strip_suffix(b"/").unwrap_or(named));
         let tail = &path[old_folder.len()..];
 
-        let index = &self.names.get_or_init(|| NameIndex::new(&self.deployment.site)).0;
-        let folders = |name: &[u8]| index.get(name).map_or(&[][..], Vec::as_slice);
+        let folders = |name: &[u8]| self.folders_with(name);
         let folders = [folders(name), folders(&[name, b".html"].concat())];
         if folders[0].len() + folders[1].len() > COMMON_NAME {
             return None;
@@ -172,6 +178,10 @@ impl Judge<'_> {
             if let Some(Entry::Folder(inner)) = folder.child(name) {
                 (folder, start) = (site.folder(inner), end + 1);
                 continue;
+            }
+            // A name that the site has elsewhere is no misspelling.
+            if !self.folders_with(name).is_empty() {
+                return None;
             }
             let mut names =
                 near_spellings(&folder.children, Child::name, name, split_extension(name).0.len());

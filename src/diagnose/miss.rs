@@ -30,6 +30,11 @@ impl Judge<'_> {
                 fault.rule = Rule::FallbackOnly;
                 fault.family = Some("links are answered only by a site-wide rule".to_owned());
             }
+            if let Some(hint) = self.base_url_hint(link, site_path) {
+                fault.message = format!("{}; {hint}", fault.message);
+                fault.family = fault.family.map(|family| format!("{family}; {hint}"));
+                return fault;
+            }
             let is_close = miss.guess.as_ref().is_some_and(|guess| guess.reason == Reason::Form);
             if !is_close && let Some((hint, suggestion)) = self.guess_from_link(link) {
                 fault.message = format!("{}; {hint}", fault.message);
@@ -40,6 +45,7 @@ impl Judge<'_> {
         if let Some(hint) = &guess.hint {
             fault.message = format!("{}; {hint}", fault.message);
         }
+        fault.speculative = matches!(guess.reason, Reason::Moved | Reason::Spelling);
         let route = if guess.reason == Reason::Moved { Route::Shortest } else { Route::AsWritten };
         fault.guessing(Some(self.respell(link, &guess.path, route)))
     }

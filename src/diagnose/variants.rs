@@ -30,8 +30,13 @@ fn like(path: &[u8], model: &[u8]) -> Vec<u8> {
 
 fn on_disk(site: &Site, path: &[u8]) -> Vec<Vec<u8>> {
     let mut reached = vec![(Entry::Folder(FolderId::ROOT), Vec::new())];
-    let mut names = segments(path).peekable();
+    let bare = path.strip_suffix(b"/").unwrap_or(path);
+    let mut names = bare.split(|&byte| byte == b'/').skip(1).peekable();
     while let Some(name) = names.next() {
+        if name.is_empty() {
+            reached.iter_mut().for_each(|(_, spelled)| spelled.push(b'/'));
+            continue;
+        }
         // The last name may be a clean URL.
         let endings: &[&str] = if names.peek().is_some() { &[""] } else { &["", ".html", ".htm"] };
         let mut next = Vec::new();
@@ -49,6 +54,6 @@ fn on_disk(site: &Site, path: &[u8]) -> Vec<Vec<u8>> {
         next.truncate(MOST);
         reached = next;
     }
-    let slash = if path.ends_with(b"/") { &b"/"[..] } else { b"" };
+    let slash = &path[bare.len()..];
     reached.into_iter().map(|(_, spelled)| [&spelled, slash].concat()).collect()
 }

@@ -103,7 +103,9 @@ impl Client {
                 Ok(next) if is_web(&next) && !guard::is_example(&next) => next,
                 Ok(_) => return Probe::Works,
                 Err(_) => {
-                    return Probe::Unverified("it redirects to something that is no URL".to_owned());
+                    return Probe::Unverified(
+                        "it redirects to something that is no URL".to_owned(),
+                    );
                 }
             };
             url.set_fragment(None);

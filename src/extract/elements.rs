@@ -2,6 +2,7 @@
 
 use super::link::{Extracted, Link, Role, Value};
 use super::names::{Attribute, Element, Namespace};
+use super::search;
 use super::tag::{self, Attributes};
 use super::{css, refresh, srcset};
 
@@ -80,14 +81,17 @@ pub(super) struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     pub(super) fn new(document: &'a str) -> Self {
-        Self { document, found: Extracted::default(), in_shadow_tree: false, refusal: None }
+        // Room for a typical page spares most of the copying as the lists grow.
+        let room = (document.len() / 256).min(1024);
+        let found = Extracted { links: Vec::with_capacity(room), ..Extracted::default() };
+        Self { document, found, in_shadow_tree: false, refusal: None }
     }
 
     pub(super) fn has_base(&self) -> bool {
         self.found.base.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn element(
         &mut self,
         namespace: Namespace,
@@ -145,7 +149,7 @@ impl<'a> Collector<'a> {
         let bytes = self.document.as_bytes();
         let mut text = start;
         loop {
-            let markup = tag::find(bytes, text, b'<').unwrap_or(bytes.len());
+            let markup = search::find(bytes, text, b'<').unwrap_or(bytes.len());
             self.css(&Value::markup(self.document, text..markup));
             let Some(end) = tag::cdata_end(bytes, markup) else { return };
             // A section is often opened and closed inside CSS comments, which it cuts in two.
@@ -166,14 +170,14 @@ impl<'a> Collector<'a> {
         self.refusal.map_or(Ok(self.found), Err)
     }
 
-    #[inline]
+    #[inline(always)]
     fn anchor(&mut self, name: Option<Value<'a>>) {
         if let Some(name) = name.filter(|_| !self.in_shadow_tree) {
             self.found.anchors.push(name.text);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, value: Option<Value<'a>>, holds: Holds) {
         let Some(value) = value else { return };
         match holds {
@@ -186,7 +190,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, link: Link<'a>) {
         let fetches_nothing = link.href.is_empty() && link.role != Role::Click;
         let is_private =

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use encoding_rs::Encoding;
 
 use super::names::{Attribute, Element};
+use super::search;
 use super::tag::{self, Spans};
 use crate::site::Format;
 
@@ -56,7 +57,7 @@ fn meta_charset(bytes: &[u8]) -> Option<&'static Encoding> {
     let mut spans = Spans::default();
     let mut at = 0;
     loop {
-        let start = tag::find(bytes, at, b'<')?;
+        let start = search::find(bytes, at, b'<')?;
         let tag = match bytes.get(start + 1)? {
             letter if letter.is_ascii_alphabetic() => tag::read(bytes, start + 1, &mut spans)?,
             b'!' | b'?' | b'/' => {

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use html5ever::data::{C1_REPLACEMENTS, NAMED_ENTITIES};
 
+use super::search;
+
 /// Which escapes are in force where a link is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Syntax {
@@ -20,22 +22,12 @@ type Escape = ([Option<char>; 2], usize);
 
 /// Each character that `raw` spells, with the bytes that spell it.
 pub(crate) fn characters(raw: &str, syntax: Syntax) -> impl Iterator<Item = (char, Range<usize>)> {
-    let markup = matches!(syntax, Syntax::Markup | Syntax::CssInMarkup);
     let mut at = 0;
     let escapes = std::iter::from_fn(move || {
         let rest = &raw[at..];
         let first = rest.chars().next()?;
-        let escape = match (first, syntax) {
-            ('&', _) if markup => character_reference(rest),
-            ('\r', _) if markup => {
-                Some(([Some('\n'), None], 1 + rest.starts_with("\r\n") as usize))
-            }
-            ('\0', _) if markup => Some(([Some('\u{fffd}'), None], 1)),
-            ('\\', Syntax::Css | Syntax::CssInMarkup) => css_escape(rest),
-            ('\\', Syntax::Json) => json_escape(rest),
-            _ => None,
-        };
-        let ([one, two], length) = escape.unwrap_or(([Some(first), None], first.len_utf8()));
+        let ([one, two], length) =
+            escape(rest, syntax).unwrap_or(([Some(first), None], first.len_utf8()));
         at += length;
         Some([one.map(|c| (c, at - length..at)), two.map(|c| (c, at..at))])
     });
@@ -43,10 +35,38 @@ pub(crate) fn characters(raw: &str, syntax: Syntax) -> impl Iterator<Item = (cha
 }
 
 /// An attribute's value as the HTML tokenizer gives it.
-pub(super) fn unescape_markup(raw: &str) -> Cow<'_, str> {
-    match memchr::memchr3(b'&', b'\r', 0, raw.as_bytes()) {
-        None => raw.into(),
-        Some(_) => characters(raw, Syntax::Markup).map(|(c, _)| c).collect(),
+#[inline(always)]
+pub(super) fn unescape_markup(document: &str, span: Range<usize>) -> Cow<'_, str> {
+    match search::has_escape(document.as_bytes(), span.clone()) {
+        false => document[span].into(),
+        true => unescape(&document[span]).into(),
+    }
+}
+
+fn unescape(mut raw: &str) -> String {
+    let mut text = String::with_capacity(raw.len());
+    while let Some(at) = memchr::memchr3(b'&', b'\r', 0, raw.as_bytes()) {
+        let (spelled, length) =
+            escape(&raw[at..], Syntax::Markup).unwrap_or(([Some('&'), None], 1));
+        text += &raw[..at];
+        text.extend(spelled.into_iter().flatten());
+        raw = &raw[at + length..];
+    }
+    text + raw
+}
+
+/// The escape that `text` begins with.
+fn escape(text: &str, syntax: Syntax) -> Option<Escape> {
+    use Syntax::{Css, CssInMarkup, Json, Markup};
+    match (text.as_bytes().first()?, syntax) {
+        (b'&', Markup | CssInMarkup) => character_reference(text),
+        (b'\r', Markup | CssInMarkup) => {
+            Some(([Some('\n'), None], 1 + text.starts_with("\r\n") as usize))
+        }
+        (0, Markup | CssInMarkup) => Some(([Some('\u{fffd}'), None], 1)),
+        (b'\\', Css | CssInMarkup) => css_escape(text),
+        (b'\\', Json) => json_escape(text),
+        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Sitemaps, sitemap indexes, RSS and Atom.
 
 use super::link::{Extracted, Role, Value};
+use super::search;
 use super::tag;
 use super::xml::Elements;
 
@@ -72,7 +73,7 @@ pub(super) fn parse(document: &str) -> Result<Extracted<'_>, String> {
 }
 
 fn text(document: &str, start: usize) -> Option<Value<'_>> {
-    let markup = tag::find(document.as_bytes(), start, b'<')?;
+    let markup = search::find(document.as_bytes(), start, b'<')?;
     match tag::cdata_end(document.as_bytes(), markup) {
         Some(end) => {
             let content = document[markup..end].strip_prefix("<![CDATA[")?.strip_suffix("]]>")?;

@@ -65,14 +65,14 @@ impl<'a> Value<'a> {
         Self::new(document, span.clone(), document[span].into(), Syntax::Plain)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn markup(document: &'a str, span: Range<usize>) -> Self {
-        let text = escapes::unescape_markup(&document[span.clone()]);
+        let text = escapes::unescape_markup(document, span.clone());
         Self::new(document, span, text, Syntax::Markup)
     }
 
     /// For a parser that has decoded `span` itself.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(
         document: &'a str,
         span: Range<usize>,
@@ -82,6 +82,7 @@ impl<'a> Value<'a> {
         Self { text, start: span.start, raw: &document[span], syntax, origins: OnceCell::new() }
     }
 
+    #[inline(always)]
     fn document_offset(&self, offset: usize) -> usize {
         if offset == self.text.len() {
             return self.start + self.raw.len();
@@ -89,6 +90,11 @@ impl<'a> Value<'a> {
         if offset == 0 || matches!(self.text, Cow::Borrowed(_)) {
             return self.start + offset;
         }
+        self.escaped_offset(offset)
+    }
+
+    #[cold]
+    fn escaped_offset(&self, offset: usize) -> usize {
         let origins = self.origins.get_or_init(|| {
             escapes::characters(self.raw, self.syntax)
                 .flat_map(|(c, span)| std::iter::repeat_n(span.start as u32, c.len_utf8()))
@@ -98,7 +104,7 @@ impl<'a> Value<'a> {
     }
 
     /// The link that `range` of the text holds.
-    #[inline]
+    #[inline(always)]
     pub(super) fn link(&self, range: Range<usize>, role: Role) -> Link<'a> {
         let range = trimmed(&self.text, range);
         let href = match &self.text {
@@ -109,14 +115,14 @@ impl<'a> Value<'a> {
         Link { href, span, syntax: self.syntax, role }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn whole_link(&self, role: Role) -> Link<'a> {
         self.link(0..self.text.len(), role)
     }
 }
 
 /// URL parsers drop spaces and control characters at both ends, and keep no-break spaces.
-#[inline]
+#[inline(always)]
 fn trimmed(text: &str, Range { mut start, mut end }: Range<usize>) -> Range<usize> {
     let bytes = text.as_bytes();
     while start < end && bytes[start] <= b' ' {

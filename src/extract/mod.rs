@@ -11,6 +11,7 @@ mod metered_dom;
 mod names;
 pub(crate) mod refresh;
 mod scanner;
+mod search;
 pub(crate) mod srcset;
 mod tag;
 mod tokens;

@@ -1,5 +1,37 @@
 //! The element and attribute names that matter to links or to the scanner.
 
+const SLOTS: usize = 256;
+
+/// A name's bytes as a number, or 0 if they do not fit.
+const fn word(name: &[u8]) -> u64 {
+    let mut bytes = [0; 8];
+    if let Some((start, _)) = bytes.split_at_mut_checked(name.len()) {
+        start.copy_from_slice(name);
+    }
+    u64::from_le_bytes(bytes)
+}
+
+#[inline(always)]
+const fn slot(word: u64, factor: u64) -> usize {
+    (word.wrapping_mul(factor) >> (u64::BITS - SLOTS.ilog2())) as usize
+}
+
+/// A factor that gives each name a slot of its own, found while compiling.
+const fn perfect_factor<T>(names: &[(u64, T)]) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let (mut factor, mut taken, mut index) = (ODD, [false; SLOTS], 0);
+    while index < names.len() {
+        let slot = slot(names[index].0, factor);
+        if taken[slot] && names[index].0 != 0 {
+            (factor, taken, index) = (factor.wrapping_mul(ODD), [false; SLOTS], 0);
+        } else {
+            taken[slot] = true;
+            index += 1;
+        }
+    }
+    factor
+}
+
 macro_rules! names {
     ($(#[$meta:meta])* $kind:ident { $($variant:ident = $($name:literal)|+,)* }) => {
         $(#[$meta])*
@@ -16,6 +48,26 @@ macro_rules! names {
                     $($($name)|+ => Self::$variant,)*
                     _ => Self::Other,
                 }
+            }
+
+            /// For a name of up to eight bytes, packed by [`word`]. A table spares the branches.
+            #[inline(always)]
+            pub(super) fn from_word(name: u64) -> Self {
+                const NAMES: &[(u64, $kind)] = &[$($((word($name), $kind::$variant),)+)*];
+                const FACTOR: u64 = perfect_factor(NAMES);
+                static TABLE: [(u64, $kind); SLOTS] = {
+                    let mut table = [(0, $kind::Other); SLOTS];
+                    let mut index = 0;
+                    while index < NAMES.len() {
+                        if NAMES[index].0 != 0 {
+                            table[slot(NAMES[index].0, FACTOR)] = NAMES[index];
+                        }
+                        index += 1;
+                    }
+                    table
+                };
+                let (known, variant) = TABLE[slot(name, FACTOR)];
+                std::hint::select_unpredictable(known == name, variant, Self::Other)
             }
 
             pub(super) fn from_any_case(name: &[u8]) -> Self {

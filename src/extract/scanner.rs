@@ -5,6 +5,7 @@
 
 use super::elements::Collector;
 use super::names::{Attribute, Element, Namespace};
+use super::search;
 use super::tag::{self, Spans, Tag};
 
 /// What the scanner met that only a tree builder can judge.
@@ -82,7 +83,7 @@ pub(super) fn scan(document: &str) -> Result<Collector<'_>, Declined> {
     };
     let bytes = document.as_bytes();
     let mut at = 0;
-    while let Some(start) = tag::find(bytes, at, b'<') {
+    while let Some(start) = search::find(bytes, at, b'<') {
         at = match bytes.get(start + 1) {
             Some(letter) if letter.is_ascii_alphabetic() => {
                 let Some(tag) = tag::read(bytes, start + 1, &mut scanner.spans) else { break };

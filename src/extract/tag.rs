@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::link::Value;
 use super::names::{Attribute, Element};
+use super::search::{find, short_word};
 
 const SPACE: u8 = 1;
 const SLASH: u8 = 2;
 const CLOSE: u8 = 4;
 const EQUALS: u8 = 8;
-const CAPITAL: u8 = 16;
 
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
@@ -20,7 +20,7 @@ const CLASSES: [u8; 256] = {
             b'/' => SLASH,
             b'>' => CLOSE,
             b'=' => EQUALS,
-            b'A'..=b'Z' => CAPITAL,
+
             _ => 0,
         };
         byte += 1;
@@ -28,18 +28,28 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
-/// Where the first byte of a class in `stop` is, and whether a capital came before it.
+/// Where the first byte of a class in `stop` is.
 #[inline(always)]
-fn run_until(bytes: &[u8], mut at: usize, stop: u8) -> Option<(usize, bool)> {
-    let mut seen = 0;
-    loop {
-        let class = CLASSES[*bytes.get(at)? as usize];
-        if class & stop != 0 {
-            return Some((at, seen & CAPITAL != 0));
-        }
-        seen |= class;
-        at += 1;
+fn run_until(bytes: &[u8], from: usize, stop: u8) -> Option<usize> {
+    Some(from + bytes.get(from..)?.iter().position(|&byte| CLASSES[byte as usize] & stop != 0)?)
+}
+
+/// The name at `start`, and where it ends. Its first byte may be any, even `=`.
+#[inline(always)]
+fn name<T>(
+    bytes: &[u8],
+    start: usize,
+    stop: u8,
+    from_word: fn(u64) -> T,
+    from_any_case: fn(&[u8]) -> T,
+) -> Option<(T, usize)> {
+    if let Some((word, length)) = short_word(bytes, start)
+        && CLASSES[bytes[start + length] as usize] & stop != 0
+    {
+        return Some((from_word(word), start + length));
     }
+    let end = run_until(bytes, start + 1, stop)?;
+    Some((from_any_case(&bytes[start..end]), end))
 }
 
 #[inline(always)]
@@ -71,13 +81,13 @@ impl Spans {
         self.present = 0;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, name: Attribute) -> Option<Range<usize>> {
         (self.present & (1 << name as u32) != 0).then(|| self.spans[name as usize].clone())
     }
 
     /// Of two attributes with one name, the first counts.
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert(&mut self, name: Attribute, value: Range<usize>) {
         if name != Attribute::Other && self.present & (1 << name as u32) == 0 {
             self.present |= 1 << name as u32;
@@ -87,7 +97,7 @@ impl Spans {
 }
 
 impl<'a> Attributes<'a> for (&'a str, &Spans) {
-    #[inline]
+    #[inline(always)]
     fn get(&self, name: Attribute) -> Option<Value<'a>> {
         self.1.get(name).map(|span| Value::markup(self.0, span))
     }
@@ -114,25 +124,23 @@ pub(super) fn read_each(
     start: usize,
     mut attribute: impl FnMut(Attribute, Range<usize>),
 ) -> Option<Tag> {
-    let (mut at, capitals) = run_until(bytes, start, SPACE | SLASH | CLOSE)?;
-    let name = start..at;
-    let element = match capitals {
-        true => Element::from_any_case(&bytes[start..at]),
-        false => Element::from_lowercase(&bytes[start..at]),
-    };
+    let (element, mut at) =
+        name(bytes, start, SPACE | SLASH | CLOSE, Element::from_word, Element::from_any_case)?;
+    let name_span = start..at;
     loop {
         let start = skip(bytes, at, SPACE | SLASH)?;
         if bytes[start] == b'>' {
             let self_closing = start > at && bytes[start - 1] == b'/';
-            return Some(Tag { element, name, end: start + 1, self_closing });
+            return Some(Tag { element, name: name_span, end: start + 1, self_closing });
         }
-        // A name may begin with `=`.
-        let first = start + (bytes[start] == b'=') as usize;
-        let (end, capitals) = run_until(bytes, first, SPACE | SLASH | CLOSE | EQUALS)?;
-        let known = match capitals {
-            true => Attribute::from_any_case(&bytes[start..end]),
-            false => Attribute::from_lowercase(&bytes[start..end]),
-        };
+        let stop = SPACE | SLASH | CLOSE | EQUALS;
+        let (known, end) =
+            name(bytes, start, stop, Attribute::from_word, Attribute::from_any_case)?;
+        if bytes[end..].starts_with(b"=\"") {
+            at = find(bytes, end + 2, b'"')? + 1;
+            attribute(known, end + 2..at - 1);
+            continue;
+        }
         at = skip(bytes, end, SPACE)?;
         if bytes[at] != b'=' {
             attribute(known, end..end);
@@ -144,15 +152,10 @@ pub(super) fn read_each(
             attribute(known, value + 1..end);
             at = end + 1;
         } else {
-            at = run_until(bytes, value, SPACE | CLOSE)?.0;
+            at = run_until(bytes, value, SPACE | CLOSE)?;
             attribute(known, value..at);
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn find(bytes: &[u8], from: usize, wanted: u8) -> Option<usize> {
-    Some(from + memchr::memchr(wanted, bytes.get(from..)?)?)
 }
 
 /// Where the text of a `<script>`, `<style>` or the like ends: at its end tag, or with the document.

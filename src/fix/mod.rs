@@ -144,7 +144,7 @@ fn mend(
     }
     let old = std::fs::read(&path).map_err(|error| error.to_string())?;
     let file = extract::decode(&old, edits[0].content.format, policy.encoding);
-    if digest(&file.text) != edits[0].content.digest {
+    if Some(digest(&file.text)) != edits[0].content.digest {
         let reason = if policy.staged {
             "it differs from what is staged"
         } else {

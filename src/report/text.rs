@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
 use super::causes::{Cause, causes};
 use super::{View, visible};
@@ -19,15 +19,17 @@ const MESSAGE_CHARS: usize = 500;
 
 const GREEN: Style = AnsiColor::Green.on_default().bold();
 const RED: Style = AnsiColor::Red.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const BLUE: Style = AnsiColor::BrightBlue.on_default().bold();
+const BOLD: Style = Style::new().bold();
 
 /// Always writes colours; the stream strips them where they are not wanted.
 pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     write_fixed(out, view)?;
-    // The excerpt is cut to a window already.
-    let renderer = Renderer::styled().term_width(1000);
+
     let causes = causes(&view.report.findings);
     for cause in causes.iter().take(CAUSES_SHOWN) {
-        writeln!(out, "{}\n", renderer.render(&[entry(view, cause)]))?;
+        write_entry(out, view, cause)?;
     }
     if causes.len() > CAUSES_SHOWN {
         let more = count(causes.len() - CAUSES_SHOWN, "more cause");
@@ -62,42 +64,45 @@ fn write_fixed(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     writeln!(out)
 }
 
-fn entry<'a>(view: &View<'_>, cause: &Cause<'_>) -> Group<'a> {
+fn write_entry(out: &mut dyn Write, view: &View<'_>, cause: &Cause<'_>) -> io::Result<()> {
     let first = cause.first();
-    let level = if first.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let title = level.primary_title(short(cause.title, MESSAGE_CHARS)).id(first.rule().name());
-    let location = view.locate(first, &view.current);
-    let (line, column) = location.line_and_column();
-    let origin = Origin::path(visible(&location.path).into_owned());
-    let mut group = title.element(if location.place.is_some() {
-        origin.line(line).char_column(column)
-    } else {
-        origin
-    });
+    let colour = if first.severity == Severity::Error { RED } else { YELLOW };
+    let title = short(cause.title, MESSAGE_CHARS);
+    writeln!(
+        out,
+        "{colour}{}[{}]{colour:#}{BOLD}: {title}{BOLD:#}",
+        first.severity.name(),
+        first.rule()
+    )?;
 
+    let location = view.locate(first, &view.current);
+    let line = location.line_and_column().0.to_string();
+    let margin = " ".repeat(line.len());
+    writeln!(out, "{margin}{BLUE}-->{BLUE:#} {location}")?;
     if let Some(place) = location.place {
         let [before, link, after] = place.excerpt.parts().map(|part| part.replace('\t', " "));
         let [start, end] =
-            [before.clone(), before.clone() + &link].map(|part| visible(&part).len());
-        let label = first.suggestion().map(|suggestion| {
-            match (first.fault.certain, short(suggestion, LINK_CHARS)) {
-                (true, suggestion) => format!("write `{suggestion}`"),
-                (false, suggestion) => format!("did you mean `{suggestion}`?"),
-            }
-        });
-        let source = visible(&[before, link, after].concat()).into_owned();
-        let span = source.floor_char_boundary(start)..source.floor_char_boundary(end);
-        let mark = AnnotationKind::Primary.span(span).label(label);
-        group = group.element(Snippet::source(source).line_start(line).annotation(mark));
+            [before.clone(), before.clone() + &link].map(|part| visible(&part).width());
+        writeln!(out, "{BLUE}{line} |{BLUE:#} {}", visible(&[before, link, after].concat()))?;
+        let (indent, marks) = (" ".repeat(start), "^".repeat(end.saturating_sub(start).max(1)));
+        writeln!(out, "{margin} {BLUE}|{BLUE:#} {indent}{colour}{marks}{colour:#}")?;
+    }
+    let mut note = |text: &str| writeln!(out, "{margin} {BLUE}={BLUE:#} {text}");
+    match first.suggestion().map(|suggestion| short(suggestion, LINK_CHARS)) {
+        Some(link) if first.fault.certain => note(&format!("fix: {GREEN}{link}{GREEN:#}"))?,
+        Some(link) => note(&format!("did you mean: {GREEN}{link}{GREEN:#}"))?,
+        None => {}
     }
     if first.source.is_some() {
-        let built = short(&view.path_of(first.file(), &view.current), MESSAGE_CHARS);
-        group = group.element(Level::NOTE.message(format!("built into {built}")));
+        note(&format!("built into {}", visible(&view.path_of(first.file(), &view.current))))?;
     }
-    let Some(extent) = cause.extent() else { return group };
-    group.element(Level::NOTE.message(
-        [extent].into_iter().chain(more_places(view, cause)).collect::<Vec<_>>().join("\n"),
-    ))
+    if let Some(extent) = cause.extent() {
+        note(&extent)?;
+        for place in more_places(view, cause) {
+            writeln!(out, "{margin}   {place}")?;
+        }
+    }
+    writeln!(out)
 }
 
 /// For a family, places with other targets say more than places with the same one.

@@ -18,7 +18,9 @@ impl<'a> Fragment<'a> {
     #[inline]
     pub(crate) fn parse(written: &'a str) -> Option<Self> {
         let text = written.get(1..)?;
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'_');
+        let is_plain = |byte: u8| {
+            byte.is_ascii_graphic() & !matches!(byte, b'%' | b'"' | b'<' | b'>' | b'`' | b'~')
+        };
         let fragment = match text.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
             true => Self { parsed: text.into(), decoded: text.into() },
             false => Self::parse_escaped(text),

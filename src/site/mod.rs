@@ -5,6 +5,7 @@
 //! the site's root: it starts with `/`, and a folder's ends with `/`.
 
 mod fold;
+mod folder;
 mod format;
 mod git;
 mod listing;
@@ -12,15 +13,15 @@ mod snapshot;
 mod storage;
 
 use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
+pub(crate) use self::folder::{Child, Folder};
 pub(crate) use self::format::Format;
 pub(crate) use self::git::staged;
 #[cfg(test)]
@@ -65,69 +66,6 @@ impl Entry {
     }
 }
 
-pub(crate) struct Child {
-    name: Box<OsStr>,
-    pub entry: Entry,
-}
-
-impl Child {
-    pub(crate) fn name(&self) -> &[u8] {
-        self.name.as_encoded_bytes()
-    }
-}
-
-pub(crate) struct Folder {
-    pub path: Vec<u8>,
-    real: PathBuf,
-    /// Sorted by name.
-    pub children: Vec<Child>,
-    /// Each child's folded name and its index, sorted.
-    folded: OnceLock<Vec<(Vec<u8>, usize)>>,
-    behind_symlink: bool,
-    unreadable: bool,
-}
-
-impl Folder {
-    fn new(path: Vec<u8>, real: PathBuf, behind_symlink: bool) -> Self {
-        let (children, folded) = Default::default();
-        Self { path, real, children, folded, behind_symlink, unreadable: false }
-    }
-
-    pub(crate) fn child(&self, name: &[u8]) -> Option<Entry> {
-        match self.children.binary_search_by(|child| child.name().cmp(name)) {
-            Ok(index) => Some(self.children[index].entry),
-            Err(_) => self.unreadable.then_some(Entry::Opaque),
-        }
-    }
-
-    pub(crate) fn file(&self, name: &[u8]) -> Option<FileId> {
-        self.child(name)?.file()
-    }
-
-    pub(crate) fn files(&self) -> impl Iterator<Item = FileId> {
-        self.children.iter().filter_map(|child| child.entry.file())
-    }
-
-    pub(crate) fn children_starting_with(&self, prefix: &[u8]) -> impl Iterator<Item = &Child> {
-        let first = self.children.partition_point(|child| child.name() < prefix);
-        self.children[first..].iter().take_while(move |child| child.name().starts_with(prefix))
-    }
-
-    /// The children that have this name in some letter case or normal form.
-    pub(crate) fn children_like(&self, name: &[u8]) -> impl Iterator<Item = &Child> + use<'_> {
-        let folded = self.folded.get_or_init(|| {
-            let names = self.children.iter().map(|child| fold(child.name()));
-            let mut folded: Vec<_> = names.zip(0..).collect();
-            folded.sort_unstable();
-            folded
-        });
-        let wanted = fold(name);
-        let first = folded.partition_point(|(name, _)| *name < wanted);
-        let alike = folded[first..].iter().take_while(move |(name, _)| *name == wanted);
-        alike.map(|&(_, index)| &self.children[index])
-    }
-}
-
 struct File {
     folder: FolderId,
     /// Its index among the folder's children.
@@ -149,10 +87,7 @@ impl Site {
     pub(crate) fn list(storage: Arc<dyn Storage>, root: &Path) -> Result<Self, Error> {
         let listing::Listing { mut folders, mut files, unreadable } =
             listing::list(&*storage, root)?;
-        folders.par_iter_mut().for_each(|folder| {
-            folder.children.sort_unstable_by(|a, b| a.name().cmp(b.name()));
-            folder.children.shrink_to_fit();
-        });
+        folders.par_iter_mut().for_each(Folder::freeze);
         for (child, index) in folders.iter().flat_map(|folder| folder.children.iter().zip(0..)) {
             if let Entry::File(file) = child.entry {
                 files[file.index()].child = index;
@@ -227,7 +162,12 @@ impl Site {
     pub(crate) fn real_path(&self, id: FileId) -> PathBuf {
         match &self.files[id.index()].link_target {
             Some(target) => target.to_path_buf(),
-            None => self.folder_of(id).real.join(&*self.child_of(id).name),
+            None => {
+                let (folder, name) = (&self.folder_of(id).real, &*self.child_of(id).name);
+                let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+                path.extend([folder.as_os_str(), name]);
+                path
+            }
         }
     }
 

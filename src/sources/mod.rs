@@ -98,7 +98,7 @@ fn read_mentions(
     let Ok(bytes) = std::fs::read(&file.path) else { return Vec::new() };
     let format = Format::of(file.path.as_os_str().as_encoded_bytes());
     let text = extract::decode(&bytes, format, encoding).text;
-    let content = Content { path: file.path.clone(), format, digest: digest(&text) };
+    let content = Content { path: file.path.clone(), format, digest: Some(digest(&text)) };
     let mut locator = Locator::new(&text);
     let mention = |span: std::ops::Range<usize>| {
         let href = &text[span.clone()];

@@ -1,0 +1,99 @@
+//! One folder of the index.
+
+use std::ffi::OsStr;
+use std::hash::BuildHasher;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use hashbrown::HashTable;
+
+use super::{Entry, FileId, fold};
+
+/// Up to this many children are searched one by one.
+const SMALL_FOLDER: usize = 8;
+
+fn hash_name(name: &[u8]) -> u64 {
+    foldhash::fast::FixedState::default().hash_one(name)
+}
+
+pub(crate) struct Child {
+    pub(super) name: Box<OsStr>,
+    pub entry: Entry,
+}
+
+impl Child {
+    pub(crate) fn name(&self) -> &[u8] {
+        self.name.as_encoded_bytes()
+    }
+}
+
+pub(crate) struct Folder {
+    pub path: Vec<u8>,
+    pub(super) real: PathBuf,
+    /// Sorted by name.
+    pub children: Vec<Child>,
+    /// Each child's index, by the hash of its name. A small folder does without.
+    by_name: HashTable<u32>,
+    /// Each child's folded name and its index, sorted.
+    folded: OnceLock<Vec<(Vec<u8>, usize)>>,
+    pub(super) behind_symlink: bool,
+    pub(super) unreadable: bool,
+}
+
+impl Folder {
+    pub(super) fn new(path: Vec<u8>, real: PathBuf, behind_symlink: bool) -> Self {
+        let (children, by_name, folded) = Default::default();
+        Self { path, real, children, by_name, folded, behind_symlink, unreadable: false }
+    }
+
+    pub(super) fn freeze(&mut self) {
+        let children = &mut self.children;
+        children.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+        children.shrink_to_fit();
+        if children.len() > SMALL_FOLDER {
+            let hash = |&index: &u32| hash_name(children[index as usize].name());
+            self.by_name.reserve(children.len(), hash);
+            for index in 0..children.len() as u32 {
+                self.by_name.insert_unique(hash(&index), index, hash);
+            }
+        }
+    }
+
+    pub(crate) fn child(&self, name: &[u8]) -> Option<Entry> {
+        let child = |&index: &u32| &self.children[index as usize];
+        let found = match self.children.len() > SMALL_FOLDER {
+            true => {
+                self.by_name.find(hash_name(name), |index| child(index).name() == name).map(child)
+            }
+            false => self.children.iter().find(|child| child.name() == name),
+        };
+        found.map(|child| child.entry).or(self.unreadable.then_some(Entry::Opaque))
+    }
+
+    pub(crate) fn file(&self, name: &[u8]) -> Option<FileId> {
+        self.child(name)?.file()
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = FileId> {
+        self.children.iter().filter_map(|child| child.entry.file())
+    }
+
+    pub(crate) fn children_starting_with(&self, prefix: &[u8]) -> impl Iterator<Item = &Child> {
+        let first = self.children.partition_point(|child| child.name() < prefix);
+        self.children[first..].iter().take_while(move |child| child.name().starts_with(prefix))
+    }
+
+    /// The children that have this name in some letter case or normal form.
+    pub(crate) fn children_like(&self, name: &[u8]) -> impl Iterator<Item = &Child> + use<'_> {
+        let folded = self.folded.get_or_init(|| {
+            let names = self.children.iter().map(|child| fold(child.name()));
+            let mut folded: Vec<_> = names.zip(0..).collect();
+            folded.sort_unstable();
+            folded
+        });
+        let wanted = fold(name);
+        let first = folded.partition_point(|(name, _)| *name < wanted);
+        let alike = folded[first..].iter().take_while(move |(name, _)| *name == wanted);
+        alike.map(|&(_, index)| &self.children[index])
+    }
+}
