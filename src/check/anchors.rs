@@ -15,7 +15,7 @@ use crate::resolve::{Base, Fragment, Target};
 use crate::site::{FileId, Format};
 use crate::{Failure, limits};
 
-#[inline]
+#[inline(always)]
 pub(super) fn hash(anchor: &str) -> u64 {
     foldhash::quality::FixedState::default().hash_one(anchor.as_bytes())
 }
@@ -30,11 +30,12 @@ pub(super) struct Wanted {
 }
 
 impl Wanted {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(page: FileId, fragment: &Fragment<'_>) -> Self {
         let otherwise = match fragment.line_range() {
             Some((first, last)) => Some([hash(first), hash(last)]),
-            None => (fragment.parsed != fragment.decoded).then(|| [hash(&fragment.parsed); 2]),
+            None => (!std::ptr::eq(&*fragment.parsed, &*fragment.decoded))
+                .then(|| [hash(&fragment.parsed); 2]),
         };
         Self { page, anchor: hash(&fragment.decoded), otherwise: otherwise.map(Box::new) }
     }
@@ -54,7 +55,7 @@ struct Page {
 }
 
 impl Page {
-    #[inline]
+    #[inline(always)]
     fn has(&self, wanted: &Wanted) -> bool {
         let has = |&anchor: &u64| self.anchors.find(anchor, |&known| known == anchor).is_some();
         has(&wanted.anchor) || wanted.otherwise.as_ref().is_some_and(|both| both.iter().all(has))
@@ -103,7 +104,7 @@ impl<'a> Anchors<'a> {
     }
 
     /// Answers from the pages read so far, and so may say no where [`Self::has`] says yes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn surely_has(&self, wanted: &Wanted) -> bool {
         self.pages[wanted.page.index()].get().is_some_and(|page| page.has(wanted))
     }

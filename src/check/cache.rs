@@ -1,26 +1,27 @@
 //! One worker's verdicts, so that a link that pages repeat is judged once for each folder.
 
-use foldhash::HashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
 
 use crate::diagnose::{Query, Verdict};
-use crate::extract::Role;
 
 /// More entries than this would cost more in cache misses than they save.
 const CAPACITY: usize = 1 << 15;
 
 pub(super) struct Judged {
-    pub role: Role,
     pub verdict: Verdict,
     /// The ignores that match the link's target.
     pub ignores: Box<[usize]>,
 }
 
+/// Links are known by a 64-bit hash of their text and role, as anchors are.
 #[derive(Default)]
 pub(super) struct Verdicts {
     /// The folder that `relative` holds for.
     folder: Vec<u8>,
-    relative: HashMap<Box<str>, Judged>,
-    absolute: HashMap<Box<str>, Judged>,
+    relative: HashTable<(u64, Judged)>,
+    absolute: HashTable<(u64, Judged)>,
 }
 
 impl Verdicts {
@@ -28,7 +29,7 @@ impl Verdicts {
         if let Some(folder) = folder.filter(|folder| *folder != self.folder) {
             self.relative.clear();
             // Clearing costs as much as the table is large, however little it holds.
-            self.relative.shrink_to(CAPACITY / 32);
+            self.relative.shrink_to(CAPACITY / 32, |entry| entry.0);
             folder.clone_into(&mut self.folder);
         }
     }
@@ -51,7 +52,8 @@ impl Verdicts {
             }
             _ => &mut self.relative,
         };
-        if let Some(known) = table.get(link.href).filter(|known| known.role == link.role) {
+        let key = foldhash::quality::FixedState::with_seed(link.role as u64).hash_one(link.href);
+        if let Some((_, known)) = table.find(key, |entry| entry.0 == key) {
             return then(known);
         }
         if table.len() >= CAPACITY {
@@ -59,7 +61,7 @@ impl Verdicts {
         }
         let judged = judge();
         let outcome = then(&judged);
-        table.insert(link.href.into(), judged);
+        table.insert_unique(key, (key, judged), |entry| entry.0);
         outcome
     }
 }

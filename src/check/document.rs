@@ -150,7 +150,7 @@ impl Checker<'_> {
     fn judged(&self, link: &Query<'_>) -> Judged {
         let target = link.base.resolve(link.href);
         let ignores = self.ignores.matching(&self.plan.deployment.base_url, &target, link.href);
-        Judged { role: link.role, verdict: self.judge.judge(link, &target), ignores }
+        Judged { verdict: self.judge.judge(link, &target), ignores }
     }
 }
 
@@ -183,12 +183,7 @@ impl Visitor<'_, '_> {
                 } else {
                     checker.judged(&query).ignores
                 };
-                self.conclude(
-                    link,
-                    &query,
-                    fragment,
-                    &Judged { role: link.role, verdict, ignores },
-                );
+                self.conclude(link, &query, fragment, &Judged { verdict, ignores });
             }
             _ => verdicts.with(
                 &query,
@@ -234,8 +229,10 @@ impl Visitor<'_, '_> {
     #[inline(always)]
     fn unsettled(&mut self, role: Role, fragment: &str, page: FileId) -> Option<Wanted> {
         let anchors = &self.checker.anchors;
-        let wanted =
-            self.wanted(role, fragment, page).filter(|wanted| !anchors.surely_has(wanted))?;
+        let wanted = self.wanted(role, fragment, page)?;
+        if anchors.surely_has(&wanted) {
+            return None;
+        }
         if self.answers.is_none() {
             self.visit.wanted.push(wanted);
             return None;
@@ -292,7 +289,7 @@ impl Visitor<'_, '_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn wanted(&self, role: Role, fragment: &str, page: FileId) -> Option<Wanted> {
         let parsed = Fragment::parse(fragment)?;
         let is_checked = match self.checker.plan.deployment.site.format(page) {

@@ -1,9 +1,10 @@
 //! Which attributes of which elements are links. Every markup parser feeds this one collector.
 
+use super::escapes::unescape_markup;
 use super::link::{Extracted, Link, Role, Value};
 use super::names::{Attribute, Element, Namespace};
 use super::search;
-use super::tag::{self, Attributes};
+use super::tag::{self, Attributes, Spans};
 use super::{css, refresh, srcset};
 
 #[derive(Clone, Copy)]
@@ -83,7 +84,11 @@ impl<'a> Collector<'a> {
     pub(super) fn new(document: &'a str) -> Self {
         // Room for a typical page spares most of the copying as the lists grow.
         let room = (document.len() / 256).min(1024);
-        let found = Extracted { links: Vec::with_capacity(room), ..Extracted::default() };
+        let found = Extracted {
+            links: Vec::with_capacity(room),
+            anchors: Vec::with_capacity(room),
+            ..Extracted::default()
+        };
         Self { document, found, in_shadow_tree: false, refusal: None }
     }
 
@@ -91,7 +96,6 @@ impl<'a> Collector<'a> {
         self.found.base.is_some()
     }
 
-    #[inline(always)]
     pub(super) fn element(
         &mut self,
         namespace: Namespace,
@@ -135,6 +139,21 @@ impl<'a> Collector<'a> {
                 }
             }
             (Namespace::MathMl, _) => {}
+        }
+    }
+
+    /// The same as [`Self::element`], and faster for what nine in ten HTML elements have.
+    #[inline(always)]
+    pub(super) fn scanned_element(&mut self, element: Element, spans: &Spans) {
+        let is_simple = matches!(element, Element::A | Element::Other);
+        if !is_simple || !spans.has_only([Attribute::Id, Attribute::Href]) {
+            return self.element(Namespace::Html, element, &(self.document, spans));
+        }
+        if let Some(id) = spans.get(Attribute::Id) {
+            self.found.anchors.push(unescape_markup(self.document, id));
+        }
+        if let (Element::A, Some(href)) = (element, spans.get(Attribute::Href)) {
+            self.found.links.push(Link::in_markup(self.document, href, Role::Click));
         }
     }
 

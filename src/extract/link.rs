@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::escapes::{self, Syntax};
+use super::search::has_escape;
 
 /// What a browser does with a link, which decides the rule that a fault falls under.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,6 +39,18 @@ pub(crate) struct Link<'a> {
     pub span: Range<usize>,
     pub syntax: Syntax,
     pub role: Role,
+}
+
+impl<'a> Link<'a> {
+    /// The link that a whole attribute value holds.
+    #[inline(always)]
+    pub(super) fn in_markup(document: &'a str, span: Range<usize>, role: Role) -> Self {
+        if has_escape(document.as_bytes(), span.clone()) {
+            return Value::markup(document, span).whole_link(role);
+        }
+        let span = trimmed(document, span);
+        Self { href: document[span.clone()].into(), span, syntax: Syntax::Markup, role }
+    }
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]

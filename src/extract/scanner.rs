@@ -82,13 +82,15 @@ pub(super) fn scan(document: &str) -> Result<Collector<'_>, Declined> {
         foreign_namespace: Namespace::Svg,
     };
     let bytes = document.as_bytes();
+    let mut openers = search::Openers::new(bytes);
     let mut at = 0;
-    while let Some(start) = search::find(bytes, at, b'<') {
+    while let Some(start) = openers.next_from(at) {
         at = match bytes.get(start + 1) {
             Some(letter) if letter.is_ascii_alphabetic() => {
                 let Some(tag) = tag::read(bytes, start + 1, &mut scanner.spans) else { break };
                 scanner.start_tag(&tag)?
             }
+            Some(b'/') if scanner.is_idle_end_tag(start + 2) => start + 2,
             Some(b'/') if bytes.get(start + 2).is_some_and(u8::is_ascii_alphabetic) => {
                 let Some(tag) = tag::read_each(bytes, start + 2, |_, _| {}) else { break };
                 scanner.end_tag(&tag)?;
@@ -237,7 +239,16 @@ impl Scanner<'_> {
         Ok(())
     }
 
+    /// Whether the end tag with its name at `start` is a plain one that changes nothing here.
     #[inline(always)]
+    fn is_idle_end_tag(&self, start: usize) -> bool {
+        let bytes = self.document.as_bytes();
+        search::short_word(bytes, start).is_some_and(|(word, length)| {
+            let is_idle = matches!(Element::from_word(word), Element::Other | Element::A);
+            is_idle & (bytes[start + length] == b'>') & self.foreign.is_empty()
+        })
+    }
+
     fn end_tag(&mut self, tag: &Tag) -> Result<(), Declined> {
         if !self.foreign.is_empty() {
             let name = &self.document[tag.name.clone()];
@@ -253,8 +264,10 @@ impl Scanner<'_> {
 
     #[inline(always)]
     fn collect(&mut self, namespace: Namespace, element: Element) {
-        if !self.spans.is_empty() && self.templates == 0 {
-            self.collector.element(namespace, element, &(self.document, &self.spans));
+        match namespace {
+            _ if self.spans.is_empty() || self.templates > 0 => {}
+            Namespace::Html => self.collector.scanned_element(element, &self.spans),
+            _ => self.collector.element(namespace, element, &(self.document, &self.spans)),
         }
     }
 

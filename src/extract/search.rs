@@ -60,3 +60,45 @@ pub(super) fn short_word(bytes: &[u8], start: usize) -> Option<(u64, usize)> {
     let word = u64::from_le_bytes(*bytes[start..].first_chunk()?);
     (1..=8).contains(&length).then(|| (word & u64::MAX >> (64 - 8 * length), length as usize))
 }
+
+/// Finds each `<`, from one comparison of 64 bytes for all that are in them. Where the next tag
+/// starts is then known before this one is read, so the processor can work on both.
+pub(super) struct Openers<'a> {
+    bytes: &'a [u8],
+    block: usize,
+    /// A bit for each `<` in the block that has not been passed.
+    ahead: u64,
+}
+
+impl<'a> Openers<'a> {
+    const BLOCK: usize = u64::BITS as usize;
+
+    pub(super) fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, block: 0, ahead: Self::in_block(bytes) }
+    }
+
+    #[inline(always)]
+    fn in_block(rest: &[u8]) -> u64 {
+        let Some(block) = rest.first_chunk::<{ Openers::BLOCK }>() else {
+            return rest.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(byte == b'<'));
+        };
+        let chunks = block.as_chunks().0.iter().rev().map(|chunk| u8x16::from_array(*chunk));
+        chunks.fold(0, |bits, chunk| bits << LANES | u64::from(equal(chunk, b'<').to_bitmask()))
+    }
+
+    /// The first `<` at or after `from` that has not been returned.
+    #[inline(always)]
+    pub(super) fn next_from(&mut self, from: usize) -> Option<usize> {
+        loop {
+            while self.ahead == 0 {
+                self.block += Self::BLOCK;
+                self.ahead = Self::in_block(self.bytes.get(self.block..)?);
+            }
+            let opener = self.block + self.ahead.trailing_zeros() as usize;
+            self.ahead &= self.ahead - 1;
+            if opener >= from {
+                return Some(opener);
+            }
+        }
+    }
+}

@@ -77,6 +77,12 @@ impl Spans {
         self.present == 0
     }
 
+    /// Whether there is no known attribute but these.
+    #[inline(always)]
+    pub(super) fn has_only(&self, names: [Attribute; 2]) -> bool {
+        self.present & !(1 << names[0] as u32 | 1 << names[1] as u32) == 0
+    }
+
     pub(super) fn clear(&mut self) {
         self.present = 0;
     }

@@ -7,6 +7,17 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 /// The URL standard's fragment percent-encode set.
 const ENCODED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 
+/// Bytes that are neither encoded nor decoded, and begin no text directive.
+const PLAIN: [bool; 256] = {
+    let mut plain = [false; 256];
+    let mut byte = b'!';
+    while byte < b'~' {
+        plain[byte as usize] = !matches!(byte, b'%' | b'"' | b'<' | b'>' | b'`');
+        byte += 1;
+    }
+    plain
+};
+
 pub(crate) struct Fragment<'a> {
     /// As the parsed URL has it.
     pub parsed: Cow<'a, str>,
@@ -15,13 +26,10 @@ pub(crate) struct Fragment<'a> {
 
 impl<'a> Fragment<'a> {
     /// `written` has its `#`. `None` for a fragment that works on any page.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn parse(written: &'a str) -> Option<Self> {
         let text = written.get(1..)?;
-        let is_plain = |byte: u8| {
-            byte.is_ascii_graphic() & !matches!(byte, b'%' | b'"' | b'<' | b'>' | b'`' | b'~')
-        };
-        let fragment = match text.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
+        let fragment = match text.bytes().all(|byte| PLAIN[byte as usize]) {
             true => Self { parsed: text.into(), decoded: text.into() },
             false => Self::parse_escaped(text),
         };
@@ -47,15 +55,18 @@ impl<'a> Fragment<'a> {
     }
 
     /// The two ends of `12-14` or `L1-L2`, which source viewers highlight by script.
+    #[inline(always)]
     pub(crate) fn line_range(&self) -> Option<(&str, &str)> {
         let is_line = |end: &str| {
             let number = end.strip_prefix('L').unwrap_or(end);
             !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())
         };
-        if !self.parsed.ends_with(|c: char| c.is_ascii_digit()) {
+        if !self.parsed.starts_with(|c: char| c == 'L' || c.is_ascii_digit()) {
             return None;
         }
-        self.parsed.split_once('-').filter(|(first, last)| is_line(first) && is_line(last))
+        let dash = self.parsed.bytes().position(|byte| byte == b'-')?;
+        Some((&self.parsed[..dash], &self.parsed[dash + 1..]))
+            .filter(|(first, last)| is_line(first) && is_line(last))
     }
 }
 

@@ -16,7 +16,10 @@ const SLASHES: [char; 2] = ['/', '\\'];
 /// The link without its fragment, and the fragment with its `#`.
 #[inline]
 pub(crate) fn split_fragment(href: &str) -> (&str, &str) {
-    href.split_at(memchr::memchr(b'#', href.as_bytes()).unwrap_or(href.len()))
+    match href.starts_with('#') {
+        true => ("", href),
+        false => href.split_at(memchr::memchr(b'#', href.as_bytes()).unwrap_or(href.len())),
+    }
 }
 
 impl<'a> Href<'a> {
