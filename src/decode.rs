@@ -5,7 +5,7 @@ use std::path::Path;
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::{CollectOptions, ParseOptions};
-use saphyr::{LoadableYamlNode, Yaml};
+use saphyr::{Yaml, YamlLoader};
 use serde::de::DeserializeOwned;
 
 use crate::Error;
@@ -50,9 +50,14 @@ pub(crate) fn json(text: &str) -> Result<Option<Value<'_>>, String> {
 }
 
 pub(crate) fn yaml(text: &str) -> Result<Option<Yaml<'_>>, String> {
-    let documents = Yaml::load_from_str(text)
-        .map_err(|error| format!("line {}: {}", error.marker().line(), error.info()))?;
-    Ok(documents.into_iter().next())
+    let mut loader = YamlLoader::<Yaml<'_>>::default();
+    // Jekyll and MkDocs take the last of a repeated key.
+    loader.allow_duplicate_keys(true);
+    let parsed = saphyr_parser::Parser::new_from_str(text).load(&mut loader, false);
+    match parsed.as_ref().err().or(loader.error()) {
+        Some(error) => Err(format!("line {}: {}", error.marker().line(), error.info())),
+        None => Ok(loader.into_documents().into_iter().next()),
+    }
 }
 
 /// One of linkproof's own JSON files, which is a `kind` of file at version `newest` or older.

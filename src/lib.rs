@@ -24,6 +24,9 @@ mod extract;
 mod finding;
 mod fix;
 mod host;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod invariants;
 mod limits;
 mod options;
 mod place;

@@ -51,7 +51,7 @@ pub(crate) fn check_with(
     run(&Plan::new(options)?, options, progress, prober)
 }
 
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) fn check_site(site: crate::site::Site, options: &Options) -> Result<Report, Error> {
     run(&Plan::on(site, options)?, options, &(), None)
 }

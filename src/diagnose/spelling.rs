@@ -68,3 +68,25 @@ fn split_letter(text: &[u8]) -> (&[u8], &[u8]) {
     let continuation = text.iter().skip(1).take_while(|&&byte| byte & 0xc0 == 0x80).count();
     text.split_at(text.len().min(1 + continuation))
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_walk_finds_what_comparing_every_name_finds() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut word = || {
+            String::from_iter(
+                (0..random.usize(5..8)).filter_map(|_| random.choice(['a', 'b', 'é', 'ë'])),
+            )
+        };
+        let mut names: Vec<_> = (0..500).map(|_| word()).collect();
+        names.sort_unstable();
+        names.dedup();
+        for typed in (0..100).map(|_| word()) {
+            let near = names.iter().filter(|name| strsim::osa_distance(name, &typed) == 1);
+            let found =
+                super::near_spellings(&names, String::as_bytes, typed.as_bytes(), typed.len());
+            assert_eq!(found, Vec::from_iter(near.map(String::as_bytes)), "{typed}");
+        }
+    }
+}

@@ -29,6 +29,7 @@ pub(super) struct Client {
     manners: Arc<Manners>,
     headers: Arc<Headers>,
     names: Names,
+    route: Route,
     connections: Semaphore,
     pub hosts: Hosts,
 }
@@ -72,7 +73,7 @@ impl Client {
             .build()
             .map_err(|error| format!("cannot start the HTTP client: {}", root_cause(&error)))?;
         let (hosts, connections) = (Hosts::new(manners.per_host), Semaphore::new(CONNECTIONS));
-        Ok(Self { http, manners, headers, names, connections, hosts })
+        Ok(Self { http, manners, headers, names, route, connections, hosts })
     }
 
     pub(super) async fn probe(&self, start: &Url) -> Probe {
@@ -191,7 +192,7 @@ impl Client {
             Some(url::Host::Domain(name)) => self.names.addresses(name).await.unwrap_or_default(),
             None => Vec::new(),
         };
-        match addresses.into_iter().all(guard::is_public) {
+        match addresses.into_iter().all(self.route.is_public) {
             true => Ok(()),
             false => {
                 unverified("not contacted, as it leads to a private address; see `allow-private`")

@@ -39,6 +39,7 @@ pub(crate) struct Manners {
 #[derive(Clone, Copy)]
 struct Route {
     lookup: names::Lookup,
+    is_public: fn(std::net::IpAddr) -> bool,
     through_proxies: bool,
 }
 
@@ -64,7 +65,11 @@ impl Internet {
         headers: Headers,
         cache: Option<(PathBuf, Duration)>,
     ) -> Self {
-        let route = Route { lookup: names::system_lookup, through_proxies: true };
+        let route = Route {
+            lookup: names::system_lookup,
+            is_public: guard::is_public,
+            through_proxies: true,
+        };
         let memory = Memory { notices: headers.notices.clone(), ..Memory::default() }.into();
         Self { manners: manners.into(), headers: headers.into(), route, cache, memory }
     }

@@ -20,6 +20,8 @@ pub(super) fn join(folder: &[u8], href: &str) -> Option<Vec<u8>> {
         (_, Some(byte)) if !matches!(byte, b'?' | b'#') => return None,
         ([] | [b'/', b'/', ..], _) => return None,
         ([b'/', rest @ ..], _) => (&b"/"[..], rest),
+        // `url` takes a folder such as `c:` for a drive, and does not climb out of it.
+        _ if memchr::memchr2(b':', b'|', folder).is_some() => return None,
         (rest, _) => (folder, rest),
     };
     let mut path = Vec::with_capacity(start.len() + rest.len());

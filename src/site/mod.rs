@@ -24,7 +24,7 @@ pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
 pub(crate) use self::format::Format;
 pub(crate) use self::git::staged;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};
 pub(crate) use self::storage::{Disk, Kind, Storage, read_within_limit};
 use crate::Error;

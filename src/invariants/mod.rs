@@ -1,0 +1,93 @@
+//! What must hold for any input. Seeded tests and the fuzz targets both call these, and each
+//! panics if its claim is false.
+
+mod memory;
+#[cfg(test)]
+mod tests;
+
+use crate::Options;
+use crate::extract::{self, Extracted, Parser, Reader, refresh, srcset};
+use crate::resolve::{Base, BaseUrl};
+use crate::site::Format;
+
+/// The scanner finds what html5ever finds, at the same places. True unless the scanner declined.
+pub fn parsers_agree(page: &str) -> bool {
+    fn settled(mut found: Extracted<'_>) -> Extracted<'_> {
+        found.anchors.sort_unstable();
+        found.anchors.dedup();
+        found
+    }
+    let read = |parser| extract::extract(page, Format::Html, parser);
+    let (Ok((fast, reader)), Ok((exact, _))) = (read(Parser::Auto), read(Parser::Html5ever)) else {
+        return false;
+    };
+    assert!(exact.links.iter().all(|link| page.get(link.span.clone()).is_some()), "in {page:?}");
+    assert_eq!(settled(fast), settled(exact), "in {page:?}");
+    reader == Reader::Scanner
+}
+
+/// The URLs are in order, and each is a whole word that neither starts nor ends with a comma.
+pub fn srcset_is_split(text: &str) {
+    let urls = srcset::urls(text);
+    assert!(urls.windows(2).all(|pair| pair[0].end < pair[1].start));
+    assert_eq!(urls.is_empty(), text.chars().all(|c| c == ',' || c.is_ascii_whitespace()));
+    for url in urls.into_iter().map(|span| &text[span]) {
+        assert!(
+            !url.is_empty()
+                && url == url.trim_matches(',')
+                && !url.contains(|c: char| c.is_ascii_whitespace())
+        );
+    }
+}
+
+/// The URL comes after a delay, and is found again once it is written in the usual way.
+pub fn refresh_is_read(content: &str) {
+    let Some(found) = refresh::parse(content) else { return };
+    assert!(content[..found.url.start].contains(|c: char| c.is_ascii_digit() || c == '.'));
+    let url = &content[found.url];
+    if !url.contains('"') {
+        let usual = format!("0; url=\"{url}\"");
+        assert_eq!(refresh::parse(&usual).map(|again| &usual[again.url]), Some(url));
+    }
+}
+
+/// Resolving gives what `url` alone gives.
+pub fn shortcut_agrees(base_url: &str, page: &[u8], base: Option<&str>, href: &str) {
+    let Ok(site) = BaseUrl::parse(base_url) else { return };
+    let fresh = || Base::new(&site, page, base);
+    assert_eq!(
+        fresh().resolve(href),
+        fresh().resolve_by_url(href),
+        "{href:?} from {page:?} with base {base:?}"
+    );
+}
+
+/// Under every host, a file of rules gives findings at places that it has, or an error naming it.
+pub fn rules_are_read(text: &str) {
+    let page = "<a href=/a><a href=/a/b/?x=1#y><img src=/c.png><a href=/A.html>";
+    let json = serde_json::Value::from(text.lines().next().unwrap_or_default());
+    let to = serde_json::Value::from(text.lines().nth(1).unwrap_or("/a.html"));
+    let rules = format!(r#"{{"redirects":[{{"source":{json},"destination":{to}}}]}}"#);
+    for (host, file, content) in [
+        ("netlify", "_redirects", text),
+        ("cloudflare-pages", "_redirects", text),
+        ("gitlab-pages", "_redirects", text),
+        ("netlify", "netlify.toml", text),
+        ("vercel", "vercel.json", &rules),
+        ("firebase", "firebase.json", &format!(r#"{{"hosting":{rules}}}"#)),
+    ] {
+        let files = [("index.html", page), ("a.html", ""), (file, content)];
+        match memory::check(&files, &Options::new("").host(host).base_url("/")) {
+            Ok(report) => {
+                let lines = content.split(['\n', '\r']).count();
+                assert!(
+                    report
+                        .findings()
+                        .iter()
+                        .all(|finding| finding.line().is_some_and(|line| line <= lines))
+                );
+            }
+            Err(error) => assert!(error.to_string().contains(file), "{error}"),
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Runs the program as a user would. One binary, because linking is most of the build.
+
+mod baseline;
+mod cases;
+mod config;
+mod discovery;
+#[cfg(feature = "external")]
+mod external;
+mod fix;
+mod fix_property;
+mod formats;
+mod hard_input;
+mod project;
+mod published;
+#[cfg(feature = "external")]
+mod server;
+mod sources;
+mod staged;
+mod usage;

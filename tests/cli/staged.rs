@@ -1,0 +1,170 @@
+//! `--staged`, as the hook of real commits.
+
+use crate::project::{PROGRAM, Project, Run};
+
+fn with_hook(hook: &str) -> Project {
+    let project = Project::new(&[("site/index.html", "<img src=a.png>"), ("site/a.png", "")]);
+    project.git("init --quiet");
+    project.write(
+        ".git/hooks/pre-commit",
+        format!("#!/bin/sh\n{}\n", hook.replace("linkproof", &format!("'{PROGRAM}'"))),
+    );
+    #[cfg(unix)]
+    std::fs::set_permissions(
+        project.path(".git/hooks/pre-commit"),
+        std::os::unix::fs::PermissionsExt::from_mode(0o755),
+    )
+    .unwrap();
+    project
+}
+
+fn committed() -> Project {
+    let project = with_hook("exec linkproof site --staged");
+    project.git("add .");
+    project.git("commit -m first");
+    project
+}
+
+#[track_caller]
+fn is_blocked(project: &Project, arguments: &str, rule: &str) {
+    project.try_git(&format!("{arguments} -m change")).exits(1).says(&format!("error[{rule}]"));
+}
+
+#[test]
+fn a_target_that_was_never_added_blocks_the_first_commit() {
+    let project = with_hook("exec linkproof site --staged");
+    project.git("add site/index.html");
+    is_blocked(&project, "commit", "untracked-target");
+    project.git("add --intent-to-add site/a.png");
+    is_blocked(&project, "commit", "untracked-target");
+    project.git("add site/a.png");
+    project.git("commit -m first");
+}
+
+#[test]
+fn an_ignored_target_blocks() {
+    let project = with_hook("exec linkproof site --staged");
+    project.write(".gitignore", "*.png");
+    project.git("add .");
+    is_blocked(&project, "commit", "untracked-target");
+}
+
+#[test]
+fn a_deletion_or_rename_that_breaks_an_untouched_page_blocks() {
+    for change in ["rm site/a.png", "mv site/a.png site/b.png"] {
+        let project = committed();
+        project.git(change);
+        is_blocked(&project, "commit", "missing-target");
+    }
+}
+
+#[test]
+fn content_counts_as_staged_and_not_as_on_disk() {
+    let project = committed();
+    project.write("site/index.html", "<img src=void.png>");
+    project.git("add .");
+    project.write("site/index.html", "mended");
+    is_blocked(&project, "commit", "missing-target");
+
+    project.git("add .");
+    project.write("site/index.html", "<img src=void.png>");
+    project.write("site/draft.html", "<img src=void.png>");
+    std::fs::remove_file(project.path("site/a.png")).unwrap();
+    project.git("commit -m mended");
+    project.git("update-index --assume-unchanged site/index.html");
+    project.run("site --staged").exits(0);
+}
+
+#[test]
+fn letter_case_counts_as_in_the_index() {
+    let project = committed();
+    std::fs::rename(project.path("site/a.png"), project.path("site/A.png")).unwrap();
+    project.write("site/index.html", "<img src=A.png>");
+    project.git("add site/index.html");
+    project.run("site").exits(0);
+    is_blocked(&project, "commit", "case-mismatch");
+}
+
+#[test]
+fn commit_all_is_checked_from_its_temporary_index_even_in_a_subfolder() {
+    let project = with_hook("cd site && exec linkproof --staged");
+    project.git("add .");
+    project.git("commit -m first");
+    project.write("site/index.html", "<img src=void.png>");
+    is_blocked(&project, "commit --all", "missing-target");
+    is_blocked(&project, "-C site commit index.html", "missing-target");
+    project.git("add .");
+    is_blocked(&project, "commit", "missing-target");
+}
+
+#[test]
+fn a_linked_worktree_has_its_own_index() {
+    let project = committed();
+    project.git("worktree add linked");
+    project.git("-C linked rm site/a.png");
+    is_blocked(&project, "-C linked commit", "missing-target");
+    Run::of(project.linkproof("--staged").current_dir(project.path("linked/site"))).exits(1);
+    project.run("site --staged").exits(0);
+}
+
+#[test]
+fn host_config_counts_as_staged() {
+    let project = committed();
+    project.write("site/index.html", "<a href=/was>");
+    project.git("add .");
+    project.write("netlify.toml", "[[redirects]]\nfrom = '/was'\nto = '/'");
+    is_blocked(&project, "commit", "missing-target");
+    project.git("add .");
+    project.git("commit -m redirect");
+}
+
+#[cfg(unix)]
+#[test]
+fn symbolic_links_are_followed_in_the_index() {
+    let project = committed();
+    project.write("shared/b.png", "");
+    project.write("site/index.html", "<img src=assets/b.png><img src=en/en/a.png>");
+    project.symlink("site/assets", "../shared");
+    project.symlink("site/en", ".");
+    project.git("add site");
+    is_blocked(&project, "commit", "untracked-target");
+    project.git("add shared");
+    std::fs::remove_file(project.path("site/assets")).unwrap();
+    project.git("commit -m links");
+}
+
+#[test]
+fn files_in_a_submodule_are_no_false_alarm() {
+    let (project, theme) = (committed(), committed());
+    project.git(&format!(
+        "-c protocol.file.allow=always submodule add {} site/theme",
+        theme.path("").display()
+    ));
+    project.write("site/index.html", "<a href=theme/site/#x><img src=theme/site/a.png>");
+    project.git("add .");
+    project.git("commit -m theme");
+}
+
+#[test]
+fn a_folder_that_git_does_not_track_is_refused() {
+    let project = committed();
+    project.write("public/index.html", "");
+    project.run("public --staged").exits(2).says("git tracks nothing in this folder");
+    Project::new(&[("index.html", "")]).run("--staged").exits(2).says("needs a git repository");
+}
+
+#[test]
+fn a_fix_goes_to_the_working_file_only_if_that_is_what_is_staged() {
+    let project = committed();
+    project.write("site/index.html", "<img src=A.png>");
+    project.write("site/edited.html", "<img src=A.png>");
+    project.git("add .");
+    project.write("site/edited.html", "<img src=A.png> and more");
+    project
+        .run("site --staged --fix")
+        .exits(1)
+        .says("site/index.html is fixed in the working tree, and needs `git add`")
+        .says("site/edited.html: not fixed: it differs from what is staged");
+    assert_eq!(project.read("site/index.html"), "<img src=a.png>");
+    assert_eq!(project.read("site/edited.html"), "<img src=A.png> and more");
+}
