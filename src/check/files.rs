@@ -5,7 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::document::{Checker, Document, Visit};
+use super::document::Document;
+use super::visit::{Checker, Visit};
 use crate::diagnose::name_faults;
 use crate::finding::{Fault, Origin};
 use crate::host::Answer;

@@ -11,6 +11,7 @@ mod list;
 mod outcome;
 mod plan;
 mod published;
+mod visit;
 
 use std::collections::BTreeSet;
 
@@ -18,7 +19,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::anchors::Anchors;
-use self::document::{Answers, Checker, Document, Scratch, Visit};
+use self::document::Document;
 #[cfg(feature = "external")]
 pub(crate) use self::hooks::Probes;
 pub(crate) use self::hooks::{Probe, Prober, Progress};
@@ -28,6 +29,7 @@ pub(crate) use self::list::{ListedLink, list_links};
 pub use self::outcome::Report;
 use self::plan::Plan;
 pub(crate) use self::plan::encoding;
+use self::visit::{Answers, Checker, Scratch, Visit};
 use crate::diagnose::Judge;
 use crate::extract::{Reader, Role};
 use crate::site::Format;

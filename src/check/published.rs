@@ -8,7 +8,7 @@ use std::sync::Arc;
 use flate2::bufread::MultiGzDecoder;
 use url::Url;
 
-use super::document::Checker;
+use super::visit::Checker;
 use crate::extract::{self, Link, Parser, Role, Syntax};
 use crate::finding::{Fault, Origin, Written};
 use crate::host::{Answer, HostName};

@@ -1,7 +1,7 @@
 //! The one routine that finds a file for a path, under any profile.
 
 use super::profile::{Profile, Replies, Reply, UrlStyle, Winner};
-use crate::site::{Entry, FileId, Folder, FolderId, Site, split_name};
+use crate::site::{Entry, FileId, Folder, FolderId, Site, segments, split_name};
 
 pub(super) enum Found {
     File(FileId),
@@ -27,8 +27,29 @@ pub(super) fn find(profile: &Profile, site: &Site, path: &[u8]) -> Found {
         Found::Moved(file, to) if find_once(profile, site, &to).file() != Some(file) => {
             Found::File(file)
         }
+        Found::Nothing if profile.merges_slashes && segments(path).any(is_dots) => {
+            without_dots(path).map_or(Found::Nothing, |path| find(profile, site, &path))
+        }
         found => found,
     }
+}
+
+fn is_dots(name: &[u8]) -> bool {
+    name == b"." || name == b".."
+}
+
+/// A browser leaves `a%2F..%2Fb` alone, and a server resolves it once decoded, up to its root.
+fn without_dots(path: &[u8]) -> Option<Vec<u8>> {
+    let mut names = Vec::new();
+    for name in segments(path) {
+        match name {
+            b"." => {}
+            b".." => drop(names.pop()?),
+            _ => names.push([b"/", name].concat()),
+        }
+    }
+    let ends_in_folder = path.ends_with(b"/") || is_dots(split_name(path).1);
+    Some([names.concat(), if ends_in_folder { vec![b'/'] } else { Vec::new() }].concat())
 }
 
 fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Found {
