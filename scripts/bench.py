@@ -1,0 +1,139 @@
+"""Times linkproof beside its peers with hyperfine. docs/performance.md has the method."""
+
+import argparse
+import json
+import random
+import shlex
+import shutil
+import statistics
+from pathlib import Path
+
+from bench_servers import loopback_hosts
+from harness import LINKPROOF, REPOSITORY, run, scratch, write
+
+ROUNDS = 9
+PER_HOST = 4
+Commands = dict[str, list[str | Path]]
+
+
+def compare(title: str, commands: Commands, cwd: Path, rounds: int = ROUNDS) -> None:
+    """Prints each command's median time and peak memory, and its ratio to the first command."""
+    lines = [shlex.join(map(str, command)) for command in commands.values()]
+    times: list[list[float]] = [[] for _ in lines]
+    with scratch() as folder:
+        # One run of each to a round, so that a busy moment of the machine falls on all alike.
+        for _ in range(1 + rounds):
+            run("hyperfine", "-N", "-i", "-r1", "--export-json", folder / "times", *lines, cwd=cwd)
+            for own, result in zip(
+                times, json.loads((folder / "times").read_text())["results"], strict=True
+            ):
+                own.append(result["mean"])
+    print(f"\n{title}\n\n| Command | Seconds | Ratio | Peak MB |\n|---|---|---|---|")
+    for (name, command), own in zip(commands.items(), times, strict=True):
+        ratio = statistics.median(a / b for a, b in zip(own[1:], times[0][1:], strict=True))
+        peak = int(run("time", "-f", "%M", *command, cwd=cwd, exits=None).stderr.split()[-1]) / 1000
+        print(
+            f"| {name} | {statistics.median(own[1:]):.3f} | {ratio:.2f} | {peak:.0f} |", flush=True
+        )
+
+
+def peers(site: Path, with_lychee: bool = False) -> None:
+    run("cargo", "build", "--release", "--example", "read_floor", cwd=REPOSITORY)
+    commands: Commands = {
+        "linkproof": [LINKPROOF, site],
+        "hyperlink --check-anchors": ["hyperlink", "--check-anchors", site],
+        "hyperlink": ["hyperlink", site],
+        "listing and reading only": [REPOSITORY / "target/release/examples/read_floor", site],
+    }
+    if with_lychee:
+        flags = ["--offline", "--no-progress", "--include-fragments", "--root-dir", str(site)]
+        commands["lychee"] = ["lychee", *flags, site]
+    compare(str(site), commands, site)
+
+
+def rules(site: Path) -> None:
+    """A third of the rules are fixed, a third have a splat, and a third a placeholder."""
+    folders = sorted(path.name for path in site.iterdir() if path.is_dir())
+    forms = ["/{0}/old-{1}.html /index.html 301!", "/{0}/old-{1}/* /{0}/:splat", "/:a/old-{1} /:a/"]
+    lines = (forms[n % 3].format(folders[n % len(folders)], n) for n in range(10_000))
+    with scratch() as folder:
+        for copy in ("plain", "ruled"):
+            shutil.copytree(site, folder / copy, symlinks=True)
+        write(folder, {"ruled/_redirects": "\n".join(lines)})
+        commands: Commands = {"no rules": [LINKPROOF, "plain"], "10,000": [LINKPROOF, "ruled"]}
+        compare("Redirect rules", commands, folder)
+
+
+def staged(site: Path) -> None:
+    with scratch() as folder:
+        shutil.copytree(site, folder / "site", symlinks=True)
+        for step in (["init"], ["add", "."]):
+            run("git", *step, cwd=folder)
+        plain: list[str | Path] = [LINKPROOF, "site"]
+        compare("--staged", {"plain": plain, "--staged": [*plain, "--staged"]}, folder, 30)
+
+
+def generate(site: Path, pages: int, faulty: bool = False) -> None:
+    """A seeded site with 100 pages to a folder, and 20 anchors and 22 links to a page."""
+    choices = random.Random(pages)
+    write(site, {"index.html": "", "site.css": ""})
+    for number in range(pages):
+        others = [choices.randrange(pages) for _ in range(10)]
+        links = [f"../s{n // 100}/page-{n}.html#part-{n % 20}" for n in others]
+        links += [f"page-{number // 100 * 100 + n}.html" for n in range(10)]
+        if faulty:
+            links[:3] = [f"gone-{number}.html", f"PAGE-{number}.html", f"#gone-{number}"]
+        body = (
+            f'<h2 id="part-{n}">Part</h2><p><a href="{to}">on</a>\n' for n, to in enumerate(links)
+        )
+        head = '<!doctype html><link rel="stylesheet" href="/site.css"><a href="/">Home</a>\n'
+        write(site, {f"s{number // 100}/page-{number}.html": head + "".join(body)})
+
+
+def scale() -> None:
+    sites = {"50,000": (50_000, False), "500,000": (500_000, False), "faulty": (50_000, True)}
+    with scratch() as folder:
+        for name, (pages, faulty) in sites.items():
+            generate(folder / name, pages, faulty)
+        compare("Generated pages", {name: [LINKPROOF, name] for name in sites}, folder, 5)
+
+
+def external() -> None:
+    with scratch() as folder, loopback_hosts(20, delay=0.05) as hosts:
+        urls = (f"{host.origin}/{{tool}}/{number}" for host in hosts for number in range(100))
+        page = "".join(f'<a href="{url}">x</a>\n' for url in urls)
+        write(folder, {f"{tool}/index.html": page.format(tool=tool) for tool in ("ours", "peer")})
+        write(
+            folder, {"linkproof.toml": f"[external]\nallow-private = true\nper-host = {PER_HOST}"}
+        )
+        # The page names only the servers above, so lychee has nothing else to reach.
+        limits = ["--host-concurrency", str(PER_HOST), "--host-request-interval", "0s"]
+        commands: Commands = {
+            "linkproof": [LINKPROOF, "ours", "--external"],
+            "lychee": ["lychee", "--no-progress", *limits, folder / "peer/index.html"],
+        }
+        compare("2,000 URLs on 20 hosts", commands, folder, 5)
+        for tool in ("ours", "peer"):
+            most = max(host.most_at_once[tool] for host in hosts)
+            asked = sum(host.requests[tool] for host in hosts)
+            print(f"{tool}: {asked} requests in all runs, at most {most} at once to one host")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["peers", "lychee", "rules", "staged", "scale", "external"])
+    parser.add_argument("sites", nargs="*", type=lambda path: Path(path).resolve(strict=True))
+    arguments = parser.parse_args()
+    if arguments.what in ("scale", "external"):
+        {"scale": scale, "external": external}[arguments.what]()
+    elif not arguments.sites:
+        parser.error(f"{arguments.what} needs the folder of a built site")
+    for site in arguments.sites:
+        if arguments.what in ("peers", "lychee"):
+            peers(site, with_lychee=arguments.what == "lychee")
+        else:
+            {"rules": rules, "staged": staged}[arguments.what](site)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,147 @@
+"""Runs linkproof on extreme input, each time within 4 GB of memory and 8 seconds."""
+
+import os
+import random
+import resource
+import shutil
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import LINKPROOF, expect, scratch, write
+
+MEMORY_BYTES = 4 << 30
+SECONDS = 8
+NOBODY = 65534
+FAULT = "<a href=void>"
+REFERENCE = ["--parser", "html5ever"]
+
+Setup = Callable[[Path], object]
+
+
+def file(name: str, text: Callable[[], str]) -> Setup:
+    return lambda site: write(site, {name: text()})
+
+
+def page(text: Callable[[], str]) -> Setup:
+    return file("index.html", lambda: text() + FAULT)
+
+
+def numbered(template: str, count: int) -> str:
+    return "".join(template.format(number) for number in range(count))
+
+
+def doubling_links(site: Path) -> None:
+    write(site, {f"{level}/a.html": "" for level in range(31)})
+    for level in range(30):
+        for name in "ab":
+            (site / str(level) / name).symlink_to(f"../{level + 1}")
+
+
+def cycles(site: Path) -> None:
+    write(site, {"a/x.html": FAULT, "b/x.html": ""})
+    for link, target in {"a/b": "../b", "b/a": "../a", "self": "self", "up": ".."}.items():
+        (site / link).symlink_to(target)
+
+
+def near_misses(site: Path) -> None:
+    letters = random.Random(1)
+    names = ["".join(letters.choices("abcdefghijklmnop", k=12)) for _ in range(30_000)]
+    write(site, {f"{name}.png": "" for name in names})
+    write(site, {"index.html": "".join(f"<img src={name[:6]}x{name[6:]}.png>" for name in names)})
+
+
+def unreadable(path: str) -> Setup:
+    def setup(site: Path) -> None:
+        write(site, {"a/b.html": "", "index.html": "<a href=a/b.html#x>"})
+        (site / path).chmod(0)
+
+    return setup
+
+
+def too_large(site: Path) -> None:
+    os.truncate(site / "index.html", 1 << 30)
+
+
+LARGE = page(
+    lambda: numbered('<p id="p{0}">Some text, and <a href="#p{0}">a link</a>.\n', 1_700_000)
+)
+NESTED = page(lambda: "<div>" * 200_000)
+ATTRIBUTES = page(lambda: f"<p{numbered(' a{}=1', 200_000)}>")
+ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(30))
+BOMB = f'<!DOCTYPE x [<!ENTITY e0 "x">{ENTITIES}]><urlset><url><loc>/&e30;</loc></url></urlset>'
+DISTINCT = page(lambda: numbered("<a href=page-{}.html>", 200_000))
+
+# What is tried, the exit status, and what the output must say.
+CASES: list[tuple[str, Setup, list[str], int, str]] = [
+    ("a 100 MB page", LARGE, [], 1, "1,700,001 links"),
+    ("a 100 MB page, html5ever", LARGE, REFERENCE, 1, "1,700,001 links"),
+    ("a 1 GB page", too_large, [], 2, "larger than the limit"),
+    ("5,000 unclosed fonts", page(lambda: numbered("<font size={}>x", 5000)), REFERENCE, 1, "1 error"),
+    ("the same in paragraphs", page(lambda: numbered("<p><font size={}>x", 5000)), REFERENCE, 1, "1 error"),
+    ("the same with ids", page(lambda: numbered("<font id={}>x", 5000)), REFERENCE, 1, "1 error"),
+    ("both at once", page(lambda: numbered("<p><font id={}>x", 5000)), REFERENCE, 2, "more work"),
+    ("200,000 links beside a table", page(lambda: "<table>" + "<a href=#></a>" * 200_000), REFERENCE, 2, "more work"),
+    ("200,000 nested elements", NESTED, [], 1, "1 error"),
+    ("200,000 nested elements, html5ever", NESTED, REFERENCE, 2, "nested deeper"),
+    ("200,000 attributes", ATTRIBUTES, [], 1, "1 error"),
+    ("200,000 attributes, html5ever", ATTRIBUTES, REFERENCE, 2, "attributes"),
+    ("deeply nested CSS", file("a.css", lambda: "a{b:url(c);" * 200_000), [], 2, "nested deeper"),
+    ("deeply nested JSON", file("a.webmanifest", lambda: "[" * 200_000), [], 2, "depth"),
+    ("deeply nested XML", file("a.xhtml", lambda: "<a>" * 200_000 + "</a>" * 200_000), [], 0, "2 pages"),
+    ("nested XML entities", file("sitemap.xml", lambda: BOMB), [], 2, "not expanded"),
+    *(
+        (f"200,000 findings on one line, {name}", DISTINCT, ["--format", name], 1, "void")
+        for name in ("concise", "json", "gitlab", "junit", "html")
+    ),
+    *(
+        (f"200,000 findings on one line, {name}", DISTINCT, ["--format", name], 1, "page-0")
+        for name in ("text", "github", "sarif")
+    ),
+    ("200,000 fixes on one line", page(lambda: "<a href=Index.html>" * 200_000), ["--diff"], 1, "index.html>"),
+    ("200,000 missing fragments", page(lambda: numbered("<a id=here-{0} href=#there-{0}>", 200_000)), [], 1, "200,001 errors"),
+    ("a link of a million segments", page(lambda: f"<a href={'a/' * 1_000_000}>"), [], 1, "2 errors"),
+    ("30,000 misses among 30,000 files", near_misses, [], 1, "did you mean"),
+    ("random bytes", lambda site: (site / "x.html").write_bytes(random.Random(1).randbytes(20 << 20)), [], 0, "2 pages"),
+    ("a FIFO", lambda site: os.mkfifo(site / "x.html"), [], 0, "1 page"),
+    ("symbolic links in cycles", cycles, [], 1, "does not exist"),
+    ("symbolic links that double", doubling_links, [], 2, "10,000 URLs"),
+    ("an unreadable folder", unreadable("a"), [], 2, "Permission denied"),
+    ("an unreadable file", unreadable("a/b.html"), [], 2, "Permission denied"),
+    ("a full disk", page(str), ["--output", "/dev/full"], 2, "No space left"),
+]  # fmt: skip
+
+
+def cap_memory() -> None:
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+
+
+def main() -> None:
+    with scratch() as tools:
+        # Root can read anything, so the program runs as nobody, from where nobody can reach it.
+        tools.chmod(0o755)
+        program = shutil.copy(LINKPROOF, tools)
+        for what, setup, arguments, exits, wanted in CASES:
+            with scratch() as folder:
+                folder.chmod(0o755)
+                write(folder / "site", {"index.html": ""})
+                setup(folder / "site")
+                started = time.monotonic()
+                done = subprocess.run(
+                    [program, "site", *arguments],
+                    cwd=folder,
+                    capture_output=True,
+                    timeout=SECONDS,
+                    preexec_fn=cap_memory,
+                    user=NOBODY if os.geteuid() == 0 else None,
+                    check=False,
+                )
+                seconds = time.monotonic() - started
+                said = done.stdout + done.stderr
+                found = (done.returncode, wanted if wanted.encode() in said else said[-500:])
+                expect(f"{what}: exit {exits} in {seconds:.1f} s", found, (exits, wanted))
+
+
+if __name__ == "__main__":
+    main()
