@@ -1,0 +1,55 @@
+name: Release
+on:
+  push:
+    tags: ["v*"]
+permissions:
+  contents: read
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          # A static binary runs on glibc too, so its wheel carries both tags.
+          - { os: ubuntu-latest, target: x86_64-unknown-linux-musl, tags: --compatibility manylinux2014 musllinux_1_2 }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl, tags: --compatibility manylinux2014 musllinux_1_2 }
+          - { os: macos-latest, target: aarch64-apple-darwin, tags: "" }
+          - { os: macos-latest, target: x86_64-apple-darwin, tags: "" }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, tags: "" }
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      TARGET: ${{ matrix.target }}
+      TAGS: ${{ matrix.tags }}
+    steps:
+      - uses: actions/checkout@v4
+      - name: Check that the tag is the version
+        run: grep -qx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y musl-tools
+      - run: rustup update stable && rustup target add "$TARGET"
+      - name: Build the wheel and the archive
+        run: |
+          read -r -a tags <<<"$TAGS"
+          pipx run maturin build --release --strip --target "$TARGET" --out dist "${tags[@]}"
+          program=linkproof
+          if [ "$RUNNER_OS" = Windows ]; then program=linkproof.exe; fi
+          tar -czf "dist/linkproof-$TARGET.tar.gz" LICENSE-APACHE LICENSE-MIT -C "target/$TARGET/release" "$program"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: sha256sum -- *.tar.gz *.whl >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *
+        env:
+          GH_TOKEN: ${{ github.token }}
