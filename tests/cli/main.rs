@@ -4,6 +4,7 @@ mod baseline;
 mod cases;
 mod config;
 mod discovery;
+mod docs;
 #[cfg(feature = "external")]
 mod external;
 mod fix;

@@ -1,0 +1,73 @@
+//! The docs cannot drift from the program.
+
+use std::collections::BTreeSet;
+
+use crate::project::{Project, Run, repository_file, text};
+
+fn doc(path: &str) -> String {
+    std::fs::read_to_string(repository_file(path)).unwrap().replace('\r', "")
+}
+
+fn blocks(markdown: &str, language: &str) -> Vec<String> {
+    let opener = format!("```{language}\n");
+    markdown
+        .split(&opener)
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn the_readme_shows_the_demo_as_it_is_reported() {
+    let run =
+        Run::of(Project::new(&[]).linkproof("fixtures/demo").current_dir(repository_file("")));
+    let without_time = |report: &str| report.rsplit_once(" in ").unwrap().0.to_owned();
+    assert_eq!(without_time(&blocks(&doc("README.md"), "text")[0]), without_time(&run.stdout));
+}
+
+#[test]
+fn every_rule_is_listed_with_its_level() {
+    let sarif = Project::new(&[("index.html", "")]).run("--format sarif").json();
+    let rules = sarif["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap().iter();
+    let row = |rule: &serde_json::Value| {
+        format!(
+            "`{}` | {}",
+            text(&rule["id"]),
+            text(&rule["defaultConfiguration"]["level"]).replace("note", "off")
+        )
+    };
+    let page = doc("docs/rules.md");
+    let rows = page
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("| ")?.rsplit_once(" | ")?.0.to_owned()));
+    let rows = rows
+        .filter(|row| ["| error", "| warning", "| off"].iter().any(|level| row.ends_with(level)));
+    assert_eq!(BTreeSet::from_iter(rows), BTreeSet::from_iter(rules.map(row)));
+}
+
+#[test]
+fn every_flag_is_documented() {
+    let (help, page) = (Project::new(&[]).run("--help").stdout, doc("docs/usage.md"));
+    let flags: BTreeSet<_> =
+        help.split([' ', '\n', ',']).filter(|word| word.starts_with("--")).collect();
+    assert!(flags.len() > 25);
+    assert_eq!(
+        Vec::from_iter(flags.into_iter().filter(|flag| !page.contains(&format!("`{flag}")))),
+        [""; 0]
+    );
+}
+
+#[test]
+fn every_example_config_is_accepted() {
+    let configs =
+        ["docs/usage.md", "docs/external.md"].map(|page| blocks(&doc(page), "toml")).concat();
+    assert!(configs.len() >= 2);
+    for config in configs {
+        let project = Project::new(&[
+            ("linkproof.toml", &config),
+            ("public/index.html", ""),
+            ("content/a.md", ""),
+        ]);
+        project.run("public").exits(0);
+    }
+}
