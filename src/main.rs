@@ -1,5 +1,7 @@
 //! The `linkproof` program.
 
+// musl's own allocator has one lock for all threads.
+#[cfg(target_env = "musl")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
