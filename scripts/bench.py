@@ -54,7 +54,7 @@ def peers(site: Path, with_lychee: bool = False) -> None:
 def rules(site: Path) -> None:
     """A third of the rules are fixed, a third have a splat, and a third a placeholder."""
     folders = sorted(path.name for path in site.iterdir() if path.is_dir())
-    forms = ["/{0}/old-{1}.html /index.html 301!", "/{0}/old-{1}/* /{0}/:splat", "/:a/old-{1} /:a/"]
+    forms = ["/{0}/old-{1}.html /index.html 301!", "/{0}/old-{1}-* /{0}/:splat", "/:a/old-{1} /:a/"]
     lines = (forms[n % 3].format(folders[n % len(folders)], n) for n in range(10_000))
     with scratch() as folder:
         for copy in ("plain", "ruled"):

@@ -102,6 +102,7 @@ CASES: list[tuple[str, Setup, list[str], int, str]] = [
     ("200,000 fixes on one line", page(lambda: "<a href=Index.html>" * 200_000), ["--diff"], 1, "index.html>"),
     ("200,000 missing fragments", page(lambda: numbered("<a id=here-{0} href=#there-{0}>", 200_000)), [], 1, "200,001 errors"),
     ("a link of a million segments", page(lambda: f"<a href={'a/' * 1_000_000}>"), [], 1, "2 errors"),
+    ("a link of a million slashes", page(lambda: f"<a href=.{'/' * 1_000_000}x>"), [], 1, "2 errors"),
     ("30,000 misses among 30,000 files", near_misses, [], 1, "did you mean"),
     ("random bytes", lambda site: (site / "x.html").write_bytes(random.Random(1).randbytes(20 << 20)), [], 0, "2 pages"),
     ("a FIFO", lambda site: os.mkfifo(site / "x.html"), [], 0, "1 page"),

@@ -20,8 +20,11 @@ struct Entry {
 }
 
 impl Entry {
-    fn of(finding: &Finding) -> Self {
-        let (file, target) = (finding.file().to_owned(), finding.subject().to_owned());
+    /// The target is without the site's sub-path, which a preview build may change.
+    fn of(finding: &Finding, prefix: &str) -> Self {
+        let in_site = finding.subject().strip_prefix(prefix).map(|rest| format!("/{rest}"));
+        let (file, target) =
+            (finding.file().to_owned(), in_site.unwrap_or_else(|| finding.subject().to_owned()));
         Self { file, rule: finding.rule().to_string(), target }
     }
 }
@@ -32,7 +35,7 @@ struct Stored {
 }
 
 pub(crate) struct Baseline {
-    path: PathBuf,
+    pub path: PathBuf,
     entries: BTreeSet<Entry>,
 }
 
@@ -61,7 +64,8 @@ impl Baseline {
             return Ok(());
         }
         self.entries.retain(|entry| !is_covered(entry, covers));
-        self.entries.extend(report.findings.iter().map(Entry::of));
+        self.entries
+            .extend(report.findings.iter().map(|finding| Entry::of(finding, &report.prefix)));
         let lines = self
             .entries
             .iter()
@@ -87,7 +91,7 @@ impl Baseline {
             self.entries.iter().filter(|entry| is_covered(entry, covers)).collect();
         let before = report.findings.len();
         report.findings.retain(|finding| {
-            let entry = Entry::of(finding);
+            let entry = Entry::of(finding, &report.prefix);
             stale.remove(&entry);
             !self.entries.contains(&entry)
         });

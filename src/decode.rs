@@ -1,20 +1,38 @@
-//! Settings files to text and to values.
+//! Names and settings files to text and to values.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 use std::path::Path;
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::{CollectOptions, ParseOptions};
 use saphyr::{Yaml, YamlLoader};
+use saphyr_parser::{Event, Parser};
 use serde::de::DeserializeOwned;
 
 use crate::Error;
+use crate::limits::YAML_DEPTH;
 use crate::place::at_line;
 use crate::wording::unknown;
 
 /// UTF-8, or what a byte order mark says.
 pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// A name as text, with bytes that are not UTF-8 percent-encoded as a link would have them.
+pub(crate) fn readable(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = std::str::from_utf8(bytes) {
+        return text.into();
+    }
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "%{byte:02X}");
+        }
+    }
+    text.into()
 }
 
 pub(crate) fn read(path: &Path) -> Result<String, Error> {
@@ -50,10 +68,25 @@ pub(crate) fn json(text: &str) -> Result<Option<Value<'_>>, String> {
 }
 
 pub(crate) fn yaml(text: &str) -> Result<Option<Yaml<'_>>, String> {
+    // The loader recurses.
+    let mut depth = 0;
+    for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
+        match event {
+            Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
+            Event::SequenceEnd | Event::MappingEnd => depth -= 1,
+            _ => {}
+        }
+        if depth > YAML_DEPTH {
+            return Err(format!(
+                "line {}: nested deeper than the limit of {YAML_DEPTH}",
+                span.start.line()
+            ));
+        }
+    }
     let mut loader = YamlLoader::<Yaml<'_>>::default();
     // Jekyll and MkDocs take the last of a repeated key.
     loader.allow_duplicate_keys(true);
-    let parsed = saphyr_parser::Parser::new_from_str(text).load(&mut loader, false);
+    let parsed = Parser::new_from_str(text).load(&mut loader, false);
     match parsed.as_ref().err().or(loader.error()) {
         Some(error) => Err(format!("line {}: {}", error.marker().line(), error.info())),
         None => Ok(loader.into_documents().into_iter().next()),

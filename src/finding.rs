@@ -88,6 +88,8 @@ pub(crate) struct Source {
     pub written: Written,
     /// The link as the source has it.
     pub href: String,
+    /// The finding's suggestion, as the source would have it.
+    pub suggestion: Option<String>,
     /// No other reading is possible, so `--fix` may edit it.
     pub certain: bool,
 }
@@ -146,6 +148,11 @@ impl Finding {
     /// A whole replacement for the link, in its author's style.
     pub fn suggestion(&self) -> Option<&str> {
         self.fault.suggestion.as_deref()
+    }
+
+    /// What to write where a person edits: in the source, if the finding has one.
+    pub(crate) fn edit(&self) -> Option<&str> {
+        self.source.as_ref().and_then(|source| source.suggestion.as_deref()).or(self.suggestion())
     }
 
     /// The target, or the link where it leads nowhere. With the rule and the file, this tells a

@@ -9,5 +9,8 @@ pub(crate) const FOLDER_ROUTES: usize = 10_000;
 pub(crate) const OPEN_ELEMENTS: usize = 16_000;
 pub(crate) const TAG_ATTRIBUTES: usize = 10_000;
 pub(crate) const CSS_DEPTH: u8 = 200;
+pub(crate) const YAML_DEPTH: usize = 200;
+/// Servers refuse a longer one, so redirects that build it never arrive.
+pub(crate) const REDIRECTED_PATH_BYTES: usize = 16 << 10;
 /// Where browsers give up.
 pub(crate) const REDIRECTS: usize = 20;

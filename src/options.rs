@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use crate::check::Ignore;
 use crate::extract::Parser;
 use crate::rule::Levels;
 use crate::{Rule, Severity};
@@ -75,5 +74,20 @@ impl Options {
     pub fn exclude(mut self, glob: impl Into<String>) -> Self {
         self.exclude.push(glob.into());
         self
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Ignore {
+    pub target: String,
+    /// All rules, if empty.
+    pub rules: Vec<Rule>,
+    /// All pages, if empty.
+    pub pages: Vec<String>,
+}
+
+impl Ignore {
+    pub(crate) fn everywhere(target: String) -> Self {
+        Self { target, rules: Vec::new(), pages: Vec::new() }
     }
 }

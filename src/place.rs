@@ -25,6 +25,12 @@ impl Excerpt {
         let Range { start, end } = self.marked;
         [&self.text[..start], &self.text[start..end], &self.text[end..]]
     }
+
+    /// As much of the link's own text as the window shows, if it has any.
+    pub(crate) fn text_after_tag(&self) -> Option<&str> {
+        let text = self.parts()[2].split_once('>')?.1.split(['<', '…']).next()?;
+        text.starts_with(char::is_alphanumeric).then_some(text)
+    }
 }
 
 #[derive(Debug, Clone)]

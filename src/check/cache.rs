@@ -45,7 +45,7 @@ impl Verdicts {
         let table = match link.href.as_bytes() {
             // These depend on more than the folder.
             [] | [b'?', ..] => return then(&judge()),
-            _ if link.floats || link.base.folder().is_none() => return then(&judge()),
+            _ if link.floats || !link.base.is_usual() => return then(&judge()),
             [b'/', ..] => &mut self.absolute,
             href if href.starts_with(b"https://") || href.starts_with(b"http://") => {
                 &mut self.absolute

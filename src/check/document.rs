@@ -57,6 +57,10 @@ impl Plan {
             }
         };
         let base = Base::new(&deployment.base_url, &address, found.base.as_deref());
+        let base = match document {
+            Document::Rules(rules) if rules.starts_at_site => base.starting_at_site(),
+            _ => base,
+        };
         let floats = deployment.host.is_error_page(&address)
             && found.base.as_deref().is_none_or(|base| Href::split(base).is_path_relative());
         Ok(then(&Opened { document, text, found: &found, base, failed_encoding, floats, reader }))

@@ -9,9 +9,10 @@ use super::document::Document;
 use super::visit::{Checker, Visit};
 use crate::diagnose::name_faults;
 use crate::finding::{Fault, Origin};
-use crate::host::Answer;
+
+use crate::decode::readable;
 use crate::resolve::Target;
-use crate::site::{FileId, readable, segments, split_name};
+use crate::site::{FileId, Format, segments, split_name};
 use crate::{Finding, Rule};
 
 /// Browsers, crawlers and hosts ask for files with these beginnings by name.
@@ -68,6 +69,23 @@ impl Checker<'_> {
         (findings, ignored)
     }
 
+    fn reached_through_excluded(&self, file: FileId) -> Vec<FileId> {
+        let deployment = &self.plan.deployment;
+        let format = deployment.site.format(file);
+        if !format.is_page() && format != Format::Css {
+            return Vec::new();
+        }
+        let reached = self.plan.open(Document::File(file, format), &mut Vec::new(), |opened| {
+            let answers = opened
+                .found
+                .links
+                .iter()
+                .filter_map(|link| deployment.follow(&opened.base, &link.href));
+            answers.filter_map(|answer| answer.file()).collect()
+        });
+        reached.unwrap_or_default()
+    }
+
     fn orphans(&self, visits: &[(Document<'_>, Visit)]) -> Vec<(Vec<u8>, Fault)> {
         let (site, host) = (&self.plan.deployment.site, &self.plan.deployment.host);
         let mut links: HashMap<FileId, &Visit> = HashMap::default();
@@ -79,19 +97,16 @@ impl Checker<'_> {
         // A sitemap lists orphans too, so only the home page and error pages lead anywhere.
         let mut pending: Vec<_> =
             site.files().filter(|&file| host.is_error_page(&site.path(file))).collect();
-        if let Answer::File(home) | Answer::Shell(home) =
-            self.plan.deployment.request(b"/", "").answer
-        {
-            pending.push(home);
-        }
+        pending.extend(self.plan.deployment.request(b"/", "").answer.file());
         let mut reached = vec![false; site.file_count()];
         while let Some(file) = pending.pop() {
             if !std::mem::replace(&mut reached[file.index()], true)
                 && !site.name(file).starts_with(b"sitemap")
             {
-                pending.extend(
-                    links.get(&file).iter().flat_map(|visit| &visit.reaches).map(|link| link.0),
-                );
+                match links.get(&file) {
+                    Some(visit) => pending.extend(visit.reaches.iter().map(|link| link.0)),
+                    None => pending.extend(self.reached_through_excluded(file)),
+                }
             }
         }
         let unreached =

@@ -4,24 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::resolve::{BaseUrl, Target};
-use crate::site::readable;
+use crate::decode::readable;
+use crate::options::Ignore;
+use crate::resolve::{BaseUrl, Target, encode_path};
 use crate::{Error, Rule};
-
-#[derive(Debug, Clone)]
-pub(crate) struct Ignore {
-    pub target: String,
-    /// All rules, if empty.
-    pub rules: Vec<Rule>,
-    /// All pages, if empty.
-    pub pages: Vec<String>,
-}
-
-impl Ignore {
-    pub(crate) fn everywhere(target: String) -> Self {
-        Self { target, rules: Vec::new(), pages: Vec::new() }
-    }
-}
 
 pub(super) struct Globs(GlobSet);
 
@@ -76,11 +62,13 @@ impl<'a> Ignores<'a> {
         let mut names = vec![target.label().unwrap_or_else(|| href.to_owned())];
         match target {
             Target::Own(path) => {
+                names.push(encode_path(path));
                 names.extend(base_url.origin().map(|origin| origin + &names[0]));
                 let in_site = base_url.site_path(path).map(readable);
-                names.extend(
-                    in_site.iter().flat_map(|path| [path.to_string(), path[1..].to_owned()]),
-                );
+                names.extend(in_site.iter().flat_map(|path| {
+                    let encoded = encode_path(path.as_bytes());
+                    [path[1..].to_owned(), encoded[1..].to_owned(), path.to_string(), encoded]
+                }));
             }
             _ => names.push(href.to_owned()),
         }

@@ -24,16 +24,27 @@ pub(super) fn base_url(
     documents: &[FileId],
     reading: Reading,
 ) -> Option<(BaseUrl, String)> {
+    let home = site.folder(FolderId::ROOT).file(b"index.html");
+    let of_home = home
+        .and_then(|home| ballot(site, home, reading)?.pop())
+        .and_then(|(base, _)| BaseUrl::parse(&base).ok());
     let from_pages = || {
-        let (base_url, pages) = winner(page_votes(site, documents, reading))?;
-        Some((base_url, format!("canonical URLs of {}", count(pages, "sampled page"))))
+        let (base_url, pages) = winner(page_votes(site, documents, reading), 2)?;
+        // Posts that first appeared elsewhere name that site as their canonical one.
+        let is_ours = of_home.as_ref().is_none_or(|home| home.origin() == base_url.origin());
+        is_ours.then(|| (base_url, format!("canonical URLs of {}", count(pages, "sampled page"))))
     };
     let from_sitemap = || {
         let root = site.folder(FolderId::ROOT);
         let names = root.children_starting_with(b"sitemap").map(|child| child.name());
         let mut sitemaps = names.filter_map(|name| root.file(name));
         sitemaps.find_map(|sitemap| {
-            let (base_url, entries) = winner(sitemap_votes(site, sitemap, reading)?)?;
+            let votes = sitemap_votes(site, sitemap, reading)?;
+            // In a site of one page, that page is the second witness.
+            let is_seconded =
+                of_home.as_ref().is_some_and(|home| votes.0.contains_key(&home.to_string()));
+            let needed = if votes.1 == 1 && is_seconded { 1 } else { 2 };
+            let (base_url, entries) = winner(votes, needed)?;
             Some((base_url, format!("{} in {}", count(entries, "URL"), site.label(sitemap))))
         })
     };
@@ -41,12 +52,12 @@ pub(super) fn base_url(
 }
 
 /// Several must agree, far more than on any rival, and they must be no corner of the site.
-fn winner((votes, voters): (Votes, usize)) -> Option<(BaseUrl, usize)> {
+fn winner((votes, voters): (Votes, usize), needed: usize) -> Option<(BaseUrl, usize)> {
     let mut ranking: Vec<_> = votes.into_iter().map(|(base, files)| (files.len(), base)).collect();
     ranking.sort_unstable();
     let (support, base) = ranking.pop()?;
     let rival = ranking.pop().map_or(0, |(support, _)| support);
-    let convinces = support >= 2 && support >= 2 * rival && support * 4 >= voters;
+    let convinces = support >= needed && support >= 2 * rival && support * 4 >= voters;
     Some((BaseUrl::parse(&base).ok()?, support)).filter(|_| convinces)
 }
 
@@ -80,19 +91,21 @@ fn page_votes(site: &Site, documents: &[FileId], reading: Reading) -> (Votes, us
     let pages: Vec<_> =
         documents.iter().filter(|&&file| site.format(file) == Format::Html).collect();
     let sample = pages.par_iter().step_by(pages.len().div_ceil(SAMPLED_PAGES).max(1));
-    let ballots = sample.filter_map(|&&page| {
-        let mut buffer = Vec::new();
-        let text = reading.text(site, (page, Format::Html), &mut buffer).ok()?.text;
-        let head = memchr::memmem::find(text.as_bytes(), b"</head>").unwrap_or(HEAD_BYTES);
-        let head = &text[..text.floor_char_boundary(head)];
-        let (found, _) = extract::extract(head, Format::Html, reading.parser).ok()?;
-        let addresses = found.links.iter().filter(|link| link.role == Role::Canonical);
-        let mut ballot: Vec<_> = addresses.flat_map(|link| readings(site, &link.href)).collect();
-        // An alias, or the second page of a list, gives the address of another page.
-        ballot.retain(|&(_, file)| file == page);
-        found.forward.is_none().then_some(ballot)
-    });
-    tally(ballots.collect())
+    tally(sample.filter_map(|&&page| ballot(site, page, reading)).collect())
+}
+
+/// The base URLs under which the page has the address that it claims. A redirect has no vote.
+fn ballot(site: &Site, page: FileId, reading: Reading) -> Option<Vec<(String, FileId)>> {
+    let mut buffer = Vec::new();
+    let text = reading.text(site, (page, Format::Html), &mut buffer).ok()?.text;
+    let head = memchr::memmem::find(text.as_bytes(), b"</head>").unwrap_or(HEAD_BYTES);
+    let head = &text[..text.floor_char_boundary(head)];
+    let (found, _) = extract::extract(head, Format::Html, reading.parser).ok()?;
+    let addresses = found.links.iter().filter(|link| link.role == Role::Canonical);
+    let mut ballot: Vec<_> = addresses.flat_map(|link| readings(site, &link.href)).collect();
+    // An alias, or the second page of a list, gives the address of another page.
+    ballot.retain(|&(_, file)| file == page);
+    found.forward.is_none().then_some(ballot)
 }
 
 fn sitemap_votes(site: &Site, sitemap: FileId, reading: Reading) -> Option<(Votes, usize)> {

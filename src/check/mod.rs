@@ -23,7 +23,7 @@ use self::document::Document;
 #[cfg(feature = "external")]
 pub(crate) use self::hooks::Probes;
 pub(crate) use self::hooks::{Probe, Prober, Progress};
-pub(crate) use self::ignore::Ignore;
+
 use self::ignore::Ignores;
 pub(crate) use self::list::{ListedLink, list_links};
 pub use self::outcome::Report;
@@ -180,6 +180,7 @@ impl Plan {
         Report {
             root: site.root().to_owned(),
             base_url: Some(base_url).filter(|url| self.deployment.base_url_given || url != "/"),
+            prefix: crate::decode::readable(self.deployment.base_url.prefix()).into_owned(),
             host: self.deployment.host.name,
             inferred: self.inferred.clone(),
             notices: self.notices.clone(),

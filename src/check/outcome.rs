@@ -20,6 +20,8 @@ pub struct Report {
     /// Absolute, without symbolic links.
     pub(crate) root: PathBuf,
     pub(crate) base_url: Option<String>,
+    /// The decoded sub-path, or `/`.
+    pub(crate) prefix: String,
     pub(crate) host: HostName,
     /// Each setting that was inferred, with its evidence.
     pub(crate) inferred: Vec<String>,

@@ -6,11 +6,12 @@ use encoding_rs::Encoding;
 
 use super::ignore::Globs;
 use super::infer;
+use crate::decode::readable;
 use crate::diagnose::Deployment;
 use crate::extract::{self, Decoded, Parser};
 use crate::host::{Host, HostName, configured_hosts};
 use crate::resolve::BaseUrl;
-use crate::site::{self, Disk, FileId, Folder, Format, Kind, Site, Storage, readable};
+use crate::site::{self, Disk, FileId, Folder, Format, Kind, Site, Storage};
 use crate::{Error, Options};
 
 /// How files become links.
@@ -115,9 +116,9 @@ impl Plan {
             matches.iter().for_each(|&index| unused[index] = None);
             matches.is_empty() && host.publishes(&site, file)
         });
-        notices.extend(
-            unused.iter().flatten().map(|glob| format!("the exclude `{glob}` matches no page")),
-        );
+        notices.extend(unused.iter().flatten().map(|glob| {
+            format!("the exclude `{glob}` matches no page; paths start at the site's root")
+        }));
         if !has_pages(&documents) {
             return Err(Error::in_file(
                 &options.root,

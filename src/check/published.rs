@@ -9,12 +9,13 @@ use flate2::bufread::MultiGzDecoder;
 use url::Url;
 
 use super::visit::Checker;
-use crate::extract::{self, Link, Parser, Role, Syntax};
+use crate::decode::readable;
+use crate::extract::{self, Link, Parser};
 use crate::finding::{Fault, Origin, Written};
 use crate::host::{Answer, HostName};
 use crate::place::{Locator, at_line};
-use crate::resolve::{Href, Route, Target, decode_path, encode_path, is_web, respell};
-use crate::site::{Format, read_within_limit, readable};
+use crate::resolve::{Href, Target, decode_path, encode_path, is_web};
+use crate::site::{Format, read_within_limit};
 use crate::wording::count;
 use crate::{Error, Finding, Report, Rule, project};
 
@@ -43,16 +44,15 @@ fn urls(text: &str) -> Result<Vec<Link<'_>>, String> {
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let link = |line| {
-        let start = str::as_ptr(line).addr() - text.as_ptr().addr();
+        let link = Link::bare(text, line);
         if !line.starts_with('/') && !Url::parse(line).is_ok_and(|url| is_web(&url)) {
-            return Err(at_line(text, start, "expected a URL, or a path that starts with `/`"));
+            return Err(at_line(
+                text,
+                link.span.start,
+                "expected a URL, or a path that starts with `/`",
+            ));
         }
-        Ok(Link {
-            href: line.into(),
-            span: start..start + line.len(),
-            syntax: Syntax::Plain,
-            role: Role::Reference,
-        })
+        Ok(link)
     };
     lines.map(link).collect()
 }
@@ -147,6 +147,5 @@ fn removed(host: HostName, href: &str, old: &[u8], new: Option<&[u8]>) -> Fault 
         href: Some(href.to_owned()),
         target: Some(readable(old).into_owned()),
         ..Fault::new(Rule::RemovedUrl, message)
-            .guessing(new.map(|new| respell(href, b"/", new, Route::Shortest)))
     }
 }

@@ -8,9 +8,9 @@ use serde::Deserialize;
 
 use super::values::{self, Level, Network};
 use crate::Rule;
-use crate::check::Ignore;
 use crate::extract::Parser;
 use crate::host::HostName;
+use crate::options::Ignore;
 use crate::report::Format;
 
 const EXAMPLES: &str = "\

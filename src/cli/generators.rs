@@ -98,7 +98,8 @@ impl Generator {
             return Ok(None);
         };
         let text = decode::read(&config)?;
-        if !text.to_lowercase().contains(self.marker) {
+        let is_turned_off = self.name == "Jekyll" && project.join(".nojekyll").exists();
+        if is_turned_off || !text.to_lowercase().contains(self.marker) {
             return Ok(None);
         }
         let mut outputs = match setting(&config, &text, self.key)

@@ -21,7 +21,7 @@ use self::flags::Flags;
 use self::progress::Bar;
 use self::settings::Settings;
 use crate::report::View;
-use crate::{Error, Report, check, sources};
+use crate::{Error, Report, check, site, sources};
 
 const FOUND_ERRORS: u8 = 1;
 const INCOMPLETE: u8 = 2;
@@ -75,6 +75,13 @@ fn run(flags: Flags) -> Result<ExitCode, Error> {
         .then(|| mending::apply(&settings, &mut report, &check))
         .transpose()?;
     report.notices.extend(prober.iter().flat_map(|prober| prober.notices()));
+    let own_files = flags.config.iter().chain(baseline.as_ref().map(|baseline| &baseline.path));
+    for path in own_files.filter(|path| flags.staged && site::is_unstaged(path)) {
+        report.notices.push(format!(
+            "{} is used as it is on disk, which is not what is staged",
+            path.display()
+        ));
+    }
     if let Some(baseline) = &mut baseline {
         let covers = |rule| settings.covers(rule);
         if flags.update_baseline && !flags.diff {

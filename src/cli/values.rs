@@ -9,8 +9,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_untagged::UntaggedEnumVisitor;
 
-use crate::check::Ignore;
 use crate::host::HostName;
+use crate::options::Ignore;
 use crate::{Rule, Severity};
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -97,7 +97,6 @@ impl<'de> Deserialize<'de> for Ignore {
 /// The `[external]` table. A build without the `external` feature reads it all the same.
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-#[cfg_attr(not(feature = "external"), expect(dead_code))]
 pub(super) struct Network {
     pub enabled: bool,
     pub allow_private: bool,

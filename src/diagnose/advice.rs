@@ -2,10 +2,10 @@
 
 use super::{Judge, Query};
 use crate::Rule;
+use crate::decode::readable;
 use crate::extract::Role;
 use crate::finding::Fault;
 use crate::resolve::{Href, Route, Target, encode_path, push_encoded};
-use crate::site::readable;
 
 /// Where a link is redirected to.
 pub(super) enum Destination {

@@ -4,22 +4,18 @@ use foldhash::HashMap;
 
 use super::spelling::near_spellings;
 use super::{Judge, Query};
+use crate::decode::readable;
 use crate::extract::Role;
-use crate::host::Answer;
+use crate::host::{Answer, HostName};
 use crate::resolve::{Href, decode_path};
-use crate::site::{Child, Entry, Folder, FolderId, Site, readable, segments, split_name};
+use crate::site::{Child, Entry, Folder, FolderId, PAGE_EXTENSIONS, Site, segments, split_name};
 
 /// A name that more folders than this have, such as `cover.png`, says nothing about a move.
 const COMMON_NAME: usize = 16;
 
 /// Files of one kind can stand in for each other.
-const KINDS: [&[&str]; 2] = [
-    &[
-        "html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "md", "mdx", "markdown", "rst",
-        "adoc",
-    ],
-    &["png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "bmp"],
-];
+const KINDS: [&[&str]; 2] =
+    [PAGE_EXTENSIONS, &["png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "bmp"]];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reason {
@@ -84,9 +80,11 @@ impl Judge<'_> {
     pub(super) fn guess_form(&self, path: &[u8]) -> Option<Guess> {
         let bare = path.strip_suffix(b"/").unwrap_or(path);
         let text = readable(path);
-        let clean_urls = (!self.deployment.host.has_clean_urls()).then_some(match bare.len() < path.len() {
-            true => "a host with clean URLs serves it: pass `--host netlify` or `--host cloudflare-pages` if that is yours",
-            false => "a host with clean URLs serves it: pass `--host github-pages`, `--host netlify` or `--host cloudflare-pages` if that is yours",
+        let host = &self.deployment.host;
+        let clean_urls = (!host.has_clean_urls()).then_some(match (host.name, bare.len() < path.len()) {
+            (HostName::Vercel | HostName::Firebase, _) => "it would be served with `cleanUrls`",
+            (_, true) => "if your host has clean URLs, pass `--host netlify` or `--host cloudflare-pages`",
+            (_, false) => "if your host has clean URLs, pass `--host github-pages`, `--host netlify` or the like",
         });
         let forms = [
             (bare.to_vec(), Some("it has a slash too many")),
@@ -160,7 +158,8 @@ impl Judge<'_> {
             folders.concat().iter().map(|folder| [&folder.path, tail].concat()).collect();
         candidates.sort_unstable();
         candidates.dedup();
-        candidates.retain(|candidate| self.has_file(candidate));
+        candidates
+            .retain(|candidate| self.has_file(candidate) && !is_other_edition(candidate, path));
         let shared_tail = |candidate: &[u8]| {
             segments(candidate).rev().zip(segments(path).rev()).take_while(|(a, b)| a == b).count()
         };
@@ -213,6 +212,9 @@ impl Judge<'_> {
         if link.role == Role::Click && first == href.path && is_mail_address(first) {
             return Some(("it lacks `mailto:`", format!("mailto:{}", link.href)));
         }
+        if matches!(first, "http" | "https") && href.path[first.len()..].starts_with("//") {
+            return Some(("it lacks a colon", link.href.replacen("//", "://", 1)));
+        }
         if is_domain(first) {
             return Some(("it lacks `https://`", format!("https://{}", link.href)));
         }
@@ -230,6 +232,18 @@ impl Judge<'_> {
                 .filter(|(_, href)| self.deployment.leads_to_file(link.base, href)),
         )
     }
+}
+
+/// The same page in another language or version has not moved there.
+fn is_other_edition(a: &[u8], b: &[u8]) -> bool {
+    let names_edition = |name: &[u8]| {
+        let code = name.split(|byte| b"-_".contains(byte)).next().unwrap_or(name);
+        let is_language = code.len() == 2 && code.iter().all(u8::is_ascii_lowercase);
+        is_language || name.contains(&b'.') && name.iter().any(u8::is_ascii_digit)
+    };
+    let differing = only(segments(a).zip(segments(b)).filter(|(a, b)| a != b));
+    segments(a).count() == segments(b).count()
+        && differing.is_some_and(|(a, b)| names_edition(a) && names_edition(b))
 }
 
 fn is_host_name(text: &str) -> bool {

@@ -18,6 +18,15 @@ impl Judge<'_> {
             }
             Target::OtherScheme(url) => self.other_scheme(link, url),
             Target::Own(_) if link.href.contains('%') => self.stray_percent(link),
+            Target::Web(url)
+                if link.href.starts_with("\\\\")
+                    && url.domain().is_some_and(|name| !name.contains('.')) =>
+            {
+                Some(local_path())
+            }
+            Target::Web(url) if matches!(url.domain(), Some("http" | "https")) => {
+                Some(Fault::new(Rule::InvalidUrl, "the link has two schemes"))
+            }
             Target::Own(_) | Target::Web(_) => None,
         }
     }
@@ -37,7 +46,7 @@ impl Judge<'_> {
                 format!("browsers read `{scheme}:` as a scheme, not as part of the file's name");
             return Some(Fault::new(Rule::InvalidUrl, message).guessing(Some(relative)));
         }
-        (url.scheme().len() == 1).then(local_path)
+        (url.scheme().len() == 1).then(local_path).or_else(|| mistyped_scheme(link.href, url))
     }
 
     fn stray_percent(&self, link: &Query<'_>) -> Option<Fault> {
@@ -64,6 +73,23 @@ impl Judge<'_> {
 fn local_path() -> Fault {
     Fault::new(Rule::LocalPath, "this is a path on the author's own disk")
         .in_family("links name paths on the author's own disk")
+}
+
+/// Any scheme may be some program's, so only what can hardly be one is reported.
+fn mistyped_scheme(href: &str, url: &Url) -> Option<Fault> {
+    const SLIPS: [&str; 6] = ["htp", "htttp", "ttp", "hhttp", "htpp", "httpp"];
+    let (scheme, rest) = (url.scheme(), href.split_once(':')?.1);
+    let has_port = rest.split(['/', '?']).next()?.parse::<u16>().is_ok();
+    let (message, suggestion) =
+        if SLIPS.contains(&scheme.trim_end_matches('s')) && rest.starts_with("//") {
+            (format!("`{scheme}:` is no scheme"), Some(format!("https:{rest}")))
+        } else if has_port && (scheme == "localhost" || scheme.contains('.')) {
+            let suggestion = (scheme != "localhost").then(|| format!("https://{href}"));
+            (format!("browsers read `{scheme}:` as a scheme, not as a host"), suggestion)
+        } else {
+            return None;
+        };
+    Some(Fault::new(Rule::InvalidUrl, message).guessing(suggestion))
 }
 
 fn bad_recipient(url: &Url) -> Option<Fault> {

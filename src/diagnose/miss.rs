@@ -6,11 +6,14 @@ use super::guess::{Guess, Reason};
 use super::variants::served_variants;
 use super::{Deployment, Judge, Query};
 use crate::Rule;
+use crate::decode::readable;
 use crate::extract::Role;
 use crate::finding::Fault;
 use crate::host::{Answer, Response};
 use crate::resolve::Route;
-use crate::site::{Disk, Entry, FolderId, Site, differ_only_in_normal_form, readable};
+use crate::site::{Disk, Entry, FolderId, Site, differ_only_in_normal_form};
+
+pub(super) type Misses = foldhash::HashMap<(Vec<u8>, Response), Arc<Miss>>;
 
 /// What holds for every link to one path.
 pub(super) struct Miss {
@@ -58,9 +61,8 @@ impl Judge<'_> {
     }
 
     fn explained(&self, path: &[u8], response: &Response) -> Arc<Miss> {
-        // With a query or a rewrite's own look-up, one path can get more than one answer.
-        let key = [path, format!("\0{:?}{:?}", response.answer, response.redirected_to).as_bytes()]
-            .concat();
+        // With a query, or in a rewrite's own look-up, one path can get more than one response.
+        let key = (path.to_vec(), response.clone());
         let known = || self.misses.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(miss) = known().get(&key) {
             return Arc::clone(miss);
@@ -72,10 +74,6 @@ impl Judge<'_> {
 
     fn explain(&self, path: &[u8], response: &Response) -> Miss {
         let shown = self.show(path);
-        let plain = |rule, message: String| Miss { fault: Fault::new(rule, message), guess: None };
-        if response.answer == Answer::Loop {
-            return plain(Rule::RedirectLoop, format!("the redirects from {shown} never arrive"));
-        }
         if let Some(miss) = self.misspelled(path) {
             return miss;
         }
@@ -85,12 +83,17 @@ impl Judge<'_> {
             None => shown.clone(),
         };
         let fault = match response.answer {
+            Answer::Loop => {
+                Fault::new(Rule::RedirectLoop, format!("the redirects from {shown} never arrive"))
+            }
             Answer::NotDeployed(_, reason) => {
                 Fault::new(Rule::NotDeployed, format!("{subject} is not published: {reason}"))
                     .in_family(format!("files are not published: {reason}"))
             }
             _ if self.is_untracked(path) => {
-                let message = format!("{subject} is on disk and not in the commit; `git add` it");
+                let message = format!(
+                    "{subject} is on disk and not in the commit: it was not added, is ignored, or lies outside the repository"
+                );
                 Fault::new(Rule::UntrackedTarget, message)
             }
             Answer::NoIndex(folder) => {
@@ -157,7 +160,16 @@ impl Judge<'_> {
 
     /// The topmost folder on the way to `path` that the site does not have.
     fn missing_folder<'p>(&self, path: &'p [u8]) -> Option<&'p [u8]> {
-        let mut folders = memchr::memchr_iter(b'/', path).map(|slash| &path[..=slash]);
-        folders.find(|folder| !matches!(self.deployment.site.find(folder), Some(Entry::Folder(_))))
+        let site = &self.deployment.site;
+        let (mut folder, mut start) = (FolderId::ROOT, 0);
+        for slash in memchr::memchr_iter(b'/', path) {
+            match site.folder(folder).child(&path[start..slash]) {
+                Some(Entry::Folder(inner)) => folder = inner,
+                _ if start == slash => {}
+                _ => return Some(&path[..=slash]),
+            }
+            start = slash + 1;
+        }
+        None
     }
 }

@@ -12,11 +12,10 @@ mod variants;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use foldhash::HashMap;
 use url::Url;
 
 pub(crate) use self::anchor::AnchorNames;
-use self::miss::Miss;
+use self::miss::Misses;
 pub(crate) use self::names::name_faults;
 use crate::extract::Role;
 use crate::finding::Fault;
@@ -88,7 +87,7 @@ pub(crate) struct Judge<'a> {
     levels: &'a Levels,
     /// Loopback hosts are asked like any other.
     probes_loopback: bool,
-    misses: Mutex<HashMap<Vec<u8>, Arc<Miss>>>,
+    misses: Mutex<Misses>,
     names: OnceLock<guess::NameIndex<'a>>,
 }
 
@@ -120,10 +119,11 @@ impl<'a> Judge<'a> {
         };
         let is_error = |fault: &Fault| self.levels.of(fault.rule) == Some(Severity::Error);
         let fault = match fault {
-            Some(fault) => Some(fault).filter(|fault| self.levels.is_on(fault.rule)),
-            None => {
+            Some(fault) if is_error(&fault) => Some(fault),
+            Some(fault) if !self.levels.is_on(fault.rule) => None,
+            warning => {
                 let advice = self.advice(link, target, redirected_to);
-                advice.into_iter().min_by_key(|fault| !is_error(fault))
+                warning.into_iter().chain(advice).min_by_key(|fault| !is_error(fault))
             }
         };
         let complete =
@@ -180,6 +180,6 @@ impl<'a> Judge<'a> {
 
     /// A site path as messages give it.
     fn show(&self, site_path: &[u8]) -> String {
-        crate::site::readable(&self.deployment.base_url.url_path(site_path)).into_owned()
+        crate::decode::readable(&self.deployment.base_url.url_path(site_path)).into_owned()
     }
 }

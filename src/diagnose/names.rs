@@ -3,9 +3,10 @@
 use std::hash::BuildHasher;
 
 use crate::Rule;
+use crate::decode::readable;
 use crate::finding::Fault;
 use crate::rule::Levels;
-use crate::site::{Child, Folder, fold, readable};
+use crate::site::{Child, Folder, fold};
 
 /// The faults of a folder's children, each with the child's site path.
 pub(crate) fn name_faults(folder: &Folder, levels: &Levels) -> Vec<(Vec<u8>, Fault)> {

@@ -2,9 +2,11 @@
 
 use super::{Judge, Query};
 use crate::Rule;
+use crate::decode::readable;
 use crate::finding::Fault;
+use crate::host::Answer;
 use crate::resolve::Route;
-use crate::site::{differ_only_in_normal_form, fold, readable, segments};
+use crate::site::{differ_only_in_normal_form, fold, segments};
 
 impl Judge<'_> {
     pub(super) fn outside(&self, link: &Query<'_>, url_path: &[u8]) -> Fault {
@@ -49,9 +51,11 @@ impl Judge<'_> {
 
     /// The path itself if it is served, or else its variants that are.
     fn working_spellings(&self, site_path: &[u8]) -> Vec<Vec<u8>> {
-        match self.deployment.serves(site_path) {
-            true => vec![site_path.to_vec()],
-            false => super::variants::served_variants(self.deployment, site_path),
+        match self.deployment.request(site_path, "").answer {
+            // This may be the very rule whose target is being judged.
+            Answer::Elsewhere(_) => Vec::new(),
+            answer if answer.works() => vec![site_path.to_vec()],
+            _ => super::variants::served_variants(self.deployment, site_path),
         }
     }
 }

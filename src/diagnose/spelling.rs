@@ -2,6 +2,8 @@
 
 /// In a shorter word, one letter more or less makes another word.
 const SHORTEST: usize = 5;
+/// Nobody types more, and the walk is quadratic in a word's length.
+const LONGEST: usize = 255;
 
 /// The entries that differ from `word` by one letter added, dropped, changed or swapped.
 ///
@@ -23,7 +25,7 @@ pub(super) fn near_spellings<'a, T>(
         range.start
     };
     let mut found = Vec::new();
-    let mut sharing = 0..if stem < SHORTEST { 0 } else { sorted.len() };
+    let mut sharing = 0..if stem < SHORTEST || word.len() > LONGEST { 0 } else { sorted.len() };
     let mut at = 0;
     // `sharing` holds the entries that begin with `word[..at]`.
     while !sharing.is_empty() {

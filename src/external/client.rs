@@ -125,10 +125,9 @@ impl Client {
         let mut back_off = FIRST_BACK_OFF;
         for _ in 0..self.manners.retries {
             match self.ask_once(&host, url, cookies.clone()).await {
-                // The next attempt waits for the host's pause.
-                Ok(head) if is_transient(head.status) && retry_after(&head.headers).is_some() => {}
                 Ok(head) if !is_transient(head.status) => return Ok(head),
                 Err(Setback::Final(probe)) => return Err(probe),
+                // The next attempt also waits for the end of any `Retry-After`.
                 Ok(_) | Err(Setback::WorthRetrying(_)) => sleep(back_off).await,
             }
             back_off = LONGEST_BACK_OFF.min(back_off * 2);
@@ -161,12 +160,8 @@ impl Client {
         let _connection = self.connections.acquire().await;
         let exchange = async {
             self.keep_guard(url).await?;
-            host.record().tried = true;
             let outcome = self.send(url, cookies).await;
-            // A host that does not exist is found out at no cost, and is dead for every URL.
-            if !matches!(outcome, Err(Setback::Final(_))) {
-                host.record().note(outcome.is_ok());
-            }
+            host.record().note(outcome.is_ok());
             outcome
         };
         let head = timeout(self.manners.timeout, exchange).await.unwrap_or_else(|_| {

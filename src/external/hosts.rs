@@ -1,19 +1,22 @@
 //! What is owed to each host: few connections, and quiet when it asks for that.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use foldhash::HashMap;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 use url::Url;
 
-/// After this many requests in a row without an answer, the host's other URLs are not asked.
+/// A host that has never answered is given up after this many attempts, once this much time has
+/// passed since the first of them failed.
 const SILENCES: usize = 12;
+const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct Record {
-    pub tried: bool,
-    pub answered: bool,
+    answered: bool,
+    first_silence: Option<Instant>,
     /// The end of its last `Retry-After`.
     pub paused_until: Option<Instant>,
     silences: usize,
@@ -21,13 +24,16 @@ pub(super) struct Record {
 
 impl Record {
     pub(super) fn note(&mut self, answered: bool) {
-        self.tried = true;
         self.answered |= answered;
-        self.silences = if answered { 0 } else { self.silences + 1 };
+        if !answered {
+            self.silences += 1;
+            self.first_silence.get_or_insert_with(Instant::now);
+        }
     }
 
     pub(super) fn is_down(&self) -> bool {
-        self.silences >= SILENCES && !self.answered
+        let is_overdue = self.first_silence.is_some_and(|first| first.elapsed() > PATIENCE);
+        !self.answered && self.silences >= SILENCES && is_overdue
     }
 }
 
@@ -69,6 +75,6 @@ impl Hosts {
     pub(super) fn tried_in_vain(&self) -> Option<usize> {
         let known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let all_silent = known.values().all(|host| !host.record().answered);
-        all_silent.then(|| known.values().filter(|host| host.record().tried).count())
+        all_silent.then(|| known.values().filter(|host| host.record().silences > 0).count())
     }
 }

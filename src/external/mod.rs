@@ -91,13 +91,11 @@ impl Internet {
             progress.begin("external URLs", urls.len());
             let deadline = Instant::now() + self.manners.deadline;
             let probes = ask_all(&client, urls, deadline, progress).await;
-            if Instant::now() >= deadline {
-                return Ok(probes);
-            }
+
             if client.hosts.tried_in_vain().is_some_and(|hosts| hosts > 0) {
                 witnesses.dedup_by_key(|url| hosts::key(url));
                 witnesses.truncate(HOSTS_FOR_OFFLINE);
-                ask_all(&client, witnesses, deadline, &()).await;
+                ask_all(&client, witnesses, Instant::now() + self.manners.timeout, &()).await;
             }
             match client.hosts.tried_in_vain() {
                 Some(hosts) if hosts >= HOSTS_FOR_OFFLINE => Err(format!(

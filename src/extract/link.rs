@@ -42,6 +42,17 @@ pub(crate) struct Link<'a> {
 }
 
 impl<'a> Link<'a> {
+    /// A word in a file that has no escapes, such as a list of URLs or of rules.
+    pub(crate) fn bare(document: &'a str, word: &'a str) -> Self {
+        let start = word.as_ptr().addr() - document.as_ptr().addr();
+        Self {
+            href: word.into(),
+            span: start..start + word.len(),
+            syntax: Syntax::Plain,
+            role: Role::Reference,
+        }
+    }
+
     /// The link that a whole attribute value holds.
     #[inline(always)]
     pub(super) fn in_markup(document: &'a str, span: Range<usize>, role: Role) -> Self {

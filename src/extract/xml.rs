@@ -26,6 +26,7 @@ impl Start<'_> {
 
 pub(super) struct Elements<'a> {
     document: &'a str,
+    skipped: usize,
     reader: Reader<&'a [u8]>,
     depth: usize,
     defines_entities: bool,
@@ -33,16 +34,25 @@ pub(super) struct Elements<'a> {
 
 impl<'a> Elements<'a> {
     pub(super) fn new(document: &'a str) -> Self {
-        let mut reader = Reader::from_str(document);
+        // The reader would skip a second byte order mark without counting it.
+        let unmarked = document.trim_start_matches('\u{feff}');
+        let mut reader = Reader::from_str(unmarked);
         reader.config_mut().allow_dangling_amp = true;
-        Self { document, reader, depth: 0, defines_entities: false }
+        Self {
+            document,
+            skipped: document.len() - unmarked.len(),
+            reader,
+            depth: 0,
+            defines_entities: false,
+        }
     }
 
     pub(super) fn next(&mut self) -> Result<Option<Start<'a>>, String> {
         loop {
             match self.reader.read_event() {
                 Ok(Event::Start(tag)) => {
-                    let start = self.start(&tag, Some(self.reader.buffer_position() as usize));
+                    let start = self
+                        .start(&tag, Some(self.skipped + self.reader.buffer_position() as usize));
                     self.depth += 1;
                     return start.map(Some);
                 }
@@ -55,7 +65,9 @@ impl<'a> Elements<'a> {
                 Ok(Event::Eof) => return Ok(None),
                 Ok(_) => {}
                 Err(error) => {
-                    return Err(self.malformed(self.reader.error_position() as usize, error));
+                    return Err(
+                        self.malformed(self.skipped + self.reader.error_position() as usize, error)
+                    );
                 }
             }
         }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::patch::write_patch;
 use crate::finding::{Content, Written, digest};
-use crate::{Finding, Report, atomic, extract, project, sources};
+use crate::{Finding, Report, atomic, extract, project};
 
 pub(crate) struct Policy<'a> {
     /// Guesses are applied too.
@@ -96,7 +96,7 @@ fn built_edit((number, finding): (usize, &Finding)) -> Option<Edit<'_>> {
 
 fn source_edit((number, finding): (usize, &Finding)) -> Option<Edit<'_>> {
     let source = finding.source.as_ref().filter(|source| source.certain)?;
-    let new = sources::mend(&source.href, finding.href()?, finding.suggestion()?)?;
+    let new = source.suggestion.clone()?;
     Some(Edit {
         finding: number,
         content: &source.content,

@@ -14,16 +14,19 @@ mod rules;
 mod setup;
 mod vercel;
 
+use std::borrow::Cow;
+
 use self::lookup::Found;
 pub(crate) use self::name::HostName;
 use self::profile::{Profile, Reply};
 pub(crate) use self::rule_file::RuleFile;
-use self::rules::{Action, Rule};
+use self::rules::{Action, Match, Rule};
 pub(crate) use self::setup::configured_hosts;
+use crate::decode::readable;
 use crate::limits;
-use crate::site::{FileId, FolderId, Site, readable};
+use crate::site::{FileId, FolderId, Site};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Answer {
     File(FileId),
     /// One page that a rewrite gives for many paths, as for an application's routes.
@@ -44,11 +47,19 @@ pub(crate) enum Answer {
 }
 
 impl Answer {
+    pub(crate) fn file(&self) -> Option<FileId> {
+        match *self {
+            Self::File(file) | Self::Shell(file) => Some(file),
+            _ => None,
+        }
+    }
+
     pub(crate) fn works(&self) -> bool {
         matches!(self, Self::File(_) | Self::Shell(_) | Self::Elsewhere(_) | Self::Unknown)
     }
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Response {
     pub answer: Answer,
     /// The path that the browser ends on, if it was redirected.
@@ -76,7 +87,9 @@ pub(crate) struct Host {
 
 enum Hop<'a> {
     Done(Answer),
-    Redirect(Vec<u8>, Option<(usize, &'a Rule)>),
+    /// The host's own redirect, to another spelling.
+    Respell(Vec<u8>),
+    Redirect(Match<'a>),
     Rewrite(Vec<u8>, &'a Rule),
 }
 
@@ -84,10 +97,10 @@ impl Host {
     /// Follows redirects as a browser would. `query` has its `?`, or is empty.
     pub(crate) fn request(&self, site: &Site, path: &[u8], query: &str) -> Response {
         let mut response = Response::direct(Answer::TooManyRedirects);
-        let mut query = query;
+        let mut query = Cow::Borrowed(query);
         let mut rules_used = Vec::new();
         for _ in 0..=limits::REDIRECTS {
-            match self.hop(site, response.redirected_to.as_deref().unwrap_or(path), query) {
+            match self.hop(site, response.redirected_to.as_deref().unwrap_or(path), &query) {
                 Hop::Done(answer) => return Response { answer, ..response },
                 Hop::Rewrite(to, rule) => {
                     let is_shell = rule.pattern.literal.is_none() && rule.destination.is_fixed();
@@ -99,18 +112,18 @@ impl Host {
                     };
                     return Response { answer, rewritten_to: Some(to), ..response };
                 }
-                Hop::Redirect(to, rule) => {
-                    response.redirected_to = Some(to);
-                    if let Some((number, rule)) = rule {
-                        response.replaces_fragment |= !rule.fragment.is_empty();
-                        if !rule.query.is_empty() || !rule.parameters.is_empty() {
-                            query = &rule.query;
-                        }
-                        if rules_used.contains(&number) {
-                            response.answer = Answer::Loop;
-                        }
-                        rules_used.push(number);
+                Hop::Respell(to) => response.redirected_to = Some(to),
+                Hop::Redirect(Match { to, .. }) if to.len() > limits::REDIRECTED_PATH_BYTES => {
+                    return Response::direct(Answer::Loop);
+                }
+                Hop::Redirect(Match { number, rule, to, query: own_query }) => {
+                    response.redirected_to = Some(to.into_bytes());
+                    response.replaces_fragment |= rule.replaces_fragment;
+                    query = own_query.map_or(query, Cow::Owned);
+                    if rules_used.contains(&number) {
+                        response.answer = Answer::Loop;
                     }
+                    rules_used.push(number);
                 }
             }
         }
@@ -120,7 +133,7 @@ impl Host {
     fn hop(&self, site: &Site, path: &[u8], query: &str) -> Hop<'_> {
         if let Some(to) = self.profile.enforced_style.and_then(|style| lookup::restyle(style, path))
         {
-            return Hop::Redirect(to, None);
+            return Hop::Respell(to);
         }
         if self.is_reserved(path) {
             return Hop::Done(Answer::Unknown);
@@ -128,27 +141,44 @@ impl Host {
         let found = lookup::find(&self.profile, site, path);
         let answer = self.answer(site, &found);
         if self.rules.can_apply(answer.works())
-            && let Some((number, rule, to)) = self.rules.first_match(&readable(path), query)
-            && (rule.forced || !answer.works())
+            && let Some(found) = self.first_match(site, path, query)
+            && (found.rule.forced || !answer.works())
         {
+            let rule = found.rule;
+            let adds_nothing = matches!(answer, Answer::NotDeployed(..))
+                || rule.action == Action::Refuse(404) && !answer.works();
             return match rule.action {
-                _ if matches!(answer, Answer::NotDeployed(..)) && rule.pattern.is_site_wide() => {
-                    Hop::Done(answer)
-                }
+                _ if adds_nothing && rule.pattern.is_site_wide() => Hop::Done(answer),
                 Action::Refuse(status) => Hop::Done(Answer::Refused(status)),
                 _ if rule.fallback => Hop::Done(Answer::Fallback),
-                Action::Redirect if rule.local => {
-                    Hop::Redirect(to.into_bytes(), Some((number, rule)))
-                }
-                Action::Redirect => Hop::Done(Answer::Elsewhere(to)),
-                Action::Rewrite if rule.local => Hop::Rewrite(to.into_bytes(), rule),
+                Action::Redirect if rule.local => Hop::Redirect(found),
+                Action::Redirect => Hop::Done(Answer::Elsewhere(found.to)),
+                Action::Rewrite if rule.local => Hop::Rewrite(found.to.into_bytes(), rule),
                 Action::Rewrite => Hop::Done(Answer::Unknown),
             };
         }
         match found {
-            Found::Moved(_, to) if answer.works() => Hop::Redirect(to, None),
+            Found::Moved(_, to) if answer.works() => Hop::Respell(to),
             _ => Hop::Done(answer),
         }
+    }
+
+    /// On Vercel, a rewrite to a file that is missing gives way to a later rule.
+    fn first_match(&self, site: &Site, path: &[u8], query: &str) -> Option<Match<'_>> {
+        let gives_way = |Match { rule, to, .. }: &Match<'_>| {
+            let is_rewrite = rule.action == Action::Rewrite && rule.local;
+            self.name == HostName::Vercel
+                && is_rewrite
+                && !self.file_at(site, to.as_bytes()).works()
+        };
+        let path = readable(path);
+        let mut matches = self.rules.matches(&path, query);
+        let first = matches.next()?;
+        Some(if gives_way(&first) {
+            matches.find(|later| !gives_way(later)).unwrap_or(first)
+        } else {
+            first
+        })
     }
 
     fn answer(&self, site: &Site, found: &Found) -> Answer {
@@ -198,7 +228,7 @@ impl Host {
         let moves_pages = style.is_some_and(|style| style.trailing_slash.is_some())
             || self.profile.folder.slash == Reply::Redirect
             || self.profile.page.bare == Reply::Redirect;
-        if !moves_pages {
+        if !moves_pages || self.is_error_page(&path) {
             return path;
         }
         let asked =

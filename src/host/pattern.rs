@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use fancy_regex::{Regex, escape};
 
+use crate::decode::readable;
 use crate::resolve::decode_path;
-use crate::site::readable;
 
 /// One segment of every path that a pattern matches.
 #[derive(Debug, PartialEq, Eq)]
@@ -26,8 +26,8 @@ const STRICT: Leniency = Leniency { trailing_slash: false, letter_case: false };
 
 pub(super) struct Pattern {
     pub steps: Vec<Step>,
-    /// More segments may follow the steps.
-    pub open: bool,
+    /// If more may follow the steps: the fixed text, in lower case, that it begins with.
+    pub rest: Option<String>,
     /// The one path that it matches, if it has no wildcard.
     pub literal: Option<String>,
     /// For each capture, the names that a destination may use for it.
@@ -66,9 +66,10 @@ impl Builder {
     /// `written` is the decoded pattern, from which the steps are read.
     pub(super) fn finish(self, written: &str, leniency: Option<Leniency>) -> Pattern {
         let leniency = leniency.unwrap_or(STRICT);
+        let is_special = |c| "*:(){}[]?!@+|\\".contains(c);
         let is_literal = !self.has_wildcard && !written.contains('\\');
         let step = |segment: &str| match segment.strip_prefix(':') {
-            _ if is_literal || !segment.contains(|c| "*:(){}[]?!@+|\\".contains(c)) => {
+            _ if is_literal || !segment.contains(is_special) => {
                 Some(Step::Name(segment.to_lowercase()))
             }
             Some(name) if leading_name(name) == name => Some(Step::Any),
@@ -78,7 +79,15 @@ impl Builder {
         let steps: Vec<_> = segments().map_while(step).collect();
         let flags = if leniency.letter_case { "si" } else { "s" };
         Pattern {
-            open: steps.len() < segments().count(),
+            // A dot before an optional parameter is optional too.
+            rest: segments().nth(steps.len()).map(|segment| {
+                segment
+                    .split(is_special)
+                    .next()
+                    .unwrap_or_default()
+                    .trim_end_matches('.')
+                    .to_lowercase()
+            }),
             steps,
             literal: is_literal.then(|| written.to_owned()),
             captures: self.captures,
@@ -144,7 +153,7 @@ impl Pattern {
     /// Whether it matches paths that no site has, at any depth.
     pub(super) fn is_site_wide(&self) -> bool {
         const PROBES: [&str; 2] = ["/zq7xk", "/wv3jy/pn8ru/hd5tm"];
-        self.open
+        self.rest.as_deref() == Some("")
             && self.steps.iter().all(|step| *step == Step::Any)
             && PROBES.iter().all(|probe| self.matches(probe).is_some())
     }

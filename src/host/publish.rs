@@ -4,7 +4,8 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::site::{FileId, Site, readable, segments};
+use crate::decode::readable;
+use crate::site::{FileId, Site, segments};
 
 pub(super) enum Filter {
     None,

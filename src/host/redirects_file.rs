@@ -1,13 +1,11 @@
 //! `_redirects`, in the dialects of Netlify, Cloudflare Pages and GitLab Pages.
 
-use std::ops::Range;
-
 use foldhash::HashSet;
 
 use super::pattern::{Builder, Leniency, Pattern, leading_name};
 use super::rule_file::{Draft, Reader, Refusal, Unbound, dropped, unevaluated};
 use super::rules::{Action, Parameters};
-use crate::extract::{Link, Role, Syntax};
+use crate::extract::Link;
 use crate::resolve::Href;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,42 +22,25 @@ const GITLAB_RULES: usize = 1000;
 const GITLAB_FILE_BYTES: usize = 64 << 10;
 const GITLAB_SLASHES: usize = 25;
 
-#[derive(Clone, Copy)]
-struct Field<'a> {
-    text: &'a str,
-    start: usize,
-}
-
-impl<'a> Field<'a> {
-    fn span(self) -> Range<usize> {
-        self.start..self.start + self.text.len()
-    }
-
-    fn link(self) -> Link<'a> {
-        let (syntax, role) = (Syntax::Plain, Role::Reference);
-        Link { href: self.text.into(), span: self.span(), syntax, role }
-    }
-}
-
 /// The fields of each line that is neither blank nor a comment.
-fn lines(text: &str) -> impl Iterator<Item = Vec<Field<'_>>> {
-    let field =
-        move |word| Field { text: word, start: str::as_ptr(word).addr() - text.as_ptr().addr() };
-    let lines =
-        text.split(['\n', '\r']).map(move |line| line.split_whitespace().map(field).collect());
+fn lines(text: &str) -> impl Iterator<Item = Vec<&str>> {
+    let lines = text.split(['\n', '\r']).map(|line| line.split_whitespace().collect());
     lines.filter(|fields: &Vec<_>| !before_comment(fields).is_empty())
 }
 
-fn before_comment<'f, 'a>(fields: &'f [Field<'a>]) -> &'f [Field<'a>] {
-    &fields[..fields.iter().take_while(|field| !field.text.starts_with('#')).count()]
+fn before_comment<'f, 'a>(fields: &'f [&'a str]) -> &'f [&'a str] {
+    &fields[..fields.iter().take_while(|field| !field.starts_with('#')).count()]
 }
 
-pub(super) fn read(text: &str, dialect: Dialect, reader: &mut Reader<'_>) {
+pub(super) fn read(dialect: Dialect, reader: &mut Reader<'_>) {
+    let text = reader.text;
     if dialect == Dialect::Gitlab {
         reader.unbound = Unbound::BecomesEmpty;
         if let Some((field, reason)) = gitlab_refuses_file(text) {
-            return reader
-                .add(field.span(), dropped(format!("{reason}, so the whole file is lost")));
+            return reader.add(
+                Link::bare(text, field).span,
+                dropped(format!("{reason}, so the whole file is lost")),
+            );
         }
     }
     let mut seen = CloudflareCount::default();
@@ -72,7 +53,7 @@ pub(super) fn read(text: &str, dialect: Dialect, reader: &mut Reader<'_>) {
             }
             Dialect::Gitlab => gitlab_line(&fields, reader),
         };
-        reader.add(fields[0].span(), draft);
+        reader.add(Link::bare(text, fields[0]).span, draft);
     }
 }
 
@@ -80,30 +61,30 @@ fn is_url(text: &str) -> bool {
     text.starts_with("http://") || text.starts_with("https://")
 }
 
-fn netlify_line<'a>(fields: &[Field<'a>], reader: &Reader<'_>) -> Result<Draft<'a>, Refusal> {
-    let is_target = |field: &Field<'_>| field.text.starts_with('/') || is_url(field.text);
-    let [from, rest @ ..] = fields else { return dropped("it is empty") };
+fn netlify_line<'a>(fields: &[&'a str], reader: &Reader<'a>) -> Result<Draft<'a>, Refusal> {
+    let is_target = |field: &&str| field.starts_with('/') || is_url(field);
+    let (from, rest) = (fields[0], &fields[1..]);
     let Some(at) = rest.iter().position(is_target) else {
         return match rest {
-            [status] if from.text.ends_with("/*") && status.text.starts_with('2') => {
+            [status] if from.ends_with("/*") && status.starts_with('2') => {
                 unevaluated("it passes the request on unchanged")
             }
             _ => dropped("it has no target that starts with `/` or `https://`"),
         };
     };
-    let pairs = |fields: &[Field<'_>]| -> Result<Parameters, Refusal> {
-        let pair = |field: &Field<'_>| match field.text.split_once('=') {
+    let pairs = |fields: &[&str]| -> Result<Parameters, Refusal> {
+        let pair = |field: &&str| match field.split_once('=') {
             Some((key, value)) => Ok((key.to_owned(), value.to_owned())),
-            None => dropped(format!("`{}` is neither a status nor a `key=value` pair", field.text)),
+            None => dropped(format!("`{}` is neither a status nor a `key=value` pair", field)),
         };
         fields.iter().map(pair).collect()
     };
     let after = &rest[at + 1..];
-    let status = after.first().and_then(|field| field.text.trim_end_matches('!').parse().ok());
-    let forced = status.is_some() && after[0].text.ends_with('!');
+    let status = after.first().and_then(|field| field.trim_end_matches('!').parse().ok());
+    let forced = status.is_some() && after[0].ends_with('!');
     let conditions = pairs(&after[status.is_some() as usize..])?;
-    let draft = netlify_rule(from.text, rest[at].link(), status, reader)?;
-    let conditional = draft.conditional || conditions.iter().any(|(key, _)| key != "Sign");
+    let draft = netlify_rule(from, Link::bare(reader.text, rest[at]), status, reader)?;
+    let conditional = conditions.iter().any(|(key, _)| key != "Sign");
     Ok(Draft { parameters: pairs(&rest[..at])?, forced, conditional, ..draft })
 }
 
@@ -145,14 +126,14 @@ fn draft(pattern: Pattern, to: Option<Link<'_>>, action: Action) -> Draft<'_> {
 
 /// The source, the target and the action of a line that has two or three fields.
 fn simple_line<'a>(
-    fields: &[Field<'a>],
+    fields: &[&'a str],
     statuses: &[u16],
-) -> Result<(&'a str, Field<'a>, Action), Refusal> {
+) -> Result<(&'a str, &'a str, Action), Refusal> {
     match *fields {
-        [from, to] => Ok((from.text, to, Action::Redirect)),
-        [from, to, status] => match status.text.parse() {
-            Ok(code) if statuses.contains(&code) => Ok((from.text, to, Action::of_status(code))),
-            _ => dropped(format!("this host does not know the status `{}`", status.text)),
+        [from, to] => Ok((from, to, Action::Redirect)),
+        [from, to, status] => match status.parse() {
+            Ok(code) if statuses.contains(&code) => Ok((from, to, Action::of_status(code))),
+            _ => dropped(format!("this host does not know the status `{}`", status)),
         },
         _ => dropped("a rule is a source, a target and at most a status"),
     }
@@ -166,12 +147,12 @@ struct CloudflareCount {
 }
 
 fn cloudflare_line<'a>(
-    fields: &[Field<'a>],
-    reader: &Reader<'_>,
+    fields: &[&'a str],
+    reader: &Reader<'a>,
     seen: &mut CloudflareCount,
 ) -> Result<Draft<'a>, Refusal> {
     let (from, to, action) = simple_line(fields, &[200, 301, 302, 303, 307, 308])?;
-    if to.span().end - fields[0].start > CLOUDFLARE_LINE_LENGTH {
+    if fields.iter().map(|field| field.len() + 1).sum::<usize>() - 1 > CLOUDFLARE_LINE_LENGTH {
         return dropped("the line is longer than 2,000 characters");
     }
     if is_url(from) {
@@ -188,11 +169,11 @@ fn cloudflare_line<'a>(
     if !is_dynamic && seen.fixed > CLOUDFLARE_STATIC_RULES {
         return dropped("only 2,000 fixed rules count");
     }
-    let is_local = to.text.starts_with('/');
-    if !is_local && (!to.text.starts_with("https://") || action == Action::Rewrite) {
+    let is_local = to.starts_with('/');
+    if !is_local && (!to.starts_with("https://") || action == Action::Rewrite) {
         return dropped("the target must be a path, or for a redirect an `https://` URL");
     }
-    let to_index = to.text.ends_with("/index") || to.text.ends_with("/index.html");
+    let to_index = to.ends_with("/index") || to.ends_with("/index.html");
     if is_local && to_index && (from.ends_with("/*") || from.ends_with('/')) {
         return dropped("Cloudflare takes a rule from a folder to an index page for a loop");
     }
@@ -202,34 +183,38 @@ fn cloudflare_line<'a>(
     if !seen.sources.insert(from) {
         return dropped("an earlier rule has the same source");
     }
-    Ok(Draft { forced: true, ..draft(pattern, Some(to.link()), action) })
+    Ok(Draft { forced: true, ..draft(pattern, Some(Link::bare(reader.text, to)), action) })
 }
 
-fn gitlab_refuses_file(text: &str) -> Option<(Field<'_>, &'static str)> {
+fn gitlab_refuses_file(text: &str) -> Option<(&str, &'static str)> {
     lines(text).find_map(|fields| match fields[..] {
         _ if text.len() > GITLAB_FILE_BYTES => Some((fields[0], "the file is larger than 64 KB")),
         [from] => Some((from, "this rule has no target")),
-        [from, _, status, ..] if status.text.trim_end_matches('!').parse::<u16>().is_err() => {
+        [from, _, status, ..] if status.trim_end_matches('!').parse::<u16>().is_err() => {
             Some((from, "this rule's third field is no status"))
         }
         _ => None,
     })
 }
 
-fn gitlab_line<'a>(fields: &[Field<'a>], reader: &Reader<'_>) -> Result<Draft<'a>, Refusal> {
+fn gitlab_line<'a>(fields: &[&'a str], reader: &Reader<'a>) -> Result<Draft<'a>, Refusal> {
     let (from, to, action) = simple_line(fields, &[200, 301, 302])?;
     let path = own_path(from, reader)?;
-    let leaves_site = is_url(to.text) && action == Action::Redirect;
-    if !path.starts_with('/') || !(to.text.starts_with('/') || leaves_site) {
+    let leaves_site = is_url(to) && action == Action::Redirect;
+    if !path.starts_with('/') || !(to.starts_with('/') || leaves_site) {
         return dropped("a source and a target start with `/`, and only a redirect may name a URL");
     }
-    if [path, to.text].iter().any(|path| path.matches('/').count() > GITLAB_SLASHES) {
+    if [path, to].iter().any(|path| path.matches('/').count() > GITLAB_SLASHES) {
         return dropped("a path has more than 25 segments");
     }
     if reader.without_prefix(path).is_none() && !path.starts_with("/*") && !path.starts_with("/:") {
         return dropped("the source lacks the site's sub-path, so it never matches");
     }
-    Ok(draft(pattern(&reader.site_path(path), Dialect::Gitlab), Some(to.link()), action))
+    Ok(draft(
+        pattern(&reader.site_path(path), Dialect::Gitlab),
+        Some(Link::bare(reader.text, to)),
+        action,
+    ))
 }
 
 fn pattern(source: &str, dialect: Dialect) -> Pattern {

@@ -18,6 +18,8 @@ pub(crate) struct RuleFile {
     pub text: String,
     /// The rules' fixed targets.
     pub links: Vec<Link<'static>>,
+    /// No source has the site's sub-path, so a target need not have it either.
+    pub starts_at_site: bool,
     /// The rules that the host drops, and why.
     pub dropped: Vec<(Range<usize>, String)>,
 }
@@ -59,27 +61,42 @@ pub(super) struct Draft<'a> {
 
 /// Gathers the rules of one file.
 pub(super) struct Reader<'a> {
+    pub text: &'a str,
     pub base_url: &'a BaseUrl,
     pub rules: &'a mut Rules,
     /// Whether `:name*` and `$1` are placeholders in a destination.
     pub modifiers: bool,
     pub unbound: Unbound,
-    pub links: Vec<Link<'static>>,
-    pub dropped: Vec<(Range<usize>, String)>,
+    links: Vec<Link<'static>>,
+    dropped: Vec<(Range<usize>, String)>,
+    names_prefix: bool,
     /// For each reason, where the rules are that it keeps from being evaluated.
-    pub unevaluated: BTreeMap<String, Vec<usize>>,
+    unevaluated: BTreeMap<String, Vec<usize>>,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(base_url: &'a BaseUrl, rules: &'a mut Rules) -> Self {
-        let (links, dropped, unevaluated) = Default::default();
+    pub(super) fn new(text: &'a str, base_url: &'a BaseUrl, rules: &'a mut Rules) -> Self {
+        let (links, dropped, names_prefix, unevaluated) = Default::default();
         let unbound = Unbound::StaysLiteral;
-        Self { base_url, rules, modifiers: false, unbound, links, dropped, unevaluated }
+        Self {
+            text,
+            base_url,
+            rules,
+            modifiers: false,
+            unbound,
+            links,
+            dropped,
+            names_prefix,
+            unevaluated,
+        }
     }
 
     /// `span` is where the rule's pattern is written.
     pub(super) fn add(&mut self, span: Range<usize>, draft: Result<Draft<'_>, Refusal>) {
-        match draft.and_then(|draft| self.compile(draft)) {
+        let source = Href::split(self.text.get(span.clone()).unwrap_or_default()).path;
+        let names_prefix = self.base_url.prefix() != b"/" && self.without_prefix(source).is_some();
+        self.names_prefix |= names_prefix;
+        match draft.and_then(|draft| self.compile(draft, names_prefix)) {
             Ok(rule) => self.rules.push(rule),
             Err(Refusal::Dropped(reason)) => self.dropped.push((span, reason)),
             Err(Refusal::Unevaluated(reason)) => {
@@ -101,28 +118,29 @@ impl<'a> Reader<'a> {
         is_prefix.then_some(if rest.is_empty() { "/" } else { rest })
     }
 
-    fn compile(&mut self, draft: Draft<'_>) -> Result<Rule, Refusal> {
+    /// If the source `names_prefix`, a target without the site's sub-path is outside the site.
+    fn compile(&mut self, draft: Draft<'_>, names_prefix: bool) -> Result<Rule, Refusal> {
         let Draft { pattern, parameters, to, action, forced, conditional } = draft;
-        let mut written = to.as_ref().map_or("a function", |to| &to.href).to_owned();
-        let parse = |text: &str| Template::parse(text, &pattern, &parameters, self.modifiers);
-        while let Some(name) = parse(Href::split(&written).path).1 {
-            match self.unbound {
-                Unbound::StaysLiteral => break,
-                Unbound::BecomesEmpty => written = written.replacen(&name, "", 1),
-                Unbound::IsAnError => return dropped(format!("its source does not have `{name}`")),
-            }
-        }
+        let written = to.as_ref().map_or("a function", |to| &to.href).to_owned();
+        let syntax = (self.modifiers, self.unbound == Unbound::BecomesEmpty);
+        let parse = |text: &str| Template::parse(text, &pattern, &parameters, syntax);
         let href = Href::split(&written);
+        let unbound = parse(href.path).1.filter(|_| self.unbound != Unbound::StaysLiteral);
+        if let Some(name) = unbound.as_ref().filter(|_| self.unbound == Unbound::IsAnError) {
+            return dropped(format!("its source does not have `{name}`"));
+        }
         let on_own_domain = Url::parse(href.origin).is_ok_and(|url| self.base_url.owns(&url));
         let rooted = format!("/{}", href.path.trim_start_matches('/'));
         let in_prefix = self.without_prefix(&rooted);
-        let local =
-            to.is_some() && (href.origin.is_empty() || on_own_domain && in_prefix.is_some());
+        let may_omit_prefix = href.origin.is_empty() && !names_prefix;
+        let is_here = href.origin.is_empty() || on_own_domain;
+        let local = to.is_some() && is_here && (in_prefix.is_some() || may_omit_prefix);
         let destination = match local {
             true => parse(in_prefix.unwrap_or(&rooted)).0,
             false => parse(&[href.origin, href.path].concat()).0,
         };
-        if let Some(to) = to.filter(|to| parse(&to.href).0.is_fixed() && to.href == written) {
+        let query = (!href.query.is_empty()).then(|| parse(href.query).0);
+        if let Some(to) = to.filter(|to| parse(&to.href).0.is_fixed() && unbound.is_none()) {
             let role = if action == Action::Redirect { Role::Reference } else { Role::Rewrite };
             self.links.push(Link { href: to.href.into_owned().into(), role, ..to });
         }
@@ -132,7 +150,7 @@ impl<'a> Reader<'a> {
         let hides_faults =
             !matches!(action, Action::Refuse(_)) && (!local || destination.is_fixed());
         let fallback = hides_faults && parameters.is_empty() && pattern.is_site_wide();
-        let (query, fragment) = (href.query.to_owned(), href.fragment.to_owned());
+        let replaces_fragment = !href.fragment.is_empty();
         let forced = forced && !fallback;
         Ok(Rule {
             pattern,
@@ -143,15 +161,15 @@ impl<'a> Reader<'a> {
             destination,
             local,
             query,
-            fragment,
+            replaces_fragment,
         })
     }
 
     /// The file, and a notice for each reason that kept rules from being evaluated.
-    pub(super) fn finish(mut self, path: PathBuf, text: String) -> (RuleFile, Vec<String>) {
+    pub(super) fn finish(mut self, path: PathBuf) -> (RuleFile, Vec<String>) {
         let name = path.file_name().unwrap_or_default().display();
         let notices = self.unevaluated.into_iter().map(|(reason, offsets)| {
-            let mut locator = Locator::new(&text);
+            let mut locator = Locator::new(self.text);
             let lines: Vec<_> =
                 offsets.iter().map(|&at| locator.position(at).line.to_string()).collect();
             let noun = if lines.len() == 1 { "line" } else { "lines" };
@@ -160,6 +178,7 @@ impl<'a> Reader<'a> {
         let notices = notices.collect();
         self.links.sort_by_key(|link| link.span.start);
         self.dropped.sort_by_key(|(span, _)| span.start);
-        (RuleFile { path, text, links: self.links, dropped: self.dropped }, notices)
+        let (text, starts_at_site) = (self.text.to_owned(), !self.names_prefix);
+        (RuleFile { path, text, starts_at_site, links: self.links, dropped: self.dropped }, notices)
     }
 }

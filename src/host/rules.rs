@@ -44,7 +44,7 @@ impl Template {
         text: &str,
         pattern: &Pattern,
         parameters: &Parameters,
-        modifiers: bool,
+        (modifiers, drops_unbound): (bool, bool),
     ) -> (Self, Option<String>) {
         let (mut parts, mut unbound, mut rest) = (Vec::new(), None, text);
         while let Some(at) = rest.find([':', '$']) {
@@ -63,8 +63,11 @@ impl Template {
                 }
                 (None, Some((key, _))) => Part::Parameter(key.clone()),
                 (None, None) => {
-                    unbound = unbound.or((may_bind && !is_number).then(|| placeholder.to_owned()));
-                    Part::Text(placeholder.to_owned())
+                    let is_unbound = may_bind && !is_number;
+                    unbound = unbound.or(is_unbound.then(|| placeholder.to_owned()));
+                    Part::Text(
+                        if is_unbound && drops_unbound { "" } else { placeholder }.to_owned(),
+                    )
                 }
             });
             rest = after;
@@ -109,14 +112,22 @@ pub(super) struct Rule {
     /// A site path, or if not `local` a URL or the name of a function.
     pub destination: Template,
     pub local: bool,
-    /// The destination's own query and fragment, each with its mark or empty.
-    pub query: String,
-    pub fragment: String,
+    /// The destination's own query, with its `?`.
+    pub query: Option<Template>,
+    pub replaces_fragment: bool,
+}
+
+/// A rule that matches a request, and where it leads that.
+pub(super) struct Match<'a> {
+    pub number: usize,
+    pub rule: &'a Rule,
+    pub to: String,
+    /// Unless the request's own is passed on.
+    pub query: Option<String>,
 }
 
 impl Rule {
-    /// Where it leads the path, if it matches.
-    fn apply(&self, path: &str, query: &str) -> Option<String> {
+    fn apply(&self, number: usize, path: &str, query: &str) -> Option<Match<'_>> {
         let mut given = Parameters::new();
         if !self.parameters.is_empty() {
             let pairs = url::form_urlencoded::parse(query.trim_start_matches('?').as_bytes());
@@ -130,7 +141,10 @@ impl Rule {
                 return None;
             }
         }
-        Some(self.destination.fill(&self.pattern.matches(path)?, &given))
+        let captures = self.pattern.matches(path)?;
+        let own_query = self.query.as_ref().map(|query| query.fill(&captures, &given));
+        let query = own_query.or((!given.is_empty()).then(String::new));
+        Some(Match { number, rule: self, to: self.destination.fill(&captures, &given), query })
     }
 }
 
@@ -141,6 +155,9 @@ struct Node {
     any: Option<usize>,
     ending_here: Vec<usize>,
     going_on: Vec<usize>,
+    /// Rules whose next segment only begins with fixed text, by that text.
+    beginning: HashMap<String, Vec<usize>>,
+    longest_beginning: usize,
 }
 
 #[derive(Default)]
@@ -167,7 +184,14 @@ impl Rules {
             }
         }
         let node = &mut self.nodes[at];
-        let list = if rule.pattern.open { &mut node.going_on } else { &mut node.ending_here };
+        let list = match rule.pattern.rest.as_deref() {
+            None => &mut node.ending_here,
+            Some("") => &mut node.going_on,
+            Some(beginning) => {
+                node.longest_beginning = node.longest_beginning.max(beginning.len());
+                node.beginning.entry(beginning.to_owned()).or_default()
+            }
+        };
         list.push(self.rules.len());
         self.any_forced |= rule.forced;
         self.rules.push(rule);
@@ -183,7 +207,11 @@ impl Rules {
         let mut candidates = Vec::new();
         let mut reached: Vec<_> = self.nodes.first().into_iter().collect();
         for segment in lowercase.split('/').filter(|segment| !segment.is_empty()) {
-            candidates.extend(reached.iter().flat_map(|node| &node.going_on));
+            for node in &reached {
+                let beginnings = (1..=node.longest_beginning)
+                    .filter_map(|end| node.beginning.get(segment.get(..end)?));
+                candidates.extend(beginnings.flatten().chain(&node.going_on));
+            }
             let next = reached.iter().flat_map(|node| [node.named.get(segment), node.any.as_ref()]);
             reached = next.flatten().map(|&at| &self.nodes[at]).collect();
         }
@@ -193,12 +221,11 @@ impl Rules {
         candidates
     }
 
-    /// The first rule that matches: its number, itself, and where it leads.
-    pub(super) fn first_match(&self, path: &str, query: &str) -> Option<(usize, &Rule, String)> {
-        self.candidates(path).into_iter().find_map(|number| {
-            let rule = &self.rules[number];
-            Some((number, rule, rule.apply(path, query)?))
-        })
+    /// The rules that match, in order.
+    pub(super) fn matches(&self, path: &str, query: &str) -> impl Iterator<Item = Match<'_>> {
+        self.candidates(path)
+            .into_iter()
+            .filter_map(move |number| self.rules[number].apply(number, path, query))
     }
 
     /// The fixed paths of rules that are `path` in some letter case.

@@ -12,10 +12,15 @@ use crate::resolve::BaseUrl;
 use crate::site::{Kind, Site};
 use crate::{Error, decode, project};
 
-const SETTINGS_FILES: [(&str, HostName); 3] = [
-    ("netlify.toml", HostName::Netlify),
-    ("vercel.json", HostName::Vercel),
-    ("firebase.json", HostName::Firebase),
+/// Each file, its host, and text that it must have: Workers use Wrangler too, and Firebase has
+/// many products besides hosting.
+const CONFIG_FILES: [(&str, HostName, &str); 6] = [
+    ("netlify.toml", HostName::Netlify, ""),
+    ("vercel.json", HostName::Vercel, ""),
+    ("firebase.json", HostName::Firebase, "\"hosting\""),
+    ("wrangler.toml", HostName::CloudflarePages, "pages_build_output_dir"),
+    ("wrangler.json", HostName::CloudflarePages, "pages_build_output_dir"),
+    ("wrangler.jsonc", HostName::CloudflarePages, "pages_build_output_dir"),
 ];
 
 /// The nearest file of this name, in the site's root or above it.
@@ -42,20 +47,11 @@ fn read(site: &Site, path: &Path) -> Result<String, Error> {
 
 /// The hosts that have a settings file here, each with the name of the file.
 pub(crate) fn configured_hosts(site: &Site) -> Vec<(HostName, &'static str)> {
-    // Workers use Wrangler too, and Firebase has many products besides hosting.
-    let markers = [
-        ("netlify.toml", "", HostName::Netlify),
-        ("vercel.json", "", HostName::Vercel),
-        ("firebase.json", "\"hosting\"", HostName::Firebase),
-        ("wrangler.toml", "pages_build_output_dir", HostName::CloudflarePages),
-        ("wrangler.json", "pages_build_output_dir", HostName::CloudflarePages),
-        ("wrangler.jsonc", "pages_build_output_dir", HostName::CloudflarePages),
-    ];
-    let present = markers.into_iter().filter(|(name, marker, _)| {
+    let present = CONFIG_FILES.into_iter().filter(|(name, _, marker)| {
         nearest(site, name)
             .is_some_and(|path| read(site, &path).map_or(true, |text| text.contains(marker)))
     });
-    let mut hosts: Vec<_> = present.map(|(name, _, host)| (host, name)).collect();
+    let mut hosts: Vec<_> = present.map(|(name, host, _)| (host, name)).collect();
     hosts.dedup_by_key(|(host, _)| *host);
     hosts
 }
@@ -71,7 +67,10 @@ impl Host {
             notices: Vec::new(),
         };
         host.read_redirects_file(site, base_url)?;
-        for (file, owner) in SETTINGS_FILES {
+        // Wrangler's files hold no rules.
+        for (file, owner, _) in
+            CONFIG_FILES.into_iter().filter(|row| row.1 != HostName::CloudflarePages)
+        {
             match nearest(site, file) {
                 Some(path) if owner == name => host.read_settings(site, base_url, path)?,
                 Some(_) => host.notices.push(format!("the host `{name}` does not read {file}")),
@@ -110,8 +109,8 @@ impl Host {
         }
         match dialect {
             _ if !is_file(site, &path) => Ok(()),
-            Some(dialect) => self.read_rules(site, base_url, path, |text, reader| {
-                redirects_file::read(text, dialect, reader);
+            Some(dialect) => self.read_rules(site, base_url, path, |_, reader| {
+                redirects_file::read(dialect, reader);
                 Ok(())
             }),
             None => {
@@ -153,9 +152,9 @@ impl Host {
         parse: impl FnOnce(&str, &mut Reader<'_>) -> Result<T, String>,
     ) -> Result<T, Error> {
         let text = read(site, &path)?;
-        let mut reader = Reader::new(base_url, &mut self.rules);
+        let mut reader = Reader::new(&text, base_url, &mut self.rules);
         let settings = parse(&text, &mut reader).map_err(|cause| Error::in_file(&path, cause))?;
-        let (file, notices) = reader.finish(path, text);
+        let (file, notices) = reader.finish(path);
         self.rule_files.push(file);
         self.notices.extend(notices);
         Ok(settings)

@@ -53,7 +53,8 @@ fn draft<'a>(
     let status = rule.get_number("statusCode").and_then(|code| code.value.parse().ok());
     let conditional = rule.get("has").is_some() || rule.get("missing").is_some();
     // `has` can bind names too, and a rewrite to `/api` runs a function.
-    let is_opaque = conditional && to.value.contains(':') || to.value.starts_with("/api");
+    let is_opaque =
+        conditional && to.value.contains(':') || to.value.split(['/', '?']).nth(1) == Some("api");
     let to = Some(json_link(text, to, Role::Reference));
     Ok(Draft {
         pattern,

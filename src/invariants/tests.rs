@@ -126,6 +126,8 @@ fn srcset_and_refresh_take_any_text() {
 
 #[test]
 fn redirect_rules_take_any_text() {
+    // The path multiplies in length at each hop.
+    rules_are_read("/:x*/:x:x*\n/b:x\x01\0\x11\0/:/:x*");
     let mut random = Rng::with_seed(4);
     let pieces = "/¦/¦/a¦*¦**¦:x¦:splat¦$1¦ ¦ /¦\n/¦ 200¦ 301!¦ x=:x¦#¦?¦(¦)¦{¦}¦@(¦\\¦%¦é¦https://b.example";
     for _ in 0..500 {

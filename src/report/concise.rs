@@ -18,11 +18,13 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     });
     for (finding, state, colour) in fixed.chain(open) {
         let (location, style) = (view.locate(finding, &view.current), colour.on_default().bold());
+        let page = finding.source.as_ref().map(|_| format!(" (in {})", finding.file()));
+        let text = advice(finding) + &page.unwrap_or_default();
         writeln!(
             out,
             "{location}: {style}{state}[{}]{style:#}: {}",
             finding.rule(),
-            visible(&advice(finding))
+            visible(&text)
         )?;
     }
     Ok(())

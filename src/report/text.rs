@@ -88,7 +88,7 @@ fn write_entry(out: &mut dyn Write, view: &View<'_>, cause: &Cause<'_>) -> io::R
         writeln!(out, "{margin} {BLUE}|{BLUE:#} {indent}{colour}{marks}{colour:#}")?;
     }
     let mut note = |text: &str| writeln!(out, "{margin} {BLUE}={BLUE:#} {text}");
-    match first.suggestion().map(|suggestion| short(suggestion, LINK_CHARS)) {
+    match first.edit().map(|suggestion| short(suggestion, LINK_CHARS)) {
         Some(link) if first.fault.certain => note(&format!("fix: {GREEN}{link}{GREEN:#}"))?,
         Some(link) => note(&format!("did you mean: {GREEN}{link}{GREEN:#}"))?,
         None => {}

@@ -130,7 +130,7 @@ pub(super) fn fingerprint(parts: &[&str]) -> String {
 
 /// The message, and the suggestion if there is one.
 pub(super) fn advice(finding: &Finding) -> String {
-    match finding.suggestion() {
+    match finding.edit() {
         Some(suggestion) if finding.fault.certain => {
             format!("{}; write `{suggestion}`", finding.message())
         }

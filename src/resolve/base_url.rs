@@ -6,6 +6,7 @@ use url::Url;
 
 use super::{decode_path, encode_path};
 use crate::Error;
+use crate::site::Format;
 
 /// Stands in for an origin that is not known. The name is reserved, so no link has it.
 const UNKNOWN_ORIGIN: &str = "https://linkproof.invalid";
@@ -25,7 +26,11 @@ impl BaseUrl {
         let text = text.trim();
         let has_origin = !text.starts_with('/') || text.starts_with("//");
         let full = if has_origin { text.to_owned() } else { format!("{UNKNOWN_ORIGIN}{text}") };
-        let is_folder = |url: &Url| url.query().is_none() && url.fragment().is_none();
+        let is_folder = |url: &Url| {
+            !Format::of(url.path().as_bytes()).is_page()
+                && url.query().is_none()
+                && url.fragment().is_none()
+        };
         let mut url =
             Url::parse(&full).ok().filter(super::is_web).filter(is_folder).ok_or_else(|| {
                 Error::new(format!(

@@ -17,7 +17,8 @@ pub(crate) use self::base_url::BaseUrl;
 pub(crate) use self::fragment::{Fragment, without_directive};
 pub(crate) use self::href::{Href, scheme, split_fragment};
 pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, respell, spell_like};
-use crate::site::{readable, split_name};
+use crate::decode::readable;
+use crate::site::split_name;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Target {
@@ -48,13 +49,15 @@ pub(crate) struct Base<'a> {
     url: OnceCell<Url>,
     /// The URL path of the folder, if that is on the site's own origin.
     folder: Option<Vec<u8>>,
+    /// A path that lacks the sub-path is taken from the site's root, as in a host's rules.
+    starts_at_site: bool,
 }
 
 impl<'a> Base<'a> {
     /// `document` is the site path that it is served at, and `element` its `<base href>`.
     pub(crate) fn new(site: &'a BaseUrl, document: &'a [u8], element: Option<&str>) -> Self {
         let folder = Some(site.url_path(split_name(document).0));
-        let plain = Self { site, document, url: OnceCell::new(), folder };
+        let plain = Self { site, document, url: OnceCell::new(), folder, starts_at_site: false };
         let declared = element.and_then(|href| plain.url().join(href).ok());
         match declared.filter(|url| !matches!(url.scheme(), "data" | "javascript")) {
             Some(url) => {
@@ -65,6 +68,15 @@ impl<'a> Base<'a> {
             }
             None => plain,
         }
+    }
+
+    pub(crate) fn starting_at_site(self) -> Self {
+        Self { starts_at_site: true, ..self }
+    }
+
+    /// Whether a link leads where it does from any other document in the folder.
+    pub(crate) fn is_usual(&self) -> bool {
+        self.folder.is_some() && !self.starts_at_site
     }
 
     fn url(&self) -> &Url {
@@ -78,14 +90,19 @@ impl<'a> Base<'a> {
     pub(crate) fn resolve(&self, href: &str) -> Target {
         // An encoded slash in a `<base>` would make `..` climb too little.
         let exact = self.url.get().is_none_or(|url| !url.path().contains('%'));
-        match self.folder().filter(|_| exact).and_then(|folder| shortcut::join(folder, href)) {
-            Some(path) => Target::Own(path),
-            None => self.resolve_by_url(href),
+        let plain = self.folder().filter(|_| exact).and_then(|folder| shortcut::join(folder, href));
+        match plain.map_or_else(|| self.resolve_by_url(href), Target::Own) {
+            Target::Own(path) if self.starts_at_site && self.site.site_path(&path).is_none() => {
+                Target::Own(self.site.url_path(&path))
+            }
+            target => target,
         }
     }
 
     pub(crate) fn resolve_by_url(&self, href: &str) -> Target {
-        let mut url = match self.url().join(href) {
+        // Browsers pass over a third slash before the host, and `url` does not.
+        let slashes = href.len() - href.trim_start_matches(['/', '\\']).len();
+        let mut url = match self.url().join(&href[slashes.saturating_sub(2)..]) {
             Ok(url) => url,
             Err(error) => return Target::Invalid(error),
         };

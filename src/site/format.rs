@@ -1,3 +1,9 @@
+/// What the name of a page, or of the source of one, may end with.
+pub(crate) const PAGE_EXTENSIONS: &[&str] = &[
+    "html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "md", "markdown", "mdx", "qmd", "rst",
+    "adoc", "asciidoc",
+];
+
 /// What a file's name says about how to read it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {

@@ -68,6 +68,19 @@ pub(crate) fn staged(folder: &Path) -> Result<Snapshot<Staged>, Error> {
     Ok(snapshot)
 }
 
+/// Whether the commit would lack the file as it is on disk.
+pub(crate) fn is_unstaged(file: &Path) -> bool {
+    let Ok(file) = dunce::canonicalize(file) else { return false };
+    let Some((top, name)) = project::repository_root(&file).zip(file.to_str()) else {
+        return false;
+    };
+    let status = finish(start(
+        top,
+        &["--literal-pathspecs", "status", "--porcelain", "--untracked-files", "--", name],
+    ));
+    status.is_ok_and(|line| line.get(1).is_some_and(|&on_disk| on_disk != b' '))
+}
+
 fn start(top: &Path, arguments: &[&str]) -> io::Result<Child> {
     let mut git = Command::new("git");
     git.args(arguments).current_dir(top).env("GIT_OPTIONAL_LOCKS", "0");

@@ -12,8 +12,6 @@ mod listing;
 mod snapshot;
 mod storage;
 
-use std::borrow::Cow;
-use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,12 +20,13 @@ use rayon::prelude::*;
 
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
-pub(crate) use self::format::Format;
-pub(crate) use self::git::staged;
+pub(crate) use self::format::{Format, PAGE_EXTENSIONS};
+pub(crate) use self::git::{is_unstaged, staged};
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};
 pub(crate) use self::storage::{Disk, Kind, Storage, read_within_limit};
 use crate::Error;
+use crate::decode::readable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FileId(u32);
@@ -183,19 +182,4 @@ pub(crate) fn segments(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
 /// The path up to and with its last `/`, and what follows.
 pub(crate) fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
     path.split_at(path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1))
-}
-
-/// A name as text, with bytes that are not UTF-8 percent-encoded as a link would have them.
-pub(crate) fn readable(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = std::str::from_utf8(bytes) {
-        return text.into();
-    }
-    let mut text = String::new();
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        for byte in chunk.invalid() {
-            let _ = write!(text, "%{byte:02X}");
-        }
-    }
-    text.into()
 }

@@ -16,11 +16,17 @@ pub(super) enum Language {
     Markdown,
     Restructured,
     AsciiDoc,
+    /// A program, where any string may be a link or may be something else.
+    Script,
     /// A template, style sheet or data file.
     Other,
 }
 
 impl Language {
+    pub(super) fn is_prose(self) -> bool {
+        !matches!(self, Self::Script | Self::Other)
+    }
+
     /// `None` for a file that cannot be the source of a link.
     pub(super) fn of(name: &str) -> Option<Self> {
         let extension = name.rsplit('.').next()?.to_ascii_lowercase();
@@ -28,10 +34,11 @@ impl Language {
             "md" | "markdown" | "mdx" | "qmd" | "rmd" => Self::Markdown,
             "rst" => Self::Restructured,
             "adoc" | "asciidoc" => Self::AsciiDoc,
+            "js" | "mjs" | "ts" | "py" => Self::Script,
             "html" | "htm" | "xhtml" | "njk" | "liquid" | "j2" | "jinja" | "jinja2" | "hbs"
-            | "tera" | "ejs" | "erb" | "pug" | "astro" | "vue" | "svelte" | "js" | "jsx"
-            | "mjs" | "ts" | "tsx" | "css" | "scss" | "sass" | "less" | "yml" | "yaml" | "toml"
-            | "json" | "xml" | "py" | "webmanifest" => Self::Other,
+            | "tera" | "ejs" | "erb" | "pug" | "astro" | "vue" | "svelte" | "jsx" | "tsx"
+            | "css" | "scss" | "sass" | "less" | "yml" | "yaml" | "toml" | "json" | "xml"
+            | "webmanifest" => Self::Other,
             _ => return None,
         })
     }
@@ -119,9 +126,11 @@ fn inert_spans(text: &str, language: Language) -> Vec<Range<usize>> {
             .collect()
     };
     let examples = match language {
-        // Indented text is left in, since admonitions and tabs are written that way.
         Language::Markdown => (Parser::new(text).into_offset_iter())
-            .filter(|(event, _)| match event {
+            .filter(|(event, span)| match event {
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => {
+                    !is_in_container(&text[..span.start])
+                }
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => !info.starts_with('{'),
                 event => matches!(event, Event::Code(_)),
             })
@@ -129,9 +138,18 @@ fn inert_spans(text: &str, language: Language) -> Vec<Range<usize>> {
             .collect(),
         Language::Restructured => [literal_blocks(text), matches(&LITERALS)].concat(),
         Language::AsciiDoc => matches(&LISTINGS),
-        Language::Other => Vec::new(),
+        Language::Script | Language::Other => Vec::new(),
     };
     [examples, matches(&COMMENTS)].concat()
+}
+
+/// Admonitions, tabs, components and footnotes indent text that is no example.
+fn is_in_container(before: &str) -> bool {
+    let opener =
+        before.lines().rev().take(200).find(|line| line.starts_with(|c: char| !c.is_whitespace()));
+    opener.is_some_and(|line| {
+        ["!!!", "???", "===", "<", ":", "[^", "{"].iter().any(|mark| line.starts_with(mark))
+    })
 }
 
 /// The lines of reStructuredText that are indented under `::` or a code directive.

@@ -1,10 +1,9 @@
 //! What stays of a link, or of a page's path, when a generator rewrites it.
 
+use crate::decode::readable;
 use crate::resolve::{Href, decode_path, spell_like};
-use crate::site::readable;
+use crate::site::PAGE_EXTENSIONS;
 
-const PAGE_EXTENSIONS: [&str; 10] =
-    ["html", "htm", "xhtml", "md", "markdown", "mdx", "qmd", "rst", "adoc", "asciidoc"];
 const INDEX_NAMES: [&str; 4] = ["index", "_index", "README", "readme"];
 
 pub(super) fn decoded(text: &str) -> String {
@@ -66,7 +65,7 @@ impl Shape {
 }
 
 /// The change from `built` to `suggestion`, made to the link as its `source` has it.
-pub(crate) fn mend(source: &str, built: &str, suggestion: &str) -> Option<String> {
+pub(super) fn mend(source: &str, built: &str, suggestion: &str) -> Option<String> {
     const SEPARATORS: [char; 4] = ['/', '\\', '?', '#'];
     if source == built {
         return Some(suggestion.to_owned());

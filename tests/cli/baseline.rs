@@ -72,3 +72,8 @@ fn one_that_cannot_be_read_is_named_and_left() {
         assert_eq!(project.read("known"), content);
     }
 }
+
+#[test]
+fn it_holds_under_another_prefix() {
+    adopted().run("site --base-url /preview/7/").exits(0).prints("4 in the baseline");
+}

@@ -289,3 +289,14 @@ fn silence_from_every_host_means_offline_unless_a_cached_one_answers() {
         assert_eq!(server.requests().len(), requests);
     }
 }
+
+#[test]
+fn a_host_that_is_down_for_a_moment_is_asked_again() {
+    let server = Server::start(|request, out| {
+        if request.repeats > 0 {
+            reply(out, "200 OK");
+        }
+    });
+    let paths = Vec::from_iter((0..20).map(|number| format!("/{number}"))).join(" ");
+    site(&server.urls(&paths), "").check("--external").finds(&[]);
+}

@@ -82,3 +82,8 @@ fn a_full_disk_under_output_is_an_error() {
     let project = Project::new(&[("index.html", "")]);
     project.run("--format json --output /dev/full").exits(2).says("No space left").prints("Passed");
 }
+
+#[test]
+fn deeply_nested_yaml_is_refused() {
+    Project::new(&[("mkdocs.yml", &"- ".repeat(100_000))]).run("").exits(2).says("nested deeper");
+}

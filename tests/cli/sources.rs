@@ -92,7 +92,8 @@ fn the_source_is_mended_and_annotated() {
     ]);
     project
         .run("out --sources docs --format github")
-        .prints("::error file=docs/use.md,line=2,col=9");
+        .prints("::error file=docs/use.md,line=2,col=9")
+        .prints("fix: setup.md#go");
     for fixed in ["2 fixed", "0 fixed"] {
         project
             .run("out --sources docs --fix")
@@ -101,4 +102,37 @@ fn the_source_is_mended_and_annotated() {
             .says("the source is not certain");
         assert_eq!(project.read("docs/use.md"), "[Go](setup.md#go)\r\n![Logo](logo.png)\r\n");
     }
+}
+
+#[test]
+fn prose_is_not_blamed_for_a_link_from_a_template() {
+    let found = places(&[
+        ("out/index.html", "<img src=/v/img/a.png><a href=/v/theme/>"),
+        ("out/p/index.html", "<img src=/v/img/a.png><a href=/v/theme/><img src=img/a.png>"),
+        ("out/p/img/a.png", ""),
+        ("src/p/index.md", "![](img/a.png)\n\n    <a href=\"/v/theme/\">an example</a>\n"),
+        ("src/unbuilt.md", "[x](/v/theme/)"),
+        ("layouts/base.html", "<img src=\"{{ \"img/a.png\" | relURL }}\">"),
+    ]);
+    assert_eq!(found, ["/v/img/a.png layouts/base.html:1:15", "/v/theme/ nowhere"].repeat(2));
+}
+
+#[test]
+fn front_matter_moves_a_page_and_admonitions_are_no_examples() {
+    let found = places(&[
+        ("out/b/index.html", "<a href=void>"),
+        ("out/c/index.html", "<a href=void>"),
+        ("src/a.md", "---\nslug: b\n---\n!!! note\n\n    [x](void)"),
+        ("src/b.md", "+++\nslug = 'c'\n+++\n[x](void)"),
+    ]);
+    assert_eq!(found, ["void src/a.md:6:9", "void src/b.md:4:5"]);
+}
+
+#[test]
+fn a_string_in_a_program_is_never_edited() {
+    let project = Project::new(&[
+        ("out/index.html", "<a href=/Index.html>"),
+        ("deploy.py", "send('/Index.html')"),
+    ]);
+    project.run("out --sources . --fix").exits(1).prints("0 fixed");
 }

@@ -168,3 +168,12 @@ fn a_fix_goes_to_the_working_file_only_if_that_is_what_is_staged() {
     assert_eq!(project.read("site/index.html"), "<img src=a.png>");
     assert_eq!(project.read("site/edited.html"), "<img src=A.png> and more");
 }
+
+#[test]
+fn settings_that_the_commit_lacks_get_a_notice() {
+    let project = committed();
+    project.write("linkproof.toml", "strict = true");
+    project.run("site --staged").says("linkproof.toml is used as it is on disk");
+    project.git("add .");
+    assert_eq!(project.run("site --staged").stderr, "");
+}

@@ -7,10 +7,10 @@ use crate::check::cache::Judged;
 use crate::check::document::{Document, Opened};
 use crate::check::hooks::Probe;
 use crate::diagnose::{Landing, Query};
-use crate::extract::{Link, Role, Syntax};
+use crate::extract::Link;
 use crate::finding::{Content, Fault, Origin, Written, digest};
 use crate::host::{Answer, RuleFile};
-use crate::resolve::{Href, split_fragment};
+use crate::resolve::{Href, Target, split_fragment};
 use crate::site::{FileId, Format};
 use crate::{Failure, Finding, Rule, Severity, limits};
 
@@ -23,7 +23,7 @@ impl Visitor<'_, '_> {
         fragment: &str,
         judged: &Judged,
     ) {
-        let Checker { ignores, levels, .. } = self.checker;
+        let levels = self.checker.levels;
         let landing = &judged.verdict.landing;
         let undecodable = self.undecodable(link);
         let deferred = match landing {
@@ -48,14 +48,30 @@ impl Visitor<'_, '_> {
         let own = judged.verdict.fault.as_ref().filter(|_| undecodable.is_none());
         let own = own.map(|fault| self.with_fragment(fault, query, fragment));
         let faults = undecodable.or(deferred).map(Arc::new).into_iter().chain(own);
-        let (ignored, reported): (Vec<_>, Vec<_>) =
-            faults.filter_map(|fault| Some((levels.of(fault.rule)?, fault))).partition(
-                |(_, fault)| ignores.covers(&judged.ignores, &self.ignores_here, Some(fault.rule)),
-            );
+        let (ignored, reported): (Vec<_>, Vec<_>) = faults
+            .filter_map(|fault| Some((levels.of(fault.rule)?, fault)))
+            .partition(|(_, fault)| self.is_ignored(fault, judged));
         match reported.into_iter().min_by_key(|(severity, _)| *severity) {
             Some((severity, fault)) => self.report(fault, severity, link),
             None => self.visit.counts.ignored += !ignored.is_empty() as usize,
         }
+    }
+
+    fn is_ignored(&self, fault: &Fault, judged: &Judged) -> bool {
+        let Checker { ignores, plan, .. } = self.checker;
+        let covers =
+            |matching: &[usize]| ignores.covers(matching, &self.ignores_here, Some(fault.rule));
+        // A missing anchor can also be named with its fragment, as the report has it.
+        let with_fragment = fault.target.as_deref().filter(|_| fault.rule == Rule::MissingFragment);
+        covers(&judged.ignores)
+            || with_fragment.is_some_and(|target| {
+                let href = fault.href.as_deref().unwrap_or_default();
+                covers(&ignores.matching(
+                    &plan.deployment.base_url,
+                    &Target::Own(target.into()),
+                    href,
+                ))
+            })
     }
 
     fn undecodable(&self, link: &Link<'_>) -> Option<Fault> {
@@ -156,13 +172,8 @@ impl Visitor<'_, '_> {
         let Some(severity) = self.checker.levels.of(Rule::IgnoredRedirect) else { return };
         let opened = self.opened;
         for (span, reason) in &rules.dropped {
-            let href = opened.text.get(span.clone()).unwrap_or_default();
-            let link = Link {
-                href: href.into(),
-                span: span.clone(),
-                syntax: Syntax::Plain,
-                role: Role::Reference,
-            };
+            let Some(href) = opened.text.get(span.clone()) else { continue };
+            let link = Link::bare(opened.text, href);
             let ignores = &self.checker.ignores;
             let matching = ignores.matching(
                 &self.checker.plan.deployment.base_url,

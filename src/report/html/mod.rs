@@ -52,7 +52,7 @@ fn item<'a>(view: &View<'_>, finding: &'a Finding) -> Item<'a> {
         excerpt: location.place.map(|place| {
             place.excerpt.parts().map(|part| visible(&part.replace('\t', " ")).into_owned())
         }),
-        suggestion: finding.suggestion().map(|suggestion| visible(suggestion).into_owned()),
+        suggestion: finding.edit().map(|suggestion| visible(suggestion).into_owned()),
         certain: finding.fault.certain,
     }
 }
