@@ -10,8 +10,13 @@ from pathlib import Path
 
 from harness import GIT, LINKPROOF, REPOSITORY, expect, run, scratch, snapshot_repository, write
 
-# Every route builds for release. Sharing a folder compiles the dependencies once.
-BUILD = {"CARGO_TARGET_DIR": str(REPOSITORY / "target/install")}
+# The routes are tested here, not the optimiser. Sharing a folder compiles the dependencies once.
+BUILD = {
+    "CARGO_TARGET_DIR": str(REPOSITORY / "target/install"),
+    "CARGO_PROFILE_RELEASE_OPT_LEVEL": "0",
+    "CARGO_PROFILE_RELEASE_LTO": "off",
+    "CARGO_PROFILE_RELEASE_CODEGEN_UNITS": "16",
+}
 
 
 def finds_the_demo_faults(route: str, program: Path, work: Path) -> None:

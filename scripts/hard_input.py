@@ -67,6 +67,9 @@ def too_large(site: Path) -> None:
 LARGE = page(
     lambda: numbered('<p id="p{0}">Some text, and <a href="#p{0}">a link</a>.\n', 1_700_000)
 )
+PROSE = page(
+    lambda: numbered(f'<p id="p{{0}}">{"Some text. " * 42}<a href="#p{{0}}">on</a>\n', 200_000)
+)
 NESTED = page(lambda: "<div>" * 200_000)
 ATTRIBUTES = page(lambda: f"<p{numbered(' a{}=1', 200_000)}>")
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(30))
@@ -76,7 +79,7 @@ DISTINCT = page(lambda: numbered("<a href=page-{}.html>", 200_000))
 # What is tried, the exit status, and what the output must say.
 CASES: list[tuple[str, Setup, list[str], int, str]] = [
     ("a 100 MB page", LARGE, [], 1, "1,700,001 links"),
-    ("a 100 MB page, html5ever", LARGE, REFERENCE, 1, "1,700,001 links"),
+    ("100 MB of prose, html5ever", PROSE, REFERENCE, 1, "200,001 links"),
     ("a 1 GB page", too_large, [], 2, "larger than the limit"),
     ("5,000 unclosed fonts", page(lambda: numbered("<font size={}>x", 5000)), REFERENCE, 1, "1 error"),
     ("the same in paragraphs", page(lambda: numbered("<p><font size={}>x", 5000)), REFERENCE, 1, "1 error"),

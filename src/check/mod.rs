@@ -13,7 +13,9 @@ mod plan;
 mod published;
 mod visit;
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -100,10 +102,17 @@ fn run(
     report.counts.ignored += ignored;
     report.failures.extend(checker.anchors.take_failures());
     report.notices.extend(checker.ignores.notices());
-    visits.into_iter().for_each(|(_, visit)| report.absorb(visit));
+    // Freeing the anchors of a large site takes as long as gathering its findings.
+    rayon::join(|| report.absorb(visits.into_iter().map(|(_, visit)| visit)), || drop(checker));
     report.failures.sort_unstable();
-    report.findings.par_sort_by(|a, b| {
-        (a.file(), a.line(), a.column()).cmp(&(b.file(), b.line(), b.column()))
+    // Findings come in long sorted runs, which this sort only merges.
+    report.findings.sort_by(|a, b| {
+        let files = if Arc::ptr_eq(&a.origin, &b.origin) {
+            Ordering::Equal
+        } else {
+            a.file().cmp(b.file())
+        };
+        files.then_with(|| (a.line(), a.column()).cmp(&(b.line(), b.column())))
     });
     plan.count_shared_files(&mut report);
     Ok(report)
@@ -142,15 +151,16 @@ impl<'a> Checker<'a> {
         &self,
         visits: &mut Visits<'a>,
     ) -> foldhash::HashMap<u64, crate::site::FileId> {
-        visits
-            .par_iter_mut()
-            .for_each(|(_, visit)| visit.wanted.retain(|wanted| !self.anchors.has(wanted)));
+        visits.par_iter_mut().for_each(|(_, visit)| {
+            visit.wanted =
+                visit.wanted.iter().filter(|wanted| !self.anchors.has(wanted)).cloned().collect();
+        });
         let missing = visits.iter().flat_map(|(_, visit)| &visit.wanted);
         self.anchors.sole_holders(&missing.map(|wanted| wanted.anchor).collect::<HashSet<_>>())
     }
 
     fn second_visits(&self, visits: &mut Visits<'a>, answers: &Answers) {
-        let is_news = |url: &std::sync::Arc<str>| match answers.probes.get(url) {
+        let is_news = |url: &Arc<str>| match answers.probes.get(url) {
             None | Some(Probe::Works) => false,
             Some(Probe::Moved(_)) => self.levels.is_on(Rule::RedirectedLink),
             Some(Probe::Dead(_) | Probe::Unverified(_)) => true,
@@ -208,17 +218,25 @@ impl Plan {
 }
 
 impl Report {
-    fn absorb(&mut self, visit: Visit) {
-        self.counts.pages += visit.counts.pages;
-        self.counts.links += visit.counts.links;
-        self.counts.external += visit.counts.external;
-        self.counts.ignored += visit.counts.ignored;
-        match visit.reader {
-            Some(Reader::Scanner) => *self.readers.entry(None).or_default() += 1,
-            Some(Reader::Html5ever(reason)) => *self.readers.entry(Some(reason)).or_default() += 1,
-            Some(Reader::NotHtml) | None => {}
+    fn absorb(&mut self, visits: impl Iterator<Item = Visit>) {
+        let mut lists = Vec::new();
+        for visit in visits {
+            self.counts.pages += visit.counts.pages;
+            self.counts.links += visit.counts.links;
+            self.counts.external += visit.counts.external;
+            self.counts.ignored += visit.counts.ignored;
+            match visit.reader {
+                Some(Reader::Scanner) => *self.readers.entry(None).or_default() += 1,
+                Some(Reader::Html5ever(reason)) => {
+                    *self.readers.entry(Some(reason)).or_default() += 1
+                }
+                Some(Reader::NotHtml) | None => {}
+            }
+            self.failures.extend(visit.failure.map(|failure| *failure));
+            lists.extend(Some(visit.findings).filter(|findings| !findings.is_empty()));
         }
-        self.findings.extend(visit.findings);
-        self.failures.extend(visit.failure.map(|failure| *failure));
+        lists.sort_by(|a, b| a[0].file().cmp(b[0].file()));
+        self.findings.reserve(lists.iter().map(Vec::len).sum());
+        self.findings.extend(lists.into_iter().flatten());
     }
 }

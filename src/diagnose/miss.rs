@@ -144,7 +144,13 @@ impl Judge<'_> {
 
     fn is_untracked(&self, path: &[u8]) -> bool {
         let Deployment { site, host, working_tree, .. } = self.deployment;
-        let list = || Site::list(Arc::new(Disk), site.root()).ok();
+        // While it waits for parallel work, a worker takes other jobs, and one of those could wait
+        // for this very listing. So the listing gets a thread and a pool of its own.
+        let list = || {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().ok()?;
+            let listing = || pool.install(|| Site::list(Arc::new(Disk), site.root()).ok());
+            std::thread::scope(|scope| scope.spawn(listing).join().ok()?)
+        };
         let on_disk = working_tree.as_ref().and_then(|tree| tree.get_or_init(list).as_ref());
         on_disk.is_some_and(|disk| matches!(host.request(disk, path, "").answer, Answer::File(_)))
     }

@@ -22,7 +22,7 @@ use crate::finding::Fault;
 use crate::host::{Answer, Host, Response};
 use crate::resolve::{Base, BaseUrl, Href, Route, Target, is_loopback, respell};
 use crate::rule::Levels;
-use crate::site::{FileId, Site};
+use crate::site::{FileId, Format, Site};
 use crate::{Rule, Severity};
 
 /// The site as it will be served.
@@ -68,7 +68,7 @@ pub(crate) struct Query<'a> {
 #[derive(Debug, Clone)]
 pub(crate) enum Landing {
     /// A file whose anchors the link's fragment is looked for in.
-    Document(FileId),
+    Document(FileId, Format),
     File(FileId),
     External(Arc<str>),
     /// More redirects than the limit.
@@ -156,7 +156,7 @@ impl<'a> Judge<'a> {
         };
         let landing = match response.answer {
             Answer::File(file) if response.replaces_fragment => Landing::File(file),
-            Answer::File(file) => Landing::Document(file),
+            Answer::File(file) => Landing::Document(file, site.format(file)),
             Answer::Shell(file) if !link.role.is_asset() => Landing::File(file),
             Answer::Elsewhere(url) => {
                 *redirected_to = Some(advice::Destination::Url(url));

@@ -6,6 +6,8 @@ use super::link::Value;
 use super::names::{Attribute, Element};
 use super::search::{find, short_word};
 
+const CLASS: &[u8; 8] = b" class=\"";
+
 const SPACE: u8 = 1;
 const SLASH: u8 = 2;
 const CLOSE: u8 = 4;
@@ -134,6 +136,19 @@ pub(super) fn read_each(
         name(bytes, start, SPACE | SLASH | CLOSE, Element::from_word, Element::from_any_case)?;
     let name_span = start..at;
     loop {
+        // The commonest continuations cost one comparison each.
+        match bytes[at..] {
+            [b'>', ..] => {
+                return Some(Tag { element, name: name_span, end: at + 1, self_closing: false });
+            }
+            ref rest if rest.starts_with(CLASS) => {
+                let value = at + CLASS.len();
+                at = find(bytes, value, b'"')? + 1;
+                attribute(Attribute::Other, value..at - 1);
+                continue;
+            }
+            _ => {}
+        }
         let start = skip(bytes, at, SPACE | SLASH)?;
         if bytes[start] == b'>' {
             let self_closing = start > at && bytes[start - 1] == b'/';

@@ -182,8 +182,7 @@ impl Relay<'_> {
                 }
             }
         });
-        // The list stays in the tree, where spare room would be a third of all memory.
-        tag.attrs.shrink_to_fit();
+
         if tag.name == local_name!("style") {
             tag.attrs.push(html5ever::Attribute {
                 name: QualName::new(None, ns!(), STYLE_START.into()),

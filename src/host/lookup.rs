@@ -59,7 +59,7 @@ fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Found {
     let bare = &path[..path.iter().rposition(|&byte| byte != b'/').map_or(0, |last| last + 1)];
     let slash = bare.len() < path.len();
     let (parent_path, name) = split_name(bare);
-    let parent = match site.find(parent_path) {
+    let parent = match site.find_folder(parent_path) {
         Some(Entry::Folder(parent)) => site.folder(parent),
         Some(Entry::Opaque) => return Found::Opaque,
         Some(Entry::File(_)) | None => return Found::Nothing,

@@ -7,16 +7,26 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 /// The URL standard's fragment percent-encode set.
 const ENCODED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 
-/// Bytes that are neither encoded nor decoded, and begin no text directive.
-const PLAIN: [bool; 256] = {
-    let mut plain = [false; 256];
-    let mut byte = b'!';
-    while byte < b'~' {
-        plain[byte as usize] = !matches!(byte, b'%' | b'"' | b'<' | b'>' | b'`');
-        byte += 1;
+/// Whether no byte is encoded or decoded, or begins a text directive.
+#[inline(always)]
+fn is_plain(text: &str) -> bool {
+    // Without an early exit, the compiler tests a whole chunk at once.
+    fn all_plain(bytes: &[u8]) -> bool {
+        bytes.iter().fold(true, |plain, &byte| {
+            let is_special =
+                (byte == b'%') | (byte == b'"') | (byte == b'<') | (byte == b'>') | (byte == b'`');
+            plain & (byte.wrapping_sub(b'!') < b'~' - b'!') & !is_special
+        })
     }
-    plain
-};
+    let bytes = text.as_bytes();
+    match (bytes.last_chunk::<16>(), bytes.first_chunk::<8>(), bytes.last_chunk::<8>()) {
+        (Some(last), ..) => {
+            all_plain(last) && bytes.as_chunks::<16>().0.iter().all(|chunk| all_plain(chunk))
+        }
+        (None, Some(first), Some(last)) => all_plain(first) & all_plain(last),
+        _ => all_plain(bytes),
+    }
+}
 
 pub(crate) struct Fragment<'a> {
     /// As the parsed URL has it.
@@ -29,7 +39,7 @@ impl<'a> Fragment<'a> {
     #[inline(always)]
     pub(crate) fn parse(written: &'a str) -> Option<Self> {
         let text = written.get(1..)?;
-        let fragment = match text.bytes().all(|byte| PLAIN[byte as usize]) {
+        let fragment = match is_plain(text) {
             true => Self { parsed: text.into(), decoded: text.into() },
             false => Self::parse_escaped(text),
         };

@@ -12,7 +12,7 @@ use super::{Entry, FileId, fold};
 /// Up to this many children are searched one by one.
 const SMALL_FOLDER: usize = 8;
 
-fn hash_name(name: &[u8]) -> u64 {
+pub(super) fn hash_name(name: &[u8]) -> u64 {
     foldhash::fast::FixedState::default().hash_one(name)
 }
 

@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
+use super::Disk;
 use super::snapshot::{Content, Node, Snapshot};
-use super::storage::{Disk, Storage, read_within_limit};
+use super::storage::{Storage, read_within_limit};
 use crate::{Error, project};
 
 pub(crate) enum Staged {

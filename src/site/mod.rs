@@ -4,6 +4,7 @@
 //! case-exact on every operating system. A *site path* is the bytes of a decoded URL path from
 //! the site's root: it starts with `/`, and a folder's ends with `/`.
 
+mod disk;
 mod fold;
 mod folder;
 mod format;
@@ -16,15 +17,17 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hashbrown::HashTable;
 use rayon::prelude::*;
 
+pub(crate) use self::disk::Disk;
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
 pub(crate) use self::format::{Format, PAGE_EXTENSIONS};
 pub(crate) use self::git::{is_unstaged, staged};
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};
-pub(crate) use self::storage::{Disk, Kind, Storage, read_within_limit};
+pub(crate) use self::storage::{Kind, Storage, read_within_limit};
 use crate::Error;
 use crate::decode::readable;
 
@@ -76,6 +79,7 @@ struct File {
 pub(crate) struct Site {
     storage: Arc<dyn Storage>,
     folders: Vec<Folder>,
+    by_path: HashTable<FolderId>,
     files: Vec<File>,
     /// Folders that could not be listed, and why.
     pub unreadable: Vec<(PathBuf, String)>,
@@ -92,7 +96,12 @@ impl Site {
                 files[file.index()].child = index;
             }
         }
-        Ok(Self { storage, folders, files, unreadable })
+        let mut by_path = HashTable::with_capacity(folders.len());
+        let hash = |id: &FolderId| folder::hash_name(&folders[id.index()].path);
+        for id in (0..folders.len() as u32).map(FolderId) {
+            by_path.insert_unique(hash(&id), id, hash);
+        }
+        Ok(Self { storage, folders, by_path, files, unreadable })
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -126,6 +135,12 @@ impl Site {
             Entry::Opaque => Some(Entry::Opaque),
             Entry::File(_) => None,
         })
+    }
+
+    /// The same as [`Self::find`] for a path that ends with `/`, mostly in one step.
+    pub(crate) fn find_folder(&self, path: &[u8]) -> Option<Entry> {
+        let known = self.by_path.find(folder::hash_name(path), |&id| self.folder(id).path == path);
+        known.map(|&id| Entry::Folder(id)).or_else(|| self.find(path))
     }
 
     pub(crate) fn folder_of(&self, id: FileId) -> &Folder {

@@ -35,6 +35,9 @@ pub(crate) fn attach(
     folders: &[PathBuf],
     encoding: Option<&'static Encoding>,
 ) {
+    if folders.is_empty() {
+        return;
+    }
     let is_built = |finding: &Finding| {
         finding.origin.content.as_ref().is_some_and(|content| content.format != Format::Other)
     };
@@ -47,7 +50,7 @@ pub(crate) fn attach(
             .or_default()
             .push(number);
     }
-    if groups.is_empty() || folders.is_empty() {
+    if groups.is_empty() {
         return;
     }
     let files = SourceFiles::list(folders, &report.root);

@@ -28,7 +28,7 @@ impl Visitor<'_, '_> {
         let undecodable = self.undecodable(link);
         let deferred = match landing {
             _ if undecodable.is_some() => None,
-            Landing::Document(page) => self.fragment(query, fragment, *page),
+            &Landing::Document(page, format) => self.fragment(query, fragment, (page, format)),
             Landing::External(url) if self.checker.probes_external => self.external(link, url),
             Landing::TooFar => {
                 let cause = format!(
@@ -85,11 +85,16 @@ impl Visitor<'_, '_> {
         })
     }
 
-    fn fragment(&mut self, query: &Query<'_>, fragment: &str, page: FileId) -> Option<Fault> {
+    fn fragment(
+        &mut self,
+        query: &Query<'_>,
+        fragment: &str,
+        page: (FileId, Format),
+    ) -> Option<Fault> {
         let Checker { anchors, judge, .. } = self.checker;
         let wanted = self.unsettled(query.role, fragment, page)?;
         let holder = self.answers?.sole_holders.get(&wanted.anchor).copied();
-        Some(judge.missing_fragment(query, fragment, (page, anchors.names(page)), holder))
+        Some(judge.missing_fragment(query, fragment, (page.0, anchors.names(page.0)), holder))
     }
 
     fn external(&mut self, link: &Link<'_>, url: &Arc<str>) -> Option<Fault> {
@@ -121,9 +126,9 @@ impl Visitor<'_, '_> {
         let Checker { anchors, plan, .. } = self.checker;
         let suggestion = fault.suggestion.as_deref().and_then(|path| {
             let lacking = match plan.deployment.follow(query.base, path) {
-                Some(Answer::File(page)) => {
-                    self.wanted(query.role, fragment, page).filter(|wanted| !anchors.has(wanted))
-                }
+                Some(Answer::File(page)) => self
+                    .wanted(query.role, fragment, (page, plan.deployment.site.format(page)))
+                    .filter(|wanted| !anchors.has(wanted)),
                 _ => None,
             };
             match lacking.map(|wanted| anchors.names(wanted.page).respell(fragment)) {

@@ -115,11 +115,11 @@ impl Visitor<'_, '_> {
         let query = Query { href, role: link.role, base: &opened.base, floats: opened.floats };
         match opened.document {
             // `<use href="#id">` stays in its document, whatever the base.
-            Document::File(file, _)
+            Document::File(file, format)
                 if href.is_empty()
                     && (opened.found.base.is_none() || link.role == Role::Symbol) =>
             {
-                let verdict = Verdict { landing: Landing::Document(file), fault: None };
+                let verdict = Verdict { landing: Landing::Document(file, format), fault: None };
                 let ignores = if self.ignores_here.is_empty() {
                     Box::default()
                 } else {
@@ -139,7 +139,7 @@ impl Visitor<'_, '_> {
     fn conclude(&mut self, link: &Link<'_>, query: &Query<'_>, fragment: &str, judged: &Judged) {
         let Checker { ignores, levels, .. } = self.checker;
         let landing = &judged.verdict.landing;
-        if let Landing::Document(file) | Landing::File(file) = *landing
+        if let Landing::Document(file, _) | Landing::File(file) = *landing
             && (link.role == Role::Manifest || levels.is_on(Rule::OrphanFile))
         {
             self.visit.reaches.push((file, link.role));
@@ -159,8 +159,10 @@ impl Visitor<'_, '_> {
     fn is_settled(&mut self, role: Role, fragment: &str, landing: &Landing) -> bool {
         match landing {
             _ if self.opened.failed_encoding.is_some() => false,
-            Landing::Document(_) if fragment.is_empty() => true,
-            Landing::Document(page) => self.unsettled(role, fragment, *page).is_none(),
+            Landing::Document(..) if fragment.is_empty() => true,
+            &Landing::Document(page, format) => {
+                self.unsettled(role, fragment, (page, format)).is_none()
+            }
             Landing::External(_) => !self.checker.probes_external,
             Landing::TooFar => false,
             Landing::File(_) | Landing::Nowhere => true,
@@ -169,7 +171,7 @@ impl Visitor<'_, '_> {
 
     /// What the fragment wants, if that is known to be missing. A first visit only notes it down.
     #[inline(always)]
-    fn unsettled(&mut self, role: Role, fragment: &str, page: FileId) -> Option<Wanted> {
+    fn unsettled(&mut self, role: Role, fragment: &str, page: (FileId, Format)) -> Option<Wanted> {
         let anchors = &self.checker.anchors;
         let wanted = self.wanted(role, fragment, page)?;
         if anchors.surely_has(&wanted) {
@@ -183,9 +185,14 @@ impl Visitor<'_, '_> {
     }
 
     #[inline(always)]
-    fn wanted(&self, role: Role, fragment: &str, page: FileId) -> Option<Wanted> {
+    fn wanted(
+        &self,
+        role: Role,
+        fragment: &str,
+        (page, format): (FileId, Format),
+    ) -> Option<Wanted> {
         let parsed = Fragment::parse(fragment)?;
-        let is_checked = match self.checker.plan.deployment.site.format(page) {
+        let is_checked = match format {
             Format::Svg => role == Role::Symbol,
             format => format.is_page() && role != Role::Asset,
         };

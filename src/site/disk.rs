@@ -1,0 +1,98 @@
+//! The real file system.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use super::storage::{Kind, Step, Storage, Visitor, read_within_limit};
+use crate::limits;
+
+pub(crate) struct Disk;
+
+/// What a walk met, kept until the visitor takes it.
+enum Met {
+    Entry(usize, OsString, Kind),
+    Unreadable(PathBuf, String),
+}
+
+/// Folders down to this depth are listed side by side.
+const SPLIT_DEPTH: usize = 2;
+
+/// All below `folder`, which is at `depth`, in runs that follow each other.
+fn list(folder: &Path, depth: usize, room: &AtomicUsize) -> Vec<Vec<Met>> {
+    let splits = depth < SPLIT_DEPTH;
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(if splits { 1 } else { usize::MAX });
+    let entries = walk.into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let entries = entries
+        .take_while(|_| room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(1)).is_ok());
+    let met = entries.filter_map(|entry| match entry {
+        Ok(entry) => {
+            Some(Met::Entry(depth + entry.depth(), entry.file_name().to_owned(), kind_of(&entry)?))
+        }
+        Err(error) => {
+            let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+            Some(Met::Unreadable(error.path().unwrap_or(folder).to_owned(), cause))
+        }
+    });
+    if !splits {
+        return vec![met.collect()];
+    }
+    let (folders, others): (Vec<_>, Vec<_>) =
+        met.partition(|met| matches!(met, Met::Entry(_, _, Kind::Folder)));
+    let below = folders.into_par_iter().flat_map_iter(|met| {
+        let content = match &met {
+            Met::Entry(_, name, _) => list(&folder.join(name), depth + 1, room),
+            Met::Unreadable(..) => Vec::new(),
+        };
+        [vec![met]].into_iter().chain(content)
+    });
+    let mut runs = vec![others];
+    runs.par_extend(below);
+    runs
+}
+
+/// `None` for a FIFO or a device, since opening one could block for ever.
+fn kind_of(entry: &walkdir::DirEntry) -> Option<Kind> {
+    match entry.file_type() {
+        file_type if file_type.is_file() => Some(Kind::File),
+        file_type if file_type.is_dir() => Some(Kind::Folder),
+        file_type => file_type.is_symlink().then_some(Kind::Symlink),
+    }
+}
+
+impl Storage for Disk {
+    fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
+        // Enough to show the visitor that the limit is passed.
+        let room = AtomicUsize::new(2 * limits::SITE_ENTRIES);
+        let mut skips_below = usize::MAX;
+        for met in list(folder, 0, &room).into_iter().flatten() {
+            match met {
+                Met::Entry(depth, ..) if depth > skips_below => {}
+                Met::Entry(depth, name, kind) => match visitor.entry(depth, &name, kind) {
+                    Step::Continue => skips_below = usize::MAX,
+                    Step::SkipFolder => skips_below = depth,
+                    Step::Stop => return,
+                },
+                Met::Unreadable(path, cause) => visitor.unreadable(&path, cause),
+            }
+        }
+    }
+
+    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+        let real = dunce::canonicalize(path).ok()?;
+        match real.metadata().ok()? {
+            metadata if metadata.is_file() => Some((real, Kind::File)),
+            metadata if metadata.is_dir() => Some((real, Kind::Folder)),
+            _ => None,
+        }
+    }
+
+    fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        read_within_limit(File::open(path)?, buffer)
+    }
+}
