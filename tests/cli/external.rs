@@ -6,7 +6,7 @@ use std::thread::sleep;
 use std::time::{Duration, SystemTime};
 
 use crate::project::{Project, Run, repository_file, text};
-use crate::server::{Server, closed_origin, reply};
+use crate::server::{Server, reply};
 
 fn site(urls: &[String], settings: &str) -> Project {
     let page: String = urls.iter().map(|url| format!("<a href='{url}'>")).collect();
@@ -278,7 +278,7 @@ fn the_first_released_cache_opens_whole() {
 #[test]
 fn silence_from_every_host_means_offline_unless_a_cached_one_answers() {
     let server = by_status();
-    let silent: Vec<_> = (0..3).map(|_| closed_origin() + "/").collect();
+    let silent: Vec<_> = (0..3).map(|_| Server::start(|_, _| {}).origin + "/").collect();
     let settings = "retries = 0\ncache = 'cache'";
     site(&silent, settings).check("--external").exits(2).says("offline").finds(&[]);
     assert_eq!(site(&silent[..2], settings).check("--external").exits(0).findings().len(), 2);

@@ -34,11 +34,6 @@ pub(crate) fn reply(out: &mut dyn Write, head: &str) {
     );
 }
 
-/// Where nothing listens.
-pub(crate) fn closed_origin() -> String {
-    format!("http://{}", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap())
-}
-
 impl Server {
     pub(crate) fn start(answer: impl Fn(&Request, &mut dyn Write) + Send + Sync + 'static) -> Self {
         Self::listen(None, answer)
