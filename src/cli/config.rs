@@ -25,7 +25,8 @@ pub(super) fn with_config(mut flags: Flags) -> Result<Flags, Error> {
     for path in single.into_iter().flatten().chain(&mut config.sources) {
         *path = folder.join(&*path);
     }
-    let rules = [config.take_level_lists(), config.rules, flags.rules].concat();
+    config.rules = [config.take_level_lists(), config.rules].concat();
+    let levels_beneath = config.levels();
     // A report that the command line asks for does not go to the config's file.
     let output = flags
         .output
@@ -38,7 +39,6 @@ pub(super) fn with_config(mut flags: Flags) -> Result<Flags, Error> {
         staged: flags.staged || config.staged,
         published: flags.published.or(config.published),
         external: flags.external || config.network.enabled,
-        strict: flags.strict || config.strict,
         ignore: [config.ignore, flags.ignore].concat(),
         exclude: [config.exclude, flags.exclude].concat(),
         baseline: flags.baseline.or(config.baseline),
@@ -55,7 +55,7 @@ pub(super) fn with_config(mut flags: Flags) -> Result<Flags, Error> {
         verbose: flags.verbose || config.verbose && !flags.quiet,
         parser: flags.parser.or(config.parser),
         jobs: flags.jobs.or(config.jobs),
-        rules,
+        levels_beneath,
         network: config.network,
         ..flags
     })

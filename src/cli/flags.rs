@@ -12,6 +12,7 @@ use crate::extract::Parser;
 use crate::host::HostName;
 use crate::options::Ignore;
 use crate::report::Format;
+use crate::rule::Levels;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -143,6 +144,10 @@ pub(super) struct Flags {
     #[arg(skip)]
     #[serde(deserialize_with = "values::levels")]
     pub rules: Vec<(Rule, Level)>,
+    /// What the config made of the rules' levels.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub levels_beneath: Levels,
     #[arg(skip)]
     #[serde(rename = "external", deserialize_with = "values::network")]
     pub network: Network,
@@ -164,6 +169,15 @@ impl Flags {
         levels.sort_by_key(|(place, _)| *place);
         flags.rules = levels.into_iter().map(|(_, level)| level).collect();
         Ok(flags)
+    }
+
+    pub(super) fn levels(&self) -> Levels {
+        let mut levels = self.levels_beneath.clone();
+        self.rules.iter().for_each(|&(rule, level)| levels.set(rule, level.severity()));
+        if self.strict {
+            levels.make_strict();
+        }
+        levels
     }
 
     pub(super) fn take_level_lists(&mut self) -> Vec<(Rule, Level)> {

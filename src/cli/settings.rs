@@ -30,7 +30,7 @@ impl Settings {
             Some(root) => (root.clone(), None),
             None => discover::built_site()?,
         };
-        let mut options = Options {
+        let options = Options {
             base_url: flags.base_url.clone(),
             host: flags.host.clone(),
             encoding: flags.encoding.clone(),
@@ -39,14 +39,9 @@ impl Settings {
             staged: flags.staged,
             published: flags.published.clone(),
             parser: flags.parser.unwrap_or_default(),
+            levels: flags.levels(),
             ..Options::new(root)
         };
-        for &(rule, level) in &flags.rules {
-            options.levels.set(rule, level.severity());
-        }
-        if flags.strict {
-            options.levels.make_strict();
-        }
         let in_actions = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
         let usual = if in_actions { Format::Github } else { Format::Text };
         let output = flags.output.clone().map(|path| {

@@ -47,6 +47,17 @@ fn flags_beat_the_config() {
 }
 
 #[test]
+fn a_level_on_the_command_line_beats_strict_in_the_config() {
+    let project = Project::new(&[
+        ("linkproof.toml", "strict = true\n[rules]\nmissing-target = 'warn'"),
+        ("index.html", "<a href=void>"),
+    ]);
+    project.run("").exits(1);
+    project.run("--warn missing-target").exits(0).prints("warning[missing-target]");
+    project.run("--warn missing-target --strict").exits(1);
+}
+
+#[test]
 fn a_malformed_config_gives_its_file_line_and_cause() {
     for (config, message) in [
         (
