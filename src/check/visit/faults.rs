@@ -123,7 +123,17 @@ impl Visitor<'_, '_> {
         if fragment.is_empty() {
             return Arc::clone(fault);
         }
-        let Checker { anchors, plan, .. } = self.checker;
+        let Checker { anchors, judge, plan, .. } = self.checker;
+        let href = Some([query.href, fragment].concat());
+        // A family is a missing folder, where no name can match.
+        if fault.rule == Rule::MissingTarget
+            && fault.family.is_none()
+            && let Some((hint, encoded)) = judge.with_delimiter_encoded(query, fragment)
+        {
+            let whole = Fault::new(fault.rule, format!("{}; {hint}", fault.message));
+            let target = fault.target.clone();
+            return Arc::new(Fault { href, target, ..whole.guessing(Some(encoded)) });
+        }
         let suggestion = fault.suggestion.as_deref().and_then(|path| {
             let lacking = match plan.deployment.follow(query.base, path) {
                 Some(Answer::File(page)) => self
@@ -137,11 +147,7 @@ impl Visitor<'_, '_> {
                 _ => Some([path, fragment].concat()),
             }
         });
-        Arc::new(Fault {
-            href: Some([query.href, fragment].concat()),
-            suggestion,
-            ..Fault::clone(fault)
-        })
+        Arc::new(Fault { href, suggestion, ..Fault::clone(fault) })
     }
 
     fn report(&mut self, fault: Arc<Fault>, severity: Severity, link: &Link<'_>) {
