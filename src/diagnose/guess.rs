@@ -202,26 +202,24 @@ impl Judge<'_> {
         None
     }
 
-    /// For a name such as `c#.html` or `why?.html`, which a browser cuts short.
-    pub(crate) fn with_delimiter_encoded(
+    /// For a name such as `c#.html`, which a browser cuts short. A hint and a whole replacement.
+    pub(crate) fn guess_from_fragment(
         &self,
         link: &Query<'_>,
         fragment: &str,
     ) -> Option<(&'static str, String)> {
-        let (hint, encoded) = match fragment.strip_prefix('#') {
-            Some(rest) => ("in a name, `#` is written `%23`", [link.href, "%23", rest].concat()),
-            None => {
-                let (path, rest) = link.href.split_once('?')?;
-                ("in a name, `?` is written `%3F`", [path, "%3F", rest].concat())
-            }
-        };
-        self.deployment.leads_to_file(link.base, &encoded).then_some((hint, encoded))
+        let encoded = [link.href, "%23", fragment.strip_prefix('#')?].concat();
+        let fits = self.deployment.leads_to_file(link.base, &encoded);
+        fits.then_some(("in a name, `#` is written `%23`", encoded))
     }
 
     /// A hint and a whole replacement, from how the link is written.
     pub(super) fn guess_from_link(&self, link: &Query<'_>) -> Option<(&'static str, String)> {
-        if let Some(encoded) = self.with_delimiter_encoded(link, "") {
-            return Some(encoded);
+        if link.href.contains('?') {
+            let encoded = link.href.replacen('?', "%3F", 1);
+            if self.deployment.leads_to_file(link.base, &encoded) {
+                return Some(("in a name, `?` is written `%3F`", encoded));
+            }
         }
         let href = Href::split(link.href);
         if !href.is_path_relative() {

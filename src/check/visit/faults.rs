@@ -128,7 +128,7 @@ impl Visitor<'_, '_> {
         // A family is a missing folder, where no name can match.
         if fault.rule == Rule::MissingTarget
             && fault.family.is_none()
-            && let Some((hint, encoded)) = judge.with_delimiter_encoded(query, fragment)
+            && let Some((hint, encoded)) = judge.guess_from_fragment(query, fragment)
         {
             let whole = Fault::new(fault.rule, format!("{}; {hint}", fault.message));
             let target = fault.target.clone();
