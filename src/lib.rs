@@ -11,38 +11,26 @@
 //! # Ok::<(), linkproof::Error>(())
 //! ```
 
-mod atomic;
-mod baseline;
 mod check;
 mod cli;
-mod decode;
 mod diagnose;
-mod error;
 #[cfg(feature = "external")]
 mod external;
 mod extract;
-mod finding;
 mod fix;
 mod host;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod invariants;
-mod limits;
-mod options;
-mod place;
+mod model;
 mod project;
 mod report;
 mod resolve;
-mod rule;
 mod site;
 mod sources;
-mod wording;
 
-pub use self::check::{Report, check};
+pub use self::check::check;
 /// The entry point of the `linkproof` binary. It is no part of the library's interface.
 #[doc(hidden)]
 pub use self::cli::run_command_line;
-pub use self::error::Error;
-pub use self::finding::{Failure, Finding};
-pub use self::options::Options;
-pub use self::rule::{Rule, Severity};
+pub use self::model::{Error, Failure, Finding, Options, Report, Rule, Severity};

@@ -8,12 +8,13 @@ use hashbrown::HashTable;
 use rayon::prelude::*;
 
 use super::plan::Plan;
+use crate::Failure;
 use crate::diagnose::AnchorNames;
 use crate::extract::{self, Extracted};
 use crate::host::Answer;
+use crate::model::limits;
 use crate::resolve::{Base, Fragment, Target};
 use crate::site::{FileId, Format};
-use crate::{Failure, limits};
 
 #[inline(always)]
 pub(super) fn hash(anchor: &str) -> u64 {

@@ -1,11 +1,12 @@
 //! A file whose links are checked: read, decoded, and with its links extracted.
 
 use super::plan::Plan;
+use crate::Failure;
 use crate::extract::{self, Extracted, Reader};
 use crate::host::RuleFile;
+use crate::model::paths;
 use crate::resolve::{Base, Href};
 use crate::site::{FileId, Format};
-use crate::{Failure, project};
 
 #[derive(Clone, Copy)]
 pub(super) enum Document<'a> {
@@ -29,7 +30,7 @@ impl Plan {
     pub(super) fn label(&self, document: Document<'_>) -> String {
         match document {
             Document::File(file, _) => self.deployment.site.label(file),
-            Document::Rules(rules) => project::relative(&rules.path, self.deployment.site.root()),
+            Document::Rules(rules) => paths::relative(&rules.path, self.deployment.site.root()),
         }
     }
 

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::document::Document;
 use super::visit::{Checker, Visit};
 use crate::diagnose::name_faults;
-use crate::finding::{Fault, Origin};
+use crate::model::{Fault, Origin};
 
-use crate::decode::readable;
+use crate::model::readable;
 use crate::resolve::Target;
 use crate::site::{FileId, Format, segments, split_name};
 use crate::{Finding, Rule};

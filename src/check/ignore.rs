@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::decode::readable;
-use crate::options::Ignore;
+use crate::model::Ignore;
+use crate::model::readable;
 use crate::resolve::{BaseUrl, Target, encode_path};
 use crate::{Error, Rule};
 

@@ -4,19 +4,13 @@ use rayon::prelude::*;
 
 use super::document::Opened;
 use super::plan::Plan;
-use crate::place::{Locator, Position};
+use crate::model::ListedLink;
+use crate::model::place::Locator;
 use crate::resolve::{BaseUrl, Href, Target, encode_path};
 use crate::{Error, Options, Report};
 
 /// Documents are read in batches, so that millions of links are never held at once.
 const BATCH: usize = 256;
-
-pub(crate) struct ListedLink {
-    pub position: Position,
-    pub href: String,
-    /// A path, where the site's origin is not known. `None` if the link does not parse.
-    pub url: Option<String>,
-}
 
 /// Calls `each` with the site's root, a file's label and its links, in the order of the labels.
 pub(crate) fn list_links(

@@ -1,14 +1,12 @@
 //! Runs the stages in parallel and returns a report. Never prints or exits.
 
 mod anchors;
+mod baseline;
 mod cache;
 mod document;
 mod files;
-mod hooks;
 mod ignore;
-mod infer;
 mod list;
-mod outcome;
 mod plan;
 mod published;
 mod visit;
@@ -21,21 +19,18 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use self::anchors::Anchors;
+pub(crate) use self::baseline::Baseline;
 use self::document::Document;
-#[cfg(feature = "external")]
-pub(crate) use self::hooks::Probes;
-pub(crate) use self::hooks::{Probe, Prober, Progress};
-
 use self::ignore::Ignores;
-pub(crate) use self::list::{ListedLink, list_links};
-pub use self::outcome::Report;
+pub(crate) use self::list::list_links;
 use self::plan::Plan;
-pub(crate) use self::plan::encoding;
 use self::visit::{Answers, Checker, Scratch, Visit};
 use crate::diagnose::Judge;
 use crate::extract::{Reader, Role};
+use crate::model::paths;
+use crate::model::{Probe, Prober, Progress, Report};
 use crate::site::Format;
-use crate::{Error, Failure, Options, Rule, project};
+use crate::{Error, Failure, Options, Rule};
 
 /// Checks the links of a built site. It reads files, and neither writes nor uses the network.
 ///
@@ -185,13 +180,13 @@ impl Plan {
     fn empty_report(&self) -> Report {
         let (site, base_url) = (&self.deployment.site, self.deployment.base_url.to_string());
         let unlisted = |(path, cause): &(std::path::PathBuf, _)| {
-            Failure::new(project::relative(path, site.root()), cause)
+            Failure::new(paths::relative(path, site.root()), cause)
         };
         Report {
             root: site.root().to_owned(),
             base_url: Some(base_url).filter(|url| self.deployment.base_url_given || url != "/"),
-            prefix: crate::decode::readable(self.deployment.base_url.prefix()).into_owned(),
-            host: self.deployment.host.name,
+            prefix: crate::model::readable(self.deployment.base_url.prefix()).into_owned(),
+            host: self.deployment.host.name.to_string(),
             inferred: self.inferred.clone(),
             notices: self.notices.clone(),
             counts: Default::default(),

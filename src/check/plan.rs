@@ -2,52 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use encoding_rs::Encoding;
-
 use super::ignore::Globs;
-use super::infer;
-use crate::decode::readable;
 use crate::diagnose::Deployment;
-use crate::extract::{self, Decoded, Parser};
-use crate::host::{Host, HostName, configured_hosts};
-use crate::resolve::BaseUrl;
-use crate::site::{self, Disk, FileId, Folder, Format, Kind, Site, Storage};
+use crate::host::Host;
+use crate::model::readable;
+use crate::project::{Inferred, Reading, encoding, infer};
+use crate::site::{self, Disk, FileId, Folder, Kind, Site, Storage};
 use crate::{Error, Options};
-
-/// How files become links.
-#[derive(Clone, Copy)]
-pub(super) struct Reading {
-    pub encoding: Option<&'static Encoding>,
-    pub parser: Parser,
-}
-
-impl Reading {
-    pub(super) fn text<'b>(
-        self,
-        site: &Site,
-        (file, format): (FileId, Format),
-        buffer: &'b mut Vec<u8>,
-    ) -> Result<Decoded<'b>, String> {
-        match site.read(file, buffer) {
-            Ok(()) => {}
-            // A huge XML file that is no sitemap or feed is none of our business.
-            Err(_) if format == Format::Xml && buffer.len() > crate::limits::FILE_BYTES => {
-                if extract::is_feed(&crate::decode::text(buffer)) {
-                    return Err("a sitemap or feed is larger than the limit".to_owned());
-                }
-                buffer.clear();
-            }
-            Err(error) => return Err(error.to_string()),
-        }
-        Ok(extract::decode(buffer, format, self.encoding))
-    }
-}
-
-pub(crate) fn encoding(label: &str) -> Result<&'static Encoding, Error> {
-    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-        Error::new(format!("unknown encoding `{label}`; a label looks like utf-8 or windows-1250"))
-    })
-}
 
 pub(super) struct Plan {
     pub deployment: Deployment,
@@ -80,7 +41,7 @@ impl Plan {
     pub(super) fn on(site: Site, options: &Options) -> Result<Self, Error> {
         let encoding = options.encoding.as_deref().map(encoding).transpose()?;
         let reading = Reading { encoding, parser: options.parser };
-        let (mut inferred, mut notices) = (Vec::new(), Vec::new());
+        let mut notices = Vec::new();
 
         let package_folders = package_folders(&site);
         let excluded = Globs::new(&options.exclude)?;
@@ -89,20 +50,9 @@ impl Plan {
         if !has_pages(&documents) {
             return Err(no_pages(&site, options));
         }
-        let base_url = match &options.base_url {
-            Some(given) => BaseUrl::parse(given)?,
-            None => match infer::base_url(&site, &documents, reading) {
-                Some((base_url, evidence)) => {
-                    inferred.push(format!("base URL {base_url} ({evidence})"));
-                    base_url
-                }
-                None => BaseUrl::parse("/")?,
-            },
-        };
-        let name = match &options.host {
-            Some(name) => HostName::parse(name).map_err(Error::new)?,
-            None => infer_host(&site, &mut inferred, &mut notices),
-        };
+        let Inferred { base_url, host: name, evidence: inferred, notices: doubts } =
+            infer(&site, &documents, reading, options)?;
+        notices.extend(doubts);
         let host = Host::load(name, &site, &base_url)?;
         notices.extend_from_slice(&host.notices);
 
@@ -138,24 +88,6 @@ impl Plan {
     }
 }
 
-fn infer_host(site: &Site, inferred: &mut Vec<String>, notices: &mut Vec<String>) -> HostName {
-    match configured_hosts(site)[..] {
-        [] => HostName::Plain,
-        [(name, file)] => {
-            inferred.push(format!("host {name} ({file})"));
-            name
-        }
-        ref several => {
-            let files: Vec<_> = several.iter().map(|(_, file)| *file).collect();
-            notices.push(format!(
-                "{} name different hosts; choose one with --host",
-                files.join(" and ")
-            ));
-            HostName::Plain
-        }
-    }
-}
-
 /// Sorted, and none within another.
 fn package_folders(site: &Site) -> Vec<Vec<u8>> {
     let holds_packages = |folder: &&Folder| {
@@ -181,7 +113,7 @@ fn documents(site: &Site, package_folders: &[Vec<u8>], notices: &mut Vec<String>
         format!("{} holds installed packages: its pages are targets only", readable(&path[1..]))
     }));
     let files = folders.into_iter().flat_map(Folder::files);
-    files.filter(|&file| !matches!(site.format(file), Format::Svg | Format::Other)).collect()
+    files.filter(|&file| site.format(file).is_always_read()).collect()
 }
 
 fn no_pages(site: &Site, options: &Options) -> Error {

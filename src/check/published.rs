@@ -9,15 +9,16 @@ use flate2::bufread::MultiGzDecoder;
 use url::Url;
 
 use super::visit::Checker;
-use crate::decode::readable;
 use crate::extract::{self, Link, Parser};
-use crate::finding::{Fault, Origin, Written};
 use crate::host::{Answer, HostName};
-use crate::place::{Locator, at_line};
+use crate::model::paths;
+use crate::model::place::{Locator, at_line};
+use crate::model::readable;
+use crate::model::wording::count;
+use crate::model::{Fault, Origin, Written};
 use crate::resolve::{Href, Target, decode_path, encode_path, is_web};
 use crate::site::{Format, read_within_limit};
-use crate::wording::count;
-use crate::{Error, Finding, Report, Rule, project};
+use crate::{Error, Finding, Report, Rule};
 
 fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     let mut file = BufReader::new(File::open(path)?);
@@ -65,10 +66,8 @@ impl Checker<'_> {
 
         let deployment = &self.plan.deployment;
         let base_url = &deployment.base_url;
-        let label = project::relative(
-            &project::join(&project::current_folder(), path),
-            deployment.site.root(),
-        );
+        let label =
+            paths::relative(&paths::join(&paths::current_folder(), path), deployment.site.root());
         let ignores_here = self.ignores.on_page(|| label.clone());
         let origin = Arc::new(Origin { label, content: None });
         let mut locator = Locator::new(&text);

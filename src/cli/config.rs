@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::flags::Flags;
-use crate::{Error, decode, project};
+use crate::Error;
+use crate::extract::data;
+use crate::model::paths;
 
 const FILE_NAME: &str = "linkproof.toml";
 
@@ -12,7 +14,7 @@ pub(super) fn with_config(mut flags: Flags) -> Result<Flags, Error> {
     flags.config = flags.config.or_else(nearest);
     let Some(path) = &flags.config else { return Ok(flags) };
     let mut config: Flags =
-        decode::toml(&decode::read(path)?).map_err(|cause| Error::in_file(path, cause))?;
+        data::toml(&data::read(path)?).map_err(|cause| Error::in_file(path, cause))?;
 
     let folder = path.parent().unwrap_or(Path::new(""));
     let single = [
@@ -63,8 +65,8 @@ pub(super) fn with_config(mut flags: Flags) -> Result<Flags, Error> {
 
 /// Relative to the current folder, as messages should name it.
 fn nearest() -> Option<PathBuf> {
-    let current = project::current_folder();
-    let folders = project::folders_up(&current, Path::new(""));
+    let current = paths::current_folder();
+    let folders = paths::folders_up(&current, Path::new(""));
     let path = folders.iter().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())?;
-    Some(project::relative(&path, &current).into())
+    Some(paths::relative(&path, &current).into())
 }

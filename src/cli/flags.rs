@@ -10,9 +10,9 @@ use super::values::{self, Level, Network};
 use crate::Rule;
 use crate::extract::Parser;
 use crate::host::HostName;
-use crate::options::Ignore;
+use crate::model::Ignore;
+use crate::model::Levels;
 use crate::report::Format;
-use crate::rule::Levels;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::settings::Settings;
 use crate::fix::{self, Mended, Policy};
-use crate::{Error, Failure, Finding, Report, project};
+use crate::model::paths;
+use crate::{Error, Failure, Finding, Report};
 
 /// A guess can uncover a further fault, such as a moved page's renamed heading.
 const ROUNDS: usize = 4;
@@ -40,14 +41,14 @@ pub(super) fn apply(
                 Err(error) => {
                     failed.extend(file.findings.iter().copied());
                     failures.push(Failure::new(
-                        project::relative(&file.path, &report.root),
+                        paths::relative(&file.path, &report.root),
                         format_args!("not fixed: {error}"),
                     ));
                     continue;
                 }
             }
             if settings.flags.staged {
-                let path = project::relative(&file.path, &project::current_folder());
+                let path = paths::relative(&file.path, &paths::current_folder());
                 report
                     .notices
                     .push(format!("{path} is fixed in the working tree, and needs `git add`"));

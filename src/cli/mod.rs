@@ -2,9 +2,7 @@
 
 mod config;
 mod console;
-mod discover;
 mod flags;
-mod generators;
 mod mending;
 mod network;
 mod output;

@@ -2,7 +2,7 @@
 
 use super::values::Network;
 use crate::Error;
-use crate::check::Prober;
+use crate::model::Prober;
 
 #[cfg(feature = "external")]
 pub(super) fn prober(network: &Network) -> Result<Box<dyn Prober>, Error> {

@@ -7,9 +7,11 @@ use std::path::Path;
 use super::console::{self, to_stdout};
 use super::settings::Settings;
 use crate::fix::{Mended, write_patch};
+use crate::model::paths;
+use crate::model::wording::count;
 use crate::report::{Format, View, links, step_summary, visible};
-use crate::wording::count;
-use crate::{Error, Report, atomic, check, project};
+use crate::site::atomic;
+use crate::{Error, Report, check};
 
 /// What goes to standard error before the report.
 pub(super) fn notices(settings: &Settings, view: &View<'_>) {
@@ -91,7 +93,7 @@ fn print_patch(view: &View<'_>, files: &[Mended]) -> Result<(), Error> {
     let folder =
         near.into_iter().chain(view.current.ancestors()).find(holds_all).unwrap_or(&view.current);
     if folder != view.current {
-        console::note(&format!("apply the patch in {}", project::relative(folder, &view.current)));
+        console::note(&format!("apply the patch in {}", paths::relative(folder, &view.current)));
     }
     let is_terminal = std::io::stdout().is_terminal();
     to_stdout(false, |out| {
@@ -107,12 +109,12 @@ fn print_patch(view: &View<'_>, files: &[Mended]) -> Result<(), Error> {
 }
 
 pub(super) fn list_links(settings: &Settings) -> Result<Report, Error> {
-    let current = project::current_folder();
+    let current = paths::current_folder();
     let mut listed = Err(Error::new("no links were listed"));
     to_stdout(false, |out| {
         let mut written = Ok(());
         listed = check::list_links(&settings.options, |root, file, found| {
-            let path = project::relative(&project::join(root, file), &current);
+            let path = paths::relative(&paths::join(root, file), &current);
             if written.is_ok() {
                 written = found.iter().try_for_each(|link| match settings.stdout_format {
                     Format::Json => links::write_json(out, file, link),

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 
-use super::discover;
 use super::flags::Flags;
-use crate::baseline::Baseline;
+use crate::check::Baseline;
 use crate::report::Format;
-use crate::{Error, Options, Rule, check};
+use crate::{Error, Options, Rule};
 
 const DEFAULT_BASELINE: &str = "linkproof-baseline.json";
 
@@ -28,7 +27,7 @@ impl Settings {
     pub(super) fn new(flags: Flags) -> Result<Self, Error> {
         let (root, discovery) = match &flags.root {
             Some(root) => (root.clone(), None),
-            None => discover::built_site()?,
+            None => crate::project::built_site()?,
         };
         let options = Options {
             base_url: flags.base_url.clone(),
@@ -51,7 +50,7 @@ impl Settings {
         Ok(Self {
             options,
             discovery,
-            encoding: flags.encoding.as_deref().map(check::encoding).transpose()?,
+            encoding: flags.encoding.as_deref().map(crate::project::encoding).transpose()?,
             sources: flags
                 .sources
                 .iter()

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use serde_untagged::UntaggedEnumVisitor;
 
 use crate::host::HostName;
-use crate::options::Ignore;
+use crate::model::Ignore;
 use crate::{Rule, Severity};
 
 #[derive(Debug, Clone, Copy, Deserialize)]

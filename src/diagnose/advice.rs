@@ -2,9 +2,9 @@
 
 use super::{Judge, Query};
 use crate::Rule;
-use crate::decode::readable;
 use crate::extract::Role;
-use crate::finding::Fault;
+use crate::model::Fault;
+use crate::model::readable;
 use crate::resolve::{Href, Route, Target, encode_path, push_encoded};
 
 /// Where a link is redirected to.

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::spelling::near_spellings;
 use super::{Judge, Query};
 use crate::Rule;
-use crate::finding::Fault;
+use crate::model::Fault;
 use crate::resolve::{Fragment, Route, spell_like, without_directive};
 use crate::site::{FileId, fold};
 

@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::spelling::near_spellings;
 use super::{Judge, Query};
-use crate::decode::readable;
 use crate::extract::Role;
 use crate::host::{Answer, HostName};
+use crate::model::readable;
 use crate::resolve::{Href, decode_path};
 use crate::site::{Child, Entry, Folder, FolderId, PAGE_EXTENSIONS, Site, segments, split_name};
 

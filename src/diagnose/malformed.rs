@@ -4,7 +4,7 @@ use url::Url;
 
 use super::{Judge, Query};
 use crate::Rule;
-use crate::finding::Fault;
+use crate::model::Fault;
 use crate::resolve::{Href, Target, decode_path, has_stray_percent, scheme};
 
 impl Judge<'_> {

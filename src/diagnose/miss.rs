@@ -6,10 +6,10 @@ use super::guess::{Guess, Reason};
 use super::variants::served_variants;
 use super::{Deployment, Judge, Query};
 use crate::Rule;
-use crate::decode::readable;
 use crate::extract::Role;
-use crate::finding::Fault;
 use crate::host::{Answer, Response};
+use crate::model::Fault;
+use crate::model::readable;
 use crate::resolve::Route;
 use crate::site::{Disk, Entry, FolderId, Site, differ_only_in_normal_form};
 

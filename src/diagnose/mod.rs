@@ -18,10 +18,10 @@ pub(crate) use self::anchor::AnchorNames;
 use self::miss::Misses;
 pub(crate) use self::names::name_faults;
 use crate::extract::Role;
-use crate::finding::Fault;
 use crate::host::{Answer, Host, Response};
+use crate::model::Fault;
+use crate::model::Levels;
 use crate::resolve::{Base, BaseUrl, Href, Route, Target, is_loopback, respell};
-use crate::rule::Levels;
 use crate::site::{FileId, Format, Site};
 use crate::{Rule, Severity};
 
@@ -180,6 +180,6 @@ impl<'a> Judge<'a> {
 
     /// A site path as messages give it.
     fn show(&self, site_path: &[u8]) -> String {
-        crate::decode::readable(&self.deployment.base_url.url_path(site_path)).into_owned()
+        crate::model::readable(&self.deployment.base_url.url_path(site_path)).into_owned()
     }
 }

@@ -3,9 +3,9 @@
 use std::hash::BuildHasher;
 
 use crate::Rule;
-use crate::decode::readable;
-use crate::finding::Fault;
-use crate::rule::Levels;
+use crate::model::Fault;
+use crate::model::Levels;
+use crate::model::readable;
 use crate::site::{Child, Folder, fold};
 
 /// The faults of a folder's children, each with the child's site path.

@@ -2,9 +2,9 @@
 
 use super::{Judge, Query};
 use crate::Rule;
-use crate::decode::readable;
-use crate::finding::Fault;
 use crate::host::Answer;
+use crate::model::Fault;
+use crate::model::readable;
 use crate::resolve::Route;
 use crate::site::{differ_only_in_normal_form, fold, segments};
 

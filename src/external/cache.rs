@@ -6,8 +6,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::Probe;
-use crate::{Error, atomic, decode};
+use crate::Error;
+use crate::extract::data;
+use crate::model::Probe;
+use crate::site::atomic;
 
 const VERSION: u64 = 1;
 
@@ -41,7 +43,7 @@ impl Cache {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let Self { mut urls, .. } = decode::versioned(&decode::read(path)?, "cache", VERSION)
+        let Self { mut urls, .. } = data::versioned(&data::read(path)?, "cache", VERSION)
             .map_err(|cause| Error::in_file(path, cause))?;
         let now = now();
         urls.retain(|_, success| {

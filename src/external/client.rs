@@ -14,8 +14,8 @@ use url::Url;
 use super::hosts::{Host, Hosts};
 use super::names::{NameError, Names};
 use super::{Headers, Manners, Route, guard};
-use crate::check::Probe;
-use crate::limits;
+use crate::model::Probe;
+use crate::model::limits;
 use crate::resolve::is_web;
 
 const ACCEPT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";

@@ -20,7 +20,7 @@ use url::Url;
 use self::cache::Cache;
 use self::client::Client;
 pub(crate) use self::headers::Headers;
-use crate::check::{Probe, Prober, Probes, Progress};
+use crate::model::{Probe, Prober, Probes, Progress};
 
 /// So many silent hosts, with no answer from any other, mean that the fault is on this side.
 const HOSTS_FOR_OFFLINE: usize = 3;

@@ -6,7 +6,7 @@ use cssparser::{BasicParseErrorKind, ParseError, ParseErrorKind, Parser, Token};
 
 use super::escapes::Syntax;
 use super::link::{Link, Role, Value};
-use crate::limits;
+use crate::model::limits;
 
 /// What the statement at hand makes of a URL.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 use super::names::{Attribute, Element};
 use super::search;
 use super::tag::{self, Spans};
-use crate::site::Format;
+use crate::model::Format;
 
 /// The standard looks this far for `<meta>`. Browsers go on while they are in the head.
 const PRESCAN_BYTES: usize = 1024;
@@ -30,7 +30,8 @@ pub(crate) fn decode<'a>(
         Format::Xhtml => server.or_else(|| xml_declaration(bytes)),
         Format::Css => server.or_else(|| charset_rule(bytes)),
         Format::Svg | Format::Xml => xml_declaration(bytes),
-        Format::Manifest | Format::Other => None,
+        Format::Script => server,
+        Format::Manifest | Format::Markdown | Format::Other => None,
     };
     let (text, encoding, lossy) = label.unwrap_or(encoding_rs::UTF_8).decode(bytes);
     Decoded { text, encoding, lossy }

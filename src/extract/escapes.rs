@@ -6,16 +6,7 @@ use std::ops::Range;
 use html5ever::data::{C1_REPLACEMENTS, NAMED_ENTITIES};
 
 use super::search;
-
-/// Which escapes are in force where a link is written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Syntax {
-    Plain,
-    Markup,
-    Css,
-    CssInMarkup,
-    Json,
-}
+pub(crate) use crate::model::Syntax;
 
 /// What the text at hand spells, and how many bytes spell it.
 type Escape = ([Option<char>; 2], usize);
@@ -57,7 +48,7 @@ fn unescape(mut raw: &str) -> String {
 
 /// The escape that `text` begins with.
 fn escape(text: &str, syntax: Syntax) -> Option<Escape> {
-    use Syntax::{Css, CssInMarkup, Json, Markup};
+    use Syntax::{Css, CssInMarkup, Json, Markdown, Markup};
     match (text.as_bytes().first()?, syntax) {
         (b'&', Markup | CssInMarkup) => character_reference(text),
         (b'\r', Markup | CssInMarkup) => {
@@ -66,6 +57,14 @@ fn escape(text: &str, syntax: Syntax) -> Option<Escape> {
         (0, Markup | CssInMarkup) => Some(([Some('\u{fffd}'), None], 1)),
         (b'\\', Css | CssInMarkup) => css_escape(text),
         (b'\\', Json) => json_escape(text),
+        (b'&', Markdown) => {
+            character_reference(text).filter(|found| text[..found.1].ends_with(';'))
+        }
+        (b'\\', Markdown) => text[1..]
+            .chars()
+            .next()
+            .filter(char::is_ascii_punctuation)
+            .map(|c| ([Some(c), None], 2)),
         _ => None,
     }
 }

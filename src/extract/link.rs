@@ -23,11 +23,39 @@ pub(crate) enum Role {
     Manifest,
     /// The file that a rewrite rule answers with.
     Rewrite,
+    /// The same page in another language or format.
+    Alternate,
+    /// What an `<iframe>` or `<frame>` shows.
+    Frame,
+    Style,
+    Font,
+    /// A script that the document loads.
+    Script,
+    /// A module's specifier, which may be a bare name for an import map.
+    Import,
+    /// A worker's script, given as `new URL("…", import.meta.url)`.
+    Worker,
+    /// A worker's script, given as a string.
+    PageWorker,
+    /// What `importScripts` loads.
+    PageScript,
+    /// Any other string in a script.
+    PageAsset,
+    /// What a lazy-loading attribute of an image, video or frame names.
+    Lazy,
+    /// A file whose text the server or the renderer puts in this place.
+    Include,
 }
 
 impl Role {
     pub(crate) fn is_asset(self) -> bool {
-        matches!(self, Self::Asset | Self::Symbol | Self::Manifest)
+        use Role::{Alternate, Canonical, Click, Frame, Reference, Rewrite};
+        !matches!(self, Click | Reference | Canonical | Rewrite | Alternate | Frame)
+    }
+
+    /// Whether a script's link is resolved against the page or worker that runs the script.
+    pub(crate) fn starts_at_page(self) -> bool {
+        matches!(self, Self::PageWorker | Self::PageScript | Self::PageAsset)
     }
 }
 
@@ -72,6 +100,29 @@ pub(crate) struct Extracted<'a> {
     pub base: Option<Cow<'a, str>>,
     /// Where an instant meta refresh leads.
     pub forward: Option<Link<'a>>,
+    /// Text that may be an address, in the order in which it is written.
+    pub hints: Vec<Link<'a>>,
+    /// Links that the markup says not to check. A move still rewrites them.
+    pub ignored: Vec<Link<'a>>,
+    /// Form actions and the links in a `<template>`, which only a move looks at.
+    pub inert: Vec<Link<'a>>,
+    /// Each `integrity` value, by the offset at which its link starts.
+    pub pins: Vec<(usize, Cow<'a, str>)>,
+    /// Where an `href` or `src` is empty.
+    pub empty: Vec<usize>,
+    pub import_map: Vec<Mapping>,
+    /// A browser would run code on this page.
+    pub has_script: bool,
+    /// Why each inline script that could not be parsed was not.
+    pub unread_scripts: Vec<String>,
+}
+
+/// One entry of an import map, as it is written.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Mapping {
+    pub scope: Option<String>,
+    pub specifier: String,
+    pub target: String,
 }
 
 /// A piece of a file that holds links, such as an attribute's value.

@@ -4,10 +4,10 @@ use jsonc_parser::ast::{Object, StringLit};
 
 use super::escapes::Syntax;
 use super::link::{Extracted, Link, Role, Value};
-use crate::decode;
+use crate::extract::data;
 
 pub(super) fn parse(document: &str) -> Result<Extracted<'_>, String> {
-    let json = decode::json(document)?;
+    let json = data::json(document)?;
     let Some(manifest) = json.as_ref().and_then(|value| value.as_object()) else {
         return Ok(Extracted::default());
     };

@@ -1,12 +1,14 @@
 //! A file's text to its links, anchors and base, with byte spans.
 
 mod css;
+pub(crate) mod data;
 mod elements;
 mod encoding;
 mod escapes;
 mod feed;
 mod link;
 mod manifest;
+pub(crate) mod markdown;
 mod metered_dom;
 mod names;
 pub(crate) mod refresh;
@@ -22,17 +24,10 @@ mod xml;
 pub(crate) use self::encoding::{Decoded, decode};
 pub(crate) use self::escapes::{Syntax, characters};
 pub(crate) use self::feed::{is_feed, root_name};
-pub(crate) use self::link::{Extracted, Link, Role};
+pub(crate) use self::link::{Extracted, Link, Mapping, Role};
 pub(crate) use self::manifest::{json_link, json_objects};
-use crate::site::Format;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Parser {
-    #[default]
-    Auto,
-    Html5ever,
-}
+use crate::model::Format;
+pub(crate) use crate::model::Parser;
 
 /// What read a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,7 +54,7 @@ pub(crate) fn extract(
             css::collect(&link::Value::plain(text, 0..text.len()), &mut found.links)?;
             found
         }
-        Format::Other => Extracted::default(),
+        Format::Markdown | Format::Script | Format::Other => Extracted::default(),
     };
     Ok((found, Reader::NotHtml))
 }

@@ -20,8 +20,8 @@ use super::css;
 use super::metered_dom::MeteredDom;
 use super::names::Attribute;
 use super::tag::{self, Spans};
-use crate::limits;
-use crate::wording::grouped;
+use crate::model::limits;
+use crate::model::wording::grouped;
 
 /// Input is fed in pieces, so that a limit can stop the tokenizer.
 const PIECE_BYTES: usize = 16 << 10;

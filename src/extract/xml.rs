@@ -6,7 +6,7 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::link::Extracted;
-use crate::place::at_line;
+use crate::model::place::at_line;
 
 pub(super) struct Start<'a> {
     /// Without its prefix.

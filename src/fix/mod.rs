@@ -10,8 +10,10 @@ use encoding_rs::Encoding;
 use rayon::prelude::*;
 
 pub(crate) use self::patch::write_patch;
-use crate::finding::{Content, Written, digest};
-use crate::{Finding, Report, atomic, extract, project};
+use crate::model::paths;
+use crate::model::{Content, Written, digest};
+use crate::site::atomic;
+use crate::{Finding, Report, extract};
 
 pub(crate) struct Policy<'a> {
     /// Guesses are applied too.
@@ -71,7 +73,7 @@ pub(crate) fn prepare(report: &Report, policy: &Policy<'_>) -> Fixes {
         fixes.files.iter().flat_map(|file| &file.findings).copied().collect();
     let left = wanted.clone().count() - in_source.len();
     if left > 0 {
-        let links = crate::wording::count(left, "link");
+        let links = crate::model::wording::count(left, "link");
         fixes.notices.push(format!(
             "left {links} that could be mended in the built site, as the source is not certain"
         ));
@@ -119,14 +121,16 @@ impl Fixes {
         }
         let outcomes =
             by_file.into_par_iter().map(|(path, edits)| (path, mend(path, edits, report, policy)));
-        let current = project::current_folder();
+        let current = paths::current_folder();
         for (path, outcome) in outcomes.collect::<Vec<_>>() {
             let (mended, reason) = outcome
                 .map_or_else(|reason| (None, Some(reason)), |(file, left)| (Some(file), left));
             self.files.extend(mended.filter(|file| !file.findings.is_empty()));
-            self.notices.extend(reason.map(|reason| {
-                format!("{}: not fixed: {reason}", project::relative(path, &current))
-            }));
+            self.notices.extend(
+                reason.map(|reason| {
+                    format!("{}: not fixed: {reason}", paths::relative(path, &current))
+                }),
+            );
         }
     }
 }

@@ -11,8 +11,9 @@ use super::profile::UrlStyle;
 use super::publish::globs;
 use super::rule_file::{Draft, Reader, Refusal, dropped, unevaluated};
 use super::rules::Action;
+use crate::extract::data;
 use crate::extract::{Role, json_link, json_objects};
-use crate::{decode, project};
+use crate::model::paths;
 
 /// `folder` holds the file, and `root` is the site. Also returns the `ignore` globs.
 pub(super) fn read(
@@ -21,15 +22,14 @@ pub(super) fn read(
     root: &Path,
     reader: &mut Reader<'_>,
 ) -> Result<(UrlStyle, GlobSet), String> {
-    let json = decode::json(text)?;
+    let json = data::json(text)?;
     let Some(settings) = json.as_ref().and_then(|value| value.as_object()) else {
         return Err("line 1: expected a JSON object".to_owned());
     };
     let sites: Vec<_> =
         json_objects(settings, "hosting").chain(settings.get_object("hosting")).collect();
     let is_this_site = |site: &&&Object<'_>| {
-        site.get_string("public")
-            .is_some_and(|public| project::join(folder, &*public.value) == root)
+        site.get_string("public").is_some_and(|public| paths::join(folder, &*public.value) == root)
     };
     let hosting = match (sites.iter().find(is_this_site), &sites[..]) {
         (Some(site), _) | (None, [site]) => *site,

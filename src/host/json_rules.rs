@@ -7,7 +7,7 @@ use super::profile::UrlStyle;
 use super::rule_file::{Draft, Reader, Refusal};
 use super::rules::Action;
 use crate::extract::json_objects;
-use crate::place::at_line;
+use crate::model::place::at_line;
 
 pub(super) fn url_style(text: &str, settings: &Object<'_>) -> Result<UrlStyle, String> {
     let flag = |key: &str| match settings.get(key).map(|property| &property.value) {

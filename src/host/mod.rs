@@ -22,8 +22,8 @@ use self::profile::{Profile, Reply};
 pub(crate) use self::rule_file::RuleFile;
 use self::rules::{Action, Match, Rule};
 pub(crate) use self::setup::configured_hosts;
-use crate::decode::readable;
-use crate::limits;
+use crate::model::limits;
+use crate::model::readable;
 use crate::site::{FileId, FolderId, Site};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

@@ -18,7 +18,7 @@ impl HostName {
     pub(crate) fn parse(name: &str) -> Result<Self, String> {
         Self::from_str(name, true).map_err(|_| {
             let known: Vec<_> = Self::value_variants().iter().map(Self::to_string).collect();
-            crate::wording::unknown("host", name, known.iter().map(String::as_str))
+            crate::model::wording::unknown("host", name, known.iter().map(String::as_str))
         })
     }
 }

@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::redirects_file::netlify_rule;
 use super::rule_file::{Draft, Reader, dropped};
-use crate::decode;
+use crate::extract::data;
 use crate::extract::{Link, Role, Syntax};
 
 #[derive(Deserialize)]
@@ -34,7 +34,7 @@ struct Redirect {
 
 /// Returns whether Pretty URLs is on.
 pub(super) fn read(text: &str, reader: &mut Reader<'_>) -> Result<bool, String> {
-    let settings: Settings = decode::toml(text)?;
+    let settings: Settings = data::toml(text)?;
     for redirect in settings.redirects {
         let table = redirect.span();
         let Redirect { from, to, status, force, query, conditions } = redirect.into_inner();

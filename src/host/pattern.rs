@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use fancy_regex::{Regex, escape};
 
-use crate::decode::readable;
+use crate::model::readable;
 use crate::resolve::decode_path;
 
 /// One segment of every path that a pattern matches.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::decode::readable;
+use crate::model::readable;
 use crate::site::{FileId, Site, segments};
 
 pub(super) enum Filter {

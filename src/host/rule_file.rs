@@ -9,7 +9,7 @@ use url::Url;
 use super::pattern::{Pattern, decoded};
 use super::rules::{Action, Parameters, Rule, Rules, Template};
 use crate::extract::{Link, Role};
-use crate::place::Locator;
+use crate::model::place::Locator;
 use crate::resolve::{BaseUrl, Href};
 
 /// A file of rules, with what is to be checked or reported in it.

@@ -8,9 +8,11 @@ use super::redirects_file::{self, Dialect};
 use super::rule_file::Reader;
 use super::rules::Rules;
 use super::{Host, HostName, firebase, netlify, vercel};
+use crate::Error;
+use crate::extract::data;
+use crate::model::paths;
 use crate::resolve::BaseUrl;
 use crate::site::{Kind, Site};
-use crate::{Error, decode, project};
 
 /// Each file, its host, and text that it must have: Workers use Wrangler too, and Firebase has
 /// many products besides hosting.
@@ -25,12 +27,12 @@ const CONFIG_FILES: [(&str, HostName, &str); 6] = [
 
 /// The nearest file of this name, in the site's root or above it.
 fn nearest(site: &Site, name: &str) -> Option<PathBuf> {
-    let (root, current) = (site.root(), project::current_folder());
+    let (root, current) = (site.root(), paths::current_folder());
     let top = match root.starts_with(&current) {
         true => &current,
         false => root.parent().unwrap_or(root),
     };
-    let mut paths = project::folders_up(root, top).into_iter().map(|folder| folder.join(name));
+    let mut paths = paths::folders_up(root, top).into_iter().map(|folder| folder.join(name));
     paths.find(|path| is_file(site, path))
 }
 
@@ -42,7 +44,7 @@ fn read(site: &Site, path: &Path) -> Result<String, Error> {
     let real = site.storage().follow(path).map_or(path.to_owned(), |(real, _)| real);
     let mut bytes = Vec::new();
     site.storage().read(&real, &mut bytes).map_err(|error| Error::in_file(path, error))?;
-    Ok(decode::text(&bytes).into_owned())
+    Ok(data::text(&bytes).into_owned())
 }
 
 /// The hosts that have a settings file here, each with the name of the file.
@@ -103,8 +105,7 @@ impl Host {
         let inside = site.folders().iter().skip(1).filter_map(|folder| folder.file(b"_redirects"));
         let above = nearest(site, "_redirects").filter(|nearest| *nearest != path);
         let misplaced = inside.map(|file| site.label(file)).min();
-        if let Some(label) = misplaced.or(above.map(|above| project::relative(&above, site.root())))
-        {
+        if let Some(label) = misplaced.or(above.map(|above| paths::relative(&above, site.root()))) {
             self.notices.push(format!("{label} is not read: it counts only in the site's root"));
         }
         match dialect {
@@ -134,7 +135,7 @@ impl Host {
             self.profile =
                 Profile::of(self.name, self.read_rules(site, base_url, path, vercel::read)?);
         } else {
-            let folder = project::join(&path, "..");
+            let folder = paths::join(&path, "..");
             let (style, ignore) = self.read_rules(site, base_url, path, |text, reader| {
                 firebase::read(text, &folder, site.root(), reader)
             })?;
@@ -168,7 +169,7 @@ fn jekyll(site: &Site) -> Result<Option<Jekyll>, Error> {
     }
     let path = site.root().join("_config.yml");
     let text = if is_file(site, &path) { read(site, &path)? } else { String::new() };
-    let lists = decode::yaml(&text).and_then(|config| {
+    let lists = data::yaml(&text).and_then(|config| {
         let list = |key: &str| {
             let value = config.as_ref().and_then(|config| config.as_mapping_get(key));
             let entries = value.map_or(&[][..], |value| {

@@ -7,11 +7,11 @@ use super::pattern::{Builder, Pattern, leading_name};
 use super::profile::UrlStyle;
 use super::rule_file::{Draft, Reader, Refusal, Unbound, dropped, unevaluated};
 use super::rules::Action;
-use crate::decode;
+use crate::extract::data;
 use crate::extract::{Role, json_link};
 
 pub(super) fn read(text: &str, reader: &mut Reader<'_>) -> Result<UrlStyle, String> {
-    let json = decode::json(text)?;
+    let json = data::json(text)?;
     let Some(settings) = json.as_ref().and_then(|value| value.as_object()) else {
         return Err("line 1: expected a JSON object".to_owned());
     };

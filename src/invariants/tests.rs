@@ -146,7 +146,7 @@ fn names_that_differ_only_in_case_collide_and_make_a_fix_uncertain() {
     let found: Vec<_> = report
         .findings()
         .iter()
-        .map(|finding| (finding.file(), finding.rule(), finding.fault.certain))
+        .map(|finding| (finding.file(), finding.rule(), finding.is_certain()))
         .collect();
     assert_eq!(
         found,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::wording::count;
+use crate::model::wording::count;
 use crate::{Finding, Rule};
 
 /// Fewer targets than this are clearer one by one.

@@ -7,7 +7,7 @@ use super::escape::markdown_code;
 use super::view::advice;
 use super::{View, visible};
 use crate::Severity;
-use crate::wording::{clipped, count};
+use crate::model::wording::{clipped, count};
 
 /// GitHub shows this many errors of a step, and as many warnings.
 const ANNOTATIONS_SHOWN: usize = 10;

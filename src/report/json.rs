@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::View;
 use super::escape::{json, json_lines};
-use crate::{Finding, Severity, project};
+use crate::model::paths;
+use crate::{Finding, Severity};
 
 const VERSION: u32 = 1;
 
@@ -84,9 +85,9 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         warnings: report.count(Severity::Warning),
     };
     write!(out, "{{\n  \"version\": {VERSION}")?;
-    field(out, "root", project::relative(&report.root, &view.current))?;
+    field(out, "root", paths::relative(&report.root, &view.current))?;
     field(out, "base_url", &report.base_url)?;
-    field(out, "host", report.host.to_string())?;
+    field(out, "host", &report.host)?;
     field(out, "summary", summary)?;
     for (key, findings) in [("findings", Some(&report.findings[..])), ("fixed", view.fixed)] {
         if let Some(findings) = findings {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::{escape, visible};
-use crate::check::ListedLink;
+use crate::model::ListedLink;
 
 #[derive(Serialize)]
 struct JsonLink<'a> {

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::view::advice;
 use super::{View, escape};
-use crate::resolve::encode_path;
-use crate::wording::count;
+use crate::model::encode_path;
+use crate::model::wording::count;
 use crate::{Finding, Rule};
 
 /// GitHub rejects a run that has more.

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::causes::{Cause, causes};
 use super::{View, visible};
-use crate::wording::{clipped, count, grouped};
+use crate::model::wording::{clipped, count, grouped};
 use crate::{Finding, Severity};
 
 const CAUSES_SHOWN: usize = 500;
@@ -38,7 +38,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     if view.quiet {
         return Ok(());
     }
-    let fixable = view.report.findings.iter().filter(|finding| finding.fault.certain).count();
+    let fixable = view.report.findings.iter().filter(|finding| finding.is_certain()).count();
     if fixable > 0 && view.fixed.is_none() {
         writeln!(out, "`--fix` can mend {} of these; `--diff` shows how.", grouped(fixable))?;
     }
@@ -89,7 +89,7 @@ fn write_entry(out: &mut dyn Write, view: &View<'_>, cause: &Cause<'_>) -> io::R
     }
     let mut note = |text: &str| writeln!(out, "{margin} {BLUE}={BLUE:#} {text}");
     match first.edit().map(|suggestion| short(suggestion, LINK_CHARS)) {
-        Some(link) if first.fault.certain => note(&format!("fix: {GREEN}{link}{GREEN:#}"))?,
+        Some(link) if first.is_certain() => note(&format!("fix: {GREEN}{link}{GREEN:#}"))?,
         Some(link) => note(&format!("did you mean: {GREEN}{link}{GREEN:#}"))?,
         None => {}
     }

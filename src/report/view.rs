@@ -6,9 +6,10 @@ use std::time::Duration;
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
-use crate::place::Place;
-use crate::wording::{count, grouped};
-use crate::{Failure, Finding, Report, Severity, project};
+use crate::model::paths;
+use crate::model::place::Place;
+use crate::model::wording::{count, grouped};
+use crate::{Failure, Finding, Report, Severity};
 
 pub(crate) struct View<'a> {
     pub report: &'a Report,
@@ -53,15 +54,14 @@ impl<'a> View<'a> {
         elapsed: Duration,
         quiet: bool,
     ) -> Self {
-        let current = project::current_folder();
-        let repository =
-            project::repository_root(&current).or(project::repository_root(&report.root));
+        let current = paths::current_folder();
+        let repository = paths::repository_root(&current).or(paths::repository_root(&report.root));
         let repository = repository.unwrap_or(&current).to_owned();
         Self { report, fixed, elapsed, quiet, current, repository }
     }
 
     pub(crate) fn path_of(&self, label: &str, from: &Path) -> String {
-        project::relative(&project::join(&self.report.root, label), from)
+        paths::relative(&paths::join(&self.report.root, label), from)
     }
 
     pub(crate) fn describe(&self, failure: &Failure, from: &Path) -> String {
@@ -74,7 +74,7 @@ impl<'a> View<'a> {
     pub(super) fn locate<'f>(&self, finding: &'f Finding, from: &Path) -> Location<'f> {
         match &finding.source {
             Some(source) => Location {
-                path: project::relative(&source.content.path, from),
+                path: paths::relative(&source.content.path, from),
                 place: Some(&source.written.place),
             },
             None => Location {
@@ -86,7 +86,7 @@ impl<'a> View<'a> {
 
     /// Each finding with a value that is its own, and that stays when lines move.
     pub(super) fn fingerprinted(&self) -> impl Iterator<Item = (&'a Finding, String)> {
-        let root = project::relative(&self.report.root, &self.repository);
+        let root = paths::relative(&self.report.root, &self.repository);
         let mut seen: HashMap<_, usize> = HashMap::default();
         self.report.findings.iter().map(move |finding| {
             let key = (finding.rule().name(), finding.file(), finding.subject());
@@ -125,13 +125,13 @@ impl<'a> View<'a> {
 }
 
 pub(super) fn fingerprint(parts: &[&str]) -> String {
-    hex::encode(&Sha256::digest(parts.join("\0"))[..16])
+    Sha256::digest(parts.join("\0"))[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The message, and the suggestion if there is one.
 pub(super) fn advice(finding: &Finding) -> String {
     match finding.edit() {
-        Some(suggestion) if finding.fault.certain => {
+        Some(suggestion) if finding.is_certain() => {
             format!("{}; write `{suggestion}`", finding.message())
         }
         Some(suggestion) => format!("{}; did you mean `{suggestion}`?", finding.message()),

@@ -10,14 +10,14 @@ mod shortcut;
 
 use std::cell::OnceCell;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use url::{Host, Url};
 
 pub(crate) use self::base_url::BaseUrl;
 pub(crate) use self::fragment::{Fragment, without_directive};
 pub(crate) use self::href::{Href, scheme, split_fragment};
 pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, respell, spell_like};
-use crate::decode::readable;
+use crate::model::readable;
+pub(crate) use crate::model::{decode_path, encode_path};
 use crate::site::split_name;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -134,28 +134,4 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
         }
         None => false,
     }
-}
-
-pub(crate) fn decode_path(path: &str) -> Vec<u8> {
-    percent_decode_str(path).collect()
-}
-
-pub(crate) fn encode_path(path: &[u8]) -> String {
-    const ENCODED: &AsciiSet = &CONTROLS
-        .add(b' ')
-        .add(b'"')
-        .add(b'#')
-        .add(b'%')
-        .add(b'<')
-        .add(b'>')
-        .add(b'?')
-        .add(b'\\')
-        .add(b'`')
-        .add(b'^')
-        .add(b'|')
-        .add(b'[')
-        .add(b']')
-        .add(b'{')
-        .add(b'}');
-    percent_encode(path, ENCODED).to_string()
 }

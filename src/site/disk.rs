@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::storage::{Kind, Step, Storage, Visitor, read_within_limit};
-use crate::limits;
+use crate::model::limits;
 
 pub(crate) struct Disk;
 

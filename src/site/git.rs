@@ -10,7 +10,8 @@ use foldhash::HashMap;
 use super::Disk;
 use super::snapshot::{Content, Node, Snapshot};
 use super::storage::{Storage, read_within_limit};
-use crate::{Error, project};
+use crate::Error;
+use crate::model::paths;
 
 pub(crate) enum Staged {
     SameAsDisk,
@@ -28,7 +29,7 @@ impl Content for Staged {
 
 /// The index of the repository that holds `folder`.
 pub(crate) fn staged(folder: &Path) -> Result<Snapshot<Staged>, Error> {
-    let top = project::repository_root(folder).ok_or_else(|| {
+    let top = paths::repository_root(folder).ok_or_else(|| {
         Error::in_file(folder, "--staged needs a git repository, and this folder is not in one")
     })?;
     // Both start before either is read, so that they run side by side.
@@ -72,7 +73,7 @@ pub(crate) fn staged(folder: &Path) -> Result<Snapshot<Staged>, Error> {
 /// Whether the commit would lack the file as it is on disk.
 pub(crate) fn is_unstaged(file: &Path) -> bool {
     let Ok(file) = dunce::canonicalize(file) else { return false };
-    let Some((top, name)) = project::repository_root(&file).zip(file.to_str()) else {
+    let Some((top, name)) = paths::repository_root(&file).zip(file.to_str()) else {
         return false;
     };
     let status = finish(start(

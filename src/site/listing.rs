@@ -7,8 +7,9 @@ use foldhash::HashMap;
 
 use super::storage::{Kind, Step, Storage, Visitor};
 use super::{Child, Entry, File, FileId, Folder, FolderId, Format};
-use crate::wording::grouped;
-use crate::{Error, limits};
+use crate::Error;
+use crate::model::limits;
+use crate::model::wording::grouped;
 
 #[derive(Default)]
 pub(super) struct Listing {

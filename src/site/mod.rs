@@ -4,10 +4,10 @@
 //! case-exact on every operating system. A *site path* is the bytes of a decoded URL path from
 //! the site's root: it starts with `/`, and a folder's ends with `/`.
 
+pub(crate) mod atomic;
 mod disk;
 mod fold;
 mod folder;
-mod format;
 mod git;
 mod listing;
 mod snapshot;
@@ -23,13 +23,13 @@ use rayon::prelude::*;
 pub(crate) use self::disk::Disk;
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
-pub(crate) use self::format::{Format, PAGE_EXTENSIONS};
 pub(crate) use self::git::{is_unstaged, staged};
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};
 pub(crate) use self::storage::{Kind, Storage, read_within_limit};
 use crate::Error;
-use crate::decode::readable;
+use crate::model::readable;
+pub(crate) use crate::model::{Format, PAGE_EXTENSIONS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FileId(u32);

@@ -8,7 +8,8 @@ use walkdir::WalkDir;
 
 use super::mentions::Language;
 use super::shape::{names, slugs};
-use crate::{decode, project};
+use crate::extract::data;
+use crate::model::paths;
 
 /// A larger file is generated, or data.
 const LARGEST_BYTES: u64 = 4 << 20;
@@ -35,7 +36,7 @@ fn front_matter<'a>(text: &'a str, key: &str) -> Option<&'a str> {
 impl SourceFile {
     /// Front matter can give the page another path, or none.
     fn read_front_matter(&mut self) {
-        let Some(text) = self.language.is_prose().then(|| decode::read(&self.path).ok()).flatten()
+        let Some(text) = self.language.is_prose().then(|| data::read(&self.path).ok()).flatten()
         else {
             return;
         };
@@ -98,7 +99,7 @@ impl SourceFiles {
                     Language::of(&name).filter(|_| !name.starts_with("linkproof"))
                     && entry.metadata().is_ok_and(|metadata| metadata.len() <= LARGEST_BYTES)
                 {
-                    let label = project::relative(entry.path(), folder);
+                    let label = paths::relative(entry.path(), folder);
                     files.push(SourceFile {
                         slugs: slugs(&label),
                         label,

@@ -10,7 +10,7 @@ use super::mentions::Language;
 use super::shape::{self, Shape};
 use super::{Key, Mention};
 use crate::extract::{self, Parser};
-use crate::finding::Source;
+use crate::model::Source;
 use crate::{Finding, Report};
 
 /// How a mention matches a built link, the closest first.

@@ -16,8 +16,8 @@ use self::matcher::Matcher;
 use self::shape::Shape;
 
 use crate::extract::{self, Syntax};
-use crate::finding::{Content, Source, Written, digest};
-use crate::place::Locator;
+use crate::model::place::Locator;
+use crate::model::{Content, Source, Written, digest};
 use crate::resolve::Href;
 use crate::site::Format;
 use crate::{Finding, Report};
@@ -39,7 +39,11 @@ pub(crate) fn attach(
         return;
     }
     let is_built = |finding: &Finding| {
-        finding.origin.content.as_ref().is_some_and(|content| content.format != Format::Other)
+        finding
+            .origin
+            .content
+            .as_ref()
+            .is_some_and(|content| !matches!(content.format, Format::Markdown | Format::Other))
     };
     let built = report.findings.iter().enumerate().filter(|(_, finding)| is_built(finding));
     // The findings of one page that have one link.
@@ -71,11 +75,11 @@ pub(crate) fn attach(
         report.findings[number].source = Some(source.into());
     }
     place_copies(&mut report.findings);
-    for Finding { source, fault, .. } in &mut report.findings {
-        if let (Some(source), Some(built), Some(suggestion)) =
-            (source, &fault.href, &fault.suggestion)
-        {
-            source.suggestion = shape::mend(&source.href, built, suggestion);
+    for finding in &mut report.findings {
+        let mended =
+            || shape::mend(&finding.source.as_ref()?.href, finding.href()?, finding.suggestion()?);
+        if let (mended, Some(source)) = (mended(), &mut finding.source) {
+            source.suggestion = mended;
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What stays of a link, or of a page's path, when a generator rewrites it.
 
-use crate::decode::readable;
+use crate::model::readable;
 use crate::resolve::{Href, decode_path, spell_like};
 use crate::site::PAGE_EXTENSIONS;
 

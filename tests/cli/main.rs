@@ -1,7 +1,8 @@
 //! Runs the program as a user would. One binary, because linking is most of the build.
 
 mod baseline;
-mod cases;
+#[cfg(feature = "browser")]
+mod browser;
 mod config;
 mod discovery;
 mod docs;
@@ -11,6 +12,8 @@ mod fix;
 mod fix_property;
 mod formats;
 mod hard_input;
+mod hosts;
+mod markdown;
 mod project;
 mod published;
 #[cfg(feature = "external")]

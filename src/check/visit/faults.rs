@@ -5,14 +5,15 @@ use std::sync::Arc;
 use super::{Checker, Visitor};
 use crate::check::cache::Judged;
 use crate::check::document::{Document, Opened};
-use crate::check::hooks::Probe;
 use crate::diagnose::{Landing, Query};
 use crate::extract::Link;
-use crate::finding::{Content, Fault, Origin, Written, digest};
 use crate::host::{Answer, RuleFile};
+use crate::model::Probe;
+use crate::model::limits;
+use crate::model::{Content, Fault, Origin, Written, digest};
 use crate::resolve::{Href, Target, split_fragment};
 use crate::site::{FileId, Format};
-use crate::{Failure, Finding, Rule, Severity, limits};
+use crate::{Failure, Finding, Rule, Severity};
 
 impl Visitor<'_, '_> {
     #[inline(never)]

@@ -8,7 +8,8 @@ use sha2::{Digest, Sha256};
 
 use super::causes::causes;
 use super::{View, escape, visible};
-use crate::{Finding, project};
+use crate::Finding;
+use crate::model::paths;
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("style.css");
@@ -53,7 +54,7 @@ fn item<'a>(view: &View<'_>, finding: &'a Finding) -> Item<'a> {
             place.excerpt.parts().map(|part| visible(&part.replace('\t', " ")).into_owned())
         }),
         suggestion: finding.edit().map(|suggestion| visible(suggestion).into_owned()),
-        certain: finding.fault.certain,
+        certain: finding.is_certain(),
     }
 }
 
@@ -66,7 +67,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         findings: cause.findings.iter().map(|finding| item(view, finding)).collect(),
     });
     let data = Data {
-        site: project::relative(&report.root, &view.repository),
+        site: paths::relative(&report.root, &view.repository),
         passed: report.passed(),
         summary: view.summary(),
         settings: format!(

@@ -1,7 +1,9 @@
+//! The result of a check.
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::host::HostName;
+use super::place::Position;
 use crate::{Failure, Finding, Severity};
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -22,7 +24,7 @@ pub struct Report {
     pub(crate) base_url: Option<String>,
     /// The decoded sub-path, or `/`.
     pub(crate) prefix: String,
-    pub(crate) host: HostName,
+    pub(crate) host: String,
     /// Each setting that was inferred, with its evidence.
     pub(crate) inferred: Vec<String>,
     pub(crate) notices: Vec<String>,
@@ -54,4 +56,12 @@ impl Report {
     pub(crate) fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
+}
+
+/// A link as `--list-links` prints it.
+pub(crate) struct ListedLink {
+    pub position: Position,
+    pub href: String,
+    /// A path, where the site's origin is not known. `None` if the link does not parse.
+    pub url: Option<String>,
 }

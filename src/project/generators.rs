@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use fancy_regex::Regex;
 
-use crate::{Error, decode};
+use crate::Error;
+use crate::extract::data;
 
 pub(super) struct Generator {
     pub name: &'static str,
@@ -97,7 +98,7 @@ impl Generator {
         let Some(config) = names.map(|name| project.join(name)).find(|path| path.is_file()) else {
             return Ok(None);
         };
-        let text = decode::read(&config)?;
+        let text = data::read(&config)?;
         let is_turned_off = self.name == "Jekyll" && project.join(".nojekyll").exists();
         if is_turned_off || !text.to_lowercase().contains(self.marker) {
             return Ok(None);
@@ -120,7 +121,7 @@ fn setting(config: &Path, text: &str, key: &[&str]) -> Result<Option<String>, St
     let Some(last) = key.last() else { return Ok(None) };
     let value = match config.extension().and_then(|extension| extension.to_str()) {
         Some("toml") => {
-            let table: toml::Value = decode::toml(text)?;
+            let table: toml::Value = data::toml(text)?;
             // Hugo's keys have no letter case.
             let child = |value: toml::Value, name: &&str| {
                 value
@@ -131,13 +132,13 @@ fn setting(config: &Path, text: &str, key: &[&str]) -> Result<Option<String>, St
             };
             key.iter().try_fold(table, child).and_then(|value| value.as_str().map(str::to_owned))
         }
-        Some("yml" | "yaml") => decode::yaml(text)?.and_then(|document| {
+        Some("yml" | "yaml") => data::yaml(text)?.and_then(|document| {
             key.iter()
                 .try_fold(&document, |value, name| value.as_mapping_get(name))?
                 .as_str()
                 .map(str::to_owned)
         }),
-        Some("json") => decode::json(text)?.and_then(|document| {
+        Some("json") => data::json(text)?.and_then(|document| {
             let value = key
                 .iter()
                 .try_fold(&document, |value, name| Some(&value.as_object()?.get(name)?.value))?;

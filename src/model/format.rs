@@ -1,3 +1,5 @@
+//! The kinds of file, and of the text in them.
+
 /// What the name of a page, or of the source of one, may end with.
 pub(crate) const PAGE_EXTENSIONS: &[&str] = &[
     "html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "md", "markdown", "mdx", "qmd", "rst",
@@ -14,12 +16,15 @@ pub(crate) enum Format {
     /// A sitemap or a feed, if its root element says so.
     Xml,
     Manifest,
+    Markdown,
+    /// Only a link makes a file a script; its name does not.
+    Script,
     Other,
 }
 
 impl Format {
     pub(crate) fn of(name: &[u8]) -> Self {
-        const EXTENSIONS: [(&str, Format); 9] = [
+        const EXTENSIONS: [(&str, Format); 12] = [
             ("html", Format::Html),
             ("htm", Format::Html),
             ("xhtml", Format::Xhtml),
@@ -29,6 +34,9 @@ impl Format {
             ("rss", Format::Xml),
             ("atom", Format::Xml),
             ("webmanifest", Format::Manifest),
+            ("md", Format::Markdown),
+            ("markdown", Format::Markdown),
+            ("mdx", Format::Markdown),
         ];
         let Some(dot) = name.iter().rposition(|&byte| byte == b'.') else { return Self::Other };
         let extension = &name[dot + 1..];
@@ -39,4 +47,29 @@ impl Format {
     pub(crate) fn is_page(self) -> bool {
         matches!(self, Self::Html | Self::Xhtml)
     }
+
+    /// Whether a built site's file has its links checked even if nothing loads it.
+    pub(crate) fn is_always_read(self) -> bool {
+        !matches!(self, Self::Svg | Self::Markdown | Self::Other)
+    }
+}
+
+/// Which escapes are in force where a link is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Plain,
+    Markup,
+    Css,
+    CssInMarkup,
+    Json,
+    Markdown,
+}
+
+/// Which parser reads HTML.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Parser {
+    #[default]
+    Auto,
+    Html5ever,
 }

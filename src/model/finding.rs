@@ -5,9 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::extract::Syntax;
-use crate::place::Place;
-use crate::site::Format;
+use super::{Format, Syntax};
+use crate::model::place::Place;
 use crate::{Rule, Severity};
 
 /// What is wrong, apart from where. All places that have the same link share one.
@@ -148,6 +147,11 @@ impl Finding {
     /// A whole replacement for the link, in its author's style.
     pub fn suggestion(&self) -> Option<&str> {
         self.fault.suggestion.as_deref()
+    }
+
+    /// Whether the suggestion is the only reading, so that `--fix` may apply it.
+    pub(crate) fn is_certain(&self) -> bool {
+        self.fault.certain
     }
 
     /// What to write where a person edits: in the source, if the finding has one.

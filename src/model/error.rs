@@ -13,7 +13,7 @@ impl Error {
     }
 
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
-        let short = path.strip_prefix(crate::project::current_folder()).ok();
+        let short = path.strip_prefix(crate::model::paths::current_folder()).ok();
         let short = short.filter(|short| !short.as_os_str().is_empty());
         Self::new(format!("{}: {cause}", short.unwrap_or(path).display()))
     }

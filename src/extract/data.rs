@@ -1,7 +1,6 @@
-//! Names and settings files to text and to values.
+//! Settings and data files (TOML, JSON, YAML) to text and to values.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 use std::path::Path;
 
 use jsonc_parser::ast::Value;
@@ -11,28 +10,13 @@ use saphyr_parser::{Event, Parser};
 use serde::de::DeserializeOwned;
 
 use crate::Error;
-use crate::limits::YAML_DEPTH;
-use crate::place::at_line;
-use crate::wording::unknown;
+use crate::model::limits::YAML_DEPTH;
+use crate::model::place::at_line;
+use crate::model::wording::unknown;
 
 /// UTF-8, or what a byte order mark says.
 pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
-}
-
-/// A name as text, with bytes that are not UTF-8 percent-encoded as a link would have them.
-pub(crate) fn readable(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = std::str::from_utf8(bytes) {
-        return text.into();
-    }
-    let mut text = String::new();
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        for byte in chunk.invalid() {
-            let _ = write!(text, "%{byte:02X}");
-        }
-    }
-    text.into()
 }
 
 pub(crate) fn read(path: &Path) -> Result<String, Error> {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use crate::extract::Parser;
-use crate::rule::Levels;
+use super::Parser;
+use crate::model::Levels;
 use crate::{Rule, Severity};
 
 /// What to check, and how. Each setting is the command-line flag of the same name.

@@ -1,7 +1,12 @@
-//! Runs the sites of `fixtures/cases`, whose README gives the format.
+//! A test for each site of `fixtures/cases`, whose README gives the format.
+
+#[path = "../cli/project.rs"]
+#[expect(dead_code, reason = "the other tests use the rest")]
+mod project;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use libtest_mimic::{Arguments, Failed, Trial};
 use serde::Deserialize;
 
 use crate::project::{Project, encode, repository_file, text, with_bom_and_crlf};
@@ -88,26 +93,32 @@ impl Site {
             (run.code != Some(has_errors.into()))
                 .then(|| format!("exit {:?}: {}", run.code, run.stderr)),
         );
-        problems.iter().map(|problem| format!("[{}; {parser}] {problem}", self.about)).collect()
+        problems.iter().map(|problem| format!("[{parser}] {problem}")).collect()
     }
 }
 
-#[test]
-fn every_site_gives_its_findings_with_both_parsers_and_as_notepad_saves_it() {
-    let files = std::fs::read_dir(repository_file("fixtures/cases"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let files = files.filter(|path| path.extension().is_some_and(|extension| extension == "toml"));
-    let sites = files.flat_map(|path| {
-        toml::from_str::<Sites>(&std::fs::read_to_string(path).unwrap()).unwrap().site
-    });
-    let sites: Vec<_> = sites.filter(|site| cfg!(unix) || !site.unix).collect();
-    assert!(sites.len() > 30);
-
+/// Every site gives its findings with both parsers, and as Notepad saves it.
+fn test(site: &Site) -> Result<(), Failed> {
     let ways = [("auto", false), ("html5ever", false), ("auto", true), ("html5ever", true)];
-    let problems = sites
-        .iter()
-        .flat_map(|site| ways.map(|(parser, as_notepad)| site.problems(parser, as_notepad)));
-    let problems: BTreeSet<_> = problems.flatten().collect();
-    assert!(problems.is_empty(), "\n{}", Vec::from_iter(problems).join("\n"));
+    let problems = ways.map(|(parser, as_notepad)| site.problems(parser, as_notepad));
+    let problems: BTreeSet<_> = problems.into_iter().flatten().collect();
+    if problems.is_empty() { Ok(()) } else { Err(Vec::from_iter(problems).join("\n").into()) }
+}
+
+fn main() {
+    let mut tests = Vec::new();
+    for entry in std::fs::read_dir(repository_file("fixtures/cases")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_none_or(|extension| extension != "toml") {
+            continue;
+        }
+        let sites: Sites = toml::from_str(&std::fs::read_to_string(&path).unwrap()).unwrap();
+        for site in sites.site {
+            let name = format!("{}: {}", path.file_stem().unwrap().display(), site.about);
+            let cannot_run = site.unix && !cfg!(unix);
+            tests.push(Trial::test(name, move || test(&site)).with_ignored_flag(cannot_run));
+        }
+    }
+    assert!(!tests.is_empty());
+    libtest_mimic::run(&Arguments::from_args(), tests).exit();
 }

@@ -89,7 +89,7 @@ impl Rule {
     pub(crate) fn from_name(name: &str) -> Result<Self, String> {
         let names = Self::ALL.iter().map(|rule| rule.name());
         let known = Self::ALL.iter().copied().find(|rule| rule.name() == name);
-        known.ok_or_else(|| crate::wording::unknown("rule", name, names))
+        known.ok_or_else(|| crate::model::wording::unknown("rule", name, names))
     }
 }
 

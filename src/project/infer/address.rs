@@ -4,11 +4,11 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use url::Url;
 
-use super::plan::Reading;
 use crate::extract::{self, Role};
+use crate::model::wording::count;
+use crate::project::Reading;
 use crate::resolve::{BaseUrl, Href, decode_path, is_loopback, is_web};
 use crate::site::{FileId, FolderId, Format, Site};
-use crate::wording::count;
 
 const SAMPLED_PAGES: usize = 32;
 const SAMPLED_ENTRIES: usize = 200;

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::wording::{count, grouped};
-use crate::{Error, Finding, Report, Rule, atomic, decode};
+use crate::extract::data;
+use crate::model::wording::{count, grouped};
+use crate::site::atomic;
+use crate::{Error, Finding, Report, Rule};
 
 const VERSION: u64 = 1;
 const STALE_ENTRIES_SHOWN: usize = 10;
@@ -45,7 +47,7 @@ impl Baseline {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        let stored: Stored = decode::versioned(&decode::read(path)?, "baseline", VERSION)
+        let stored: Stored = data::versioned(&data::read(path)?, "baseline", VERSION)
             .map_err(|cause| Error::in_file(path, cause))?;
         Ok(Self { path: path.to_owned(), entries: stored.findings })
     }

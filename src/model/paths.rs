@@ -20,7 +20,7 @@ pub(crate) fn folders_up<'a>(folder: &'a Path, fallback_top: &Path) -> Vec<&'a P
 /// `path` as seen from the folder `from`, written with `/`.
 pub(crate) fn relative(path: &Path, from: &Path) -> String {
     let path = pathdiff::diff_paths(path, from).unwrap_or_else(|| path.to_owned());
-    let text = crate::decode::readable(path.as_os_str().as_encoded_bytes());
+    let text = crate::model::readable(path.as_os_str().as_encoded_bytes());
     match text.as_ref() {
         "" => ".".to_owned(),
         text => text.replace(std::path::MAIN_SEPARATOR, "/"),

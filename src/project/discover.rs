@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::generators::{GENERATORS, Generator, HOSTS};
+use crate::Error;
+use crate::model::paths;
 use crate::site::Format;
-use crate::{Error, project};
 
 /// Where a project keeps a site beside its code.
 const SUBFOLDERS: [&str; 5] = ["docs", "doc", "website", "site", "www"];
@@ -23,8 +24,8 @@ impl std::fmt::Display for Candidate {
 }
 
 /// The folder, and what it was inferred from.
-pub(super) fn built_site() -> Result<(PathBuf, Option<String>), Error> {
-    let current = project::current_folder();
+pub(crate) fn built_site() -> Result<(PathBuf, Option<String>), Error> {
+    let current = paths::current_folder();
     let mut candidates = candidates(&current)?;
     if candidates.iter().any(|candidate| candidate.is_built) {
         candidates.retain(|candidate| candidate.is_built);
@@ -79,7 +80,7 @@ fn candidates(current: &Path) -> Result<Vec<Candidate>, Error> {
         return Ok(found);
     }
     let above: Vec<_> =
-        project::folders_up(current, current).into_iter().map(Path::to_owned).collect();
+        paths::folders_up(current, current).into_iter().map(Path::to_owned).collect();
     configured(GENERATORS, &above, current)
 }
 
@@ -88,7 +89,7 @@ fn configured(
     projects: &[PathBuf],
     current: &Path,
 ) -> Result<Vec<Candidate>, Error> {
-    let show = |path: &Path| project::relative(&project::join(current, path), current);
+    let show = |path: &Path| paths::relative(&paths::join(current, path), current);
     let mut candidates: Vec<Candidate> = Vec::new();
     for project in projects {
         for generator in generators {

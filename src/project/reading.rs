@@ -1,0 +1,42 @@
+//! A site's file to its text.
+
+use encoding_rs::Encoding;
+
+use crate::Error;
+use crate::extract::{self, Decoded, Parser};
+use crate::site::{FileId, Format, Site};
+
+/// How files become links.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    pub encoding: Option<&'static Encoding>,
+    pub parser: Parser,
+}
+
+impl Reading {
+    pub(crate) fn text<'b>(
+        self,
+        site: &Site,
+        (file, format): (FileId, Format),
+        buffer: &'b mut Vec<u8>,
+    ) -> Result<Decoded<'b>, String> {
+        match site.read(file, buffer) {
+            Ok(()) => {}
+            // A huge XML file that is no sitemap or feed is none of our business.
+            Err(_) if format == Format::Xml && buffer.len() > crate::model::limits::FILE_BYTES => {
+                if extract::is_feed(&crate::extract::data::text(buffer)) {
+                    return Err("a sitemap or feed is larger than the limit".to_owned());
+                }
+                buffer.clear();
+            }
+            Err(error) => return Err(error.to_string()),
+        }
+        Ok(extract::decode(buffer, format, self.encoding))
+    }
+}
+
+pub(crate) fn encoding(label: &str) -> Result<&'static Encoding, Error> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        Error::new(format!("unknown encoding `{label}`; a label looks like utf-8 or windows-1250"))
+    })
+}

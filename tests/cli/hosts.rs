@@ -1,0 +1,1 @@
+//! What is particular to a host, beyond the sites of `fixtures/cases`.
