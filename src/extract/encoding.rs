@@ -4,13 +4,8 @@ use std::borrow::Cow;
 
 use encoding_rs::Encoding;
 
-use super::names::{Attribute, Element};
-use super::search;
-use super::tag::{self, Spans};
+use super::html::charset::meta_charset;
 use crate::model::Format;
-
-/// The standard looks this far for `<meta>`. Browsers go on while they are in the head.
-const PRESCAN_BYTES: usize = 1024;
 
 pub(crate) struct Decoded<'a> {
     pub text: Cow<'a, str>,
@@ -25,20 +20,33 @@ pub(crate) fn decode<'a>(
     format: Format,
     server: Option<&'static Encoding>,
 ) -> Decoded<'a> {
-    let label = match format {
-        Format::Html => server.or_else(|| meta_charset(bytes)).or_else(|| xml_declaration(bytes)),
-        Format::Xhtml => server.or_else(|| xml_declaration(bytes)),
-        Format::Css => server.or_else(|| charset_rule(bytes)),
-        Format::Svg | Format::Xml => xml_declaration(bytes),
-        Format::Script => server,
-        Format::Manifest | Format::Markdown | Format::Other => None,
-    };
+    let server = server.filter(|_| takes_server_label(format));
+    let label = server.or_else(|| own_label(bytes, format));
     let (text, encoding, lossy) = label.unwrap_or(encoding_rs::UTF_8).decode(bytes);
     Decoded { text, encoding, lossy }
 }
 
-/// A label that could be read as ASCII cannot be in UTF-16, and the standards then say UTF-8.
-fn declared(label: &[u8]) -> Option<&'static Encoding> {
+/// Whether the file names its encoding itself, by a byte order mark or a label.
+pub(crate) fn declares_encoding(bytes: &[u8], format: Format) -> bool {
+    Encoding::for_bom(bytes).is_some() || own_label(bytes, format).is_some()
+}
+
+fn takes_server_label(format: Format) -> bool {
+    format.is_page() || matches!(format, Format::Css | Format::Script)
+}
+
+fn own_label(bytes: &[u8], format: Format) -> Option<&'static Encoding> {
+    match format {
+        Format::Html | Format::Shtml => meta_charset(bytes).or_else(|| xml_declaration(bytes)),
+        Format::Xhtml | Format::Svg | Format::Xml | Format::GzipXml => xml_declaration(bytes),
+        Format::Css => charset_rule(bytes),
+        _ => None,
+    }
+}
+
+/// The encoding that a label in the file stands for. If the label says UTF-16 it is wrong, since we
+/// just read it as ASCII, and the standards then say UTF-8.
+pub(super) fn declared(label: &[u8]) -> Option<&'static Encoding> {
     match Encoding::for_label_no_replacement(label)? {
         encoding if encoding == encoding_rs::X_USER_DEFINED => Some(encoding_rs::WINDOWS_1252),
         encoding => Some(encoding.output_encoding()),
@@ -54,47 +62,35 @@ fn xml_declaration(bytes: &[u8]) -> Option<&'static Encoding> {
     declared(parameter(declaration, b"encoding")?)
 }
 
-fn meta_charset(bytes: &[u8]) -> Option<&'static Encoding> {
-    let mut spans = Spans::default();
-    let mut at = 0;
-    loop {
-        let start = search::find(bytes, at, b'<')?;
-        let tag = match bytes.get(start + 1)? {
-            letter if letter.is_ascii_alphabetic() => tag::read(bytes, start + 1, &mut spans)?,
-            b'!' | b'?' | b'/' => {
-                at = tag::declaration_end(bytes, start);
-                continue;
-            }
-            _ => {
-                at = start + 1;
-                continue;
-            }
-        };
-        at = tag.end;
-        let value = |name| spans.get(name).map(|span| &bytes[span]);
-        match tag.element {
-            Element::Meta => {
-                let pragma = value(Attribute::HttpEquiv)
-                    .filter(|name| name.eq_ignore_ascii_case(b"content-type"))
-                    .and_then(|_| parameter(value(Attribute::Content)?, b"charset"));
-                if let Some(encoding) = value(Attribute::Charset).or(pragma).and_then(declared) {
-                    return Some(encoding);
-                }
-            }
-            Element::Script | Element::Style | Element::RawText => {
-                at = tag::raw_text_end(bytes, at, &bytes[tag.name]);
-            }
-            Element::Html | Element::Head | Element::Link | Element::Base | Element::Noscript => {}
-            _ if at > PRESCAN_BYTES => return None,
-            _ => {}
-        }
-    }
-}
-
 /// The value in `name=value`, `name="value"` or `name='value'`.
-fn parameter<'a>(text: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
+pub(super) fn parameter<'a>(text: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
     let start = text.windows(name.len()).position(|window| window.eq_ignore_ascii_case(name))?;
     let rest = text[start + name.len()..].trim_ascii_start().strip_prefix(b"=")?;
     let is_boundary = |byte: &u8| byte.is_ascii_whitespace() || b"\"';".contains(byte);
     rest.split(is_boundary).find(|value| !value.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use encoding_rs::{KOI8_R, UTF_8, WINDOWS_1250};
+
+    use super::*;
+
+    #[test]
+    fn a_mark_beats_the_server_which_beats_the_page() {
+        let chosen = |bytes, server| decode(bytes, Format::Html, server).encoding;
+        assert_eq!(chosen(b"<meta charset=cp1250>", None), WINDOWS_1250);
+        assert_eq!(chosen(b"<meta charset=cp1250>", Some(KOI8_R)), KOI8_R);
+        assert_eq!(chosen(b"\xef\xbb\xbf<meta charset=cp1250>", Some(KOI8_R)), UTF_8);
+        assert_eq!(chosen(b"<meta charset=utf-16>", None), UTF_8);
+    }
+
+    #[test]
+    fn a_file_declares_its_encoding_only_in_the_way_of_its_format() {
+        assert!(declares_encoding(b"@charset \"latin2\";", Format::Css));
+        assert!(declares_encoding(b"\xef\xbb\xbfp{}", Format::Css));
+        assert!(declares_encoding(b"<?xml version='1.0' encoding='latin2'?>", Format::Svg));
+        assert!(!declares_encoding(b"<meta charset=latin2>", Format::Css));
+        assert!(!declares_encoding(b"<!-- <meta charset=latin2> -->", Format::Html));
+    }
 }

@@ -114,3 +114,27 @@ fn json_escape(text: &str) -> Option<Escape> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spelled(raw: &str, syntax: Syntax) -> String {
+        characters(raw, syntax).map(|(c, _)| c).collect()
+    }
+
+    #[test]
+    fn each_syntax_has_its_own_escapes() {
+        assert_eq!(spelled("a&amp;b&#x80;?c&copy=1", Syntax::Markup), "a&b€?c&copy=1");
+        assert_eq!(spelled(r"\61 b\ &amp;", Syntax::Css), "ab &amp;");
+        assert_eq!(spelled(r"\/\u00e9", Syntax::Json), "/é");
+        assert_eq!(spelled(r"\(\a&amp;&amp", Syntax::Markdown), r"(\a&&amp");
+        assert_eq!(spelled(r"\(&amp;", Syntax::Plain), r"\(&amp;");
+    }
+
+    #[test]
+    fn each_character_knows_the_bytes_that_spell_it() {
+        let found = Vec::from_iter(characters("é&lt;\r\n", Syntax::Markup));
+        assert_eq!(found, [('é', 0..2), ('<', 2..6), ('\n', 6..8)]);
+    }
+}

@@ -2,30 +2,24 @@
 
 mod css;
 pub(crate) mod data;
-mod elements;
 mod encoding;
 mod escapes;
-mod feed;
+mod html;
 mod link;
 mod manifest;
 pub(crate) mod markdown;
-mod metered_dom;
-mod names;
-pub(crate) mod refresh;
-mod scanner;
 mod search;
-pub(crate) mod srcset;
-mod tag;
-mod tokens;
-mod tree;
-mod xhtml;
 mod xml;
 
-pub(crate) use self::encoding::{Decoded, decode};
+pub(crate) use self::encoding::{Decoded, declares_encoding, decode};
 pub(crate) use self::escapes::{Syntax, characters};
-pub(crate) use self::feed::{is_feed, root_name};
+pub(crate) use self::html::outline::{heading_anchors, is_whole_page};
+#[cfg(any(test, fuzzing))]
+pub(crate) use self::html::refresh;
+pub(crate) use self::html::srcset;
 pub(crate) use self::link::{Extracted, Link, Mapping, Role};
 pub(crate) use self::manifest::{json_link, json_objects};
+pub(crate) use self::xml::feed::{is_feed, root_name};
 use crate::model::Format;
 pub(crate) use crate::model::Parser;
 
@@ -45,27 +39,18 @@ pub(crate) fn extract(
     parser: Parser,
 ) -> Result<(Extracted<'_>, Reader), String> {
     let found = match format {
-        Format::Html => return html(text, parser),
-        Format::Xhtml | Format::Svg => xhtml::parse(text)?,
-        Format::Xml => feed::parse(text)?,
+        Format::Html | Format::Shtml => return html::parse(text, parser),
+        Format::Xhtml | Format::Svg => xml::xhtml::parse(text)?,
+        Format::Xml | Format::GzipXml => xml::feed::parse(text)?,
         Format::Manifest => manifest::parse(text)?,
         Format::Css => {
             let mut found = Extracted::default();
             css::collect(&link::Value::plain(text, 0..text.len()), &mut found.links)?;
             found
         }
-        Format::Markdown | Format::Script | Format::Other => Extracted::default(),
+        Format::Markdown | Format::Script | Format::Llms | Format::Robots | Format::Other => {
+            Extracted::default()
+        }
     };
     Ok((found, Reader::NotHtml))
-}
-
-fn html(text: &str, parser: Parser) -> Result<(Extracted<'_>, Reader), String> {
-    let scanned = match parser {
-        Parser::Auto => scanner::scan(text),
-        Parser::Html5ever => Err("--parser html5ever"),
-    };
-    match scanned {
-        Ok(collector) => Ok((collector.finish()?, Reader::Scanner)),
-        Err(reason) => Ok((tree::parse(text)?.finish()?, Reader::Html5ever(reason))),
-    }
 }

@@ -46,8 +46,8 @@ pub(super) fn has_escape(bytes: &[u8], Range { mut start, end }: Range<usize>) -
     false
 }
 
-/// The lowercase letters, digits and hyphens at `start`, packed into a number, and how many they
-/// are, if that is eight at most. A byte always follows them.
+/// The name at `start` as one number, and its length. Only for a name of one to eight lowercase
+/// letters, digits and hyphens that is not at the very end of the text.
 #[inline(always)]
 pub(super) fn short_word(bytes: &[u8], start: usize) -> Option<(u64, usize)> {
     let chunk = load(bytes, start)?;
@@ -61,8 +61,8 @@ pub(super) fn short_word(bytes: &[u8], start: usize) -> Option<(u64, usize)> {
     (1..=8).contains(&length).then(|| (word & u64::MAX >> (64 - 8 * length), length as usize))
 }
 
-/// Finds each `<`, from one comparison of 64 bytes for all that are in them. Where the next tag
-/// starts is then known before this one is read, so the processor can work on both.
+/// Finds each `<`, 64 bytes at a time. The start of the next tag is then known before this tag
+/// has been read, so the processor can work on both at once.
 pub(super) struct Openers<'a> {
     bytes: &'a [u8],
     block: usize,
@@ -98,6 +98,26 @@ impl<'a> Openers<'a> {
             self.ahead &= self.ahead - 1;
             if opener >= from {
                 return Some(opener);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_is_found_at_any_distance_and_near_the_end() {
+        for length in 1..200 {
+            for place in 0..length {
+                let mut bytes = vec![b'x'; length];
+                bytes[place] = b'<';
+                assert_eq!(find(&bytes, 0, b'<'), Some(place));
+                assert_eq!(Openers::new(&bytes).next_from(0), Some(place));
+                assert_eq!(Openers::new(&bytes).next_from(place + 1), None);
+                bytes[place] = b'&';
+                assert!(has_escape(&bytes, 0..place + 1) && !has_escape(&bytes, 0..place));
             }
         }
     }

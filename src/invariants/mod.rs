@@ -6,24 +6,37 @@ mod memory;
 mod tests;
 
 use crate::Options;
-use crate::extract::{self, Extracted, Parser, Reader, refresh, srcset};
+use crate::extract::{self, Extracted, Link, Parser, Reader, refresh, srcset};
 use crate::resolve::{Base, BaseUrl};
 use crate::site::Format;
 
-/// The scanner finds what html5ever finds, at the same places. True unless the scanner declined.
+/// No page this small reaches a limit that only html5ever has, such as the one on nesting.
+const SMALL_PAGE_BYTES: usize = 4 << 10;
+
+/// The scanner finds what html5ever finds, at the same places, and they refuse the same pages.
+/// Returns false if the scanner declined the page, so that there was nothing to compare.
+#[must_use]
 pub fn parsers_agree(page: &str) -> bool {
-    fn settled(mut found: Extracted<'_>) -> Extracted<'_> {
+    fn sorted(mut found: Extracted<'_>) -> Extracted<'_> {
         found.anchors.sort_unstable();
         found.anchors.dedup();
         found
     }
     let read = |parser| extract::extract(page, Format::Html, parser);
-    let (Ok((fast, reader)), Ok((exact, _))) = (read(Parser::Auto), read(Parser::Html5ever)) else {
-        return false;
-    };
-    assert!(exact.links.iter().all(|link| page.get(link.span.clone()).is_some()), "in {page:?}");
-    assert_eq!(settled(fast), settled(exact), "in {page:?}");
-    reader == Reader::Scanner
+    match (read(Parser::Auto), read(Parser::Html5ever)) {
+        (Ok((fast, reader)), Ok((exact, _))) => {
+            let is_placed = |link: &Link<'_>| page.get(link.span.clone()).is_some();
+            assert!(exact.links.iter().all(is_placed), "in {page:?}");
+            assert_eq!(sorted(fast), sorted(exact), "in {page:?}");
+            reader == Reader::Scanner
+        }
+        (Err(cause), Ok(_)) => panic!("only the scanner refuses {page:?}: {cause}"),
+        (Ok(_), Err(cause)) => {
+            assert!(page.len() > SMALL_PAGE_BYTES, "only html5ever refuses {page:?}: {cause}");
+            false
+        }
+        (Err(_), Err(_)) => false,
+    }
 }
 
 /// The URLs are in order, and each is a whole word that neither starts nor ends with a comma.

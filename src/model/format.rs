@@ -10,15 +10,23 @@ pub(crate) const PAGE_EXTENSIONS: &[&str] = &[
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
     Html,
+    /// A page with server-side includes, or a part that such a page includes.
+    Shtml,
     Xhtml,
     Css,
     Svg,
     /// A sitemap or a feed, if its root element says so.
     Xml,
+    /// A sitemap such as `sitemap.xml.gz`. It is inflated before it is decoded.
+    GzipXml,
     Manifest,
     Markdown,
     /// Only a link makes a file a script; its name does not.
     Script,
+    /// `llms.txt`.
+    Llms,
+    /// `robots.txt`.
+    Robots,
     Other,
 }
 
@@ -45,7 +53,7 @@ impl Format {
     }
 
     pub(crate) fn is_page(self) -> bool {
-        matches!(self, Self::Html | Self::Xhtml)
+        matches!(self, Self::Html | Self::Shtml | Self::Xhtml)
     }
 
     /// Whether a built site's file has its links checked even if nothing loads it.

@@ -8,9 +8,9 @@ use html5ever::tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::{Attribute, ExpandedName, QualName};
 use markup5ever_rcdom::{Handle, RcDom};
 
-/// A step is one look at a node. Every page gets the first figure, and the second for each byte.
+/// How many times html5ever may look at a node: so many for any page, and so many more per byte.
 const STEPS: (u64, u64) = (600_000_000, 40);
-/// Likewise for elements, which a page cannot spell in fewer than three bytes each.
+/// How many elements it may create: so many for any page, and one more per three bytes (`<b>`).
 const ELEMENTS: (u64, u64) = (1_000_000, 3);
 
 pub(super) struct MeteredDom {

@@ -31,3 +31,13 @@ fn descriptors_length(bytes: &[u8]) -> usize {
     });
     end.unwrap_or(bytes.len())
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comma_ends_a_url_only_at_its_end() {
+        let srcset = " a,b.png 1x,c.png,, d.png (1x, 2x), data:x,y";
+        let urls = Vec::from_iter(super::urls(srcset).into_iter().map(|span| &srcset[span]));
+        assert_eq!(urls, ["a,b.png", "c.png", "d.png", "data:x,y"]);
+    }
+}

@@ -6,11 +6,11 @@ use html5ever::ns;
 use markup5ever_rcdom::{Handle, NodeData};
 
 use super::elements::{Collector, is_keyword};
-use super::escapes::Syntax;
-use super::link::Value;
 use super::names::{Attribute, Element, Namespace};
 use super::tag::Attributes;
 use super::tokens;
+use crate::extract::escapes::Syntax;
+use crate::extract::link::Value;
 
 pub(super) fn parse(document: &str) -> Result<Collector<'_>, String> {
     let root = tokens::build_tree(document)?;

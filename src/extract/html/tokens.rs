@@ -16,17 +16,17 @@ use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
 use html5ever::{QualName, TokenizerResult, local_name, ns};
 use markup5ever_rcdom::Handle;
 
-use super::css;
 use super::metered_dom::MeteredDom;
 use super::names::Attribute;
 use super::tag::{self, Spans};
+use crate::extract::css;
 use crate::model::limits;
 use crate::model::wording::grouped;
 
 /// Input is fed in pieces, so that a limit can stop the tokenizer.
 const PIECE_BYTES: usize = 16 << 10;
 const TAGS_PER_DEPTH_CHECK: usize = 256;
-/// No attribute from a page has a capital in its name.
+/// An attribute that we add. The capital keeps it apart from the page's, which are lowercased.
 const STYLE_START: &str = "Start";
 
 pub(super) fn build_tree(document: &str) -> Result<Handle, String> {
@@ -157,8 +157,8 @@ impl Relay<'_> {
         let mut spans = Spans::default();
         let read = |start| tag::read(self.document.as_bytes(), start, &mut spans);
         let Some(written) = self.next_tag_name().and_then(read) else { return };
-        // Formatting elements that are alike are reopened three times at most, and distinct ones
-        // without end. So whatever tells them apart, and means nothing to links, is dropped.
+        // html5ever reopens every unclosed `<font>` or `<b>` in each new paragraph, but at most three
+        // that have equal attributes. Dropping the attributes that we do not need keeps that cheap.
         tag.attrs.retain_mut(|attribute| {
             let name = Attribute::from_lowercase(attribute.name.local.as_bytes());
             match name {

@@ -1,9 +1,9 @@
 //! Sitemaps, sitemap indexes, RSS and Atom.
 
-use super::link::{Extracted, Role, Value};
-use super::search;
-use super::tag;
-use super::xml::Elements;
+use super::walk::Elements;
+use crate::extract::html::tag;
+use crate::extract::link::{Extracted, Role, Value};
+use crate::extract::search;
 
 const ROOTS: [&str; 5] = ["urlset", "sitemapindex", "rss", "feed", "RDF"];
 
@@ -38,7 +38,7 @@ pub(crate) fn is_feed(document: &str) -> bool {
 }
 
 /// Any other XML has no links, and need not be well-formed.
-pub(super) fn parse(document: &str) -> Result<Extracted<'_>, String> {
+pub(in crate::extract) fn parse(document: &str) -> Result<Extracted<'_>, String> {
     let mut found = Extracted::default();
     if !is_feed(document) {
         return Ok(found);

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::link::Value;
 use super::names::{Attribute, Element};
-use super::search::{find, short_word};
+use crate::extract::link::Value;
+use crate::extract::search::{find, short_word};
 
 const CLASS: &[u8; 8] = b" class=\"";
 
@@ -22,7 +22,6 @@ const CLASSES: [u8; 256] = {
             b'/' => SLASH,
             b'>' => CLOSE,
             b'=' => EQUALS,
-
             _ => 0,
         };
         byte += 1;
@@ -36,7 +35,7 @@ fn run_until(bytes: &[u8], from: usize, stop: u8) -> Option<usize> {
     Some(from + bytes.get(from..)?.iter().position(|&byte| CLASSES[byte as usize] & stop != 0)?)
 }
 
-/// The name at `start`, and where it ends. Its first byte may be any, even `=`.
+/// The name at `start`, and where it ends. Its first byte never ends it: `<a =b>` has a name `=b`.
 #[inline(always)]
 fn name<T>(
     bytes: &[u8],
@@ -63,13 +62,13 @@ fn skip(bytes: &[u8], mut at: usize, classes: u8) -> Option<usize> {
 }
 
 /// The attributes of one element that have a name in [`Attribute`].
-pub(super) trait Attributes<'a> {
+pub(in crate::extract) trait Attributes<'a> {
     fn get(&self, name: Attribute) -> Option<Value<'a>>;
 }
 
 /// Where in the document the known attributes of the last tag have their values.
 #[derive(Default)]
-pub(super) struct Spans {
+pub(in crate::extract) struct Spans {
     present: u32,
     spans: [Range<usize>; Attribute::Other as usize],
 }
@@ -85,18 +84,18 @@ impl Spans {
         self.present & !(1 << names[0] as u32 | 1 << names[1] as u32) == 0
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(in crate::extract) fn clear(&mut self) {
         self.present = 0;
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, name: Attribute) -> Option<Range<usize>> {
+    pub(in crate::extract) fn get(&self, name: Attribute) -> Option<Range<usize>> {
         (self.present & (1 << name as u32) != 0).then(|| self.spans[name as usize].clone())
     }
 
     /// Of two attributes with one name, the first counts.
     #[inline(always)]
-    pub(super) fn insert(&mut self, name: Attribute, value: Range<usize>) {
+    pub(in crate::extract) fn insert(&mut self, name: Attribute, value: Range<usize>) {
         if name != Attribute::Other && self.present & (1 << name as u32) == 0 {
             self.present |= 1 << name as u32;
             self.spans[name as usize] = value;
@@ -119,6 +118,15 @@ pub(super) struct Tag {
     pub self_closing: bool,
 }
 
+impl Tag {
+    /// Reads the tag again, for its attributes.
+    pub(super) fn spans(&self, bytes: &[u8]) -> Spans {
+        let mut spans = Spans::default();
+        read(bytes, self.name.start, &mut spans);
+        spans
+    }
+}
+
 /// Reads the tag whose name begins at `start`. `None` if the document ends within it.
 #[inline(always)]
 pub(super) fn read(bytes: &[u8], start: usize, spans: &mut Spans) -> Option<Tag> {
@@ -136,7 +144,7 @@ pub(super) fn read_each(
         name(bytes, start, SPACE | SLASH | CLOSE, Element::from_word, Element::from_any_case)?;
     let name_span = start..at;
     loop {
-        // The commonest continuations cost one comparison each.
+        // Most often the tag ends here or has a class, so those two are tried first.
         match bytes[at..] {
             [b'>', ..] => {
                 return Some(Tag { element, name: name_span, end: at + 1, self_closing: false });
@@ -206,8 +214,39 @@ pub(super) fn declaration_end(bytes: &[u8], start: usize) -> usize {
 }
 
 /// Just after the CDATA section at `start`, if one begins there.
-pub(super) fn cdata_end(bytes: &[u8], start: usize) -> Option<usize> {
+pub(in crate::extract) fn cdata_end(bytes: &[u8], start: usize) -> Option<usize> {
     let content = bytes[start..].strip_prefix(b"<![CDATA[")?;
     let length = memchr::memmem::find(content, b"]]>").map_or(content.len(), |at| at + 3);
     Some(bytes.len() - content.len() + length)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn href(tag: &str) -> Option<&str> {
+        let mut spans = Spans::default();
+        read(tag.as_bytes(), 1, &mut spans)?;
+        Some(&tag[spans.get(Attribute::Href)?])
+    }
+
+    #[test]
+    fn a_value_is_found_in_any_quotes_and_the_first_of_a_name_counts() {
+        assert_eq!(href("<a title='>' HREF = one href=two>"), Some("one"));
+        assert_eq!(href("<a class=\"x\"href='a \"b'/>"), Some("a \"b"));
+        assert_eq!(href("<a href>"), Some(""));
+        assert_eq!(href("<a href=\"never closed>"), None);
+    }
+
+    #[test]
+    fn a_comment_ends_where_browsers_end_it() {
+        for comment in ["<!-->", "<!--->", "<!-- > -->", "<!-- --!>", "<!--!> -->", "<?php ?>"] {
+            assert_eq!(declaration_end(format!("{comment}<a>").as_bytes(), 0), comment.len());
+        }
+    }
+
+    #[test]
+    fn raw_text_ends_only_at_its_own_end_tag() {
+        assert_eq!(raw_text_end(b"</b></styles></STYLE >", 0, b"style"), 13);
+    }
 }

@@ -36,21 +36,21 @@ macro_rules! names {
     ($(#[$meta:meta])* $kind:ident { $($variant:ident = $($name:literal)|+,)* }) => {
         $(#[$meta])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub(super) enum $kind {
+        pub(in crate::extract) enum $kind {
             $($variant,)*
             Other,
         }
 
         impl $kind {
             #[inline]
-            pub(super) fn from_lowercase(name: &[u8]) -> Self {
+            pub(in crate::extract) fn from_lowercase(name: &[u8]) -> Self {
                 match name {
                     $($($name)|+ => Self::$variant,)*
                     _ => Self::Other,
                 }
             }
 
-            /// For a name of up to eight bytes, packed by [`word`]. A table spares the branches.
+            /// For a name of up to eight bytes, packed by [`word`]. One look-up in a table, with no branch.
             #[inline(always)]
             pub(super) fn from_word(name: u64) -> Self {
                 const NAMES: &[(u64, $kind)] = &[$($((word($name), $kind::$variant),)+)*];
@@ -70,7 +70,7 @@ macro_rules! names {
                 std::hint::select_unpredictable(known == name, variant, Self::Other)
             }
 
-            pub(super) fn from_any_case(name: &[u8]) -> Self {
+            pub(in crate::extract) fn from_any_case(name: &[u8]) -> Self {
                 let mut buffer = [0; 24];
                 let Some(lowercase) = buffer.get_mut(..name.len()) else { return Self::Other };
                 lowercase.copy_from_slice(name);
@@ -148,7 +148,7 @@ names! {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Namespace {
+pub(in crate::extract) enum Namespace {
     Html,
     Svg,
     MathMl,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::link::Extracted;
+use crate::extract::link::Extracted;
 use crate::model::place::at_line;
 
 pub(super) struct Start<'a> {

@@ -34,3 +34,19 @@ fn after_label(text: &str) -> Option<&str> {
     let url = rest.trim_ascii_start().strip_prefix('=')?.trim_ascii_start();
     label.eq_ignore_ascii_case("url").then_some(url)
 }
+
+#[cfg(test)]
+mod tests {
+    fn read(content: &str) -> Option<(bool, &str)> {
+        super::parse(content).map(|refresh| (refresh.instant, &content[refresh.url]))
+    }
+
+    #[test]
+    fn the_delay_and_the_url_are_read_in_each_spelling() {
+        assert_eq!(read("0;url=a.html"), Some((true, "a.html")));
+        assert_eq!(read(" 0.5 , URL = 'a b'c"), Some((true, "a b")));
+        assert_eq!(read("10 url.html"), Some((false, "url.html")));
+        assert_eq!(read("5"), None);
+        assert_eq!(read("url=a.html"), None);
+    }
+}

@@ -1,11 +1,12 @@
 //! Which attributes of which elements are links. Every markup parser feeds this one collector.
 
-use super::escapes::unescape_markup;
-use super::link::{Extracted, Link, Role, Value};
 use super::names::{Attribute, Element, Namespace};
-use super::search;
 use super::tag::{self, Attributes, Spans};
-use super::{css, refresh, srcset};
+use super::{refresh, srcset};
+use crate::extract::css;
+use crate::extract::escapes::unescape_markup;
+use crate::extract::link::{Extracted, Link, Role, Value};
+use crate::extract::search;
 
 #[derive(Clone, Copy)]
 enum Holds {
@@ -72,7 +73,7 @@ fn social_role(property: &str) -> Option<Role> {
     }
 }
 
-pub(super) struct Collector<'a> {
+pub(in crate::extract) struct Collector<'a> {
     document: &'a str,
     found: Extracted<'a>,
     /// Ids in a shadow tree are not the page's anchors.
@@ -81,8 +82,8 @@ pub(super) struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub(super) fn new(document: &'a str) -> Self {
-        // Room for a typical page spares most of the copying as the lists grow.
+    pub(in crate::extract) fn new(document: &'a str) -> Self {
+        // Sized for a typical page, so that the lists seldom have to grow.
         let room = (document.len() / 256).min(1024);
         let found = Extracted {
             links: Vec::with_capacity(room),
@@ -96,7 +97,7 @@ impl<'a> Collector<'a> {
         self.found.base.is_some()
     }
 
-    pub(super) fn element(
+    pub(in crate::extract) fn element(
         &mut self,
         namespace: Namespace,
         element: Element,
@@ -142,7 +143,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// The same as [`Self::element`], and faster for what nine in ten HTML elements have.
+    /// The same as [`Self::element`], with a shortcut for elements that have only `id` and `href`.
     #[inline(always)]
     pub(super) fn scanned_element(&mut self, element: Element, spans: &Spans) {
         let is_simple = matches!(element, Element::A | Element::Other);
@@ -164,7 +165,7 @@ impl<'a> Collector<'a> {
     }
 
     /// The content of a `<style>` in SVG or XHTML: text and CDATA sections, up to other markup.
-    pub(super) fn xml_style(&mut self, start: usize) {
+    pub(in crate::extract) fn xml_style(&mut self, start: usize) {
         let bytes = self.document.as_bytes();
         let mut text = start;
         loop {
@@ -179,7 +180,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub(super) fn finish(mut self) -> Result<Extracted<'a>, String> {
+    pub(in crate::extract) fn finish(mut self) -> Result<Extracted<'a>, String> {
         // Tree construction moves and clones elements.
         let links = &mut self.found.links;
         if !links.is_sorted_by(|a, b| a.span.start < b.span.start) {

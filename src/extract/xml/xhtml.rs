@@ -1,12 +1,12 @@
 //! XHTML pages and SVG files, which browsers read as XML.
 
-use super::elements::Collector;
-use super::link::Extracted;
-use super::names::{Attribute, Element, Namespace};
-use super::tag::Spans;
-use super::xml::Elements;
+use super::walk::Elements;
+use crate::extract::html::elements::Collector;
+use crate::extract::html::names::{Attribute, Element, Namespace};
+use crate::extract::html::tag::Spans;
+use crate::extract::link::Extracted;
 
-pub(super) fn parse(document: &str) -> Result<Extracted<'_>, String> {
+pub(in crate::extract) fn parse(document: &str) -> Result<Extracted<'_>, String> {
     let mut elements = Elements::new(document);
     let mut collector = Collector::new(document);
     let mut spans = Spans::default();

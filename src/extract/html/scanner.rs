@@ -5,8 +5,8 @@
 
 use super::elements::Collector;
 use super::names::{Attribute, Element, Namespace};
-use super::search;
 use super::tag::{self, Spans, Tag};
+use crate::extract::search;
 
 /// What the scanner met that only a tree builder can judge.
 pub(crate) type Declined = &'static str;
@@ -90,7 +90,7 @@ pub(super) fn scan(document: &str) -> Result<Collector<'_>, Declined> {
                 let Some(tag) = tag::read(bytes, start + 1, &mut scanner.spans) else { break };
                 scanner.start_tag(&tag)?
             }
-            Some(b'/') if scanner.is_idle_end_tag(start + 2) => start + 2,
+            Some(b'/') if scanner.is_unimportant_end_tag(start + 2) => start + 2,
             Some(b'/') if bytes.get(start + 2).is_some_and(u8::is_ascii_alphabetic) => {
                 let Some(tag) = tag::read_each(bytes, start + 2, |_, _| {}) else { break };
                 scanner.end_tag(&tag)?;
@@ -106,7 +106,8 @@ pub(super) fn scan(document: &str) -> Result<Collector<'_>, Declined> {
     Ok(scanner.collector)
 }
 
-/// What decides whether the tree builder keeps a start tag. In doubt, each errs towards declining.
+/// The open elements that decide whether a browser keeps a start tag. Where we cannot be sure,
+/// the state is the one that makes the scanner decline.
 #[derive(Default)]
 struct Open {
     html: bool,
@@ -239,13 +240,13 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    /// Whether the end tag with its name at `start` is a plain one that changes nothing here.
+    /// Whether the end tag whose name is at `start` can be skipped unread, like `</p>`.
     #[inline(always)]
-    fn is_idle_end_tag(&self, start: usize) -> bool {
+    fn is_unimportant_end_tag(&self, start: usize) -> bool {
         let bytes = self.document.as_bytes();
         search::short_word(bytes, start).is_some_and(|(word, length)| {
-            let is_idle = matches!(Element::from_word(word), Element::Other | Element::A);
-            is_idle & (bytes[start + length] == b'>') & self.foreign.is_empty()
+            let is_ordinary = matches!(Element::from_word(word), Element::Other | Element::A);
+            is_ordinary & (bytes[start + length] == b'>') & self.foreign.is_empty()
         })
     }
 
