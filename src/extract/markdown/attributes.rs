@@ -1,0 +1,21 @@
+//! Attribute lists, such as `{#id .class}` and `{: id="name"}`.
+
+/// The id that the text between the braces gives.
+pub(super) fn id(list: &str) -> Option<&str> {
+    let words = list.strip_prefix(':').unwrap_or(list).split_whitespace();
+    let ids = words.filter_map(|word| word.strip_prefix('#').or(word.strip_prefix("id=")));
+    ids.map(|id| id.trim_matches(['"', '\''])).rfind(|id| !id.is_empty())
+}
+
+/// The ids of all the lists in a stretch of prose.
+pub(super) fn ids(prose: &str) -> impl Iterator<Item = &str> {
+    prose.split('{').skip(1).filter_map(|rest| id(rest.split_once('}')?.0))
+}
+
+/// The text between the braces that end a heading, given as it is written.
+pub(super) fn after_heading(written: &str) -> Option<&str> {
+    let written = written.trim_end();
+    let line = written.rsplit_once('\n').map_or(written, |(above_underline, _)| above_underline);
+    let list = line.trim_end().trim_end_matches('#').trim_end().strip_suffix('}')?;
+    Some(list.rsplit_once('{')?.1.trim_end_matches('\\')).filter(|list| !list.contains('}'))
+}

@@ -1,0 +1,150 @@
+//! A page's headings to their anchors.
+
+use std::borrow::Cow;
+
+use pulldown_cmark::CowStr;
+
+use super::attributes;
+use super::dialect::{Dialect, HeadingAttributes};
+use super::slug::{Slugger, Slugs};
+use super::syntax::{COMPUTED, FILLER};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Piece {
+    Text,
+    Code,
+    /// What stands in for an image.
+    Description,
+}
+
+pub(super) struct Heading<'a> {
+    level: u8,
+    written: &'a str,
+    pieces: Vec<(Piece, CowStr<'a>)>,
+}
+
+impl<'a> Heading<'a> {
+    pub(super) fn new(level: u8, written: &'a str) -> Self {
+        Self { level, written, pieces: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, piece: Piece, words: CowStr<'a>) {
+        self.pieces.push((piece, words));
+    }
+
+    pub(super) fn is_computed(&self) -> bool {
+        let has_id = attributes::after_heading(self.written).and_then(attributes::id).is_some();
+        !has_id && self.pieces.iter().any(|(_, words)| words.contains(COMPUTED))
+    }
+
+    fn attribute_list(&self, dialect: &Dialect) -> Option<&'a str> {
+        attributes::after_heading(self.written).filter(|list| match dialect.heading_attributes {
+            HeadingAttributes::None => false,
+            HeadingAttributes::Id => list.starts_with('#'),
+            HeadingAttributes::Any => !list.is_empty(),
+        })
+    }
+
+    fn id(&self, dialect: &Dialect) -> Option<&'a str> {
+        attributes::id(self.attribute_list(dialect)?)
+    }
+
+    /// The text that the anchor is made from. `typeset` turns dashes and emoji codes into the
+    /// signs that they stand for, which no anchor keeps.
+    fn text(&self, dialect: &Dialect, typeset: bool) -> String {
+        let mut text = String::new();
+        for run in self.pieces.chunk_by(|a, b| a.0 == b.0) {
+            let words: String = run.iter().map(|(_, words)| &**words).collect();
+            text += &match run[0].0 {
+                Piece::Description if dialect.slugs != Slugs::Docusaurus => continue,
+                Piece::Text if typeset && dialect.emoji_codes => without_emoji_codes(&words),
+                Piece::Text if typeset && dialect.slugs.has_smart_dashes() => {
+                    without_dashes(&words)
+                }
+                _ => words,
+            };
+        }
+        if self.attribute_list(dialect).is_some() {
+            text.truncate(
+                text.rsplit_once('{').map_or(text.len(), |(before, _)| before.trim_end().len()),
+            );
+        }
+        if text.is_ascii() { text } else { text.replace(FILLER, "") }
+    }
+}
+
+/// `--` and `---` become one long dash.
+fn without_dashes(words: &str) -> String {
+    let chars: Vec<_> = words.chars().collect();
+    let runs = chars.chunk_by(|a, b| (*a, *b) == ('-', '-'));
+    runs.map(|run| if run.len() > 1 { '\u{2013}' } else { run[0] }).collect()
+}
+
+fn without_emoji_codes(words: &str) -> String {
+    let is_name = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_+-".contains(c);
+    let (mut text, mut rest) = (String::new(), words);
+    while let Some((before, after)) = rest.split_once(':') {
+        text += before;
+        let after_name = after.trim_start_matches(is_name);
+        rest = after_name
+            .strip_prefix(':')
+            .filter(|_| after_name.len() < after.len())
+            .unwrap_or_else(|| {
+                text.push(':');
+                after
+            });
+    }
+    text + rest
+}
+
+/// The anchors of the headings, in order, and then `ids`.
+pub(super) fn anchors(
+    headings: &[Heading<'_>],
+    ids: &[String],
+    dialect: &Dialect,
+) -> Vec<Cow<'static, str>> {
+    let mut anchors = heading_anchors(headings, ids, dialect, true);
+    // Where the anchor depends on a list of emoji or on the renderer's version, both are accepted.
+    let is_uncertain = |heading: &Heading<'_>| {
+        (dialect.emoji_codes && heading.written.contains(':'))
+            || (dialect.slugs == Slugs::MdBook
+                && (heading.written.contains("--") || !heading.written.is_ascii()))
+    };
+    if headings.iter().any(is_uncertain) {
+        let slugs = if dialect.slugs == Slugs::MdBook { Slugs::OldMdBook } else { dialect.slugs };
+        anchors.extend(heading_anchors(headings, ids, &Dialect { slugs, ..*dialect }, false));
+    }
+    anchors.extend_from_slice(ids);
+    let mut seen = foldhash::HashSet::default();
+    let is_first: Vec<_> = anchors.iter().map(|anchor| seen.insert(anchor)).collect();
+    anchors
+        .into_iter()
+        .zip(is_first)
+        .filter_map(|(anchor, keep)| keep.then_some(anchor.into()))
+        .collect()
+}
+
+fn heading_anchors(
+    headings: &[Heading<'_>],
+    ids: &[String],
+    dialect: &Dialect,
+    typeset: bool,
+) -> Vec<String> {
+    let mut slugger = Slugger::new(dialect.slugs);
+    if dialect.slugs == Slugs::Python {
+        ids.iter().for_each(|id| slugger.reserve(id));
+    }
+    let anchor = |heading: &Heading<'_>| {
+        let anchor = match heading.id(dialect) {
+            Some(id) if dialect.slugs == Slugs::VitePress => {
+                slugger.reserve(id);
+                id.to_owned()
+            }
+            Some(id) => id.to_owned(),
+            None => slugger.next(&heading.text(dialect, typeset)),
+        };
+        // Docusaurus counts a page's title among the repeats, and gives it no id.
+        (heading.level > 1 || dialect.slugs != Slugs::Docusaurus).then_some(anchor)
+    };
+    headings.iter().filter_map(anchor).collect()
+}

@@ -1,0 +1,142 @@
+//! How each renderer turns a heading's text into an anchor.
+
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Slugs {
+    Github,
+    Docusaurus,
+    /// Python-Markdown's `toc`.
+    Python,
+    MdBook,
+    /// mdBook before 0.5, which changed the case of ASCII letters only.
+    OldMdBook,
+    VitePress,
+    /// kramdown's parser for GitHub Flavored Markdown.
+    Kramdown,
+}
+
+impl Slugs {
+    pub(super) fn has_smart_dashes(self) -> bool {
+        matches!(self, Self::MdBook | Self::Kramdown)
+    }
+
+    /// The ids of a page's `number`th footnote, and of the mark that refers to it.
+    pub(super) fn footnote_ids(self, label: &str, number: usize) -> Vec<String> {
+        match self {
+            Self::Github | Self::Docusaurus => {
+                vec![format!("user-content-fn-{label}"), format!("user-content-fnref-{label}")]
+            }
+            Self::Python | Self::Kramdown => vec![format!("fn:{label}"), format!("fnref:{label}")],
+            Self::MdBook | Self::OldMdBook => {
+                vec![label.to_owned(), format!("footnote-{label}"), format!("fr-{label}-1")]
+            }
+            Self::VitePress => vec![format!("fn{number}"), format!("fnref{number}")],
+        }
+    }
+
+    fn slug(self, text: &str) -> String {
+        match self {
+            Self::Github | Self::Docusaurus => {
+                hyphenated(&text.to_lowercase(), is_word, |c| c == ' ')
+            }
+            Self::Kramdown => {
+                let is_word = |c| is_word(c) || matches!(c, '\u{200c}' | '\u{200d}');
+                let lower: String = text.chars().flat_map(char::to_lowercase).collect();
+                hyphenated(&lower, is_word, |c| c == ' ' || c == '\t')
+            }
+            Self::MdBook => mdbook(&text.to_lowercase()),
+            Self::OldMdBook => mdbook(&text.to_ascii_lowercase()),
+            Self::Python => python(text),
+            Self::VitePress => vitepress(text),
+        }
+    }
+}
+
+/// `\w` as Unicode defines it, without the joiners.
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || is_combining_mark(c) || c == '_'
+}
+
+/// Keeps hyphens and the characters of words, and makes a hyphen of each space.
+fn hyphenated(
+    text: &str,
+    is_word: impl Fn(char) -> bool,
+    is_space: impl Fn(char) -> bool,
+) -> String {
+    let spell = |c| if c == '-' || is_space(c) { Some('-') } else { is_word(c).then_some(c) };
+    text.chars().filter_map(spell).collect()
+}
+
+fn mdbook(text: &str) -> String {
+    hyphenated(text.trim(), |c| c.is_alphanumeric() || c == '_', char::is_whitespace)
+}
+
+fn python(text: &str) -> String {
+    let spaced = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
+    let kept: String =
+        spaced.nfkd().filter(|&c| c.is_ascii_alphanumeric() || "_- ".contains(c)).collect();
+    let mut slug: Vec<_> = kept.trim().to_ascii_lowercase().replace(' ', "-").chars().collect();
+    slug.dedup_by(|a, b| (*a, *b) == ('-', '-'));
+    slug.into_iter().collect()
+}
+
+fn vitepress(text: &str) -> String {
+    const SEPARATORS: &str = "\u{201c}\u{201d}\u{2018}\u{2019}\u{feff}";
+    let bare: String =
+        text.nfkd().filter(|c| !matches!(c, '\0'..='\x1f' | '\u{300}'..='\u{36f}')).collect();
+    let is_separator =
+        |c: char| c.is_whitespace() || c.is_ascii_punctuation() || SEPARATORS.contains(c);
+    let words: Vec<_> = bare.split(is_separator).filter(|word| !word.is_empty()).collect();
+    let slug = words.join("-").to_lowercase();
+    if slug.starts_with(|c: char| c.is_ascii_digit()) { format!("_{slug}") } else { slug }
+}
+
+/// Gives repeated headings different anchors.
+pub(super) struct Slugger {
+    slugs: Slugs,
+    /// For each anchor given out, the last number that was tried after it.
+    repeats: HashMap<String, u64>,
+}
+
+impl Slugger {
+    pub(super) fn new(slugs: Slugs) -> Self {
+        Self { slugs, repeats: HashMap::default() }
+    }
+
+    pub(super) fn reserve(&mut self, id: &str) {
+        self.repeats.entry(id.to_owned()).or_default();
+    }
+
+    pub(super) fn next(&mut self, text: &str) -> String {
+        let first = self.slugs.slug(text);
+        if self.slugs == Slugs::Python && first.is_empty() {
+            self.reserve("");
+        }
+        let mut slug = first.clone();
+        while self.repeats.contains_key(&slug) {
+            let count = self.repeats.entry(first.clone()).or_default();
+            *count += 1;
+            slug = numbered(&first, *count, self.slugs);
+            // These count repeats of the text, and do not mind if the result is taken.
+            if matches!(self.slugs, Slugs::Kramdown | Slugs::OldMdBook) {
+                return slug;
+            }
+        }
+        self.reserve(&slug);
+        slug
+    }
+}
+
+fn numbered(slug: &str, count: u64, slugs: Slugs) -> String {
+    if slugs != Slugs::Python {
+        return format!("{slug}-{count}");
+    }
+    // A repeat of `step_2` is `step_3`.
+    let counted =
+        slug.rsplit_once('_').and_then(|(stem, end)| Some((stem, end.parse::<u32>().ok()?)));
+    let (stem, start) = counted.unwrap_or((slug, 0));
+    format!("{stem}_{}", u64::from(start) + count)
+}

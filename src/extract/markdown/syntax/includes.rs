@@ -1,0 +1,57 @@
+//! Directives that put another file's text into the page.
+
+use super::{Fences, Rewrite, prose_lines, span_of};
+use crate::extract::Role;
+
+/// mdBook expands its directives in code too, where they bring no links or headings.
+pub(super) fn mdbook(text: &str, out: &mut Rewrite) {
+    if !text.contains("{{") {
+        return;
+    }
+    let mut fences = Fences::default();
+    for line in text.lines() {
+        let in_code = fences.is_code(line);
+        let mut rest = line;
+        while let Some((before, after)) = rest.split_once("{{") {
+            let Some((directive, after)) = after.split_once("}}") else { break };
+            rest = after;
+            let mut words = directive.split_whitespace();
+            let (Some(name), Some(argument)) = (words.next(), words.next()) else { continue };
+            if before.ends_with('\\') || !name.starts_with('#') {
+                continue;
+            }
+            let path = argument.split(':').next().unwrap_or(argument);
+            let is_prose = !in_code && name != "#playground";
+            match name {
+                "#include" if is_prose && path == argument => {
+                    out.note_file(span_of(text, path), Role::Include);
+                }
+                "#include" | "#rustdoc_include" | "#playground" => {
+                    out.note_file(span_of(text, path), Role::Reference);
+                    out.notes.has_generated_content |= is_prose;
+                }
+                "#title" => {}
+                _ => out.notes.has_generated_content |= is_prose,
+            }
+            if is_prose && before.trim().is_empty() && after.trim().is_empty() {
+                let inner = span_of(text, directive);
+                out.replace(inner.start - 2..inner.end + 2, "");
+            }
+        }
+    }
+}
+
+/// A path may be followed by `#region` or `{lines}`, and that of a snippet by `[title]`.
+pub(super) fn vitepress(text: &str, out: &mut Rewrite) {
+    for line in prose_lines(text) {
+        let comment = line.strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
+        let included = comment.and_then(|comment| comment.trim().strip_prefix("@include:"));
+        let Some(argument) = included.or(line.strip_prefix("<<< ")).map(str::trim) else {
+            continue;
+        };
+        let path = argument.split(['#', '{', '[']).next().unwrap_or(argument).trim_end();
+        let is_whole = included.is_some() && path == argument;
+        out.note_file(span_of(text, path), if is_whole { Role::Include } else { Role::Reference });
+        out.notes.has_generated_content |= included.is_some() && !is_whole;
+    }
+}

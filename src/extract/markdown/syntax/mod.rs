@@ -1,0 +1,133 @@
+//! Passes that rewrite a dialect's own syntax as CommonMark with the same links and headings.
+
+mod blocks;
+mod classic;
+mod includes;
+mod jsx;
+pub(super) mod liquid;
+mod mdx;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::Form;
+use super::dialect::{Dialect, Templates};
+use crate::extract::Role;
+
+/// Stands for text that only a build can know. It is a private-use character, so CommonMark takes
+/// it for a letter.
+pub(super) const COMPUTED: &str = "\u{e000}";
+/// Put before a tag at the start of a line, so that the text after the tag is still Markdown.
+pub(super) const FILLER: &str = "\u{e001}";
+
+pub(super) type Edit = (Range<usize>, Cow<'static, str>);
+type Pass = fn(&str, &mut Rewrite);
+
+#[derive(Default)]
+pub(super) struct Rewrite {
+    /// In order and apart.
+    pub edits: Vec<Edit>,
+    pub notes: Notes,
+}
+
+/// What a pass learns besides its edits.
+#[derive(Default)]
+pub(super) struct Notes {
+    /// The paths of files that the build reads.
+    pub files: Vec<(Range<usize>, Role)>,
+    pub forms: Vec<(Range<usize>, Form)>,
+    pub examples: Vec<Range<usize>>,
+    pub has_generated_content: bool,
+}
+
+impl Rewrite {
+    fn replace(&mut self, span: Range<usize>, new: impl Into<Cow<'static, str>>) {
+        self.edits.push((span, new.into()));
+    }
+
+    fn insert(&mut self, at: usize, new: &'static str) {
+        self.replace(at..at, new);
+    }
+
+    fn remove_example(&mut self, span: Range<usize>) {
+        self.notes.examples.push(span.clone());
+        self.replace(span, "");
+    }
+
+    fn note_file(&mut self, path: Range<usize>, role: Role) {
+        self.notes.forms.push((path.clone(), Form::File));
+        self.notes.files.push((path, role));
+    }
+}
+
+impl Notes {
+    pub(super) fn append(&mut self, more: Self, map: impl Fn(Range<usize>) -> Range<usize>) {
+        self.files.extend(more.files.into_iter().map(|(span, role)| (map(span), role)));
+        self.forms.extend(more.forms.into_iter().map(|(span, form)| (map(span), form)));
+        self.examples.extend(more.examples.into_iter().map(&map));
+        self.has_generated_content |= more.has_generated_content;
+    }
+}
+
+pub(super) fn passes(dialect: &Dialect) -> impl Iterator<Item = Pass> {
+    let passes: [(bool, Pass); 8] = [
+        (matches!(dialect.templates, Templates::Jekyll | Templates::Braces), liquid::tags),
+        (dialect.templates == Templates::MdBook, includes::mdbook),
+        (dialect.templates == Templates::VitePress, includes::vitepress),
+        (dialect.mdx, mdx::rewrite),
+        (dialect.indented_blocks, blocks::indented),
+        (dialect.colon_blocks, blocks::colons),
+        (dialect.classic, classic::spaced_destinations),
+        (dialect.classic, classic::lines),
+    ];
+    passes.into_iter().filter_map(|(is_on, pass)| is_on.then_some(pass))
+}
+
+/// Where `part`, a slice of `text`, is.
+fn span_of(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// Whether only spaces and quotation marks stand between the start of its line and `at`.
+fn begins_line(text: &str, at: usize) -> bool {
+    let before = text[..at].trim_end_matches([' ', '\t', '>']);
+    before.is_empty() || before.ends_with('\n')
+}
+
+/// Follows fenced code from line to line.
+#[derive(Default)]
+struct Fences<'a> {
+    opener: Option<&'a str>,
+}
+
+impl<'a> Fences<'a> {
+    /// Whether the line is a fence or lies between two.
+    fn is_code(&mut self, line: &'a str) -> bool {
+        let is_marker = |c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c);
+        let content = match self.opener {
+            Some(_) => line.trim_start_matches([' ', '\t', '>']),
+            None => line.trim_start_matches(is_marker),
+        };
+        let mark = if content.starts_with('~') { '~' } else { '`' };
+        let info = content.trim_start_matches(mark);
+        let fence = &content[..content.len() - info.len()];
+        match self.opener {
+            Some(opener) if fence.starts_with(opener) && info.trim().is_empty() => {
+                self.opener = None
+            }
+            Some(_) => {}
+            None if fence.len() >= 3 && (mark == '~' || !info.contains('`')) => {
+                self.opener = Some(fence);
+            }
+            None => return false,
+        }
+        true
+    }
+}
+
+/// The lines that are not fenced code, without the space around them.
+fn prose_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut fences = Fences::default();
+    text.lines().filter(move |line| !fences.is_code(line)).map(str::trim)
+}

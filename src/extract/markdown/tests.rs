@@ -1,0 +1,156 @@
+use super::*;
+
+fn read<'a>(text: &'a str, dialect: &Dialect) -> Markdown<'a> {
+    parse(text, dialect, Parser::Auto).unwrap()
+}
+
+fn at<'a>(text: &'a str, spans: &[Range<usize>]) -> Vec<&'a str> {
+    spans.iter().map(|span| &text[span.clone()]).collect()
+}
+
+/// What stands at the span of each link.
+fn written<'a>(text: &'a str, dialect: &Dialect) -> Vec<&'a str> {
+    read(text, dialect).found.links.into_iter().map(|link| &text[link.span]).collect()
+}
+
+fn forms(text: &str, dialect: &Dialect) -> Vec<Form> {
+    let markdown = read(text, dialect);
+    markdown.found.links.iter().map(|link| markdown.form(link)).collect()
+}
+
+#[test]
+fn a_span_is_the_destination_alone() {
+    let text = "[a](one.md \"t](x)\") [![b](<t w o.png>)](th\\(ree&amp;) [`](`]( four )\n\
+        > [c](\n> five) [](six) <https://seven.example> <img src='eight'>\n\n\
+        | a |\n|---|\n| [d](ni\\|ne) |\n\n[e][L\\]] [f][l\\]]\n\n[l\\]]:\n  <ten> 'title'\n";
+    let spans =
+        "one.md,t w o.png,th\\(ree&amp;,four,five,six,https://seven.example,eight,ni\\|ne,ten";
+    assert_eq!(written(text, &Dialect::GITHUB).join(","), spans);
+    assert_eq!(read(text, &Dialect::GITHUB).found.links[2].href, "th(ree&");
+}
+
+#[test]
+fn examples_hold_no_links() {
+    let text = "---\nlogo: '[a](no)'\n---\n\
+        `[a](no)` $[a](no)$ <!-- [a](no) --> <code>[a](no)</code>\n\n\
+        \t[a](no)\n\n~~~\n<img src=no>\n~~~\n<pre>\n\n[a](no)\n</pre>\n\n\
+        <div><!--\n\n[a](no)\n\n<b>--></div>\n\n![[a](no)](yes)\n\n[unused]: no\n";
+    assert_eq!(written(text, &Dialect::GITHUB), ["yes"]);
+}
+
+#[test]
+fn bare_addresses_end_before_the_sentence_does() {
+    let text = "See (https://a.example/x_(y)_z), www.b.example. Not xhttp://c or http://.";
+    assert_eq!(written(text, &Dialect::GITHUB), ["https://a.example/x_(y)_z", "www.b.example"]);
+}
+
+#[test]
+fn only_brackets_meant_as_a_link_are_undefined() {
+    let text = "- [ ] [one][gone], [two][], m[i][j], [0][1], [a-z][0-9], [^1][^2], int[][], [x]";
+    assert_eq!(at(text, &read(text, &Dialect::GITHUB).undefined), ["[one][gone]", "[two][]"]);
+}
+
+#[test]
+fn comments_switch_checking_off_and_on() {
+    let text = "[a](1) <!-- linkproof-off --> [b](2) [c][d]\n\n<!--linkproof-on-->\n[e](3)";
+    let markdown = read(text, &Dialect::GITHUB);
+    assert_eq!(written(text, &Dialect::GITHUB), ["1", "3"]);
+    assert_eq!(markdown.found.ignored[0].href, "2");
+    assert!(markdown.undefined.is_empty());
+    let text = "{/* linkproof-off */}\n[a](1)\n{/* linkproof-on */} [b](2)";
+    assert_eq!(written(text, &Dialect::DOCUSAURUS), ["2"]);
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_nothing() {
+    let clean = "---\na: b\n---\n## One\nTwo\n---\n-\t[a](x) [b]\n\n```\n[c](no)\n```\n\n[b]: y\n";
+    let saved = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    for dialect in DIALECTS {
+        assert_eq!(written(&saved, dialect), ["x", "y"]);
+        assert_eq!(read(&saved, dialect).found.anchors, ["one", "two"]);
+    }
+}
+
+const DIALECTS: &[Dialect] = &[
+    Dialect::GITHUB,
+    Dialect::MKDOCS,
+    Dialect::MDBOOK,
+    Dialect::DOCUSAURUS,
+    Dialect::VITEPRESS,
+    Dialect::JEKYLL,
+    Dialect::ANY,
+];
+
+#[test]
+fn admonitions_and_tabs_hold_indented_markdown() {
+    let text = "!!! tip \"[a](1)\"\n\n    [b](2)\n\n        [c](no)\n\n    === \"Tab\"\n\n\t\t[d](3)\n\n\
+        <figure markdown>\n![e](my 4.png)\n</figure>\n\nText\n\n    [f](no)\n";
+    let dialect = Dialect { indented_blocks: true, ..Dialect::MKDOCS };
+    assert_eq!(written(text, &dialect), ["1", "2", "3", "my 4.png"]);
+}
+
+#[test]
+fn components_hold_markdown_and_expressions_do_not() {
+    let text = "import A from '@theme/A';\nexport const b = {\n\n  c: '[a](no)' };\n\n\
+        <A list={[{ x: '>' }]}\n   src=\"no\" id=\"own\">\n        [a](1) `{` {'[a](no)'}\n\
+        \x20   ```js\n    [a](no) {\n    ```\n</A>\n\n\
+        <Link to=\"2\">b</Link> <img src={'3'} /> <img src={url} /> {/* [a](no) */}\n";
+    let markdown = read(text, &Dialect::DOCUSAURUS);
+    assert_eq!(written(text, &Dialect::DOCUSAURUS), ["1", "2", "3"]);
+    assert_eq!(forms(text, &Dialect::DOCUSAURUS), [Form::Markdown, Form::Component, Form::Html]);
+    assert_eq!(markdown.found.anchors, ["own"]);
+    assert_eq!(markdown.computed.len(), 1);
+    assert!(!markdown.has_generated_content);
+}
+
+#[test]
+fn jekylls_tags_give_their_constant_part() {
+    let text = "[a]({{ site.baseurl }}/1) <a href=\"{{ \"/2\" | relative_url }}\">b</a>\n\
+        [c]({{site.baseurl}}{% link 3.md %}) [d]({%- post_url 4 -%}) [e]({{ page.url }})\n\
+        {% highlight md %}\n[a](no)\n{% endhighlight %}{% comment %}[a](no){% endcomment %}";
+    assert_eq!(written(text, &Dialect::JEKYLL), ["/1", "/2", "3.md", "4"]);
+    let expected = [Form::Prefixed, Form::Prefixed, Form::LinkTag, Form::PostTag];
+    assert_eq!(forms(text, &Dialect::JEKYLL), expected);
+    assert_eq!(at(text, &read(text, &Dialect::JEKYLL).computed), ["{{ page.url }}"]);
+}
+
+#[test]
+fn only_a_whole_file_outside_code_is_included() {
+    let text = "{{#include a.md}}\n\\{{#include no}}\n```\n{{#include b.rs:2:5}}\n```\n";
+    let links = read(text, &Dialect::MDBOOK).found.links;
+    let links: Vec<_> = links.iter().map(|link| (&*link.href, link.role)).collect();
+    assert_eq!(links, [("a.md", Role::Include), ("b.rs", Role::Reference)]);
+}
+
+#[test]
+fn each_renderer_has_its_own_anchors() {
+    let text = "## 2. Über `a_b` & co\n## Same\n## Same\n## Named {#mine}\n";
+    let anchors = |dialect| read(text, dialect).found.anchors.join(" ");
+    assert_eq!(anchors(&Dialect::GITHUB), "2-über-a_b--co same same-1 named-mine");
+    assert_eq!(anchors(&Dialect::MKDOCS), "2-uber-a_b-co same same_1 named-mine");
+    assert_eq!(anchors(&Dialect::MDBOOK), "2-über-a_b--co same same-1 mine 2-Über-a_b--co");
+    assert_eq!(anchors(&Dialect::VITEPRESS), "_2-uber-a-b-co same same-1 mine");
+    assert_eq!(anchors(&Dialect::DOCUSAURUS), "2-über-a_b--co same same-1 mine");
+    assert_eq!(anchors(&Dialect::JEKYLL), "2-über-a_b--co same same-1 mine");
+}
+
+#[test]
+fn any_mix_of_syntax_gives_spans_inside_the_file() {
+    let pieces: Vec<_> = "[|]|(|)|](|[a](b)|![|<|>|<a href=\"|\"|'|<Link to=|/>|{|}|{{|}}|{%|%}|\
+        {% raw %}|{% link é %}|{{#include |{/*|*/}|`|```|\n|\n\n|\r\n|    |\t|> |- |# |{#é}|!!! a|:::|\
+        : |<!--|-->|é|\\|&amp;|$|[a]: |[a]|import |http://a| |---\n|<<< |<div markdown>|\0"
+        .split('|')
+        .collect();
+    let mut random = fastrand::Rng::with_seed(14);
+    for _ in 0..4000 {
+        let text: String =
+            (0..random.usize(1..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        for dialect in DIALECTS {
+            let Markdown { found, undefined, computed, examples, .. } = read(&text, dialect);
+            let links = found.links.into_iter().chain(found.inert).map(|link| link.span);
+            for span in links.chain(undefined).chain(computed).chain(examples) {
+                assert!(text.get(span).is_some(), "{text:?} in {dialect:?}");
+            }
+        }
+    }
+}
