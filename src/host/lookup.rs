@@ -1,9 +1,11 @@
 //! The one routine that finds a file for a path, under any profile.
 
-use super::profile::{Profile, Replies, Reply, UrlStyle, Winner};
+use super::profile::{Handling, Profile, Spellings, Winner};
 use crate::site::{Entry, FileId, Folder, FolderId, Site, segments, split_name};
 
-pub(super) enum Found {
+/// What the files hold for a path, before rules and before asking what is published.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Lookup {
     File(FileId),
     /// The host sends the browser to another spelling of the path, which serves the file.
     Moved(FileId, Vec<u8>),
@@ -12,7 +14,7 @@ pub(super) enum Found {
     Nothing,
 }
 
-impl Found {
+impl Lookup {
     pub(super) fn file(&self) -> Option<FileId> {
         match *self {
             Self::File(file) | Self::Moved(file, _) => Some(file),
@@ -21,14 +23,14 @@ impl Found {
     }
 }
 
-pub(super) fn find(profile: &Profile, site: &Site, path: &[u8]) -> Found {
+pub(super) fn find(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
     match find_once(profile, site, path) {
         // A host does not redirect to a spelling that another file has taken.
-        Found::Moved(file, to) if find_once(profile, site, &to).file() != Some(file) => {
-            Found::File(file)
+        Lookup::Moved(file, to) if find_once(profile, site, &to).file() != Some(file) => {
+            Lookup::File(file)
         }
-        Found::Nothing if profile.merges_slashes && segments(path).any(is_dots) => {
-            without_dots(path).map_or(Found::Nothing, |path| find(profile, site, &path))
+        Lookup::Nothing if profile.merges_slashes && segments(path).any(is_dots) => {
+            without_dots(path).map_or(Lookup::Nothing, |path| find(profile, site, &path))
         }
         found => found,
     }
@@ -52,39 +54,40 @@ fn without_dots(path: &[u8]) -> Option<Vec<u8>> {
     Some([names.concat(), if ends_in_folder { vec![b'/'] } else { Vec::new() }].concat())
 }
 
-fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Found {
+fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
     if !profile.merges_slashes && path.windows(2).any(|pair| pair == b"//") {
-        return Found::Nothing;
+        return Lookup::Nothing;
     }
     let bare = &path[..path.iter().rposition(|&byte| byte != b'/').map_or(0, |last| last + 1)];
     let slash = bare.len() < path.len();
     let (parent_path, name) = split_name(bare);
     let parent = match site.find_folder(parent_path) {
         Some(Entry::Folder(parent)) => site.folder(parent),
-        Some(Entry::Opaque) => return Found::Opaque,
-        Some(Entry::File(_)) | None => return Found::Nothing,
+        Some(Entry::Opaque) => return Lookup::Opaque,
+        Some(Entry::File(_)) | None => return Lookup::Nothing,
     };
     if name.is_empty() {
         return index(profile, parent)
-            .map_or(Found::FolderWithoutIndex(FolderId::ROOT), Found::File);
+            .map_or(Lookup::FolderWithoutIndex(FolderId::ROOT), Lookup::File);
     }
     let folder = match parent.child(name) {
-        Some(Entry::Opaque) => return Found::Opaque,
+        Some(Entry::Opaque) => return Lookup::Opaque,
         Some(Entry::File(file)) if !slash => return exact(profile, file, parent_path, name),
-        Some(Entry::File(file)) if profile.ignores_slash_after_file => return Found::File(file),
+        Some(Entry::File(file)) if profile.ignores_slash_after_file => return Lookup::File(file),
         Some(Entry::Folder(folder)) => Some(folder),
         Some(Entry::File(_)) | None => None,
     };
 
-    let reply = |file, replies: Replies| match if slash { replies.slash } else { replies.bare } {
-        Reply::Miss => None,
-        Reply::Serve => Some(Found::File(file)),
-        Reply::Redirect => Some(Found::Moved(file, served_spelling(bare, replies))),
-    };
-    let as_folder = || reply(index(profile, site.folder(folder?))?, profile.folder);
+    let handle =
+        |file, spellings: Spellings| match if slash { spellings.slash } else { spellings.bare } {
+            Handling::Miss => None,
+            Handling::Serve => Some(Lookup::File(file)),
+            Handling::Redirect => Some(Lookup::Moved(file, served_spelling(bare, spellings))),
+        };
+    let as_folder = || handle(index(profile, site.folder(folder?))?, profile.folder);
     let as_page = || {
         let mut names = profile.extensions.iter().map(|ending| [name, ending.as_bytes()].concat());
-        reply(names.find_map(|name| page(profile, parent, &name))?, profile.page)
+        handle(names.find_map(|name| page(profile, parent, &name))?, profile.page)
     };
     let found = match profile.winner {
         Winner::AnyFolder if folder.is_some() => as_folder(),
@@ -93,26 +96,26 @@ fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Found {
         _ => as_folder().or_else(as_page),
     };
     found
-        .or_else(|| page(profile, parent, name).filter(|_| !slash).map(Found::File))
-        .or(folder.map(Found::FolderWithoutIndex))
-        .unwrap_or(Found::Nothing)
+        .or_else(|| page(profile, parent, name).filter(|_| !slash).map(Lookup::File))
+        .or(folder.map(Lookup::FolderWithoutIndex))
+        .unwrap_or(Lookup::Nothing)
 }
 
-fn exact(profile: &Profile, file: FileId, parent: &[u8], name: &[u8]) -> Found {
-    let (stem, replies) = match name.strip_suffix(b".html") {
+fn exact(profile: &Profile, file: FileId, parent: &[u8], name: &[u8]) -> Lookup {
+    let (stem, spellings) = match name.strip_suffix(b".html") {
         Some(b"index") => (&b""[..], profile.folder),
         Some(stem) => (stem, profile.page),
-        None => return Found::File(file),
+        None => return Lookup::File(file),
     };
-    if replies.exact != Reply::Redirect {
-        return Found::File(file);
+    if spellings.exact != Handling::Redirect {
+        return Lookup::File(file);
     }
     let path = [parent, stem].concat();
-    Found::Moved(file, served_spelling(path.strip_suffix(b"/").unwrap_or(&path), replies))
+    Lookup::Moved(file, served_spelling(path.strip_suffix(b"/").unwrap_or(&path), spellings))
 }
 
-fn served_spelling(bare: &[u8], replies: Replies) -> Vec<u8> {
-    let keeps_bare = replies.bare == Reply::Serve && !bare.is_empty();
+fn served_spelling(bare: &[u8], spellings: Spellings) -> Vec<u8> {
+    let keeps_bare = spellings.bare == Handling::Serve && !bare.is_empty();
     [bare, if keeps_bare { b"" } else { b"/" }].concat()
 }
 
@@ -132,21 +135,89 @@ fn index(profile: &Profile, folder: &Folder) -> Option<FileId> {
     })
 }
 
-/// Where Vercel sends a path before it looks at rules or files, if anywhere.
-pub(super) fn restyle(style: UrlStyle, path: &[u8]) -> Option<Vec<u8>> {
-    let mut styled = path.to_vec();
-    styled.dedup_by(|a, b| *a == b'/' && *b == b'/');
-    let mut bare = styled.strip_suffix(b"/").unwrap_or(&styled);
-    let mut slash = bare.len() < styled.len();
-    if style.clean {
-        let page = bare.strip_suffix(b".html").unwrap_or(bare);
-        let page = page.strip_suffix(b"/index").unwrap_or(page);
-        slash &= page.len() == bare.len();
-        bare = page;
+/// The file's own path, or its folder's for `index.html`.
+pub(super) fn usual_address(site: &Site, file: FileId) -> Vec<u8> {
+    match site.name(file) {
+        b"index.html" => site.folder_of(file).path.clone(),
+        _ => site.path(file),
     }
-    if let Some(wanted) = style.trailing_slash.filter(|_| !bare.starts_with(b"/.well-known")) {
-        slash = wanted && !split_name(bare).1.contains(&b'.');
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::host::profile::Handling::{Redirect, Serve};
+    use crate::host::profile::spellings;
+    use crate::model::readable;
+    use crate::site::{Node, Snapshot};
+
+    /// The file that answers, `→ path` for a redirect, or why nothing does.
+    fn found(profile: &Profile, path: &str) -> String {
+        let (root, mut snapshot) = (Path::new("/memory"), Snapshot::new());
+        for name in [
+            "page.html",
+            "folder/index.html",
+            "both.html",
+            "both/index.html",
+            "bare.html",
+            "bare/a.png",
+        ] {
+            snapshot.insert(&root.join(name), Node::File(String::new()));
+        }
+        let site = Site::list(Arc::new(snapshot), root).unwrap();
+        match find(profile, &site, path.as_bytes()) {
+            Lookup::File(file) => site.label(file),
+            Lookup::Moved(_, to) => format!("→ {}", readable(&to)),
+            Lookup::FolderWithoutIndex(_) => "no index".to_owned(),
+            Lookup::Opaque | Lookup::Nothing => "nothing".to_owned(),
+        }
     }
-    let styled = [bare, if slash || bare.is_empty() { b"/" } else { b"" }].concat();
-    (styled != path).then_some(styled)
+
+    fn plain() -> Profile {
+        Profile::with_indexes(&["index.html"])
+    }
+
+    fn clean(winner: Winner) -> Profile {
+        Profile { page: spellings(Serve, Redirect, Redirect), winner, ..plain() }
+    }
+
+    #[test]
+    fn a_plain_server_adds_only_a_slash() {
+        let paths = ["/page", "/page.html", "/page.html/", "/folder", "/folder/", "/bare/"];
+        let wanted =
+            ["nothing", "page.html", "nothing", "→ /folder/", "folder/index.html", "no index"];
+        assert_eq!(paths.map(|path| found(&plain(), path)), wanted);
+    }
+
+    #[test]
+    fn other_spellings_redirect_to_the_one_that_is_served() {
+        let paths = ["/page", "/page/", "/page.html"];
+        assert_eq!(
+            paths.map(|path| found(&clean(Winner::Page), path)),
+            ["page.html", "→ /page", "→ /page"]
+        );
+    }
+
+    #[test]
+    fn the_winner_decides_between_a_page_and_a_folder() {
+        for (winner, wanted) in [
+            (Winner::AnyFolder, ["→ /both/", "both/index.html", "no index"]),
+            (Winner::FolderIndex, ["→ /both/", "both/index.html", "bare.html"]),
+            (Winner::Spelling, ["both.html", "both/index.html", "bare.html"]),
+            (Winner::Page, ["both.html", "→ /both", "bare.html"]),
+        ] {
+            let paths = ["/both", "/both/", "/bare"];
+            assert_eq!(paths.map(|path| found(&clean(winner), path)), wanted, "{winner:?}");
+        }
+    }
+
+    #[test]
+    fn dots_and_doubled_slashes_are_resolved_within_the_root() {
+        assert_eq!(found(&plain(), "/bare/..//page.html"), "page.html");
+        assert_eq!(found(&plain(), "/../page.html"), "nothing");
+        assert_eq!(found(&Profile { merges_slashes: false, ..plain() }, "/bare//a.png"), "nothing");
+    }
 }

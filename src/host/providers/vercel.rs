@@ -1,20 +1,94 @@
-//! `vercel.json`.
+//! Vercel, with `vercel.json`.
 
 use jsonc_parser::ast::Object;
 
-use super::json_rules::{read_rules, url_style};
-use super::pattern::{Builder, Pattern, leading_name};
-use super::profile::UrlStyle;
-use super::rule_file::{Draft, Reader, Refusal, Unbound, dropped, unevaluated};
-use super::rules::Action;
-use crate::extract::data;
+use crate::Error;
 use crate::extract::{Role, json_link};
+use crate::host::answer::Hop;
+use crate::host::lookup::usual_address;
+use crate::host::profile::Handling::{Miss, Serve};
+use crate::host::profile::{Profile, spellings};
+use crate::host::rules::file::{Skipped, dropped, unevaluated};
+use crate::host::rules::json::{self, UrlStyle, read_rules, url_style};
+use crate::host::rules::pattern::{Pattern, PatternBuilder, leading_name};
+use crate::host::rules::reader::{Draft, Reader, Unbound};
+use crate::host::rules::rule::Action;
+use crate::host::rules::set::Rules;
+use crate::host::server::{Quirks, Server};
+use crate::host::setup::{Provider, Setup, nearest, settings_file};
+use crate::site::{FileId, Site, split_name};
 
-pub(super) fn read(text: &str, reader: &mut Reader<'_>) -> Result<UrlStyle, String> {
-    let json = data::json(text)?;
-    let Some(settings) = json.as_ref().and_then(|value| value.as_object()) else {
-        return Err("line 1: expected a JSON object".to_owned());
+const SETTINGS: &str = "vercel.json";
+
+pub(super) const PROVIDER: Provider = Provider {
+    evidence: |site| settings_file(site, &[SETTINGS], ""),
+    file_with_rules: Some(SETTINGS),
+    redirect_advice: |from, to| json::redirect_advice(SETTINGS, from, to),
+    clean_url_advice: Some(json::CLEAN_URL_ADVICE),
+    ..Provider::new(load)
+};
+
+fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+    let mut rules = Rules::default();
+    let style = match nearest(setup.site, SETTINGS) {
+        Some(path) => setup.read_rules(path, &mut rules, read)?,
+        None => UrlStyle::default(),
     };
+    let clean_url = if style.clean { Serve } else { Miss };
+    let profile = Profile {
+        any_index: true,
+        page: spellings(clean_url, clean_url, Serve),
+        folder: spellings(Serve, Serve, Serve),
+        reserved: Some("/_vercel/"),
+        ..Profile::with_indexes(&["index.html"])
+    };
+    Ok(Server::new(profile, rules, Vercel { style }))
+}
+
+struct Vercel {
+    style: UrlStyle,
+}
+
+impl Quirks for Vercel {
+    fn intercept(&self, _: &Profile, _: &Site, path: &[u8], _: &str) -> Option<Hop> {
+        restyle(self.style, path).map(Hop::respell)
+    }
+
+    fn rewrites_fall_through(&self) -> bool {
+        true
+    }
+
+    fn address_of(&self, _: &Profile, site: &Site, file: FileId) -> Vec<u8> {
+        let path = site.path(file);
+        if self.style.trailing_slash.is_none() || self.is_error_page(&path) {
+            return path;
+        }
+        restyle(self.style, &usual_address(site, file)).unwrap_or(path)
+    }
+}
+
+/// Where Vercel sends a path before it looks at rules or files, if anywhere.
+fn restyle(style: UrlStyle, path: &[u8]) -> Option<Vec<u8>> {
+    let mut styled = path.to_vec();
+    styled.dedup_by(|a, b| *a == b'/' && *b == b'/');
+    let mut bare = styled.strip_suffix(b"/").unwrap_or(&styled);
+    let mut slash = bare.len() < styled.len();
+    if style.clean {
+        let page = bare.strip_suffix(b".html").unwrap_or(bare);
+        let page = page.strip_suffix(b"/index").unwrap_or(page);
+        slash &= page.len() == bare.len();
+        bare = page;
+    }
+    if let Some(wanted) = style.trailing_slash.filter(|_| !bare.starts_with(b"/.well-known")) {
+        slash = wanted && !split_name(bare).1.contains(&b'.');
+    }
+    let styled = [bare, if slash || bare.is_empty() { b"/" } else { b"" }].concat();
+    (styled != path).then_some(styled)
+}
+
+fn read(reader: &mut Reader<'_>) -> Result<UrlStyle, String> {
+    let text = reader.text;
+    let settings = &json::settings(text)?;
     let style = url_style(text, settings)?;
     reader.unbound = Unbound::IsAnError;
     read_rules(text, settings, reader, |rule, action, reader| {
@@ -35,7 +109,7 @@ fn draft<'a>(
     action: Action,
     style: UrlStyle,
     reader: &Reader<'_>,
-) -> Result<Draft<'a>, Refusal> {
+) -> Result<Draft<'a>, Skipped> {
     let (Some(source), Some(to)) = (rule.get_string("source"), rule.get_string("destination"))
     else {
         return dropped("it needs both `source` and `destination`");
@@ -44,7 +118,7 @@ fn draft<'a>(
         return dropped("it has both `permanent` and `statusCode`");
     }
     let pattern = pattern(&reader.site_path(&source.value))?;
-    let restyled = |path: &String| super::lookup::restyle(style, path.as_bytes()).is_some();
+    let restyled = |path: &String| restyle(style, path.as_bytes()).is_some();
     if pattern.literal.as_ref().is_some_and(restyled) {
         return dropped(
             "`cleanUrls` or `trailingSlash` redirects its source first, so it never matches",
@@ -67,8 +141,8 @@ fn draft<'a>(
 }
 
 /// The syntax of path-to-regexp 6.
-fn pattern(source: &str) -> Result<Pattern, Refusal> {
-    let mut builder = Builder::default();
+fn pattern(source: &str) -> Result<Pattern, Skipped> {
+    let mut builder = PatternBuilder::default();
     let mut rest = source;
     while let Some(c) = rest.chars().next() {
         let prefix = if matches!(c, '/' | '.') { &rest[..1] } else { "" };
@@ -91,7 +165,11 @@ fn pattern(source: &str) -> Result<Pattern, Refusal> {
 }
 
 /// Reads `:name`, `(regex)` or both, and a modifier. Returns what follows.
-fn parameter<'a>(text: &'a str, prefix: &str, builder: &mut Builder) -> Result<&'a str, Refusal> {
+fn parameter<'a>(
+    text: &'a str,
+    prefix: &str,
+    builder: &mut PatternBuilder,
+) -> Result<&'a str, Skipped> {
     let name = text.strip_prefix(':').map(leading_name);
     if name == Some("") {
         return dropped("a `:` in its source has no name");
@@ -125,4 +203,24 @@ fn closing_parenthesis(text: &str) -> Option<usize> {
         escaped = byte == b'\\' && !escaped;
         depth == 0
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parameters_take_their_modifiers_and_expressions() {
+        for (source, path, wanted) in [
+            ("/a/:rest*", "/a", Some("")),
+            ("/a/:rest*", "/a/b/c", Some("b/c")),
+            ("/a/:rest+", "/a", None),
+            ("/a/:one", "/a/b/", None),
+            (r"/:id(\d+).:ext?", "/12", Some("12 ")),
+            ("/((?!api/).*)", "/api/x", None),
+        ] {
+            let found = pattern(source).ok().unwrap().matches(path).map(|all| all.join(" "));
+            assert_eq!(found.as_deref(), wanted, "{source} {path}");
+        }
+    }
 }

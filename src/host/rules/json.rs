@@ -3,13 +3,33 @@
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
 
-use super::profile::UrlStyle;
-use super::rule_file::{Draft, Reader, Refusal};
-use super::rules::Action;
-use crate::extract::json_objects;
+use super::file::Skipped;
+use super::reader::{Draft, Reader};
+use super::rule::Action;
+use crate::extract::{data, json_objects};
 use crate::model::place::at_line;
 
-pub(super) fn url_style(text: &str, settings: &Object<'_>) -> Result<UrlStyle, String> {
+pub(crate) const CLEAN_URL_ADVICE: &str = "it would be served with `cleanUrls`";
+
+pub(crate) fn redirect_advice(file: &str, from: &str, to: &str) -> String {
+    format!(r#"add to `redirects` in {file}: {{ "source": "{from}", "destination": "{to}" }}"#)
+}
+
+pub(crate) fn settings(text: &str) -> Result<Object<'_>, String> {
+    match data::json(text)? {
+        Some(Value::Object(settings)) => Ok(settings),
+        _ => Err("line 1: expected a JSON object".to_owned()),
+    }
+}
+
+/// `cleanUrls` and `trailingSlash`.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct UrlStyle {
+    pub clean: bool,
+    pub trailing_slash: Option<bool>,
+}
+
+pub(crate) fn url_style(text: &str, settings: &Object<'_>) -> Result<UrlStyle, String> {
     let flag = |key: &str| match settings.get(key).map(|property| &property.value) {
         None => Ok(None),
         Some(Value::BooleanLit(flag)) => Ok(Some(flag.value)),
@@ -19,11 +39,11 @@ pub(super) fn url_style(text: &str, settings: &Object<'_>) -> Result<UrlStyle, S
 }
 
 /// Redirects come first and beat files; files beat rewrites.
-pub(super) fn read_rules<'a>(
+pub(crate) fn read_rules<'a>(
     text: &str,
     settings: &Object<'a>,
     reader: &mut Reader<'_>,
-    draft: impl Fn(&Object<'a>, Action, &Reader<'_>) -> Result<Draft<'a>, Refusal>,
+    draft: impl Fn(&Object<'a>, Action, &Reader<'_>) -> Result<Draft<'a>, Skipped>,
 ) -> Result<(), String> {
     reader.modifiers = true;
     for (key, action) in [("redirects", Action::Redirect), ("rewrites", Action::Rewrite)] {

@@ -1,31 +1,84 @@
-//! `firebase.json`.
+//! Firebase Hosting, with `firebase.json`.
 
 use std::path::Path;
 
 use globset::GlobSet;
 use jsonc_parser::ast::Object;
 
-use super::json_rules::{read_rules, url_style};
-use super::pattern::{Builder, Pattern, leading_name};
-use super::profile::UrlStyle;
-use super::publish::globs;
-use super::rule_file::{Draft, Reader, Refusal, dropped, unevaluated};
-use super::rules::Action;
-use crate::extract::data;
+use crate::Error;
 use crate::extract::{Role, json_link, json_objects};
-use crate::model::paths;
+use crate::host::profile::Handling::{Miss, Redirect, Serve};
+use crate::host::profile::{Profile, spellings};
+use crate::host::rules::file::{Skipped, dropped, unevaluated};
+use crate::host::rules::json::{self, UrlStyle, read_rules, url_style};
+use crate::host::rules::pattern::{Pattern, PatternBuilder, leading_name};
+use crate::host::rules::reader::{Draft, Reader};
+use crate::host::rules::rule::Action;
+use crate::host::rules::set::Rules;
+use crate::host::server::{Quirks, Server};
+use crate::host::setup::{Provider, Setup, nearest, settings_file};
+use crate::host::unpublished::globs;
+use crate::model::{paths, readable};
+use crate::site::{FileId, Site};
+
+const SETTINGS: &str = "firebase.json";
+
+pub(super) const PROVIDER: Provider = Provider {
+    // Firebase has many products besides hosting.
+    evidence: |site| settings_file(site, &[SETTINGS], "\"hosting\""),
+    file_with_rules: Some(SETTINGS),
+    redirect_advice: |from, to| json::redirect_advice(SETTINGS, from, to),
+    clean_url_advice: Some(json::CLEAN_URL_ADVICE),
+    ..Provider::new(load)
+};
+
+fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+    let (site, mut rules) = (setup.site, Rules::default());
+    let (style, ignore) = match nearest(site, SETTINGS) {
+        Some(path) => {
+            let folder = paths::join(&path, "..");
+            setup.read_rules(path, &mut rules, |reader| read(&folder, site.root(), reader))?
+        }
+        None => Default::default(),
+    };
+    Ok(Server::new(profile(style), rules, Firebase { ignore }))
+}
+
+fn profile(style: UrlStyle) -> Profile {
+    let plain = Profile::with_indexes(&["index.html"]);
+    let (page, folder) = match (style.clean, style.trailing_slash) {
+        (false, Some(false)) => (plain.page, spellings(Serve, Redirect, Serve)),
+        (false, _) => (plain.page, plain.folder),
+        (true, None) => (spellings(Serve, Miss, Redirect), spellings(Serve, Serve, Redirect)),
+        (true, Some(false)) => {
+            (spellings(Serve, Redirect, Redirect), spellings(Serve, Redirect, Redirect))
+        }
+        (true, Some(true)) => {
+            (spellings(Redirect, Serve, Redirect), spellings(Redirect, Serve, Redirect))
+        }
+    };
+    Profile { page, folder, reserved: Some("/__/"), ..plain }
+}
+
+struct Firebase {
+    ignore: GlobSet,
+}
+
+impl Quirks for Firebase {
+    fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
+        let is_ignored = self.ignore.is_match(&*readable(&site.path(file)[1..]));
+        is_ignored.then_some("it matches `ignore` in firebase.json")
+    }
+}
 
 /// `folder` holds the file, and `root` is the site. Also returns the `ignore` globs.
-pub(super) fn read(
-    text: &str,
+fn read(
     folder: &Path,
     root: &Path,
     reader: &mut Reader<'_>,
 ) -> Result<(UrlStyle, GlobSet), String> {
-    let json = data::json(text)?;
-    let Some(settings) = json.as_ref().and_then(|value| value.as_object()) else {
-        return Err("line 1: expected a JSON object".to_owned());
-    };
+    let text = reader.text;
+    let settings = &json::settings(text)?;
     let sites: Vec<_> =
         json_objects(settings, "hosting").chain(settings.get_object("hosting")).collect();
     let is_this_site = |site: &&&Object<'_>| {
@@ -47,7 +100,7 @@ fn draft<'a>(
     rule: &Object<'a>,
     action: Action,
     reader: &Reader<'_>,
-) -> Result<Draft<'a>, Refusal> {
+) -> Result<Draft<'a>, Skipped> {
     let glob = rule.get_string("source").or(rule.get_string("glob"));
     let pattern = match (glob, rule.get_string("regex")) {
         (Some(glob), _) => pattern(&reader.site_path(&glob.value))?,
@@ -58,16 +111,16 @@ fn draft<'a>(
     if to.is_none() && action == Action::Redirect {
         return dropped("it needs a `destination`");
     }
-    Ok(Draft { pattern, parameters: Vec::new(), to, action, forced: false, conditional: false })
+    Ok(Draft::new(pattern, to, action))
 }
 
-fn pattern(source: &str) -> Result<Pattern, Refusal> {
+fn pattern(source: &str) -> Result<Pattern, Skipped> {
     let (negated, glob) = source.strip_prefix('!').map_or((false, source), |glob| (true, glob));
     let glob = format!("/{}", glob.strip_prefix('/').unwrap_or(glob));
     if ["!(", "?(", "+(", "*(", "["].iter().any(|form| glob.contains(form)) {
         return unevaluated("its glob has a form that linkproof does not read");
     }
-    let mut builder = Builder::default();
+    let mut builder = PatternBuilder::default();
     if negated {
         builder.regex("(?!(?:");
     }
@@ -110,5 +163,29 @@ fn pattern(source: &str) -> Result<Pattern, Refusal> {
     match groups.is_empty() {
         true => Ok(builder.finish(if negated { "*" } else { &glob }, None)),
         false => unevaluated("a group in its glob is not closed"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn globs_match_as_the_host_reads_them() {
+        for (source, path, wanted) in [
+            ("**/x.html", "/a/b/x.html", true),
+            ("**/x.html", "/x.html", true),
+            ("/a/*", "/a/b/c", false),
+            ("/a{,/**}", "/a", true),
+            ("/@(a|b)/?", "/b/c", true),
+            ("!/js/**", "/js/a.js", false),
+            ("!/js/**", "/a.js", true),
+        ] {
+            assert_eq!(
+                pattern(source).ok().unwrap().matches(path).is_some(),
+                wanted,
+                "{source} {path}"
+            );
+        }
     }
 }

@@ -4,30 +4,21 @@ use std::sync::OnceLock;
 
 use fancy_regex::{Regex, escape};
 
+use super::clues::Clues;
 use crate::model::readable;
 use crate::resolve::decode_path;
 
-/// One segment of every path that a pattern matches.
-#[derive(Debug, PartialEq, Eq)]
-pub(super) enum Step {
-    /// In lower case.
-    Name(String),
-    Any,
-}
-
 /// The dialects of `_redirects` differ in these.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Leniency {
+pub(crate) struct Leniency {
     pub trailing_slash: bool,
     pub letter_case: bool,
 }
 
 const STRICT: Leniency = Leniency { trailing_slash: false, letter_case: false };
 
-pub(super) struct Pattern {
-    pub steps: Vec<Step>,
-    /// If more may follow the steps: the fixed text, in lower case, that it begins with.
-    pub rest: Option<String>,
+pub(crate) struct Pattern {
+    pub clues: Clues,
     /// The one path that it matches, if it has no wildcard.
     pub literal: Option<String>,
     /// For each capture, the names that a destination may use for it.
@@ -40,59 +31,41 @@ pub(super) struct Pattern {
 
 /// Builds a pattern from left to right.
 #[derive(Default)]
-pub(super) struct Builder {
+pub(crate) struct PatternBuilder {
     source: String,
     captures: Vec<Vec<String>>,
     has_wildcard: bool,
 }
 
-impl Builder {
-    pub(super) fn text(&mut self, c: char) {
+impl PatternBuilder {
+    pub(crate) fn text(&mut self, c: char) {
         self.source += &escape(c.encode_utf8(&mut [0; 4]));
     }
 
-    pub(super) fn regex(&mut self, source: &str) {
+    pub(crate) fn regex(&mut self, source: &str) {
         self.has_wildcard = true;
         self.source += source;
     }
 
     /// A destination can name a capture by `name`, or by its number.
-    pub(super) fn capture(&mut self, name: &str, source: &str) {
+    pub(crate) fn capture(&mut self, name: &str, source: &str) {
         let number = self.captures.len() + 1;
         self.captures.push(vec![name.to_owned(), number.to_string()]);
         self.regex(&format!("(?<c{number}>{source})"));
     }
 
-    /// `written` is the decoded pattern, from which the steps are read.
-    pub(super) fn finish(self, written: &str, leniency: Option<Leniency>) -> Pattern {
+    /// `written` is the decoded pattern.
+    pub(crate) fn finish(self, written: &str, leniency: Option<Leniency>) -> Pattern {
         let leniency = leniency.unwrap_or(STRICT);
-        let is_special = |c| "*:(){}[]?!@+|\\".contains(c);
         let is_literal = !self.has_wildcard && !written.contains('\\');
-        let step = |segment: &str| match segment.strip_prefix(':') {
-            _ if is_literal || !segment.contains(is_special) => {
-                Some(Step::Name(segment.to_lowercase()))
-            }
-            Some(name) if leading_name(name) == name => Some(Step::Any),
-            _ => None,
-        };
-        let segments = || written.split('/').filter(|segment| !segment.is_empty());
-        let steps: Vec<_> = segments().map_while(step).collect();
         let flags = if leniency.letter_case { "si" } else { "s" };
+        let source = format!("(?{flags})^(?:{})$", self.source);
         Pattern {
-            // A dot before an optional parameter is optional too.
-            rest: segments().nth(steps.len()).map(|segment| {
-                segment
-                    .split(is_special)
-                    .next()
-                    .unwrap_or_default()
-                    .trim_end_matches('.')
-                    .to_lowercase()
-            }),
-            steps,
+            clues: if is_literal { Clues::of_text(written) } else { Clues::of_regex(&source) },
             literal: is_literal.then(|| written.to_owned()),
             captures: self.captures,
             leniency,
-            source: format!("(?{flags})^(?:{})$", self.source),
+            source,
             regex: OnceLock::new(),
         }
     }
@@ -100,8 +73,8 @@ impl Builder {
 
 impl Pattern {
     /// A whole regular expression, as Firebase takes one.
-    pub(super) fn from_regex(source: &str) -> Result<Self, String> {
-        let mut builder = Builder::default();
+    pub(crate) fn from_regex(source: &str) -> Result<Self, String> {
+        let mut builder = PatternBuilder::default();
         builder.regex(source);
         let mut pattern = builder.finish("*", None).compiled()?;
         let names = pattern.regex().into_iter().flat_map(Regex::capture_names).enumerate().skip(1);
@@ -111,7 +84,7 @@ impl Pattern {
     }
 
     /// For a pattern that holds the author's own regular expression, which may not compile.
-    pub(super) fn compiled(self) -> Result<Self, String> {
+    pub(crate) fn compiled(self) -> Result<Self, String> {
         match self.regex() {
             Some(_) => Ok(self),
             None => Err("its regular expression is not understood".to_owned()),
@@ -122,18 +95,14 @@ impl Pattern {
         self.regex.get_or_init(|| Regex::new(&self.source).ok()).as_ref()
     }
 
-    pub(super) fn capture_named(&self, name: &str) -> Option<usize> {
+    pub(crate) fn capture_named(&self, name: &str) -> Option<usize> {
         self.captures.iter().position(|names| names.iter().any(|known| known == name))
     }
 
     /// The text of each capture, if the path matches.
-    pub(super) fn matches(&self, path: &str) -> Option<Vec<String>> {
-        let other_spelling = || match path.strip_suffix('/') {
-            Some(bare) => bare.to_owned(),
-            None => format!("{path}/"),
-        };
+    pub(crate) fn matches(&self, path: &str) -> Option<Vec<String>> {
         self.matches_exactly(path).or_else(|| {
-            self.leniency.trailing_slash.then(|| self.matches_exactly(&other_spelling()))?
+            self.leniency.trailing_slash.then(|| self.matches_exactly(&other_spelling(path)))?
         })
     }
 
@@ -151,20 +120,25 @@ impl Pattern {
     }
 
     /// Whether it matches paths that no site has, at any depth.
-    pub(super) fn is_site_wide(&self) -> bool {
+    pub(crate) fn is_site_wide(&self) -> bool {
         const PROBES: [&str; 2] = ["/zq7xk", "/wv3jy/pn8ru/hd5tm"];
-        self.rest.as_deref() == Some("")
-            && self.steps.iter().all(|step| *step == Step::Any)
-            && PROBES.iter().all(|probe| self.matches(probe).is_some())
+        // The clues spare most patterns from being compiled.
+        let may_match = |path| self.clues.are_in(path) || self.clues.are_in(&other_spelling(path));
+        PROBES.into_iter().all(|probe| may_match(probe) && self.matches(probe).is_some())
     }
 }
 
+/// `/x/` for `/x`, and `/x` for `/x/`.
+pub(crate) fn other_spelling(path: &str) -> String {
+    path.strip_suffix('/').map_or_else(|| format!("{path}/"), str::to_owned)
+}
+
 /// The placeholder's name that `text` begins with.
-pub(super) fn leading_name(text: &str) -> &str {
+pub(crate) fn leading_name(text: &str) -> &str {
     &text[..text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len())]
 }
 
 /// Rules and paths are compared decoded.
-pub(super) fn decoded(text: &str) -> String {
+pub(crate) fn decoded(text: &str) -> String {
     readable(&decode_path(text)).into_owned()
 }

@@ -1,0 +1,4 @@
+//! Cloudflare's hosting of static files.
+
+pub(super) mod pages;
+mod redirects;

@@ -1,0 +1,54 @@
+//! Cloudflare Pages.
+
+use super::redirects;
+use crate::Error;
+use crate::host::profile::Handling::{Redirect, Serve};
+use crate::host::profile::{Profile, Winner, spellings};
+use crate::host::rules::lines::redirect_advice;
+use crate::host::rules::set::Rules;
+use crate::host::server::{Quirks, Server};
+use crate::host::setup::{Provider, Setup, settings_file};
+use crate::host::unpublished::{READ_AS_SETTINGS, at_any_depth, at_top};
+use crate::site::{FileId, Site};
+
+const WRANGLER_FILES: [&str; 3] = ["wrangler.toml", "wrangler.json", "wrangler.jsonc"];
+
+pub(crate) const PROVIDER: Provider = Provider {
+    // Workers use Wrangler too.
+    evidence: |site| settings_file(site, &WRANGLER_FILES, "pages_build_output_dir"),
+    redirect_advice,
+    ..Provider::new(load)
+};
+
+fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+    let mut rules = Rules::default();
+    setup.read_redirects(&mut rules, redirects::read)?;
+    let profile = Profile {
+        page: spellings(Serve, Redirect, Redirect),
+        folder: spellings(Redirect, Serve, Redirect),
+        winner: Winner::Spelling,
+        reserved: Some("/cdn-cgi/"),
+        ..Profile::with_indexes(&["index.html"])
+    };
+    Ok(Server::new(profile, rules, Pages))
+}
+
+struct Pages;
+
+impl Quirks for Pages {
+    fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
+        let path = site.path(file);
+        if at_top(&path, &["_redirects", "_headers"]) {
+            Some(READ_AS_SETTINGS)
+        } else if at_top(&path, &["_worker.js", "_routes.json", "functions"]) {
+            Some("Cloudflare Pages keeps that name for Functions")
+        } else {
+            at_any_depth(&path, &[".DS_Store", "node_modules"])
+                .then_some("the upload leaves out `node_modules` and `.DS_Store`")
+        }
+    }
+
+    fn is_error_page(&self, path: &[u8]) -> bool {
+        path.ends_with(b"/404.html")
+    }
+}

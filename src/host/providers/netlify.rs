@@ -1,0 +1,180 @@
+//! Netlify, with `_redirects` and `netlify.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::Error;
+use crate::extract::{Link, Role, Syntax, data};
+use crate::host::profile::Handling::{self, Serve};
+use crate::host::profile::{Profile, Winner, spellings};
+use crate::host::rules::file::{Skipped, dropped, unevaluated};
+use crate::host::rules::lines::{
+    Dialect, before_comment, is_url, lines, own_path, redirect_advice,
+};
+use crate::host::rules::pattern::Leniency;
+use crate::host::rules::reader::{Draft, Reader};
+use crate::host::rules::rule::Action;
+use crate::host::rules::set::Rules;
+use crate::host::rules::template::Parameters;
+use crate::host::server::{Quirks, Server};
+use crate::host::setup::{Provider, Setup, nearest, settings_file};
+use crate::host::unpublished::{READ_AS_SETTINGS, at_any_depth, at_top};
+use crate::site::{FileId, Site, segments};
+
+const SETTINGS: &str = "netlify.toml";
+
+pub(super) const PROVIDER: Provider = Provider {
+    evidence: |site| settings_file(site, &[SETTINGS], ""),
+    file_with_rules: Some(SETTINGS),
+    redirect_advice,
+    ..Provider::new(load)
+};
+
+const DIALECT: Dialect = Dialect {
+    splat_is_segment: false,
+    placeholder_anywhere: false,
+    leniency: Leniency { trailing_slash: true, letter_case: false },
+};
+
+fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+    let mut rules = Rules::default();
+    setup.read_redirects(&mut rules, read_redirects)?;
+    let has_pretty_urls = match nearest(setup.site, SETTINGS) {
+        Some(path) => setup.read_rules(path, &mut rules, read_settings)?,
+        None => true,
+    };
+    let other_spelling = if has_pretty_urls { Handling::Redirect } else { Serve };
+    let profile = Profile {
+        extensions: &[".html", ".htm"],
+        page: spellings(Serve, other_spelling, Serve),
+        folder: spellings(other_spelling, Serve, Serve),
+        winner: Winner::Page,
+        reserved: Some("/.netlify/"),
+        ..Profile::with_indexes(&["index.html", "index.htm"])
+    };
+    Ok(Server::new(profile, rules, Netlify))
+}
+
+struct Netlify;
+
+impl Quirks for Netlify {
+    fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
+        let path = site.path(file);
+        if at_top(&path, &["_redirects", "_headers"]) {
+            return Some(READ_AS_SETTINGS);
+        }
+        let is_hidden = |name: &[u8]| name.starts_with(b".") && name != b".well-known";
+        (segments(&path).any(is_hidden) || at_any_depth(&path, &["__MACOSX"]))
+            .then_some("Netlify leaves out `__MACOSX` and names that start with a dot")
+    }
+}
+
+pub(super) fn read_redirects(reader: &mut Reader<'_>) {
+    let text = reader.text;
+    for fields in lines(text) {
+        let draft = line(before_comment(&fields), reader);
+        reader.add(Link::bare(text, fields[0]).span, draft);
+    }
+}
+
+fn line<'a>(fields: &[&'a str], reader: &Reader<'a>) -> Result<Draft<'a>, Skipped> {
+    let is_target = |field: &&str| field.starts_with('/') || is_url(field);
+    let (from, rest) = (fields[0], &fields[1..]);
+    let Some(at) = rest.iter().position(is_target) else {
+        return match rest {
+            [status] if from.ends_with("/*") && status.starts_with('2') => {
+                unevaluated("it passes the request on unchanged")
+            }
+            _ => dropped("it has no target that starts with `/` or `https://`"),
+        };
+    };
+    let pairs = |fields: &[&str]| -> Result<Parameters, Skipped> {
+        let pair = |field: &&str| match field.split_once('=') {
+            Some((key, value)) => Ok((key.to_owned(), value.to_owned())),
+            None => dropped(format!("`{}` is neither a status nor a `key=value` pair", field)),
+        };
+        fields.iter().map(pair).collect()
+    };
+    let after = &rest[at + 1..];
+    let status = after.first().and_then(|field| field.trim_end_matches('!').parse().ok());
+    let forced = status.is_some() && after[0].ends_with('!');
+    let conditions = pairs(&after[status.is_some() as usize..])?;
+    let draft = rule(from, Link::bare(reader.text, rest[at]), status, reader)?;
+    let conditional = conditions.iter().any(|(key, _)| key != "Sign");
+    Ok(Draft { parameters: pairs(&rest[..at])?, forced, conditional, ..draft })
+}
+
+/// What `_redirects` and `netlify.toml` have in common.
+fn rule<'a>(
+    from: &str,
+    to: Link<'a>,
+    status: Option<u16>,
+    reader: &Reader<'_>,
+) -> Result<Draft<'a>, Skipped> {
+    let action = Action::of_status(status.unwrap_or(301));
+    if from == to.href && action == Action::Redirect {
+        return dropped("it leads to its own source");
+    }
+    let path = own_path(from, reader)?;
+    if path.starts_with("/.netlify") {
+        return dropped("paths under `/.netlify` are reserved");
+    }
+    if path.trim_end_matches('*').contains('*') {
+        return dropped("`*` works only at the end of the source");
+    }
+    let to = Some(to).filter(|to| !to.href.starts_with("/.netlify/"));
+    Ok(Draft::new(DIALECT.pattern(&reader.site_path(path)), to, action))
+}
+
+#[derive(Deserialize)]
+struct Settings {
+    #[serde(default)]
+    redirects: Vec<Spanned<Redirect>>,
+    build: Option<toml::Value>,
+}
+
+#[derive(Deserialize)]
+struct Redirect {
+    #[serde(alias = "origin")]
+    from: Option<Spanned<String>>,
+    #[serde(alias = "destination")]
+    to: Option<Spanned<String>>,
+    status: Option<u16>,
+    #[serde(default)]
+    force: bool,
+    #[serde(default, alias = "params", alias = "parameters")]
+    query: BTreeMap<String, String>,
+    #[serde(default)]
+    conditions: toml::Table,
+}
+
+/// Returns whether Pretty URLs is on.
+fn read_settings(reader: &mut Reader<'_>) -> Result<bool, String> {
+    let settings: Settings = data::toml(reader.text)?;
+    for redirect in settings.redirects {
+        let table = redirect.span();
+        let Redirect { from, to, status, force, query, conditions } = redirect.into_inner();
+        let (Some(from), Some(to)) = (from, to) else {
+            reader.add(table, dropped("it needs both `from` and `to`"));
+            continue;
+        };
+        let (syntax, role) = (Syntax::Json, Role::Reference);
+        let to = Link { span: inside_quotes(&to), href: to.into_inner().into(), syntax, role };
+        let draft = rule(from.get_ref(), to, status, reader).map(|draft| Draft {
+            parameters: query.into_iter().collect(),
+            forced: force,
+            conditional: !conditions.is_empty(),
+            ..draft
+        });
+        reader.add(inside_quotes(&from), draft);
+    }
+    let pretty_urls =
+        || settings.build?.get("processing")?.get("html")?.get("pretty_urls")?.as_bool();
+    Ok(pretty_urls().unwrap_or(true))
+}
+
+fn inside_quotes(string: &Spanned<String>) -> std::ops::Range<usize> {
+    string.span().start + 1..string.span().end - 1
+}

@@ -1,0 +1,18 @@
+//! A server that gives files as they are, such as nginx.
+
+use super::netlify;
+use crate::Error;
+use crate::host::profile::Profile;
+use crate::host::rules::lines::redirect_advice;
+use crate::host::rules::set::Rules;
+use crate::host::server::{NoQuirks, Server};
+use crate::host::setup::{Provider, Setup};
+
+pub(super) const PROVIDER: Provider = Provider { redirect_advice, ..Provider::new(load) };
+
+fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+    // A site that ships `_redirects` is on a host that reads it, and most write it as Netlify does.
+    let mut rules = Rules::default();
+    setup.read_redirects(&mut rules, netlify::read_redirects)?;
+    Ok(Server::new(Profile::with_indexes(&["index.html", "index.htm"]), rules, NoQuirks))
+}

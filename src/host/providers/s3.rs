@@ -1,0 +1,11 @@
+//! The website endpoint of an S3 bucket.
+
+use crate::host::profile::Profile;
+use crate::host::rules::set::Rules;
+use crate::host::server::{NoQuirks, Server};
+use crate::host::setup::Provider;
+
+pub(super) const PROVIDER: Provider = Provider::new(|_| {
+    let profile = Profile { merges_slashes: false, ..Profile::with_indexes(&["index.html"]) };
+    Ok(Server::new(profile, Rules::default(), NoQuirks))
+});

@@ -1,0 +1,57 @@
+//! A site's rules in order, indexed so that a look-up does not grow with their number.
+
+use std::sync::OnceLock;
+
+use super::clues::Clues;
+use super::index::Index;
+use super::pattern::other_spelling;
+use super::rule::{Match, Rule};
+use super::template::Parameters;
+
+#[derive(Default)]
+pub(crate) struct Rules {
+    rules: Vec<Rule>,
+    any_forced: bool,
+    index: OnceLock<Index>,
+}
+
+impl Rules {
+    pub(super) fn push(&mut self, rule: Rule) {
+        self.any_forced |= rule.forced;
+        self.rules.push(rule);
+        self.index.take();
+    }
+
+    pub(crate) fn can_apply(&self, file_exists: bool) -> bool {
+        if file_exists { self.any_forced } else { !self.rules.is_empty() }
+    }
+
+    /// The numbers of the rules that may match, in order.
+    fn candidates(&self, path: &str, given: &Parameters) -> impl Iterator<Item = usize> + use<'_> {
+        let index = self.index.get_or_init(|| Index::new(self.rules.iter().map(clues)));
+        let pairs = given.iter().flat_map(|(key, value)| [key.clone(), format!("{key}={value}")]);
+        index.candidates([path.to_owned(), other_spelling(path)].into_iter().chain(pairs))
+    }
+
+    /// The rules that match, in order.
+    pub(crate) fn matches(&self, path: &str, query: &str) -> impl Iterator<Item = Match<'_>> {
+        let pairs = url::form_urlencoded::parse(query.trim_start_matches('?').as_bytes());
+        let given: Parameters = pairs.into_owned().collect();
+        self.candidates(path, &given)
+            .filter_map(move |number| self.rules[number].apply(number, path, &given))
+    }
+
+    /// The fixed paths of rules that are `path` in some letter case.
+    pub(crate) fn paths_like(&self, path: &str) -> impl Iterator<Item = &str> {
+        let candidates = self.candidates(path, &Parameters::new());
+        candidates.filter_map(|number| self.rules[number].pattern.literal.as_deref())
+    }
+}
+
+fn clues(rule: &Rule) -> Clues {
+    let of_parameter = |(key, wanted): &(String, String)| match wanted.starts_with(':') {
+        true => Clues::of_text(key),
+        false => Clues::of_text(&format!("{key}={wanted}")),
+    };
+    rule.parameters.iter().map(of_parameter).fold(rule.pattern.clues.clone(), Clues::and)
+}

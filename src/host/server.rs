@@ -1,0 +1,152 @@
+//! One request to one hop: the order of files and rules that hosts share, and where they differ.
+
+use super::answer::{Answer, Hop, Redirect};
+use super::lookup::{self, Lookup};
+use super::profile::Profile;
+use super::rules::rule::{Action, Match};
+use super::rules::set::Rules;
+use crate::model::readable;
+use crate::site::{FileId, Site};
+
+/// What a host does that a profile and rules cannot say. The defaults are a plain server's.
+pub(super) trait Quirks: Send + Sync {
+    /// Why the host does not publish a file, if it does not.
+    fn leaves_out(&self, _: &Site, _: FileId) -> Option<&'static str> {
+        None
+    }
+
+    /// What the host does with a request before it looks at files and rules, if anything.
+    fn intercept(&self, _: &Profile, _: &Site, _path: &[u8], _query: &str) -> Option<Hop> {
+        None
+    }
+
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+        lookup::find(profile, site, path)
+    }
+
+    /// Whether a rewrite to a file that is missing gives way to a later rule.
+    fn rewrites_fall_through(&self) -> bool {
+        false
+    }
+
+    fn is_error_page(&self, path: &[u8]) -> bool {
+        path == b"/404.html"
+    }
+
+    fn address_of(&self, profile: &Profile, site: &Site, file: FileId) -> Vec<u8> {
+        let path = site.path(file);
+        if !profile.moves_pages() || self.is_error_page(&path) {
+            return path;
+        }
+        match self.find(profile, site, &lookup::usual_address(site, file)) {
+            Lookup::Moved(_, to) => to,
+            _ => path,
+        }
+    }
+}
+
+/// A host that has none.
+pub(super) struct NoQuirks;
+
+impl Quirks for NoQuirks {}
+
+/// A host, set up for one site.
+pub(super) struct Server {
+    pub profile: Profile,
+    rules: Rules,
+    pub quirks: Box<dyn Quirks>,
+}
+
+impl Server {
+    pub(super) fn new(profile: Profile, rules: Rules, quirks: impl Quirks + 'static) -> Self {
+        Self { profile, rules, quirks: Box::new(quirks) }
+    }
+
+    pub(super) fn hop(&self, site: &Site, path: &[u8], query: &str) -> Hop {
+        if let Some(hop) = self.quirks.intercept(&self.profile, site, path, query) {
+            return hop;
+        }
+        if self.profile.reserved.is_some_and(|prefix| path.starts_with(prefix.as_bytes())) {
+            return Hop::Done(Answer::Unknown);
+        }
+        let found = self.quirks.find(&self.profile, site, path);
+        let answer = self.answer(site, &found);
+        if self.rules.can_apply(answer.works())
+            && let Some(matched) = self.first_match(site, path, query)
+            && (matched.rule.forced || !answer.works())
+        {
+            return self.apply(site, matched, answer);
+        }
+        match found {
+            Lookup::Moved(_, to) if answer.works() => Hop::respell(to),
+            _ => Hop::Done(answer),
+        }
+    }
+
+    fn first_match(&self, site: &Site, path: &[u8], query: &str) -> Option<Match<'_>> {
+        let gives_way = |Match { rule, to, .. }: &Match<'_>| {
+            let is_rewrite = rule.action == Action::Rewrite && rule.local;
+            is_rewrite
+                && self.quirks.rewrites_fall_through()
+                && !self.file_at(site, to.as_bytes()).works()
+        };
+        let path = readable(path);
+        let mut matches = self.rules.matches(&path, query);
+        let first = matches.next()?;
+        match gives_way(&first) {
+            true => matches.find(|later| !gives_way(later)).or(Some(first)),
+            false => Some(first),
+        }
+    }
+
+    fn apply(&self, site: &Site, matched: Match<'_>, without_rule: Answer) -> Hop {
+        let Match { number, rule, to, query } = matched;
+        // A rule for every path says less about a miss than the files do.
+        let adds_nothing = matches!(without_rule, Answer::NotDeployed(..))
+            || rule.action == Action::Refuse(404) && !without_rule.works();
+        match rule.action {
+            _ if adds_nothing && rule.pattern.is_site_wide() => Hop::Done(without_rule),
+            Action::Refuse(status) => Hop::Done(Answer::Refused(status)),
+            _ if rule.fallback => Hop::Done(Answer::Fallback),
+            Action::Redirect if rule.local => Hop::Redirect(Redirect {
+                to: to.into_bytes(),
+                query,
+                rule: Some(number),
+                has_fragment: rule.replaces_fragment,
+            }),
+            Action::Redirect => Hop::Done(Answer::Elsewhere(to)),
+            Action::Rewrite if rule.local => {
+                let is_shell = rule.pattern.literal.is_none() && rule.destination.is_fixed();
+                let answer = match self.file_at(site, to.as_bytes()) {
+                    Answer::File(file) if is_shell && site.format(file).is_page() => {
+                        Answer::Shell(file)
+                    }
+                    answer => answer,
+                };
+                Hop::Rewritten(answer, to.into_bytes())
+            }
+            Action::Rewrite => Hop::Done(Answer::Unknown),
+        }
+    }
+
+    pub(super) fn file_at(&self, site: &Site, path: &[u8]) -> Answer {
+        self.answer(site, &self.quirks.find(&self.profile, site, path))
+    }
+
+    fn answer(&self, site: &Site, found: &Lookup) -> Answer {
+        match *found {
+            Lookup::File(file) | Lookup::Moved(file, _) => match self.quirks.leaves_out(site, file)
+            {
+                Some(reason) => Answer::NotDeployed(file, reason),
+                None => Answer::File(file),
+            },
+            Lookup::FolderWithoutIndex(folder) => Answer::NoIndex(folder),
+            Lookup::Opaque => Answer::Unknown,
+            Lookup::Nothing => Answer::NotFound,
+        }
+    }
+
+    pub(super) fn paths_like(&self, path: &[u8]) -> Vec<Vec<u8>> {
+        self.rules.paths_like(&readable(path)).map(|path| path.as_bytes().to_vec()).collect()
+    }
+}
