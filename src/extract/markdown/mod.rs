@@ -28,6 +28,7 @@ use self::prepared::Prepared;
 pub(crate) use self::slug::Slugs;
 use self::syntax::{COMPUTED, liquid};
 use super::{Extracted, Link, Parser, Role, Syntax};
+use crate::model::Format;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Markdown<'a> {
@@ -89,7 +90,7 @@ pub(crate) fn parse<'a>(
     let html = raw_html::alone(&prepared.text, &read.html, dialect);
     let mut in_html = match html.is_empty() {
         true => Extracted::default(),
-        false => super::html(&html, parser)?.0,
+        false => super::extract(&html, Format::Html, parser)?.0,
     };
     // A bundler resolves the imports of a page's scripts by rules of its own.
     in_html.links.retain(|link| !matches!(link.role, Role::Import | Role::Worker));
