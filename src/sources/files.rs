@@ -1,5 +1,6 @@
 //! The source files, and which of them each page was built from.
 
+use std::cmp::{Ordering, Reverse};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
@@ -7,9 +8,11 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::mentions::Language;
+use super::read;
 use super::shape::{names, slugs};
 use crate::extract::data;
 use crate::model::paths;
+use crate::site::{Kind, Storage};
 
 /// A larger file is generated, or data.
 const LARGEST_BYTES: u64 = 4 << 20;
@@ -35,11 +38,12 @@ fn front_matter<'a>(text: &'a str, key: &str) -> Option<&'a str> {
 
 impl SourceFile {
     /// Front matter can give the page another path, or none.
-    fn read_front_matter(&mut self) {
-        let Some(text) = self.language.is_prose().then(|| data::read(&self.path).ok()).flatten()
+    fn read_front_matter(&mut self, storage: &dyn Storage) {
+        let Some(bytes) = self.language.is_prose().then(|| read(storage, &self.path)).flatten()
         else {
             return;
         };
+        let text = data::text(&bytes);
         self.is_draft = front_matter(&text, "draft") == Some("true");
         if let Some(path) = ["url", "permalink"]
             .iter()
@@ -53,16 +57,20 @@ impl SourceFile {
     }
 
     /// Whether it is content with a page of its own, or a draft, and so no part of other pages.
-    pub(super) fn has_page_in(&self, root: &Path) -> bool {
+    pub(super) fn has_page_in(&self, storage: &dyn Storage, root: &Path) -> bool {
         self.language.is_prose()
-            && (self.is_draft || self.slugs.is_empty() || self.has_page_deeper_than(root, 0))
+            && (self.is_draft
+                || self.slugs.is_empty()
+                || self.has_page_deeper_than(storage, root, 0))
     }
 
     /// Whether more than `depth` names at the end of its path are the path of a page.
-    fn has_page_deeper_than(&self, root: &Path, depth: usize) -> bool {
+    fn has_page_deeper_than(&self, storage: &dyn Storage, root: &Path, depth: usize) -> bool {
         let has_page = |names: &[String]| {
             let path = names.join("/");
-            root.join(&path).join("index.html").is_file() || root.join(path + ".html").is_file()
+            [root.join(&path).join("index.html"), root.join(path + ".html")]
+                .iter()
+                .any(|page| matches!(storage.follow(page), Some((_, Kind::File))))
         };
         let spellings = [&names(&self.label), &self.slugs];
         let mut tails = spellings.into_iter().flat_map(|names| {
@@ -74,13 +82,13 @@ impl SourceFile {
 
 pub(super) struct SourceFiles {
     pub files: Vec<SourceFile>,
-    /// By the last name in the path. Every index page is also under the empty name.
-    by_name: HashMap<String, Vec<usize>>,
+    /// For each end of a path, the files that fit it best. Index pages also have the empty end.
+    by_path_end: HashMap<Vec<String>, Vec<usize>>,
 }
 
 impl SourceFiles {
     /// `root` is the built site, which is no source unless it is named as one.
-    pub(super) fn list(folders: &[PathBuf], root: &Path) -> Self {
+    pub(super) fn list(storage: &dyn Storage, folders: &[PathBuf], root: &Path) -> Self {
         let mut files = Vec::new();
         for folder in folders {
             let entries = WalkDir::new(folder).into_iter().filter_entry(|entry| {
@@ -112,30 +120,34 @@ impl SourceFiles {
         }
         files.sort_by(|a, b| a.path.cmp(&b.path));
         files.dedup_by(|a, b| a.path == b.path);
-        files.par_iter_mut().for_each(SourceFile::read_front_matter);
-        let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
+        files.par_iter_mut().for_each(|file| file.read_front_matter(storage));
+        let rank = |file: &SourceFile| (file.language.is_prose(), Reverse(file.slugs.len()));
+        let mut by_path_end: HashMap<_, Vec<usize>> = HashMap::default();
         for (number, file) in files.iter().enumerate() {
             let is_index = file.slugs.len() <= file.label.matches('/').count();
-            for name in file.slugs.last().cloned().into_iter().chain(is_index.then(String::new)) {
-                by_name.entry(name).or_default().push(number);
+            for skipped in 0..file.slugs.len() + usize::from(is_index) {
+                let best = by_path_end.entry(file.slugs[skipped..].to_vec()).or_default();
+                match best.first().map(|&first| rank(file).cmp(&rank(&files[first]))) {
+                    None | Some(Ordering::Greater) => *best = vec![number],
+                    Some(Ordering::Equal) => best.push(number),
+                    Some(Ordering::Less) => {}
+                }
             }
         }
-        Self { files, by_name }
+        Self { files, by_path_end }
     }
 
     /// The one file whose path is most like that of the built `page`.
-    pub(super) fn origin_of(&self, root: &Path, page: &str) -> Option<usize> {
+    pub(super) fn origin_of(
+        &self,
+        storage: &dyn Storage,
+        root: &Path,
+        page: &str,
+    ) -> Option<usize> {
         let page = slugs(page);
-        let candidates = self.by_name.get(page.last().map_or("", String::as_str))?;
-        let likeness = |number: usize| {
-            let file = &self.files[number];
-            let shared =
-                file.slugs.iter().rev().zip(page.iter().rev()).take_while(|(a, b)| a == b).count();
-            (shared, file.language.is_prose(), std::cmp::Reverse(file.slugs.len()))
-        };
-        let best = candidates.iter().map(|&number| likeness(number)).max()?;
-        let mut winners = candidates.iter().copied().filter(|&number| likeness(number) == best);
-        let winner = winners.next().filter(|_| winners.next().is_none())?;
-        (!self.files[winner].has_page_deeper_than(root, page.len())).then_some(winner)
+        let best =
+            (0..page.len().max(1)).find_map(|skipped| self.by_path_end.get(&page[skipped..]))?;
+        let &[winner] = &best[..] else { return None };
+        (!self.files[winner].has_page_deeper_than(storage, root, page.len())).then_some(winner)
     }
 }

@@ -11,6 +11,7 @@ use super::shape::{self, Shape};
 use super::{Key, Mention};
 use crate::extract::{self, Parser};
 use crate::model::Source;
+use crate::site::Storage;
 use crate::{Finding, Report};
 
 /// How a mention matches a built link, the closest first.
@@ -23,12 +24,22 @@ enum Likeness {
     Resolved,
 }
 
+/// With more mentions than this to spare, a link is too common to tell where a page got it.
+const MOST_RIVALS: usize = 64;
+
+fn link_of(finding: &Finding) -> (&str, &str) {
+    (finding.href().unwrap_or_default(), finding.target().unwrap_or_default())
+}
+
 pub(super) struct Matcher<'a> {
     files: SourceFiles,
     has_page: Vec<OnceCell<bool>>,
     /// In the order of the files, and of their text.
     mentions: HashMap<Key, Vec<Mention>>,
+    storage: &'a dyn Storage,
     root: &'a Path,
+    /// For each link and its target, the mentions that any page can have included.
+    includable: HashMap<(&'a str, &'a str), Vec<usize>>,
     /// The names in the site's sub-path.
     prefix: Vec<String>,
     /// For each link, how many findings have it.
@@ -38,7 +49,12 @@ pub(super) struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(report: &'a Report, files: SourceFiles, found: Vec<Mention>) -> Self {
+    pub(super) fn new(
+        report: &'a Report,
+        storage: &'a dyn Storage,
+        files: SourceFiles,
+        found: Vec<Mention>,
+    ) -> Self {
         let mut mentions: HashMap<Key, Vec<Mention>> = HashMap::default();
         found
             .into_iter()
@@ -49,11 +65,13 @@ impl<'a> Matcher<'a> {
             .iter()
             .filter_map(Finding::href)
             .for_each(|href| *uses.entry(href).or_default() += 1);
-        Self {
+        let mut matcher = Self {
             has_page: files.files.iter().map(|_| OnceCell::new()).collect(),
             files,
             mentions,
+            storage,
             root: &report.root,
+            includable: HashMap::default(),
             prefix: shape::names(&report.prefix),
             uses,
             page_links: report
@@ -61,7 +79,28 @@ impl<'a> Matcher<'a> {
                 .iter()
                 .map(|finding| (finding.file(), OnceCell::new()))
                 .collect(),
+        };
+        for finding in &report.findings {
+            if !matcher.includable.contains_key(&link_of(finding)) {
+                let includable = matcher.find_includable(link_of(finding));
+                matcher.includable.insert(link_of(finding), includable);
+            }
         }
+        matcher
+    }
+
+    fn find_includable(&self, (href, target): (&str, &str)) -> Vec<usize> {
+        let (built, target) = (Shape::of(href), Shape::of(target).names);
+        let is_includable = |mention: &Mention| {
+            let file = &self.files.files[mention.file];
+            let has_page = || file.has_page_in(self.storage, self.root);
+            self.likeness(&mention.shape, &built, &target)
+                .is_some_and(|likeness| likeness != Likeness::Resolved)
+                && !self.has_page[mention.file].get_or_init(has_page)
+        };
+        let mentions = self.mentions.get(&built.key()).into_iter().flatten().enumerate();
+        let found = mentions.filter(|(_, mention)| is_includable(mention));
+        found.map(|(number, _)| number).collect()
     }
 
     /// The sources of the `count` links in a page that are written like `finding`'s, or none.
@@ -70,7 +109,7 @@ impl<'a> Matcher<'a> {
         let target = Shape::of(finding.target().unwrap_or_default()).names;
         let likeness = |mention: &Mention| self.likeness(&mention.shape, &built, &target);
         let mentions = self.mentions.get(&built.key()).map_or(&[][..], Vec::as_slice);
-        let own_file = self.files.origin_of(self.root, finding.file());
+        let own_file = self.files.origin_of(self.storage, self.root, finding.file());
         let first_own = mentions.partition_point(|mention| Some(mention.file) < own_file);
         let own = mentions[first_own..].iter().take_while(|mention| Some(mention.file) == own_file);
         let own = self.closest(
@@ -89,12 +128,13 @@ impl<'a> Matcher<'a> {
         if own.len() == count {
             return sources(&own, true);
         }
-        let others = mentions.iter().filter(|mention| {
-            Some(mention.file) != own_file && self.may_be_included(mention, finding, count)
-        });
-        let shared: Vec<_> = others
+        let includable = &self.includable[&link_of(finding)];
+        if includable.len() > count + MOST_RIVALS {
+            return Vec::new();
+        }
+        let shared: Vec<_> = (includable.iter().map(|&number| &mentions[number]))
             .filter(|mention| {
-                likeness(mention).is_some_and(|likeness| likeness != Likeness::Resolved)
+                Some(mention.file) != own_file && self.may_be_included(mention, finding, count)
             })
             .collect();
         let in_one_file = shared.windows(2).all(|pair| pair[0].file == pair[1].file);
@@ -135,7 +175,7 @@ impl<'a> Matcher<'a> {
     fn links_in(&self, finding: &Finding) -> &[String] {
         let read = || {
             let content = finding.origin.content.as_ref()?;
-            let bytes = std::fs::read(&content.path).ok()?;
+            let bytes = super::read(self.storage, &content.path)?;
             let text = extract::decode(&bytes, content.format, None).text;
             let (found, _) = extract::extract(&text, content.format, Parser::Auto).ok()?;
             Some(found.links.iter().map(|link| shape::decoded(&link.href)).collect())
@@ -155,9 +195,7 @@ impl<'a> Matcher<'a> {
                 finding.written.as_ref().and_then(|written| written.place.excerpt.text_after_tag());
             text.is_some_and(|text| mention.source.written.place.excerpt.parts()[0].contains(text))
         };
-        !file.language.is_prose()
-            || (is_only_here() || has_same_text())
-                && !self.has_page[mention.file].get_or_init(|| file.has_page_in(self.root))
+        !file.language.is_prose() || is_only_here() || has_same_text()
     }
 
     fn likeness(&self, source: &Shape, built: &Shape, target: &[String]) -> Option<Likeness> {

@@ -5,7 +5,7 @@ mod matcher;
 mod mentions;
 mod shape;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 use foldhash::{HashMap, HashSet};
@@ -19,7 +19,7 @@ use crate::extract::{self, Syntax};
 use crate::model::place::Locator;
 use crate::model::{Content, Source, Written, digest};
 use crate::resolve::Href;
-use crate::site::Format;
+use crate::site::{Disk, Format, Storage};
 use crate::{Finding, Report};
 
 type Key = (String, String);
@@ -32,6 +32,16 @@ struct Mention {
 
 pub(crate) fn attach(
     report: &mut Report,
+    folders: &[PathBuf],
+    encoding: Option<&'static Encoding>,
+) {
+    trace(report, &Disk, folders, encoding);
+}
+
+/// Gives each finding its source, where the files in `folders` leave no doubt about it.
+pub(crate) fn trace(
+    report: &mut Report,
+    storage: &dyn Storage,
     folders: &[PathBuf],
     encoding: Option<&'static Encoding>,
 ) {
@@ -57,15 +67,15 @@ pub(crate) fn attach(
     if groups.is_empty() {
         return;
     }
-    let files = SourceFiles::list(folders, &report.root);
+    let files = SourceFiles::list(storage, folders, &report.root);
     let keys: HashSet<Key> = groups.keys().map(|(_, href)| Shape::of(href).key()).collect();
     let found = files
         .files
         .par_iter()
         .enumerate()
-        .flat_map_iter(|(number, file)| read_mentions(number, file, &keys, encoding));
+        .flat_map_iter(|(number, file)| read_mentions(storage, number, file, &keys, encoding));
     let found = found.collect();
-    let matcher = Matcher::new(report, files, found);
+    let matcher = Matcher::new(report, storage, files, found);
     let mut placed = Vec::new();
     for numbers in groups.values() {
         let sources = matcher.place(&report.findings[numbers[0]], numbers.len());
@@ -84,13 +94,19 @@ pub(crate) fn attach(
     }
 }
 
+fn read(storage: &dyn Storage, path: &Path) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    storage.read(path, &mut bytes).ok().map(|()| bytes)
+}
+
 fn read_mentions(
+    storage: &dyn Storage,
     number: usize,
     file: &SourceFile,
     keys: &HashSet<Key>,
     encoding: Option<&'static Encoding>,
 ) -> Vec<Mention> {
-    let Ok(bytes) = std::fs::read(&file.path) else { return Vec::new() };
+    let Some(bytes) = read(storage, &file.path) else { return Vec::new() };
     let format = Format::of(file.path.as_os_str().as_encoded_bytes());
     let text = extract::decode(&bytes, format, encoding).text;
     let content = Content { path: file.path.clone(), format, digest: Some(digest(&text)) };

@@ -135,4 +135,6 @@ fn a_string_in_a_program_is_never_edited() {
         ("deploy.py", "send('/Index.html')"),
     ]);
     project.run("out --sources . --fix").exits(1).prints("0 fixed");
+    assert_eq!(project.read("deploy.py"), "send('/Index.html')");
+    assert_eq!(project.read("out/index.html"), "<a href=/Index.html>");
 }
