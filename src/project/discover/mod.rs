@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::generators::{GENERATORS, Generator, HOSTS};
+mod outputs;
+
+use self::outputs::{GENERATORS, Generator, HOSTS};
 use crate::Error;
 use crate::model::paths;
 use crate::site::Format;
@@ -117,4 +119,13 @@ fn has_page_near_top(folder: &Path, in_subfolders: bool) -> bool {
         .into_iter()
         .flatten()
         .any(|entry| Format::of(entry.file_name().as_encoded_bytes()).is_page())
+}
+
+/// The root of the built site that holds a page, as seen from the current folder.
+pub(crate) fn site_holding(file: &Path) -> Result<PathBuf, Error> {
+    let current = paths::current_folder();
+    let file = dunce::canonicalize(file).map_err(|error| Error::in_file(file, error))?;
+    let roots = candidates(&current)?.into_iter().map(|it| paths::join(&current, it.folder));
+    let root = roots.filter(|root| file.starts_with(root)).max();
+    Ok(paths::relative(&root.unwrap_or_else(|| paths::join(&file, "..")), &current).into())
 }
