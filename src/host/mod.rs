@@ -7,6 +7,7 @@ mod answer;
 mod lookup;
 mod profile;
 mod providers;
+mod renderer;
 mod rules;
 mod server;
 mod setup;
@@ -18,6 +19,7 @@ use self::answer::Hop;
 pub(crate) use self::answer::{Answer, Response};
 use self::profile::Handling;
 pub(crate) use self::providers::{HostName, configured_hosts};
+pub(crate) use self::renderer::{LeavesOut, Serving};
 pub(crate) use self::rules::file::RuleFile;
 use self::server::Server;
 use self::setup::Setup;
@@ -29,6 +31,8 @@ use crate::site::{FileId, Site};
 pub(crate) struct Host {
     pub name: HostName,
     server: Server,
+    /// It stands in for a Markdown renderer, which flags for hosts do not change.
+    is_renderer: bool,
     pub rule_files: Vec<RuleFile>,
     pub notices: Vec<String>,
 }
@@ -42,7 +46,12 @@ impl Host {
         let unread = setup.unread(providers::files_with_rules());
         let Setup { rule_files, mut notices, .. } = setup;
         notices.extend(unread.iter().map(|file| format!("the host `{name}` does not read {file}")));
-        Ok(Self { name, server, rule_files, notices })
+        Ok(Self { name, server, is_renderer: false, rule_files, notices })
+    }
+
+    pub(crate) fn of_renderer(serving: Serving, leaves_out: LeavesOut) -> Self {
+        let (server, rule_files, notices) = (renderer::server(serving, leaves_out), vec![], vec![]);
+        Self { name: HostName::Plain, server, is_renderer: true, rule_files, notices }
     }
 
     /// Follows redirects as a browser would. `query` has its `?`, or is empty.
@@ -118,6 +127,7 @@ impl Host {
                 "if your host has clean URLs, pass `--host github-pages`, `--host netlify` or the like"
             }
         };
-        (!self.has_clean_urls()).then(|| self.name.provider().clean_url_advice.unwrap_or(general))
+        (!self.has_clean_urls() && !self.is_renderer)
+            .then(|| self.name.provider().clean_url_advice.unwrap_or(general))
     }
 }

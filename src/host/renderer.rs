@@ -1,0 +1,57 @@
+//! Stands in for a host where Markdown is checked as it is written. It reads no settings.
+
+use super::lookup::{self, Lookup};
+use super::profile::Handling::Serve;
+use super::profile::{Profile, spellings};
+use super::rules::set::Rules;
+use super::server::{Quirks, Server};
+use crate::site::{FileId, Site};
+
+/// How a Markdown renderer answers for the files that it is given.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Serving {
+    /// A forge's view of files, where every folder has a page.
+    Repository,
+    Files,
+    /// `/x`, `/x/` and `/x.html` all give the page.
+    CleanUrls,
+}
+
+/// Why the renderer does not publish a file, if it does not.
+pub(crate) type LeavesOut = Box<dyn Fn(&Site, FileId) -> Option<&'static str> + Send + Sync>;
+
+pub(super) fn server(serving: Serving, leaves_out: LeavesOut) -> Server {
+    let (plain, all) = (Profile::with_indexes(&["index.html"]), spellings(Serve, Serve, Serve));
+    let profile = match serving {
+        Serving::Files => plain,
+        Serving::CleanUrls => Profile { page: all, folder: all, ..plain },
+        Serving::Repository => Profile {
+            folder: all,
+            ignores_slash_after_file: true,
+            ..Profile::with_indexes(&["README.md", "readme.md", "Readme.md"])
+        },
+    };
+    Server::new(profile, Rules::default(), Renderer { serving, leaves_out })
+}
+
+struct Renderer {
+    serving: Serving,
+    leaves_out: LeavesOut,
+}
+
+impl Quirks for Renderer {
+    fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
+        (self.leaves_out)(site, file)
+    }
+
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+        match lookup::find(profile, site, path) {
+            Lookup::FolderWithoutIndex(_) if self.serving == Serving::Repository => Lookup::Opaque,
+            found => found,
+        }
+    }
+
+    fn is_error_page(&self, _: &[u8]) -> bool {
+        false
+    }
+}
