@@ -7,6 +7,7 @@ use pulldown_cmark::{BrokenLink, CowStr, Event, LinkType, Options, Parser, RefDe
 
 use super::dialect::Dialect;
 use super::heading::{Heading, Piece};
+use super::slug::Slugs;
 use super::{attributes, autolink, destination, raw_html, reference};
 use crate::extract::{Link, Role, Syntax};
 
@@ -98,7 +99,10 @@ impl<'a> Walk<'a> {
             Event::End(tag) => self.end(tag, span),
             Event::Text(_) if self.in_code_block => {}
             Event::Text(words) => {
-                self.add_to_heading(Piece::Text, words);
+                // VitePress makes anchors from `&amp;` as it is written.
+                let written = &self.text[span.clone()];
+                let as_written = self.dialect.slugs == Slugs::VitePress && written.starts_with('&');
+                self.add_to_heading(Piece::Text, if as_written { written.into() } else { words });
                 let start = if self.prose.is_empty() { span.start } else { self.prose.start };
                 self.prose = start..span.end;
             }

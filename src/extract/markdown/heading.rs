@@ -61,6 +61,7 @@ impl<'a> Heading<'a> {
                 Piece::Text if typeset && dialect.slugs.has_smart_dashes() => {
                     without_dashes(&words)
                 }
+                Piece::Text if dialect.slugs == Slugs::Docusaurus => without_directives(&words),
                 _ => words,
             };
         }
@@ -78,6 +79,20 @@ fn without_dashes(words: &str) -> String {
     let chars: Vec<_> = words.chars().collect();
     let runs = chars.chunk_by(|a, b| (*a, *b) == ('-', '-'));
     runs.map(|run| if run.len() > 1 { '\u{2013}' } else { run[0] }).collect()
+}
+
+/// Docusaurus takes the `:b` of `a:b` for a directive, and leaves it out of the anchor.
+fn without_directives(words: &str) -> String {
+    let parts: Vec<_> = words.split(':').collect();
+    let mut text = parts[0].to_owned();
+    for (index, part) in parts.iter().enumerate().skip(1) {
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "-_".contains(c));
+        let touches_colon = (index > 1 && parts[index - 1].is_empty())
+            || (rest.is_empty() && index + 1 < parts.len());
+        let is_directive = part.starts_with(|c: char| c.is_ascii_alphabetic()) && !touches_colon;
+        text += if is_directive { rest } else { part };
+    }
+    text
 }
 
 fn without_emoji_codes(words: &str) -> String {
@@ -116,7 +131,8 @@ pub(super) fn anchors(
     }
     anchors.extend_from_slice(ids);
     let mut seen = foldhash::HashSet::default();
-    let is_first: Vec<_> = anchors.iter().map(|anchor| seen.insert(anchor)).collect();
+    let is_first: Vec<_> =
+        anchors.iter().map(|anchor| !anchor.is_empty() && seen.insert(anchor)).collect();
     anchors
         .into_iter()
         .zip(is_first)

@@ -11,6 +11,7 @@ mod dialect;
 mod events;
 mod front_matter;
 mod heading;
+mod nesting;
 mod prepared;
 mod raw_html;
 mod reference;
@@ -82,6 +83,7 @@ pub(crate) fn parse<'a>(
     parser: Parser,
 ) -> Result<Markdown<'a>, String> {
     let (prepared, notes) = Prepared::new(text, dialect);
+    nesting::check(&prepared.text)?;
     let read = events::read(&prepared.text, dialect);
     let comments = raw_html::comments(&prepared.text, &read.html);
     let switched_off: Vec<_> = (raw_html::switched_off(&prepared.text, &comments).into_iter())

@@ -1,8 +1,9 @@
 //! How each renderer turns a heading's text into an anchor.
 
 use foldhash::HashMap;
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Slugs {
@@ -21,6 +22,11 @@ pub(crate) enum Slugs {
 impl Slugs {
     pub(super) fn has_smart_dashes(self) -> bool {
         matches!(self, Self::MdBook | Self::Kramdown)
+    }
+
+    /// Whether the second `Step` and a `Step 1` both get `step-1`.
+    fn allows_clashes(self) -> bool {
+        matches!(self, Self::Kramdown | Self::OldMdBook)
     }
 
     /// The ids of a page's `number`th footnote, and of the mark that refers to it.
@@ -43,7 +49,6 @@ impl Slugs {
                 hyphenated(&text.to_lowercase(), is_word, |c| c == ' ')
             }
             Self::Kramdown => {
-                let is_word = |c| is_word(c) || matches!(c, '\u{200c}' | '\u{200d}');
                 let lower: String = text.chars().flat_map(char::to_lowercase).collect();
                 hyphenated(&lower, is_word, |c| c == ' ' || c == '\t')
             }
@@ -57,7 +62,10 @@ impl Slugs {
 
 /// `\w` as Unicode defines it, without the joiners.
 fn is_word(c: char) -> bool {
-    c.is_alphanumeric() || is_combining_mark(c) || c == '_'
+    const KEPT: GeneralCategoryGroup = GeneralCategoryGroup::Mark
+        .union(GeneralCategoryGroup::DecimalNumber)
+        .union(GeneralCategoryGroup::ConnectorPunctuation);
+    c.is_alphabetic() || KEPT.contains(CodePointMapData::<GeneralCategory>::new().get(c))
 }
 
 /// Keeps hyphens and the characters of words, and makes a hyphen of each space.
@@ -97,7 +105,7 @@ fn vitepress(text: &str) -> String {
 /// Gives repeated headings different anchors.
 pub(super) struct Slugger {
     slugs: Slugs,
-    /// For each anchor given out, the last number that was tried after it.
+    /// For each anchor given out, how many of the numbers after it are known to be taken.
     repeats: HashMap<String, u64>,
 }
 
@@ -112,31 +120,38 @@ impl Slugger {
 
     pub(super) fn next(&mut self, text: &str) -> String {
         let first = self.slugs.slug(text);
-        if self.slugs == Slugs::Python && first.is_empty() {
-            self.reserve("");
-        }
-        let mut slug = first.clone();
-        while self.repeats.contains_key(&slug) {
-            let count = self.repeats.entry(first.clone()).or_default();
+        let slug = match self.slugs {
+            Slugs::Python => self.counted_on(&first),
+            _ => self.numbered(&first),
+        };
+        self.reserve(if self.slugs.allows_clashes() { &first } else { &slug });
+        slug
+    }
+
+    fn numbered(&mut self, first: &str) -> String {
+        while let Some(count) = self.repeats.get_mut(first) {
             *count += 1;
-            slug = numbered(&first, *count, self.slugs);
-            // These count repeats of the text, and do not mind if the result is taken.
-            if matches!(self.slugs, Slugs::Kramdown | Slugs::OldMdBook) {
+            let slug = format!("{first}-{count}");
+            if self.slugs.allows_clashes() || !self.repeats.contains_key(&slug) {
                 return slug;
             }
         }
-        self.reserve(&slug);
+        first.to_owned()
+    }
+
+    /// A repeat of `step` is `step_1`, and one of `step_2` is `step_3`.
+    fn counted_on(&mut self, first: &str) -> String {
+        self.reserve("");
+        let counted =
+            first.rsplit_once('_').and_then(|(stem, end)| Some((stem, end.parse::<u32>().ok()?)));
+        let (stem, mut number) = counted.map_or((first, 0), |(stem, end)| (stem, u64::from(end)));
+        let (mut slug, mut passed) = (first.to_owned(), Vec::new());
+        while let Some(&taken) = self.repeats.get(&slug) {
+            passed.push((slug, number));
+            number += taken + 1;
+            slug = format!("{stem}_{number}");
+        }
+        self.repeats.extend(passed.into_iter().map(|(slug, own)| (slug, number - own)));
         slug
     }
-}
-
-fn numbered(slug: &str, count: u64, slugs: Slugs) -> String {
-    if slugs != Slugs::Python {
-        return format!("{slug}-{count}");
-    }
-    // A repeat of `step_2` is `step_3`.
-    let counted =
-        slug.rsplit_once('_').and_then(|(stem, end)| Some((stem, end.parse::<u32>().ok()?)));
-    let (stem, start) = counted.unwrap_or((slug, 0));
-    format!("{stem}_{}", u64::from(start) + count)
 }

@@ -135,6 +135,15 @@ fn each_renderer_has_its_own_anchors() {
 }
 
 #[test]
+fn nesting_has_a_limit() {
+    for opener in ["- ", ">", "1. > "] {
+        let nested = |depth| opener.repeat(depth) + "[a](b)";
+        assert_eq!(written(&nested(400), &Dialect::GITHUB), ["b"]);
+        assert!(parse(&nested(1001), &Dialect::GITHUB, Parser::Auto).is_err());
+    }
+}
+
+#[test]
 fn any_mix_of_syntax_gives_spans_inside_the_file() {
     let pieces: Vec<_> = "[|]|(|)|](|[a](b)|![|<|>|<a href=\"|\"|'|<Link to=|/>|{|}|{{|}}|{%|%}|\
         {% raw %}|{% link é %}|{{#include |{/*|*/}|`|```|\n|\n\n|\r\n|    |\t|> |- |# |{#é}|!!! a|:::|\

@@ -129,7 +129,7 @@ impl Reader<'_> {
         let is_destination = before.ends_with("](") || before.ends_with("]: ");
         let tag = if is_destination { None } else { jsx::tag(self.text, self.at, &self.braces) };
         let Some(tag) = tag else { return self.at += 1 };
-        if before.bytes().all(|byte| byte.is_ascii_digit() || b" >-*+.".contains(&byte)) {
+        if before.bytes().rev().all(|byte| byte.is_ascii_digit() || b" >-*+.".contains(&byte)) {
             self.out.insert(self.at, FILLER);
         }
         self.at = tag.end;
