@@ -14,10 +14,11 @@
 mod check;
 mod cli;
 mod diagnose;
+mod edit;
 #[cfg(feature = "external")]
 mod external;
 mod extract;
-mod fix;
+mod graph;
 mod host;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]

@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Check;
 use crate::extract::data;
 use crate::model::wording::{count, grouped};
+use crate::model::{Diagnosis, Format, readable};
+use crate::resolve::BaseUrl;
 use crate::site::atomic;
-use crate::{Error, Finding, Report, Rule};
+use crate::{Error, Report, Rule};
 
 const VERSION: u64 = 1;
 const STALE_ENTRIES_SHOWN: usize = 10;
 
 /// No line number, so that an entry survives edits to its page.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 struct Entry {
     file: String,
     rule: String,
@@ -23,12 +26,42 @@ struct Entry {
 
 impl Entry {
     /// The target is without the site's sub-path, which a preview build may change.
-    fn of(finding: &Finding, prefix: &str) -> Self {
-        let in_site = finding.subject().strip_prefix(prefix).map(|rest| format!("/{rest}"));
-        let (file, target) =
-            (finding.file().to_owned(), in_site.unwrap_or_else(|| finding.subject().to_owned()));
-        Self { file, rule: finding.rule().to_string(), target }
+    fn new(file: &str, diagnosis: &Diagnosis, base_url: &BaseUrl) -> Self {
+        let subject = diagnosis.subject();
+        let in_site =
+            subject.strip_prefix(&*readable(base_url.prefix())).map(|rest| format!("/{rest}"));
+        let target = in_site.unwrap_or_else(|| subject.to_owned());
+        Self { file: file.to_owned(), rule: diagnosis.problem.rule().to_string(), target }
     }
+
+    /// Whether the check would find it, if it were still there.
+    fn is_covered_by(&self, check: &Check<'_>) -> bool {
+        let (options, deployment) = (check.setup.options, &check.deployment);
+        let is_external = self.target.starts_with("http:") || self.target.starts_with("https:");
+        let rule_runs = |rule| match rule {
+            Rule::DeadExternal | Rule::UnverifiedExternal => check.setup.prober.is_some(),
+            Rule::RedirectedLink if is_external => check.setup.prober.is_some(),
+            Rule::RemovedUrl => options.published.is_some(),
+            Rule::UntrackedTarget => options.staged,
+            _ => true,
+        };
+        // One baseline can hold the findings of a built site and of its repository's Markdown.
+        let is_markdown = Format::of(self.file.as_bytes()) == Format::Markdown;
+        let file_is_read =
+            if is_markdown { deployment.markdown.is_some() } else { !deployment.is_markdown_only };
+        let is_named = || {
+            deployment.scope.includes_path(deployment.site(), format!("/{}", self.file).as_bytes())
+        };
+        Rule::from_name(&self.rule).is_ok_and(|rule| options.levels.is_on(rule) && rule_runs(rule))
+            && file_is_read
+            && (deployment.scope.is_whole_site() || is_named())
+    }
+}
+
+fn entries_of<'a>(report: &'a Report, check: &'a Check<'_>) -> impl Iterator<Item = Entry> {
+    report.findings.iter().map(|finding| {
+        Entry::new(finding.file(), &finding.diagnosis, &check.deployment.own.base_url)
+    })
 }
 
 #[derive(Deserialize)]
@@ -52,12 +85,12 @@ impl Baseline {
         Ok(Self { path: path.to_owned(), entries: stored.findings })
     }
 
-    /// Records the report's findings. Entries of rules that this run did not `cover` stay.
-    pub(crate) fn update(
-        &mut self,
-        report: &mut Report,
-        covers: &dyn Fn(Rule) -> bool,
-    ) -> Result<(), Error> {
+    pub(super) fn has(&self, file: &str, diagnosis: &Diagnosis, base_url: &BaseUrl) -> bool {
+        self.entries.contains(&Entry::new(file, diagnosis, base_url))
+    }
+
+    /// Records the report's findings, and marks them so. Entries that the check does not cover stay.
+    pub(crate) fn update(&self, check: &Check<'_>, report: &mut Report) -> Result<(), Error> {
         let name = self.path.display();
         if !report.failures.is_empty() {
             report
@@ -65,39 +98,37 @@ impl Baseline {
                 .push(format!("{name} is left as it was, since not everything could be checked"));
             return Ok(());
         }
-        self.entries.retain(|entry| !is_covered(entry, covers));
-        self.entries
-            .extend(report.findings.iter().map(|finding| Entry::of(finding, &report.prefix)));
-        let lines = self
-            .entries
-            .iter()
-            .map(|entry| serde_json::to_string(entry).map(|line| format!("\n    {line}")));
-        let lines = lines
-            .collect::<Result<Vec<_>, _>>()
+        let kept = self.entries.iter().filter(|entry| !entry.is_covered_by(check)).cloned();
+        let updated = Self {
+            path: self.path.clone(),
+            entries: kept.chain(entries_of(report, check)).collect(),
+        };
+        atomic::write(&self.path, updated.text().as_bytes())
             .map_err(|error| Error::in_file(&self.path, error))?;
-        let text = format!(
-            "{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n",
-            lines.join(",")
-        );
-        atomic::write(&self.path, text.as_bytes())
-            .map_err(|error| Error::in_file(&self.path, error))?;
+        report.findings.iter_mut().for_each(|finding| finding.is_in_baseline = true);
         report
             .notices
             .push(format!("recorded {} in {name}", count(report.findings.len(), "finding")));
         Ok(())
     }
 
-    /// Takes the known findings out of the report, and tells of entries that no longer occur.
-    pub(crate) fn apply(&self, report: &mut Report, covers: &dyn Fn(Rule) -> bool) {
-        let mut stale: BTreeSet<_> =
-            self.entries.iter().filter(|entry| is_covered(entry, covers)).collect();
-        let before = report.findings.len();
-        report.findings.retain(|finding| {
-            let entry = Entry::of(finding, &report.prefix);
-            stale.remove(&entry);
-            !self.entries.contains(&entry)
-        });
-        report.counts.baselined = before - report.findings.len();
+    /// The file's content, with an entry to a line.
+    pub(crate) fn text(&self) -> String {
+        let lines =
+            self.entries.iter().flat_map(serde_json::to_string).map(|line| format!("\n    {line}"));
+        format!(
+            "{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n",
+            Vec::from_iter(lines).join(",")
+        )
+    }
+
+    pub(crate) fn note_stale_entries(&self, check: &Check<'_>, report: &mut Report) {
+        let found: foldhash::HashSet<_> = entries_of(report, check).collect();
+        let stale: Vec<_> = self
+            .entries
+            .iter()
+            .filter(|entry| !found.contains(entry) && entry.is_covered_by(check))
+            .collect();
         if stale.is_empty() || !report.failures.is_empty() {
             return;
         }
@@ -111,8 +142,4 @@ impl Baseline {
             format!("no longer occurs: {file}: {rule} {target}")
         }));
     }
-}
-
-fn is_covered(entry: &Entry, covers: &dyn Fn(Rule) -> bool) -> bool {
-    Rule::from_name(&entry.rule).is_ok_and(covers)
 }

@@ -1,130 +1,93 @@
 //! Findings about whole files: their names, and whether anything leads to them.
 
-use std::sync::Arc;
-
-use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::document::Document;
-use super::visit::{Checker, Visit};
-use crate::diagnose::name_faults;
-use crate::model::{Fault, Origin};
-
-use crate::model::readable;
+use super::Check;
+use crate::diagnose::{Fault, name_problems};
+use crate::model::{Origin, Problem, readable};
+use crate::project::Server;
 use crate::resolve::Target;
 use crate::site::{FileId, Format, segments, split_name};
-use crate::{Finding, Rule};
+use crate::{Report, Rule};
 
-/// Browsers, crawlers and hosts ask for files with these beginnings by name.
-const ENTRY_POINTS: &[&str] = &[
-    "404.",
+/// Browsers, crawlers and hosts ask for these by name, or read them as settings.
+const ASKED_BY_NAME: &[&str] = &[
+    "404.html",
     "CNAME",
     "_headers",
     "_redirects",
     "ads.txt",
-    "apple-touch-icon",
     "favicon.ico",
     "firebase.json",
     "humans.txt",
-    "linkproof",
+    "linkproof-baseline.json",
+    "linkproof.toml",
+    "llms-full.txt",
+    "llms.txt",
     "netlify.toml",
     "robots.txt",
-    "sitemap",
     "vercel.json",
 ];
 
-impl Checker<'_> {
-    /// The findings, and how many more were ignored.
-    pub(super) fn file_findings(&self, visits: &[(Document<'_>, Visit)]) -> (Vec<Finding>, usize) {
-        let deployment = &self.plan.deployment;
-        let folders = deployment.site.folders().par_iter();
-        let mut faults: Vec<_> =
-            folders.flat_map_iter(|folder| name_faults(folder, self.levels)).collect();
-        if self.levels.is_on(Rule::OrphanFile) {
-            faults.extend(self.orphans(visits));
-        }
-        faults.retain(|(path, _)| self.plan.is_in_scope(path));
-        let in_scope = faults.len();
-        let finding = |(path, fault): (Vec<u8>, Fault)| {
-            let label = readable(&path[1..]).into_owned();
-            let target = Target::Own(deployment.base_url.url_path(&path));
-            let matching = self.ignores.matching(&deployment.base_url, &target, &label);
-            if self.ignores.covers(
-                &matching,
-                &self.ignores.on_page(|| label.clone()),
-                Some(fault.rule),
-            ) {
-                return None;
-            }
-            Some(Finding {
-                severity: self.levels.of(fault.rule)?,
-                fault: Arc::new(Fault { target: target.label(), ..fault }),
-                origin: Arc::new(Origin { label, content: None }),
-                written: None,
-                source: None,
-            })
-        };
-        let findings: Vec<_> = faults.into_iter().filter_map(finding).collect();
-        let ignored = in_scope - findings.len();
-        (findings, ignored)
+pub(super) fn check(check: &Check<'_>, report: &mut Report) {
+    let (deployment, levels) = (&check.deployment, &check.setup.options.levels);
+    let Server { site, base_url, .. } = &deployment.own;
+    let mut problems: Vec<_> =
+        site.folders().par_iter().flat_map_iter(|folder| name_problems(folder, levels)).collect();
+    if levels.is_on(Rule::OrphanFile) && !deployment.is_markdown_only {
+        problems.extend(orphans(check));
     }
+    for (path, problem) in
+        problems.into_iter().filter(|(path, _)| deployment.scope.includes_path(site, path))
+    {
+        let origin = Origin { label: readable(&path[1..]).into_owned(), content: None };
+        let mut findings = check.setup.filter.findings_in(base_url, origin);
+        let target = Target::Own(base_url.url_path(&path));
+        let globs = findings.globs_matching(&target, "");
+        findings.admit([Fault::from(problem).describe(None, target.label())], &globs, || None);
+        report.counts.ignored += findings.ignored;
+        report.findings.extend(findings.list);
+    }
+}
 
-    fn reached_through_excluded(&self, file: FileId) -> Vec<FileId> {
-        let deployment = &self.plan.deployment;
-        let format = deployment.site.format(file);
-        if !format.is_page() && format != Format::Css {
-            return Vec::new();
-        }
-        let reached = self.plan.open(Document::File(file, format), &mut Vec::new(), |opened| {
-            let answers = opened
-                .found
-                .links
-                .iter()
-                .filter_map(|link| deployment.follow(&opened.base, &link.href));
-            answers.filter_map(|answer| answer.file()).collect()
-        });
-        reached.unwrap_or_default()
-    }
+fn is_sitemap(name: &[u8]) -> bool {
+    name.starts_with(b"sitemap") && !Format::of(name).is_page()
+}
 
-    fn orphans(&self, visits: &[(Document<'_>, Visit)]) -> Vec<(Vec<u8>, Fault)> {
-        let (site, host) = (&self.plan.deployment.site, &self.plan.deployment.host);
-        let mut links: HashMap<FileId, &Visit> = HashMap::default();
-        for (document, visit) in visits {
-            if let Document::File(file, _) = *document {
-                links.insert(file, visit);
-            }
+fn is_asked_by_name(name: &[u8]) -> bool {
+    is_sitemap(name)
+        || name.starts_with(b"apple-touch-icon")
+        || ASKED_BY_NAME.iter().any(|known| name == known.as_bytes())
+}
+
+fn orphans(check: &Check<'_>) -> Vec<(Vec<u8>, Problem)> {
+    let Server { site, host, .. } = &check.deployment.own;
+    // A sitemap lists orphans too, so only the home page and error pages lead anywhere.
+    let mut pending: Vec<_> =
+        site.files().filter(|&file| host.is_error_page(&host.address_of(site, file))).collect();
+    pending.extend(check.deployment.own.request(b"/", "").answer.file());
+    let mut reached = vec![false; check.deployment.file_count()];
+    while let Some(file) = pending.pop() {
+        if !std::mem::replace(&mut reached[file.index()], true)
+            && let Some(node) = check.graph.node(file).filter(|_| !is_sitemap(site.name(file)))
+        {
+            pending.extend(node.edges.iter().map(|edge| edge.file()));
         }
-        // A sitemap lists orphans too, so only the home page and error pages lead anywhere.
-        let mut pending: Vec<_> =
-            site.files().filter(|&file| host.is_error_page(&site.path(file))).collect();
-        pending.extend(self.plan.deployment.request(b"/", "").answer.file());
-        let mut reached = vec![false; site.file_count()];
-        while let Some(file) = pending.pop() {
-            if !std::mem::replace(&mut reached[file.index()], true)
-                && !site.name(file).starts_with(b"sitemap")
-            {
-                match links.get(&file) {
-                    Some(visit) => pending.extend(visit.reaches.iter().map(|link| link.0)),
-                    None => pending.extend(self.reached_through_excluded(file)),
-                }
-            }
-        }
-        let unreached =
-            site.files().filter(|&file| !reached[file.index()] && host.publishes(site, file));
-        let orphan = |path: Vec<u8>| {
-            let (folder, name) = split_name(&path);
-            let is_entry_point =
-                ENTRY_POINTS.iter().any(|start| name.starts_with(start.as_bytes()));
-            if is_entry_point || segments(&path).any(|name| name.starts_with(b".")) {
-                return None;
-            }
-            let fault = Fault::new(
-                Rule::OrphanFile,
-                format!("no way leads from the home page to {}", readable(&path[1..])),
-            )
-            .in_family(format!("no way leads from the home page to files in {}", readable(folder)));
-            Some((path, fault))
-        };
-        unreached.filter_map(|file| orphan(site.path(file))).collect()
     }
+    let orphan = |file: FileId| {
+        let path = site.path(file);
+        let (folder, name) = split_name(&path);
+        let is_exempt = is_asked_by_name(name)
+            || segments(&path).any(|name| name.starts_with(b"."))
+            || check.deployment.is_own_report(file);
+        let problem = Problem::Orphan {
+            file: readable(&path[1..]).into_owned(),
+            folder: readable(folder).into_owned(),
+        };
+        (!is_exempt).then_some((path, problem))
+    };
+    site.files()
+        .filter(|&file| !reached[file.index()] && host.publishes(site, file))
+        .filter_map(orphan)
+        .collect()
 }

@@ -1,36 +1,28 @@
-//! Runs the stages in parallel and returns a report. Never prints or exits.
+//! Orders the steps of a check, and gives its report. It never prints or exits.
 
-mod anchors;
 mod baseline;
-mod cache;
-mod document;
 mod files;
+mod filter;
 mod ignore;
-mod list;
-mod plan;
+mod place;
 mod published;
-mod visit;
+mod summary;
 
-use std::cmp::Ordering;
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashSet;
-use rayon::prelude::*;
-
-use self::anchors::Anchors;
 pub(crate) use self::baseline::Baseline;
-use self::document::Document;
-use self::ignore::Ignores;
-pub(crate) use self::list::list_links;
-use self::plan::Plan;
-use self::visit::{Answers, Checker, Scratch, Visit};
-use crate::diagnose::Judge;
-use crate::extract::{Reader, Role};
-use crate::model::paths;
-use crate::model::{Probe, Prober, Progress, Report};
-use crate::site::Format;
-use crate::{Error, Failure, Options, Rule};
+use self::filter::Filter;
+use self::place::{Evidence, Placed, Placer};
+use self::published::Published;
+pub(crate) use self::summary::empty_report;
+use crate::diagnose::Diagnoser;
+use crate::graph::{Document, Graph, Presence, Uses};
+use crate::model::{Probe, Prober, Progress};
+use crate::project::{self, Deployment};
+use crate::site::{Overlay, Site};
+use crate::{Error, Failure, Finding, Options, Report, Rule};
 
 /// Checks the links of a built site. It reads files, and neither writes nor uses the network.
 ///
@@ -39,199 +31,172 @@ use crate::{Error, Failure, Options, Rule};
 /// If nothing can be checked: the folder is missing or has no pages, or a setting or a host's
 /// config file is malformed. A single unreadable file is a [`Failure`] in the report instead.
 pub fn check(options: &Options) -> Result<Report, Error> {
-    check_with(options, &(), None)
-}
-
-pub(crate) fn check_with(
-    options: &Options,
-    progress: &dyn Progress,
-    prober: Option<&dyn Prober>,
-) -> Result<Report, Error> {
-    run(&Plan::new(options)?, options, progress, prober)
+    Ok(Check::new(&Setup::new(options)?, &())?.report())
 }
 
 #[cfg(any(test, fuzzing))]
-pub(crate) fn check_site(site: crate::site::Site, options: &Options) -> Result<Report, Error> {
-    run(&Plan::on(site, options)?, options, &(), None)
+pub(crate) fn check_site(site: Site, options: &Options) -> Result<Report, Error> {
+    let overlay = Overlay::new(Arc::new(crate::site::Disk));
+    Ok(Check::of(&Setup::new(options)?, overlay, Deployment::new(site, options)?, &()).report())
 }
 
-fn run(
-    plan: &Plan,
+/// What stays the same however often a site is checked in one run.
+pub(crate) struct Setup<'a> {
+    pub options: &'a Options,
+    pub filter: Filter,
+    published: Option<Published>,
+    pub prober: Option<&'a dyn Prober>,
+}
+
+impl<'a> Setup<'a> {
+    pub(crate) fn new(options: &'a Options) -> Result<Self, Error> {
+        let published = options.published.as_deref().map(Published::read).transpose()?;
+        Ok(Self { options, filter: Filter::new(options)?, published, prober: None })
+    }
+
+    fn diagnoser<'d>(&'d self, deployment: &'d Deployment) -> Diagnoser<'d> {
+        let probes_loopback = self.prober.is_some_and(Prober::contacts_private_hosts);
+        Diagnoser::new(deployment, &self.options.levels, probes_loopback)
+    }
+}
+
+/// A checked site. It can be asked again after some of its files have changed.
+pub(crate) struct Check<'a> {
+    pub setup: &'a Setup<'a>,
+    /// All of the site is read through this.
+    pub overlay: Overlay,
+    pub deployment: Deployment,
+    pub graph: Graph<Placed>,
+    /// Why no other site could be asked.
+    network_failure: Option<Failure>,
+}
+
+/// The site in `root`, as `overlay` has it.
+pub(crate) fn deploy(
+    overlay: &Overlay,
+    root: &Path,
     options: &Options,
-    progress: &dyn Progress,
-    prober: Option<&dyn Prober>,
-) -> Result<Report, Error> {
-    let probes_loopback = prober.is_some_and(Prober::contacts_private_hosts);
-    let checker = Checker {
-        plan,
-        levels: &options.levels,
-        judge: Judge::new(&plan.deployment, &options.levels, probes_loopback),
-        ignores: Ignores::new(&options.ignore)?,
-        anchors: Anchors::new(plan),
-        probes_external: prober.is_some(),
-    };
-    let mut report = plan.empty_report();
-    if let Some(published) = &options.published {
-        checker.check_published(published, &mut report)?;
-    }
-
-    let documents: Vec<_> = plan.all_documents().collect();
-    progress.begin("files", documents.len());
-    let mut visits = checker.first_visits(documents, progress);
-    visits.extend(checker.first_visits(checker.linked_manifests(&visits), &()));
-
-    let mut answers =
-        Answers { sole_holders: checker.settle_fragments(&mut visits), ..Answers::default() };
-    if let Some(prober) = prober {
-        let urls: BTreeSet<_> =
-            visits.iter().flat_map(|(_, visit)| &visit.external).cloned().collect();
-        match prober.probe(urls.into_iter().collect(), progress) {
-            Ok(probes) => answers.probes = probes,
-            Err(message) => report.failures.push(Failure { file: None, message }),
-        }
-    }
-    checker.second_visits(&mut visits, &answers);
-
-    let (findings, ignored) = checker.file_findings(&visits);
-    report.findings.extend(findings);
-    report.counts.ignored += ignored;
-    report.failures.extend(checker.anchors.take_failures());
-    report.notices.extend(checker.ignores.notices());
-    // Freeing the anchors of a large site takes as long as gathering its findings.
-    rayon::join(|| report.absorb(visits.into_iter().map(|(_, visit)| visit)), || drop(checker));
-    report.failures.sort_unstable();
-    // Findings come in long sorted runs, which this sort only merges.
-    report.findings.sort_by(|a, b| {
-        let files = if Arc::ptr_eq(&a.origin, &b.origin) {
-            Ordering::Equal
-        } else {
-            a.file().cmp(b.file())
-        };
-        files.then_with(|| (a.line(), a.column()).cmp(&(b.line(), b.column())))
-    });
-    plan.count_shared_files(&mut report);
-    Ok(report)
+) -> Result<Deployment, Error> {
+    Deployment::new(Site::list(Arc::new(overlay.clone()), root)?, options)
 }
 
-type Visits<'a> = Vec<(Document<'a>, Visit)>;
-
-impl<'a> Checker<'a> {
-    fn first_visits(&self, documents: Vec<Document<'a>>, progress: &dyn Progress) -> Visits<'a> {
-        let visits = documents.into_par_iter().map_init(Scratch::default, |scratch, document| {
-            let visit = self.visit(document, None, scratch);
-            progress.advance();
-            (document, visit)
-        });
-        visits.collect()
+impl<'a> Check<'a> {
+    pub(crate) fn new(setup: &'a Setup<'a>, progress: &dyn Progress) -> Result<Self, Error> {
+        let root = project::real_folder(&setup.options.root)?;
+        let overlay = Overlay::new(project::storage(&root, setup.options)?);
+        let deployment = deploy(&overlay, &root, setup.options)?;
+        setup.published.iter().try_for_each(|published| published.validate(&deployment))?;
+        Ok(Self::of(setup, overlay, deployment, progress))
     }
 
-    /// A `manifest.json` is known for a web manifest only by the link to it.
-    fn linked_manifests(&self, visits: &Visits<'a>) -> Vec<Document<'a>> {
-        let site = &self.plan.deployment.site;
-        let links = visits.iter().flat_map(|(_, visit)| &visit.reaches);
-        let files: BTreeSet<_> =
-            links.filter(|link| link.1 == Role::Manifest).map(|link| link.0).collect();
-        let unread = |&file: &_| {
-            site.format(file) == Format::Other && self.plan.is_in_scope(&site.path(file))
+    pub(crate) fn of(
+        setup: &'a Setup<'a>,
+        overlay: Overlay,
+        deployment: Deployment,
+        progress: &dyn Progress,
+    ) -> Self {
+        let graph = Graph::new(&deployment, false);
+        let mut check = Self { setup, overlay, deployment, graph, network_failure: None };
+        check.scan(&[], progress);
+        check
+    }
+
+    /// Takes in new content of the files at these paths. No file has come or gone.
+    pub(crate) fn refresh(&mut self, changed: &[PathBuf]) -> Result<(), Error> {
+        if changed.iter().any(|path| self.deployment.is_shaped_by(path)) {
+            self.deployment =
+                deploy(&self.overlay, self.deployment.site().root(), self.setup.options)?;
+            self.graph = Graph::new(&self.deployment, false);
+            self.scan(&[], &());
+        } else {
+            self.scan(changed, &());
+        }
+        Ok(())
+    }
+
+    /// Scans what is new or `changed`. Then it answers what no one document can, and places those answers.
+    fn scan(&mut self, changed: &[PathBuf], progress: &dyn Progress) {
+        let Self { setup, deployment, graph, .. } = self;
+        let diagnoser = setup.diagnoser(deployment);
+        let mut placer = Placer { setup, diagnoser: &diagnoser, evidence: Evidence::default() };
+        let mut scanned = graph.complete(deployment, &placer, progress);
+        if !changed.is_empty() {
+            scanned.extend(graph.refresh(deployment, changed, &placer));
+        }
+        if setup.options.levels.is_on(Rule::OrphanFile) {
+            graph.add_skipped(deployment, &placer);
+        }
+        graph.confirm_anchors(deployment);
+        placer.evidence = missing_anchors(graph, deployment, setup);
+        if let Some(prober) = setup.prober {
+            let urls = graph
+                .nodes()
+                .filter_map(|node| node.kept.as_ref())
+                .flat_map(|placed| &placed.external_urls);
+            match prober.probe(BTreeSet::from_iter(urls.cloned()).into_iter().collect(), progress) {
+                Ok(probes) => placer.evidence.probes = probes,
+                Err(message) => self.network_failure = Some(Failure { file: None, message }),
+            }
+        }
+
+        let is_reportable = |url: &Arc<str>| match placer.evidence.probes.get(url) {
+            None | Some(Probe::Works) => false,
+            Some(Probe::Moved(_)) => setup.options.levels.is_on(Rule::RedirectedLink),
+            Some(Probe::Dead(_) | Probe::Unverified(_)) => true,
         };
-        files
-            .into_iter()
-            .filter(unread)
-            .map(|file| Document::File(file, Format::Manifest))
+        let has_bad_answer = |document: &Document| {
+            graph.node_of(deployment, *document).is_some_and(|node| {
+                node.unconfirmed.iter().any(|wanted| placer.evidence.anchors.contains_key(wanted))
+                    || node
+                        .kept
+                        .as_ref()
+                        .is_some_and(|placed| placed.external_urls.iter().any(is_reportable))
+            })
+        };
+        scanned.retain(has_bad_answer);
+        scanned.sort_unstable_by_key(|document| document.slot(deployment));
+        scanned.dedup_by_key(|document| document.slot(deployment));
+        graph.scan(deployment, &scanned, &placer, &());
+        graph.confirm_anchors(deployment);
+    }
+
+    /// The findings about links, in no order.
+    pub(crate) fn link_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.graph.nodes().filter_map(|node| node.kept.as_ref()).flat_map(|placed| &placed.findings)
+    }
+
+    /// The files whose content some page pins with `integrity`.
+    pub(crate) fn pinned_files(&self) -> foldhash::HashSet<PathBuf> {
+        let pinning = self.graph.linking(|edge| edge.is(Uses::PINNED));
+        let pinned =
+            pinning.iter().flat_map(|node| &node.edges).filter(|edge| edge.is(Uses::PINNED));
+        pinned
+            .map(|edge| self.deployment.holder(edge.file()))
+            .map(|(server, file)| server.site.real_path(file))
             .collect()
     }
 
-    /// Keeps only the fragments that are missing, and finds the pages that have them instead.
-    fn settle_fragments(
-        &self,
-        visits: &mut Visits<'a>,
-    ) -> foldhash::HashMap<u64, crate::site::FileId> {
-        visits.par_iter_mut().for_each(|(_, visit)| {
-            visit.wanted =
-                visit.wanted.iter().filter(|wanted| !self.anchors.has(wanted)).cloned().collect();
-        });
-        let missing = visits.iter().flat_map(|(_, visit)| &visit.wanted);
-        self.anchors.sole_holders(&missing.map(|wanted| wanted.anchor).collect::<HashSet<_>>())
+    /// The encoding that the file at `path` is read in, unless that is the one it declares.
+    pub(crate) fn encoding_at(&self, path: &Path) -> Option<&'static encoding_rs::Encoding> {
+        let node = self.deployment.site().file_at(path).and_then(|file| self.graph.node(file));
+        self.deployment.reading.encoding.or(node.and_then(|node| node.inherited_encoding))
     }
 
-    fn second_visits(&self, visits: &mut Visits<'a>, answers: &Answers) {
-        let is_news = |url: &Arc<str>| match answers.probes.get(url) {
-            None | Some(Probe::Works) => false,
-            Some(Probe::Moved(_)) => self.levels.is_on(Rule::RedirectedLink),
-            Some(Probe::Dead(_) | Probe::Unverified(_)) => true,
-        };
-        let mut again: Vec<_> = visits.iter_mut().collect();
-        again.retain(|(_, visit)| !visit.wanted.is_empty() || visit.external.iter().any(is_news));
-        again.into_par_iter().for_each_init(Scratch::default, |scratch, (document, visit)| {
-            *visit = self.visit(*document, Some(answers), scratch);
-        });
+    pub(crate) fn report(&self) -> Report {
+        summary::report(self)
     }
 }
 
-impl Plan {
-    fn all_documents(&self) -> impl Iterator<Item = Document<'_>> {
-        let files = self
-            .documents
-            .iter()
-            .map(|&file| Document::File(file, self.deployment.site.format(file)));
-        files.chain(self.deployment.host.rule_files.iter().map(Document::Rules))
-    }
-
-    fn empty_report(&self) -> Report {
-        let (site, base_url) = (&self.deployment.site, self.deployment.base_url.to_string());
-        let unlisted = |(path, cause): &(std::path::PathBuf, _)| {
-            Failure::new(paths::relative(path, site.root()), cause)
-        };
-        Report {
-            root: site.root().to_owned(),
-            base_url: Some(base_url).filter(|url| self.deployment.base_url_given || url != "/"),
-            prefix: crate::model::readable(self.deployment.base_url.prefix()).into_owned(),
-            host: self.deployment.host.name.to_string(),
-            inferred: self.inferred.clone(),
-            notices: self.notices.clone(),
-            counts: Default::default(),
-            readers: Default::default(),
-            shared_files: Default::default(),
-            findings: Vec::new(),
-            failures: site.unreadable.iter().map(unlisted).collect(),
-        }
-    }
-
-    fn count_shared_files(&self, report: &mut Report) {
-        let site = &self.deployment.site;
-        let is_mendable = |finding: &crate::Finding| finding.suggestion().is_some();
-        if site.files().any(|file| site.is_behind_symlink(file))
-            && report.findings.iter().any(is_mendable)
-        {
-            for file in site.files().filter(|&file| site.is_behind_symlink(file)) {
-                let path = site.real_path(file);
-                let has_own_url = path.starts_with(site.root());
-                *report.shared_files.entry(path).or_insert(has_own_url as usize) += 1;
-            }
-        }
-    }
-}
-
-impl Report {
-    fn absorb(&mut self, visits: impl Iterator<Item = Visit>) {
-        let mut lists = Vec::new();
-        for visit in visits {
-            self.counts.pages += visit.counts.pages;
-            self.counts.links += visit.counts.links;
-            self.counts.external += visit.counts.external;
-            self.counts.ignored += visit.counts.ignored;
-            match visit.reader {
-                Some(Reader::Scanner) => *self.readers.entry(None).or_default() += 1,
-                Some(Reader::Html5ever(reason)) => {
-                    *self.readers.entry(Some(reason)).or_default() += 1
-                }
-                Some(Reader::NotHtml) | None => {}
-            }
-            self.failures.extend(visit.failure.map(|failure| *failure));
-            lists.extend(Some(visit.findings).filter(|findings| !findings.is_empty()));
-        }
-        lists.sort_by(|a, b| a[0].file().cmp(b[0].file()));
-        self.findings.reserve(lists.iter().map(Vec::len).sum());
-        self.findings.extend(lists.into_iter().flatten());
-    }
+fn missing_anchors(graph: &Graph<Placed>, deployment: &Deployment, setup: &Setup<'_>) -> Evidence {
+    let unconfirmed = graph.nodes().flat_map(|node| &node.unconfirmed);
+    let mut anchors: foldhash::HashMap<_, _> = unconfirmed
+        .map(|wanted| (wanted.clone(), graph.anchors.find(deployment, wanted)))
+        .collect();
+    anchors.retain(|_, presence| {
+        *presence == Presence::Repeated || setup.options.levels.is_on(Rule::MissingFragment)
+    });
+    let only_pages = graph
+        .anchors
+        .only_pages_with(deployment, &anchors.keys().map(|wanted| wanted.anchor).collect());
+    Evidence { anchors, only_pages, ..Evidence::default() }
 }

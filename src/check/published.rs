@@ -2,23 +2,22 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use flate2::bufread::MultiGzDecoder;
 use url::Url;
 
-use super::visit::Checker;
+use super::Check;
+use crate::diagnose::{Diagnoser, Fault};
 use crate::extract::{self, Link, Parser};
-use crate::host::{Answer, HostName};
-use crate::model::paths;
+use crate::host::Answer;
 use crate::model::place::{Locator, at_line};
-use crate::model::readable;
 use crate::model::wording::count;
-use crate::model::{Fault, Origin, Written};
-use crate::resolve::{Href, Target, decode_path, encode_path, is_web};
+use crate::model::{Origin, Problem, Written, paths};
+use crate::project::{Deployment, Server};
+use crate::resolve::{BaseUrl, Href, Target, decode_path, encode_path, is_web};
 use crate::site::{Format, read_within_limit};
-use crate::{Error, Finding, Report, Rule};
+use crate::{Error, Report};
 
 fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     let mut file = BufReader::new(File::open(path)?);
@@ -58,93 +57,100 @@ fn urls(text: &str) -> Result<Vec<Link<'_>>, String> {
     lines.map(link).collect()
 }
 
-impl Checker<'_> {
-    pub(super) fn check_published(&self, path: &Path, report: &mut Report) -> Result<(), Error> {
-        let bytes = read(path).map_err(|error| Error::in_file(path, error))?;
-        let text = extract::decode(&bytes, Format::Xml, None).text;
-        let links = urls(&text).map_err(|cause| Error::in_file(path, cause))?;
+/// A sitemap or a list of the live site's URLs. It is read once, since it may be a pipe.
+pub(super) struct Published {
+    path: PathBuf,
+    text: String,
+    links: Vec<Link<'static>>,
+}
 
-        let deployment = &self.plan.deployment;
-        let base_url = &deployment.base_url;
-        let label =
-            paths::relative(&paths::join(&paths::current_folder(), path), deployment.site.root());
-        let ignores_here = self.ignores.on_page(|| label.clone());
-        let origin = Arc::new(Origin { label, content: None });
-        let mut locator = Locator::new(&text);
-        let (mut seen, mut foreign) = (foldhash::HashSet::default(), 0);
-        for link in &links {
+impl Published {
+    pub(super) fn read(path: &Path) -> Result<Self, Error> {
+        let bytes = read(path).map_err(|error| Error::in_file(path, error))?;
+        let text = extract::decode(&bytes, Format::Xml, None).text.into_owned();
+        let links = urls(&text).map_err(|cause| Error::in_file(path, cause))?;
+        let links = links
+            .into_iter()
+            .map(|link| Link { href: link.href.into_owned().into(), ..link })
+            .collect();
+        Ok(Self { path: path.to_owned(), text, links })
+    }
+
+    /// The links that are under the site's address, each with its URL path.
+    fn own_links(&self, base_url: &BaseUrl) -> impl Iterator<Item = (&Link<'static>, Vec<u8>)> {
+        let root = base_url.url_of(b"/");
+        self.links.iter().filter_map(move |link| {
             // Where the site's domain is not known, the list is taken to be about this site.
-            let url = base_url.url_of(b"/").join(&link.href).ok();
-            let url = url.filter(|url| base_url.owns(url) || !base_url.has_origin());
-            let url_path = url.map(|url| decode_path(url.path())).unwrap_or_default();
-            let Some(site_path) = base_url.site_path(&url_path).filter(|_| !url_path.is_empty())
-            else {
-                foreign += 1;
+            let url = root
+                .join(&link.href)
+                .ok()
+                .filter(|url| base_url.owns(url) || !base_url.has_origin())?;
+            Some((link, decode_path(url.path())))
+                .filter(|(_, path)| !path.is_empty() && base_url.site_path(path).is_some())
+        })
+    }
+
+    /// Refuses a list that says nothing about the site.
+    pub(super) fn validate(&self, deployment: &Deployment) -> Result<(), Error> {
+        let base_url = &deployment.own.base_url;
+        let first = self.own_links(base_url).next();
+        first
+            .map(drop)
+            .ok_or_else(|| Error::in_file(&self.path, format!("it lists no URL under {base_url}")))
+    }
+
+    pub(super) fn check(&self, check: &Check<'_>, report: &mut Report) {
+        let Server { site, base_url, .. } = &check.deployment.own;
+        let label =
+            paths::relative(&paths::join(&paths::current_folder(), &self.path), site.root());
+        let mut findings =
+            check.setup.filter.findings_in(base_url, Origin { label, content: None });
+        let (diagnoser, mut locator) =
+            (check.setup.diagnoser(&check.deployment), Locator::new(&self.text));
+        let (mut seen, mut own) = (foldhash::HashSet::default(), 0);
+        for (link, url_path) in self.own_links(base_url) {
+            own += 1;
+            let query = Href::split(&link.href).query;
+            let site_path =
+                base_url.site_path(&url_path).filter(|_| seen.insert((url_path.clone(), query)));
+            let Some(problem) = site_path.and_then(|path| removed(&diagnoser, path, query)) else {
                 continue;
             };
-            let query = Href::split(&link.href).query;
-            let response = deployment.request(site_path, query);
-            let is_retired = response.answer == Answer::Refused(410);
-            if !seen.insert((url_path.clone(), query)) || response.answer.works() || is_retired {
-                continue;
-            }
-            let target = Target::Own(url_path.clone());
-            let matching = self.ignores.matching(base_url, &target, &link.href);
-            if self.ignores.covers(&matching, &ignores_here, Some(Rule::RemovedUrl)) {
-                report.counts.ignored += 1;
-            } else if let Some(severity) = self.levels.of(Rule::RemovedUrl) {
-                let new_path =
-                    self.judge.new_place(site_path, &response).map(|path| base_url.url_path(&path));
-                let fault =
-                    removed(deployment.host.name, &link.href, &url_path, new_path.as_deref());
-                let written = Written {
-                    span: link.span.clone(),
-                    syntax: link.syntax,
-                    place: locator.place(&link.span),
-                };
-                let origin = Arc::clone(&origin);
-                report.findings.push(Finding {
-                    fault: fault.into(),
-                    severity,
-                    origin,
-                    written: Some(written),
-                    source: None,
-                });
-            }
+            let target = Target::Own(url_path);
+            let diagnosis =
+                Fault::from(problem).describe(Some(link.href.to_string()), target.label());
+            let globs = findings.globs_matching(&target, &link.href);
+            findings.admit([diagnosis], &globs, || {
+                Some((
+                    own,
+                    Written {
+                        span: link.span.clone(),
+                        syntax: link.syntax,
+                        place: locator.place(&link.span),
+                    },
+                ))
+            });
         }
-        if seen.is_empty() {
-            return Err(Error::in_file(path, format!("it lists no URL under {base_url}")));
+        report.counts.ignored += findings.ignored;
+        report.findings.extend(findings.list);
+        if own < self.links.len() {
+            let skipped = count(self.links.len() - own, "URL");
+            report
+                .notices
+                .push(format!("{}: skipped {skipped} outside {base_url}", self.path.display()));
         }
-        if foreign > 0 {
-            report.notices.push(format!(
-                "{}: skipped {} outside {base_url}",
-                path.display(),
-                count(foreign, "URL")
-            ));
-        }
-        Ok(())
     }
 }
 
-fn removed(host: HostName, href: &str, old: &[u8], new: Option<&[u8]>) -> Fault {
-    let mut message = format!("{} is live, and this build does not serve it", readable(old));
-    if let Some(new) = new {
-        let (from, to) = (encode_path(old), encode_path(new));
-        let json = format!(r#"{{ "source": "{from}", "destination": "{to}" }}"#);
-        message += &match host {
-            HostName::Vercel => format!("; add to `redirects` in vercel.json: {json}"),
-            HostName::Firebase => format!("; add to `redirects` in firebase.json: {json}"),
-            HostName::GithubPages | HostName::GithubPagesBranch | HostName::S3 => {
-                format!(
-                    r#"; keep a page there with <meta http-equiv="refresh" content="0; url={to}">"#
-                )
-            }
-            _ => format!("; add to _redirects: {from} {to} 301"),
-        };
+/// The problem of a live path, unless the site serves it or retires it with status 410.
+fn removed(diagnoser: &Diagnoser<'_>, site_path: &[u8], query: &str) -> Option<Problem> {
+    let own = &diagnoser.deployment.own;
+    let response = own.request(site_path, query);
+    if response.answer.works() || response.answer == Answer::Refused(410) {
+        return None;
     }
-    Fault {
-        href: Some(href.to_owned()),
-        target: Some(readable(old).into_owned()),
-        ..Fault::new(Rule::RemovedUrl, message)
-    }
+    let encoded = |path: &[u8]| encode_path(&own.base_url.url_path(path));
+    let new_place = diagnoser.misses.new_place(diagnoser.deployment, site_path, &response);
+    let redirect = new_place.map(|to| own.host.redirect_advice(&encoded(site_path), &encoded(&to)));
+    Some(Problem::RemovedUrl { path: own.show(site_path), redirect })
 }

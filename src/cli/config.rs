@@ -1,66 +1,100 @@
-//! Finds `linkproof.toml` and lays the command line over it.
+//! `linkproof.toml`. Its keys are the flags' names.
 
+use std::collections::BTreeMap;
+use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 
-use super::flags::Flags;
+use clap::ColorChoice;
+use serde::Deserialize;
+
+use super::values::{self, Level, Network, RuleName};
 use crate::Error;
 use crate::extract::data;
-use crate::model::paths;
+use crate::model::{Ignore, Mount, Parser, paths};
+use crate::report::Format;
 
 const FILE_NAME: &str = "linkproof.toml";
 
-/// The flags with the config's settings beneath them. `config` then names the file that was read.
-pub(super) fn with_config(mut flags: Flags) -> Result<Flags, Error> {
-    flags.config = flags.config.or_else(nearest);
-    let Some(path) = &flags.config else { return Ok(flags) };
-    let mut config: Flags =
-        data::toml(&data::read(path)?).map_err(|cause| Error::in_file(path, cause))?;
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Config {
+    /// The file that was read.
+    #[serde(skip)]
+    pub path: Option<PathBuf>,
+    pub root: Option<PathBuf>,
+    pub base_url: Option<String>,
+    #[serde(deserialize_with = "values::host")]
+    pub host: Option<String>,
+    pub clean_urls: bool,
+    pub index: Vec<String>,
+    pub mount: Vec<Mount>,
+    pub encoding: Option<String>,
+    pub markdown: bool,
+    pub flavor: Option<String>,
+    pub staged: bool,
+    pub published: Option<PathBuf>,
+    #[serde(deserialize_with = "values::network")]
+    pub external: Network,
 
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let single = [
-        &mut config.root,
-        &mut config.published,
-        &mut config.baseline,
-        &mut config.output,
-        &mut config.network.cache,
-    ];
-    for path in single.into_iter().flatten().chain(&mut config.sources) {
-        *path = folder.join(&*path);
+    pub error: Vec<RuleName>,
+    pub warn: Vec<RuleName>,
+    pub allow: Vec<RuleName>,
+    pub rules: BTreeMap<RuleName, Level>,
+    pub strict: bool,
+    pub ignore: Vec<Ignore>,
+    pub exclude: Vec<String>,
+    pub baseline: Option<PathBuf>,
+    /// Read so that older configs open, and never obeyed.
+    pub update_baseline: bool,
+
+    pub sources: Vec<PathBuf>,
+    pub fix: bool,
+    pub diff: bool,
+    pub unsafe_fixes: bool,
+
+    pub format: Option<Format>,
+    pub output: Option<PathBuf>,
+    pub list_links: bool,
+    #[serde(deserialize_with = "values::color")]
+    pub color: Option<ColorChoice>,
+    pub quiet: bool,
+    pub verbose: bool,
+    pub parser: Option<Parser>,
+    pub jobs: Option<NonZeroU8>,
+}
+
+impl Config {
+    /// The file that is `named`, or else the nearest. Its paths are made to start from the current folder.
+    pub(super) fn read(named: Option<&Path>) -> Result<Self, Error> {
+        let Some(path) = named.map(Path::to_owned).or_else(nearest) else {
+            return Ok(Self::default());
+        };
+        let mut config: Self =
+            data::toml(&data::read(&path)?).map_err(|cause| Error::in_file(&path, cause))?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let single = [
+            &mut config.root,
+            &mut config.published,
+            &mut config.baseline,
+            &mut config.output,
+            &mut config.external.cache,
+        ];
+        let mounts = config.mount.iter_mut().map(|mount| &mut mount.folder);
+        for path in single.into_iter().flatten().chain(&mut config.sources).chain(mounts) {
+            *path = folder.join(&*path);
+        }
+        Ok(Self { path: Some(path), ..config })
     }
-    config.rules = [config.take_level_lists(), config.rules].concat();
-    let levels_beneath = config.levels();
-    // A report that the command line asks for does not go to the config's file.
-    let output = flags
-        .output
-        .or(config.output.filter(|_| flags.format.is_none() || flags.format == config.format));
-    Ok(Flags {
-        root: flags.root.or(config.root),
-        base_url: flags.base_url.or(config.base_url),
-        host: flags.host.or(config.host),
-        encoding: flags.encoding.or(config.encoding),
-        staged: flags.staged || config.staged,
-        published: flags.published.or(config.published),
-        external: flags.external || config.network.enabled,
-        ignore: [config.ignore, flags.ignore].concat(),
-        exclude: [config.exclude, flags.exclude].concat(),
-        baseline: flags.baseline.or(config.baseline),
-        update_baseline: flags.update_baseline || config.update_baseline,
-        sources: if flags.sources.is_empty() { config.sources } else { flags.sources },
-        fix: flags.fix || config.fix,
-        diff: flags.diff || config.diff && !flags.fix,
-        unsafe_fixes: flags.unsafe_fixes || config.unsafe_fixes,
-        format: flags.format.or(config.format),
-        output,
-        list_links: flags.list_links || config.list_links,
-        color: flags.color.or(config.color),
-        quiet: flags.quiet || config.quiet && !flags.verbose,
-        verbose: flags.verbose || config.verbose && !flags.quiet,
-        parser: flags.parser.or(config.parser),
-        jobs: flags.jobs.or(config.jobs),
-        levels_beneath,
-        network: config.network,
-        ..flags
-    })
+
+    /// The levels that it sets. Of several for one rule, the last counts.
+    pub(super) fn levels(&self) -> Vec<(RuleName, Level)> {
+        let lists =
+            [(&self.error, Level::Error), (&self.warn, Level::Warn), (&self.allow, Level::Off)];
+        let listed = lists
+            .into_iter()
+            .flat_map(|(rules, level)| rules.iter().map(move |&rule| (rule, level)));
+        listed.chain(self.rules.clone()).collect()
+    }
 }
 
 /// Relative to the current folder, as messages should name it.

@@ -1,12 +1,12 @@
 //! Flags, config, progress and exit status. Nothing outside this module prints.
 
+mod args;
 mod config;
 mod console;
-mod flags;
-mod mending;
 mod network;
 mod output;
 mod progress;
+mod run;
 mod settings;
 mod values;
 
@@ -15,20 +15,19 @@ use std::time::Instant;
 
 use clap::{ColorChoice, CommandFactory};
 
-use self::flags::Flags;
-use self::progress::Bar;
+use self::args::Args;
+use self::config::Config;
 use self::settings::Settings;
-use crate::report::View;
-use crate::{Error, Report, check, site, sources};
+use crate::{Error, Report};
 
 const FOUND_ERRORS: u8 = 1;
 const INCOMPLETE: u8 = 2;
 
 /// The `linkproof` program.
 pub fn run_command_line() -> ExitCode {
-    let flags = Flags::from_command_line().unwrap_or_else(|usage| usage.exit());
-    set_colour(flags.color);
-    run(flags).unwrap_or_else(|error| {
+    let args = Args::from_command_line().unwrap_or_else(|usage| usage.exit());
+    set_colour(args.color);
+    run(args).unwrap_or_else(|error| {
         console::error(&error.to_string());
         INCOMPLETE.into()
     })
@@ -42,55 +41,24 @@ fn set_colour(choice: Option<ColorChoice>) {
     }
 }
 
-fn run(flags: Flags) -> Result<ExitCode, Error> {
+fn run(args: Args) -> Result<ExitCode, Error> {
     let started = Instant::now();
-    if flags.man || flags.completions.is_some() {
-        return print_manual(flags.completions).map(|()| ExitCode::SUCCESS);
+    if args.man || args.completions.is_some() {
+        return print_manual(args.completions).map(|()| ExitCode::SUCCESS);
     }
-    let settings = Settings::new(config::with_config(flags)?)?;
-    let flags = &settings.flags;
-    set_colour(flags.color);
-    let threads =
-        rayon::ThreadPoolBuilder::new().num_threads(flags.jobs.map_or(0, |jobs| jobs.get().into()));
+    let config = Config::read(args.config.as_deref())?;
+    let settings = Settings::new(args, config)?;
+    set_colour(settings.color);
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(settings.jobs.map_or(0, |jobs| jobs.get().into()));
     threads.build_global().map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
-    if flags.list_links {
-        let report = output::list_links(&settings)?;
-        output::notices(&settings, &View::new(&report, None, started.elapsed(), flags.quiet));
-        return Ok(status(&report));
+    if settings.list_links {
+        return Ok(status(&output::list_links(&settings)?));
     }
-
-    let mut baseline = settings.baseline()?;
-    let prober = flags.external.then(|| network::prober(&flags.network)).transpose()?;
-    let check = || {
-        let mut report =
-            check::check_with(&settings.options, &Bar::new(flags.quiet), prober.as_deref())?;
-        sources::attach(&mut report, &settings.sources, settings.encoding);
-        Ok(report)
-    };
-    let mut report = check()?;
-    let patch = flags.diff.then(|| mending::prepare(&settings, &mut report));
-    let fixed = (flags.fix && !flags.diff)
-        .then(|| mending::apply(&settings, &mut report, &check))
-        .transpose()?;
-    report.notices.extend(prober.iter().flat_map(|prober| prober.notices()));
-    let own_files = flags.config.iter().chain(baseline.as_ref().map(|baseline| &baseline.path));
-    for path in own_files.filter(|path| flags.staged && site::is_unstaged(path)) {
-        report.notices.push(format!(
-            "{} is used as it is on disk, which is not what is staged",
-            path.display()
-        ));
-    }
-    if let Some(baseline) = &mut baseline {
-        let covers = |rule| settings.covers(rule);
-        if flags.update_baseline && !flags.diff {
-            baseline.update(&mut report, &covers)?;
-        }
-        baseline.apply(&mut report, &covers);
-    }
-
-    let view = View::new(&report, fixed.as_deref(), started.elapsed(), flags.quiet);
-    output::notices(&settings, &view);
-    output::report(&settings, &view, patch.as_deref())?;
+    let prober =
+        settings.network.enabled.then(|| network::prober(&settings.network)).transpose()?;
+    let setup = run::setup(&settings, prober.as_deref())?;
+    let report = run::once(&settings, &setup, started)?;
     let status = status(&report);
     // The process is about to end, which frees a large report faster than dropping it would.
     std::mem::forget(report);
@@ -110,9 +78,9 @@ fn print_manual(shell: Option<clap_complete::Shell>) -> Result<(), Error> {
         Some(shell) => {
             // `generate` would panic on a closed pipe.
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Flags::command(), "linkproof", &mut script);
+            clap_complete::generate(shell, &mut Args::command(), "linkproof", &mut script);
             out.write_all(&script)
         }
-        None => clap_mangen::Man::new(Flags::command()).render(out),
+        None => clap_mangen::Man::new(Args::command()).render(out),
     })
 }

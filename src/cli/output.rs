@@ -3,21 +3,38 @@
 use std::fs::File;
 use std::io::{IsTerminal, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::console::{self, to_stdout};
 use super::settings::Settings;
-use crate::fix::{Mended, write_patch};
+use crate::edit::{Draft, write_patch};
 use crate::model::paths;
 use crate::model::wording::count;
 use crate::report::{Format, View, links, step_summary, visible};
-use crate::site::atomic;
-use crate::{Error, Report, check};
+use crate::site::{Site, atomic};
+use crate::{Error, Report, check, graph, project};
+
+/// All that a run has to show.
+pub(super) struct Outcome<'a> {
+    pub report: &'a Report,
+    /// What `--fix` mended, if it was asked to.
+    pub fixed: Option<&'a [crate::Finding]>,
+    /// It takes the report's place on standard output.
+    pub patch: Option<&'a Draft>,
+    pub started: Instant,
+}
+
+pub(super) fn print(settings: &Settings, outcome: &Outcome<'_>) -> Result<(), Error> {
+    let view = View::new(outcome.report, outcome.fixed, outcome.started.elapsed(), settings.quiet);
+    notices(settings, &view);
+    report(settings, &view, outcome.patch)
+}
 
 /// What goes to standard error before the report.
-pub(super) fn notices(settings: &Settings, view: &View<'_>) {
+fn notices(settings: &Settings, view: &View<'_>) {
     let report = view.report;
-    if settings.flags.verbose {
-        if let Some(config) = &settings.flags.config {
+    if settings.verbose {
+        if let Some(config) = &settings.config {
             console::note(&format!("settings from {}", config.display()));
         }
         let scanned = report.readers.get(&None).copied().unwrap_or(0);
@@ -33,7 +50,7 @@ pub(super) fn notices(settings: &Settings, view: &View<'_>) {
             console::note(&format!("html5ever read {} for {reason}", count(pages, "page")));
         }
     }
-    if !settings.flags.quiet {
+    if !settings.quiet {
         let inferred: Vec<_> =
             settings.discovery.iter().chain(&report.inferred).map(String::as_str).collect();
         if !inferred.is_empty() {
@@ -46,15 +63,10 @@ pub(super) fn notices(settings: &Settings, view: &View<'_>) {
     }
 }
 
-/// With `patch`, that takes the report's place on standard output.
-pub(super) fn report(
-    settings: &Settings,
-    view: &View<'_>,
-    patch: Option<&[Mended]>,
-) -> Result<(), Error> {
+fn report(settings: &Settings, view: &View<'_>, patch: Option<&Draft>) -> Result<(), Error> {
     let format = settings.stdout_format;
     let shown = match patch {
-        Some(files) => print_patch(view, files),
+        Some(draft) => print_patch(view, draft),
         None => to_stdout(format.is_styled(), |out| format.write(out, view)),
     };
     if (patch.is_some() || format == Format::Concise) && !view.quiet {
@@ -86,9 +98,9 @@ fn append_summary(path: &Path, view: &View<'_>) -> std::io::Result<()> {
     file.write_all(step_summary(view, used).as_bytes())
 }
 
-fn print_patch(view: &View<'_>, files: &[Mended]) -> Result<(), Error> {
+fn print_patch(view: &View<'_>, draft: &Draft) -> Result<(), Error> {
     // `git apply` takes no path that climbs out of the folder that it runs in.
-    let holds_all = |folder: &&Path| files.iter().all(|file| file.path.starts_with(folder));
+    let holds_all = |folder: &&Path| draft.paths().all(|path| path.starts_with(folder));
     let near = [&*view.current, &view.repository, &view.report.root];
     let folder =
         near.into_iter().chain(view.current.ancestors()).find(holds_all).unwrap_or(&view.current);
@@ -98,7 +110,7 @@ fn print_patch(view: &View<'_>, files: &[Mended]) -> Result<(), Error> {
     let is_terminal = std::io::stdout().is_terminal();
     to_stdout(false, |out| {
         let mut patch = Vec::new();
-        files.iter().try_for_each(|file| write_patch(&mut patch, file, folder))?;
+        write_patch(&mut patch, draft, folder)?;
         if !is_terminal {
             return out.write_all(&patch);
         }
@@ -109,20 +121,24 @@ fn print_patch(view: &View<'_>, files: &[Mended]) -> Result<(), Error> {
 }
 
 pub(super) fn list_links(settings: &Settings) -> Result<Report, Error> {
-    let current = paths::current_folder();
-    let mut listed = Err(Error::new("no links were listed"));
+    let (options, current) = (&settings.options, paths::current_folder());
+    let root = project::real_folder(&options.root)?;
+    let deployment =
+        project::Deployment::new(Site::list(project::storage(&root, options)?, &root)?, options)?;
+    let mut report = check::empty_report(&deployment);
     to_stdout(false, |out| {
         let mut written = Ok(());
-        listed = check::list_links(&settings.options, |root, file, found| {
-            let path = paths::relative(&paths::join(root, file), &current);
+        report.failures.extend(graph::list_links(&deployment, |file, found| {
+            let path = paths::relative(&paths::join(&root, file), &current);
             if written.is_ok() {
                 written = found.iter().try_for_each(|link| match settings.stdout_format {
                     Format::Json => links::write_json(out, file, link),
                     _ => links::write_text(out, &path, link),
                 });
             }
-        });
+        }));
         written
     })?;
-    listed
+    notices(settings, &View::new(&report, None, Duration::ZERO, settings.quiet));
+    Ok(report)
 }

@@ -7,7 +7,6 @@ use std::time::Duration;
 use clap::{ColorChoice, ValueEnum};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
-use serde_untagged::UntaggedEnumVisitor;
 
 use crate::host::HostName;
 use crate::model::Ignore;
@@ -36,23 +35,20 @@ impl Level {
 /// A rule as a config file names it. `Rule` is public, and promises no serde traits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-struct RuleName(Rule);
+pub(super) struct RuleName(pub Rule);
+
+impl RuleName {
+    pub(super) fn parse(name: &str) -> Result<Self, String> {
+        Rule::from_name(name).map(Self)
+    }
+}
 
 impl TryFrom<String> for RuleName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        Rule::from_name(&name).map(Self)
+        Self::parse(&name)
     }
-}
-
-pub(super) fn rules<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<Rule>, D::Error> {
-    Ok(Vec::<RuleName>::deserialize(value)?.into_iter().map(|name| name.0).collect())
-}
-
-pub(super) fn levels<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<(Rule, Level)>, D::Error> {
-    let levels = BTreeMap::<RuleName, Level>::deserialize(value)?;
-    Ok(levels.into_iter().map(|(name, level)| (name.0, level)).collect())
 }
 
 pub(super) fn host<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
@@ -73,24 +69,29 @@ pub(super) fn ignore_glob(glob: &str) -> Result<Ignore, std::convert::Infallible
 #[serde(deny_unknown_fields)]
 struct ScopedIgnore {
     target: Option<String>,
-    #[serde(default, deserialize_with = "rules")]
-    rules: Vec<Rule>,
     #[serde(default)]
-    pages: Vec<String>,
+    rules: Vec<RuleName>,
+    pages: Option<Vec<String>>,
 }
 
 impl<'de> Deserialize<'de> for Ignore {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        let visitor = UntaggedEnumVisitor::new()
-            .expecting("a glob, or a table of `target`, `rules` and `pages`");
-        let visitor = visitor.string(|glob| Ok(Self::everywhere(glob.to_owned()))).map(|table| {
-            let ScopedIgnore { target, rules, pages } = table.deserialize()?;
-            if target.is_none() && rules.is_empty() && pages.is_empty() {
-                return Err(Error::custom("an ignore needs a `target`, `rules` or `pages`"));
+        let ScopedIgnore { target, rules, pages } = match toml::Value::deserialize(value)? {
+            toml::Value::String(glob) => return Ok(Self::everywhere(glob)),
+            table @ toml::Value::Table(_) => {
+                table.try_into().map_err(|error| Error::custom(error.message()))?
             }
-            Ok(Self { target: target.unwrap_or_else(|| "**".to_owned()), rules, pages })
-        });
-        visitor.deserialize(value)
+            _ => {
+                return Err(Error::custom(
+                    "expected a glob, or a table of `target`, `rules` and `pages`",
+                ));
+            }
+        };
+        if target.is_none() && rules.is_empty() && pages.is_none() {
+            return Err(Error::custom("an ignore needs a `target`, `rules` or `pages`"));
+        }
+        let rules = rules.into_iter().map(|name| name.0).collect();
+        Ok(Self { target: target.unwrap_or_else(|| "**".to_owned()), rules, pages })
     }
 }
 
@@ -112,6 +113,9 @@ pub(super) struct Network {
     pub cache: Option<PathBuf>,
     #[serde(deserialize_with = "duration")]
     pub cache_max_age: Duration,
+    /// For each glob of URLs, the statuses that count as working.
+    pub accept: BTreeMap<String, Vec<u16>>,
+    pub fragments: bool,
     /// For each host, each header's name and the environment variable that holds its value.
     pub headers: BTreeMap<String, BTreeMap<String, String>>,
 }
@@ -130,6 +134,8 @@ impl Default for Network {
             max_retry_after: Duration::from_mins(1),
             cache: None,
             cache_max_age: Duration::from_hours(7 * 24),
+            accept: BTreeMap::new(),
+            fragments: false,
             headers: BTreeMap::new(),
         }
     }
@@ -149,7 +155,7 @@ pub(super) fn network<'de, D: Deserializer<'de>>(value: D) -> Result<Network, D:
             Ok(Network { enabled, ..Network::default() })
         }
 
-        // Unlike `UntaggedEnumVisitor`, this keeps the line of an error inside the table.
+        // Unlike a `toml::Value`, this keeps the line of an error inside the table.
         fn visit_map<M: serde::de::MapAccess<'de>>(self, table: M) -> Result<Network, M::Error> {
             Network::deserialize(serde::de::value::MapAccessDeserializer::new(table))
         }
@@ -161,11 +167,15 @@ pub(super) fn network<'de, D: Deserializer<'de>>(value: D) -> Result<Network, D:
 fn duration<'de, D: Deserializer<'de>>(value: D) -> Result<Duration, D::Error> {
     // Far enough off to mean "never", and near enough to be added to a clock.
     const LONGEST: Duration = Duration::from_hours(100 * 365 * 24);
-    let visitor =
-        UntaggedEnumVisitor::new().expecting("a number of seconds, or text such as \"7d\"");
-    let visitor = visitor
-        .u64(|seconds| Ok(Duration::from_secs(seconds)))
-        .f64(|seconds| Duration::try_from_secs_f64(seconds).map_err(Error::custom))
-        .string(|text| humantime::parse_duration(text).map_err(Error::custom));
-    Ok(visitor.deserialize(value)?.min(LONGEST))
+    let duration = match toml::Value::deserialize(value)? {
+        toml::Value::Integer(seconds) => {
+            Duration::try_from_secs_f64(seconds as f64).map_err(Error::custom)?
+        }
+        toml::Value::Float(seconds) => {
+            Duration::try_from_secs_f64(seconds).map_err(Error::custom)?
+        }
+        toml::Value::String(text) => humantime::parse_duration(&text).map_err(Error::custom)?,
+        _ => return Err(Error::custom("expected a number of seconds, or text such as \"7d\"")),
+    };
+    Ok(duration.min(LONGEST))
 }

@@ -1,79 +1,53 @@
 //! Warnings and opt-in advice about links that work.
 
-use super::{Judge, Query};
+use super::Fault;
+use super::respell::respell;
 use crate::Rule;
 use crate::extract::Role;
-use crate::model::Fault;
-use crate::model::readable;
+use crate::graph::{Ask, Lookup};
+use crate::host::Answer;
+use crate::model::{Levels, Problem, Safety, readable};
 use crate::resolve::{Href, Route, Target, encode_path, push_encoded};
 
-/// Where a link is redirected to.
-pub(super) enum Destination {
-    Path(Vec<u8>),
-    Url(String),
-}
-
-impl Judge<'_> {
-    /// Each fault that applies and whose rule is on, the weightiest first.
-    pub(super) fn advice(
-        &self,
-        link: &Query<'_>,
-        target: &Target,
-        redirect: Option<Destination>,
-    ) -> Vec<Fault> {
-        let is_on = |rule| self.levels.is_on(rule);
-        let mut faults = Vec::new();
-        if is_on(Rule::Backslash) && matches!(target, Target::Own(_) | Target::Web(_)) {
-            faults.extend(backslash(link.href));
-        }
-        let Target::Own(path) = target else { return faults };
-        if is_on(Rule::RelativeIn404) && link.floats {
-            faults.extend(relative_in_error_page(link.href, path));
-        }
-        if is_on(Rule::AbsoluteSelfLink) && link.role == Role::Click {
-            faults.extend(absolute_self_link(link.href));
-        }
-        if is_on(Rule::UnencodedCharacter) {
-            faults.extend(unencoded(link.href));
-        }
-        if let Some(destination) = redirect.filter(|_| is_on(Rule::RedirectedLink)) {
-            let (shown, suggestion) = match destination {
-                Destination::Path(path) => {
-                    (self.show(&path), self.respell(link, &path, Route::Shortest))
-                }
-                Destination::Url(url) => (url.clone(), url),
-            };
-            let message = format!("{} redirects to {shown}", readable(path));
-            faults.push(Fault::new(Rule::RedirectedLink, message).guessing(Some(suggestion)));
-        }
-        faults
+/// Adds each fault that applies and whose rule is on, the weightiest first.
+pub(super) fn add(faults: &mut Vec<Fault>, levels: &Levels, ask: &Ask<'_>, lookup: &Lookup<'_>) {
+    if levels.is_on(Rule::Backslash) && matches!(lookup.target, Target::Own(_) | Target::Web(_)) {
+        faults.extend(backslash(ask.href));
     }
-}
-
-fn general(rule: Rule, message: &str, suggestion: String) -> Fault {
-    Fault::new(rule, message).in_family(message).guessing(Some(suggestion))
+    let Target::Own(path) = &lookup.target else { return };
+    if levels.is_on(Rule::RelativeIn404) && ask.from.served_at_any_depth {
+        faults.extend(relative_in_error_page(ask.href, path));
+    }
+    if levels.is_on(Rule::AbsoluteSelfLink) && ask.role == Role::Click {
+        faults.extend(absolute_self_link(ask.href));
+    }
+    if levels.is_on(Rule::UnencodedCharacter) {
+        faults.extend(unencoded(ask.href));
+    }
+    if levels.is_on(Rule::RedirectedLink) {
+        faults.extend(redirected(ask, lookup, path));
+    }
 }
 
 fn backslash(href: &str) -> Option<Fault> {
     memchr::memchr(b'\\', href.as_bytes())?;
     let (before, query) = href.split_at(href.len() - Href::split(href).query.len());
-    let message = "browsers read `\\` as `/`, and other clients do not";
-    let fault = general(Rule::Backslash, message, before.replace('\\', "/") + query);
-    before.contains('\\').then_some(Fault { certain: true, ..fault })
+    before.contains('\\').then(|| {
+        Fault::new(Problem::Backslash, Some(before.replace('\\', "/") + query), Safety::Safe)
+    })
 }
 
 fn relative_in_error_page(href: &str, url_path: &[u8]) -> Option<Fault> {
     let href = Href::split(href);
-    let message = "the error page is served at any depth, where a relative path leads elsewhere";
-    (href.is_path_relative() && !href.path.is_empty())
-        .then(|| general(Rule::RelativeIn404, message, encode_path(url_path) + href.query))
+    (href.is_path_relative() && !href.path.is_empty()).then(|| {
+        Fault::guessed(Problem::RelativeInErrorPage, Some(encode_path(url_path) + href.query))
+    })
 }
 
 fn absolute_self_link(href: &str) -> Option<Fault> {
     let Href { origin, path, query, .. } = Href::split(href);
-    let message = "the link names the site's own domain, and would not follow the site to another";
     let suggestion = format!("/{}{query}", path.trim_start_matches('/'));
-    (!origin.is_empty()).then(|| general(Rule::AbsoluteSelfLink, message, suggestion))
+    (!origin.is_empty()).then(|| Fault::guessed(Problem::AbsoluteSelfLink, Some(suggestion)))
 }
 
 fn unencoded(href: &str) -> Option<Fault> {
@@ -86,7 +60,40 @@ fn unencoded(href: &str) -> Option<Fault> {
             encoded.push(byte.into())
         }
     }
-    let message = "the path has a raw space or non-ASCII letter";
     (encoded != path)
-        .then(|| general(Rule::UnencodedCharacter, message, [origin, &encoded, query].concat()))
+        .then(|| Fault::guessed(Problem::Unencoded, Some([origin, &encoded, query].concat())))
+}
+
+fn redirected(ask: &Ask<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<Fault> {
+    let response = lookup.response.as_ref().filter(|response| response.answer.works())?;
+    let (to, suggestion) = match &response.answer {
+        Answer::Elsewhere(url) => (url.clone(), Some(url.clone())),
+        _ => {
+            // `/blog` is redirected to `/blog/`.
+            let adds_slash =
+                (url_path.len() < lookup.server.base_url.prefix().len()).then_some(&b"/"[..]);
+            let to = response.redirected_to.as_deref().or(adds_slash)?;
+            (lookup.server.show(to), respell(ask, lookup, to, Route::Shortest))
+        }
+    };
+    Some(Fault::guessed(
+        Problem::Redirected { path: readable(url_path).into_owned(), to },
+        suggestion,
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn suggested(fault: Option<Fault>) -> Option<String> {
+        Some(fault?.suggestion?.href)
+    }
+
+    #[test]
+    fn a_query_keeps_its_backslashes_and_spaces() {
+        assert_eq!(suggested(backslash(r"a\b?c\d")).as_deref(), Some(r"a/b?c\d"));
+        assert_eq!(suggested(backslash(r"a?c\d")), None);
+        assert_eq!(suggested(unencoded("é b?c d")).as_deref(), Some("%C3%A9%20b?c d"));
+    }
 }

@@ -1,11 +1,16 @@
 //! What a fragment that finds no anchor may have meant.
 
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
 use foldhash::HashMap;
 
+use super::respell::respell;
 use super::spelling::near_spellings;
-use super::{Judge, Query};
+use super::{Diagnoser, Fault, guess};
 use crate::Rule;
-use crate::model::Fault;
+use crate::graph::{Anchors, Ask, Destination, Document, Presence, Wanted, look_up, open};
+use crate::model::{AnchorClue, Clue, Diagnosis, Problem, Safety, Suggestion};
+use crate::project::Deployment;
 use crate::resolve::{Fragment, Route, spell_like, without_directive};
 use crate::site::{FileId, fold};
 
@@ -47,47 +52,114 @@ fn replace(written: &str, name: &[u8]) -> String {
     format!("#{}{}", spell_like(name, anchor), &written[anchor.len()..])
 }
 
-impl Judge<'_> {
-    /// `page` has no anchor for `fragment`, and `holder` is the one page of the site that has.
-    pub(crate) fn missing_fragment(
-        &self,
-        link: &Query<'_>,
-        fragment: &str,
-        (page, names): (FileId, &AnchorNames),
-        holder: Option<FileId>,
-    ) -> Fault {
-        let site = &self.deployment.site;
-        let shown = self.show(&site.path(page));
-        let wanted = Fragment::parse(fragment).map(|parsed| parsed.decoded).unwrap_or_default();
-        let fault = Fault {
-            href: Some([link.href, fragment].concat()),
-            target: link.base.resolve(link.href).label().map(|path| format!("{path}#{wanted}")),
-            ..Fault::new(Rule::MissingFragment, format!("{shown} has no anchor #{wanted}"))
+/// The anchors of the pages that missing fragments point at.
+#[derive(Default)]
+pub(crate) struct KnownAnchors(Mutex<HashMap<FileId, Arc<OnceLock<Arc<AnchorNames>>>>>);
+
+impl KnownAnchors {
+    pub(crate) fn of(&self, deployment: &Deployment, page: FileId) -> Arc<AnchorNames> {
+        let cell = Arc::clone(
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(page).or_default(),
+        );
+        let read = || {
+            let document = Document::File(page, deployment.format(page));
+            let names = open(deployment, document, &[], &mut Vec::new(), |opened| {
+                AnchorNames::new(opened.found.anchors.iter().map(|name| name.to_string()).collect())
+            });
+            Arc::new(names.unwrap_or_else(|_| AnchorNames::new(Vec::new())))
         };
-        let on_same_page = |fragment| format!("{}{fragment}", link.href.replace('\\', "/"));
-        if let Some(respelled) = names.respell(fragment) {
-            let message = format!("{}; it has {respelled}", fault.message);
-            return Fault {
-                message,
-                certain: true,
-                ..fault.guessing(Some(on_same_page(respelled)))
-            };
-        }
-        let fault = fault.in_family(format!("{shown} lacks anchors that links point at"));
-        if let Some(near) = names.near(fragment, &wanted) {
-            return fault.guessing(Some(on_same_page(near)));
-        }
-        // Numbers and short names recur by chance.
-        let is_distinctive = wanted.chars().filter(|c| c.is_alphabetic()).count() >= 4;
-        let Some(holder) = holder.filter(|_| is_distinctive) else { return fault };
-        let message = format!("{}; only {} has it", fault.message, self.show(&site.path(holder)));
-        let mut path = site.path(holder);
-        if site.name(holder) == b"index.html" && !link.href.contains(".htm") {
-            path.clone_from(&site.folder_of(holder).path);
-        }
-        Fault {
-            message,
-            ..fault.guessing(Some(self.respell(link, &path, Route::Shortest) + fragment))
-        }
+        Arc::clone(cell.get_or_init(read))
+    }
+}
+
+/// `page` has no anchor for `fragment`, and `only_page_with_anchor` is the one page that has.
+pub(crate) fn missing_anchor(
+    diagnoser: &Diagnoser<'_>,
+    (ask, fragment): (&Ask<'_>, &str),
+    page: FileId,
+    only_page_with_anchor: Option<FileId>,
+) -> Arc<Diagnosis> {
+    let deployment = diagnoser.deployment;
+    let lookup = look_up(deployment, ask);
+    let (server, names) = (lookup.server, diagnoser.anchor_names.of(deployment, page));
+    let anchor =
+        Fragment::parse(fragment).map(|parsed| parsed.decoded.into_owned()).unwrap_or_default();
+    let on_same_page = |fragment: &str| Some(format!("{}{fragment}", ask.href.replace('\\', "/")));
+    // Numbers and short names recur by chance.
+    let is_distinctive = anchor.chars().filter(|c| c.is_alphabetic()).count() >= 4;
+    let other_page =
+        only_page_with_anchor.filter(|_| is_distinctive).and_then(|other| server.own_number(other));
+
+    let (clue, suggestion, safety) = if let Some(respelled) = names.respell(fragment) {
+        (Some(AnchorClue::OtherCase(respelled.clone())), on_same_page(&respelled), Safety::Safe)
+    } else if let Some(near) = names.near(fragment, &anchor) {
+        (None, on_same_page(&near), Safety::Guess)
+    } else if let Some(other) = other_page {
+        let site = &server.site;
+        let by_folder = site.name(other) == b"index.html" && !ask.href.contains(".htm");
+        let path = if by_folder { site.folder_of(other).path.clone() } else { site.path(other) };
+        let href = respell(ask, &lookup, &path, Route::Shortest).map(|href| href + fragment);
+        (Some(AnchorClue::OnlyOn(server.show(&site.path(other)))), href, Safety::Guess)
+    } else {
+        (None, None, Safety::Guess)
+    };
+    let target = lookup.label(ask.from.server).map(|path| format!("{path}#{anchor}"));
+    let (holder, page) = deployment.holder(page);
+    let problem =
+        Problem::MissingAnchor { page: holder.show(&holder.site.path(page)), anchor, clue };
+    Fault::new(problem, suggestion, safety).describe(Some([ask.href, fragment].concat()), target)
+}
+
+/// A link is diagnosed without its fragment. This adds it, and mends its letter case with the path's.
+pub(crate) fn with_fragment(
+    diagnoser: &Diagnoser<'_>,
+    anchors: &Anchors,
+    (ask, fragment): (&Ask<'_>, &str),
+    known: &Arc<Diagnosis>,
+) -> Arc<Diagnosis> {
+    if fragment.is_empty() {
+        return Arc::clone(known);
+    }
+    let (deployment, href) = (diagnoser.deployment, Some([ask.href, fragment].concat()));
+    if matches!(known.problem, Problem::Missing { folder: None, .. })
+        && let Some(encoded) = guess::with_encoded_hash(ask, fragment)
+    {
+        let problem = known.problem.clone().with_clue(Some(Clue::RawHash));
+        return Fault::guessed(problem, Some(encoded)).describe(href, known.target.clone());
+    }
+    let suggestion = known.suggestion.as_ref().and_then(|Suggestion { href: path, safety }| {
+        let lacking = match look_up(deployment, &Ask { href: path, ..*ask })
+            .destination(deployment, ask.role)
+        {
+            Destination::Document(page, format) => Wanted::of(ask, fragment, (page, format))
+                .filter(|wanted| {
+                    diagnoser.levels.is_on(Rule::MissingFragment)
+                        && anchors.find(deployment, wanted) == Presence::Absent
+                }),
+            _ => None,
+        };
+        let fragment = match lacking
+            .map(|wanted| diagnoser.anchor_names.of(deployment, wanted.page).respell(fragment))
+        {
+            Some(Some(respelled)) => respelled,
+            Some(None) if *safety == Safety::WeakGuess => return None,
+            _ => fragment.to_owned(),
+        };
+        Some(Suggestion { href: format!("{path}{fragment}"), safety: *safety })
+    });
+    Arc::new(Diagnosis { href, suggestion, ..Diagnosis::clone(known) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_anchor_is_respelled_only_where_one_fits() {
+        let names =
+            AnchorNames::new(["Café", "Twice", "twICE", "install"].map(String::from).into());
+        assert_eq!(names.respell("#caf%C3%A9:~:text=x").as_deref(), Some("#Caf%C3%A9:~:text=x"));
+        assert_eq!(names.respell("#twice"), None);
+        assert_eq!(names.near("#instal", "instal").as_deref(), Some("#install"));
     }
 }

@@ -1,181 +1,169 @@
 //! Why nothing is served at a path.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::guess::{Guess, Reason};
-use super::variants::served_variants;
-use super::{Deployment, Judge, Query};
-use crate::Rule;
+use super::Fault;
+use super::guess::{self, Guess, Reason};
+use super::respell::respell;
+use super::variants::{difference, served_variants};
 use crate::extract::Role;
+use crate::graph::{Ask, Lookup};
 use crate::host::{Answer, Response};
-use crate::model::Fault;
-use crate::model::readable;
+use crate::model::{Absence, Asked, Difference, Problem, Safety, readable};
+use crate::project::{Deployment, Server};
 use crate::resolve::Route;
-use crate::site::{Disk, Entry, FolderId, Site, differ_only_in_normal_form};
-
-pub(super) type Misses = foldhash::HashMap<(Vec<u8>, Response), Arc<Miss>>;
+use crate::site::{Entry, FolderId, Site};
 
 /// What holds for every link to one path.
-pub(super) struct Miss {
-    fault: Fault,
+struct Miss {
+    problem: Problem,
     guess: Option<Guess>,
 }
 
-impl Judge<'_> {
-    pub(super) fn miss(&self, link: &Query<'_>, site_path: &[u8], response: &Response) -> Fault {
-        let miss = self.explained(site_path, response);
-        let mut fault = miss.fault.clone();
-        if fault.rule == Rule::MissingTarget {
-            if response.answer == Answer::Fallback
-                && !link.role.is_asset()
-                && link.role != Role::Rewrite
-            {
-                fault.rule = Rule::FallbackOnly;
-                fault.family = Some("links are answered only by a site-wide rule".to_owned());
-            }
-            if let Some(hint) = self.base_url_hint(link, site_path) {
-                fault.message = format!("{}; {hint}", fault.message);
-                fault.family = fault.family.map(|family| format!("{family}; {hint}"));
-                return fault;
-            }
-            let is_close = miss.guess.as_ref().is_some_and(|guess| guess.reason == Reason::Form);
-            if !is_close && let Some((hint, suggestion)) = self.guess_from_link(link) {
-                fault.message = format!("{}; {hint}", fault.message);
-                return fault.guessing(Some(suggestion));
-            }
-        }
-        let Some(guess) = &miss.guess else { return fault };
-        if let Some(hint) = &guess.hint {
-            fault.message = format!("{}; {hint}", fault.message);
-        }
-        fault.speculative = matches!(guess.reason, Reason::Moved | Reason::Spelling);
-        let route = if guess.reason == Reason::Moved { Route::Shortest } else { Route::AsWritten };
-        fault.guessing(Some(self.respell(link, &guess.path, route)))
-    }
+/// A server's address in memory, a site path, and the response, which a query can change.
+type Key = (usize, Vec<u8>, Response);
 
-    /// The site path that a missing one has evidently become.
-    pub(crate) fn new_place(&self, site_path: &[u8], response: &Response) -> Option<Vec<u8>> {
-        let miss = self.explained(site_path, response);
-        let is_evident = |guess: &&Guess| guess.reason != Reason::Spelling;
-        miss.guess.as_ref().filter(is_evident).map(|guess| guess.path.clone())
-    }
+/// Each distinct miss is explained once.
+#[derive(Default)]
+pub(crate) struct Misses(Mutex<foldhash::HashMap<Key, Arc<Miss>>>);
 
-    fn explained(&self, path: &[u8], response: &Response) -> Arc<Miss> {
-        // With a query, or in a rewrite's own look-up, one path can get more than one response.
-        let key = (path.to_vec(), response.clone());
-        let known = || self.misses.lock().unwrap_or_else(PoisonError::into_inner);
+impl Misses {
+    fn explained(
+        &self,
+        deployment: &Deployment,
+        server: &Server,
+        path: &[u8],
+        response: &Response,
+    ) -> Arc<Miss> {
+        let key = (std::ptr::from_ref(server).addr(), path.to_vec(), response.clone());
+        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(miss) = known().get(&key) {
             return Arc::clone(miss);
         }
-        let miss = Arc::new(self.explain(path, response));
+        let miss = Arc::new(
+            misspelled(server, path).unwrap_or_else(|| explain(deployment, server, path, response)),
+        );
         known().insert(key, Arc::clone(&miss));
         miss
     }
 
-    fn explain(&self, path: &[u8], response: &Response) -> Miss {
-        let shown = self.show(path);
-        if let Some(miss) = self.misspelled(path) {
-            return miss;
+    /// The path of the own site that a missing one has evidently become.
+    pub(crate) fn new_place(
+        &self,
+        deployment: &Deployment,
+        site_path: &[u8],
+        response: &Response,
+    ) -> Option<Vec<u8>> {
+        let miss = self.explained(deployment, &deployment.own, site_path, response);
+        miss.guess
+            .as_ref()
+            .filter(|guess| guess.reason != Reason::Spelling)
+            .map(|guess| guess.path.clone())
+    }
+}
+
+pub(super) fn of_link(
+    deployment: &Deployment,
+    misses: &Misses,
+    ask: &Ask<'_>,
+    lookup: &Lookup<'_>,
+    (site_path, response): (&[u8], &Response),
+) -> Fault {
+    let miss = misses.explained(deployment, lookup.server, site_path, response);
+    let mut problem = miss.problem.clone();
+    if let Problem::Missing { path, absence, .. } = &problem {
+        if *absence == Absence::SiteWideRule && !ask.role.is_asset() && ask.role != Role::Rewrite {
+            problem = Problem::FallbackOnly { path: path.clone(), clues: Vec::new() };
         }
-        let end = response.rewritten_to.as_deref().or(response.redirected_to.as_deref());
-        let subject = match end {
-            Some(end) => format!("{shown} leads to {}, which", self.show(end)),
-            None => shown.clone(),
-        };
-        let fault = match response.answer {
-            Answer::Loop => {
-                Fault::new(Rule::RedirectLoop, format!("the redirects from {shown} never arrive"))
-            }
-            Answer::NotDeployed(_, reason) => {
-                Fault::new(Rule::NotDeployed, format!("{subject} is not published: {reason}"))
-                    .in_family(format!("files are not published: {reason}"))
-            }
-            _ if self.is_untracked(path) => {
-                let message = format!(
-                    "{subject} is on disk and not in the commit: it was not added, is ignored, or lies outside the repository"
-                );
-                Fault::new(Rule::UntrackedTarget, message)
-            }
-            Answer::NoIndex(folder) => {
-                let message =
-                    format!("{subject} is a folder with no index page{}", self.near_index(folder));
-                let guess = self.guess_form(path);
-                return Miss { fault: Fault::new(Rule::MissingIndex, message), guess };
-            }
-            _ => {
-                let message = match response.answer {
-                    Answer::Refused(status) => {
-                        format!("a rule answers {shown} with status {status}")
-                    }
-                    Answer::Fallback => {
-                        format!("{subject} does not exist, and only a site-wide rule answers it")
-                    }
-                    Answer::Shell(_) => {
-                        format!("{shown} does not exist, and a rewrite answers it with a page")
-                    }
-                    _ => format!("{subject} does not exist"),
-                };
-                let family = self.missing_folder(end.unwrap_or(path));
-                let family =
-                    family.map(|folder| format!("the folder {} does not exist", self.show(folder)));
-                let fault = Fault { family, ..Fault::new(Rule::MissingTarget, message) };
-                return Miss { fault, guess: self.guess_from_path(path) };
-            }
-        };
-        Miss { fault, guess: None }
-    }
-
-    fn misspelled(&self, path: &[u8]) -> Option<Miss> {
-        let mut variants = served_variants(self.deployment, path);
-        let same_case = |variant: &Vec<u8>| differ_only_in_normal_form(variant, path);
-        let (rule, difference) = if variants.iter().any(same_case) {
-            variants.retain(same_case);
-            (Rule::UnicodeMismatch, "Unicode normal form")
-        } else {
-            (Rule::CaseMismatch, "letter case")
-        };
-        let names: Vec<_> = variants.iter().map(|variant| self.show(variant)).collect();
-        let message =
-            format!("{} differs in {difference} from {}", self.show(path), names.join(" and "));
-        let fault = Fault { certain: variants.len() == 1, ..Fault::new(rule, message) };
-        let guess = Guess { path: variants.into_iter().next()?, reason: Reason::Form, hint: None };
-        Some(Miss { fault, guess: Some(guess) })
-    }
-
-    fn is_untracked(&self, path: &[u8]) -> bool {
-        let Deployment { site, host, working_tree, .. } = self.deployment;
-        // While it waits for parallel work, a worker takes other jobs, and one of those could wait
-        // for this very listing. So the listing gets a thread and a pool of its own.
-        let list = || {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().ok()?;
-            let listing = || pool.install(|| Site::list(Arc::new(Disk), site.root()).ok());
-            std::thread::scope(|scope| scope.spawn(listing).join().ok()?)
-        };
-        let on_disk = working_tree.as_ref().and_then(|tree| tree.get_or_init(list).as_ref());
-        on_disk.is_some_and(|disk| matches!(host.request(disk, path, "").answer, Answer::File(_)))
-    }
-
-    fn near_index(&self, folder: FolderId) -> String {
-        let folder = self.deployment.site.folder(folder);
-        let names = [&b"index.html"[..], b"index.htm"];
-        match names.iter().find_map(|name| folder.children_like(name).next()) {
-            Some(child) => format!("; rename its {} to index.html", readable(child.name())),
-            None => String::new(),
+        let is_own = std::ptr::eq(lookup.server, &deployment.own) && !deployment.base_url_given;
+        if let Some(clue) = is_own.then(|| guess::sub_path(lookup.server, ask, site_path)).flatten()
+        {
+            return problem.with_clue(Some(clue)).into();
+        }
+        let is_close = miss
+            .guess
+            .as_ref()
+            .is_some_and(|guess| matches!(guess.reason, Reason::Form | Reason::Certain));
+        if !is_close && let Some((clue, suggestion)) = guess::from_link(ask) {
+            return Fault::guessed(problem.with_clue(Some(clue)), Some(suggestion));
         }
     }
+    let Some(Guess { path, reason, clue }) = &miss.guess else { return problem.into() };
+    let (route, safety) = match reason {
+        Reason::Certain => (Route::AsWritten, Safety::Safe),
+        Reason::Form | Reason::Extension => (Route::AsWritten, Safety::Guess),
+        Reason::Moved => (Route::Shortest, Safety::WeakGuess),
+        Reason::Spelling => (Route::AsWritten, Safety::WeakGuess),
+    };
+    Fault::new(problem.with_clue(clue.clone()), respell(ask, lookup, path, route), safety)
+}
 
-    /// The topmost folder on the way to `path` that the site does not have.
-    fn missing_folder<'p>(&self, path: &'p [u8]) -> Option<&'p [u8]> {
-        let site = &self.deployment.site;
-        let (mut folder, mut start) = (FolderId::ROOT, 0);
-        for slash in memchr::memchr_iter(b'/', path) {
-            match site.folder(folder).child(&path[start..slash]) {
-                Some(Entry::Folder(inner)) => folder = inner,
-                _ if start == slash => {}
-                _ => return Some(&path[..=slash]),
-            }
-            start = slash + 1;
-        }
-        None
+fn misspelled(server: &Server, path: &[u8]) -> Option<Miss> {
+    let mut variants = served_variants(server, path);
+    let has_same_case = |variant: &Vec<u8>| difference(variant, path) == Difference::NormalForm;
+    if variants.iter().any(has_same_case) {
+        variants.retain(has_same_case);
     }
+    let problem = Problem::Misspelled {
+        difference: difference(variants.first()?, path),
+        path: server.show(path),
+        spellings: variants.iter().map(|variant| server.show(variant)).collect(),
+    };
+    let reason = if variants.len() == 1 { Reason::Certain } else { Reason::Form };
+    Some(Miss { problem, guess: Some(Guess { path: variants.swap_remove(0), reason, clue: None }) })
+}
+
+fn explain(
+    deployment: &Deployment,
+    server: &Server,
+    site_path: &[u8],
+    response: &Response,
+) -> Miss {
+    let end = response.rewritten_to.as_deref().or(response.redirected_to.as_deref());
+    let path = Asked { path: server.show(site_path), leads_to: end.map(|end| server.show(end)) };
+    let (problem, guess) = match response.answer {
+        Answer::Loop => (Problem::RedirectLoop { path: path.path }, None),
+        Answer::NotDeployed(_, reason) => (Problem::NotDeployed { path, reason }, None),
+        _ if deployment.is_only_on_disk(server, site_path) => (Problem::Untracked { path }, None),
+        Answer::NoIndex(folder) => {
+            let folder = server.site.folder(folder);
+            let index = [&b"index.html"[..], b"index.htm"]
+                .iter()
+                .find_map(|name| folder.children_like(name).next());
+            let misnamed_index = index.map(|child| readable(child.name()).into_owned());
+            (
+                Problem::NoIndex { path, misnamed_index, clues: Vec::new() },
+                guess::other_form(server, site_path),
+            )
+        }
+        ref answer => {
+            let absence = match *answer {
+                Answer::Refused(status) => Absence::Status(status),
+                Answer::Fallback => Absence::SiteWideRule,
+                Answer::Shell(_) => Absence::RewrittenToPage,
+                _ => Absence::NotFound,
+            };
+            let folder = missing_folder(&server.site, end.unwrap_or(site_path))
+                .map(|folder| server.show(folder));
+            (
+                Problem::Missing { path, absence, folder, clues: Vec::new() },
+                guess::from_path(server, site_path),
+            )
+        }
+    };
+    Miss { problem, guess }
+}
+
+/// The topmost folder on the way to `path` that the site does not have.
+fn missing_folder<'p>(site: &Site, path: &'p [u8]) -> Option<&'p [u8]> {
+    let (mut folder, mut start) = (FolderId::ROOT, 0);
+    for slash in memchr::memchr_iter(b'/', path) {
+        match site.folder(folder).child(&path[start..slash]) {
+            Some(Entry::Folder(inner)) => folder = inner,
+            _ if start == slash => {}
+            _ => return Some(&path[..=slash]),
+        }
+        start = slash + 1;
+    }
+    None
 }

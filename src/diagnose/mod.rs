@@ -1,4 +1,4 @@
-//! A link to a verdict, and a miss to its cause, message and suggestion.
+//! A link that misses to its [`Problem`], and a problem to its words and its suggestion.
 
 mod advice;
 mod anchor;
@@ -7,91 +7,70 @@ mod malformed;
 mod miss;
 mod names;
 mod outside;
+mod respell;
 mod spelling;
 mod variants;
+mod words;
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 
-use url::Url;
-
-pub(crate) use self::anchor::AnchorNames;
+use self::anchor::KnownAnchors;
+pub(crate) use self::anchor::{missing_anchor, with_fragment};
 use self::miss::Misses;
-pub(crate) use self::names::name_faults;
-use crate::extract::Role;
-use crate::host::{Answer, Host, Response};
-use crate::model::Fault;
-use crate::model::Levels;
-use crate::resolve::{Base, BaseUrl, Href, Route, Target, is_loopback, respell};
-use crate::site::{FileId, Format, Site};
-use crate::{Rule, Severity};
+pub(crate) use self::names::name_problems;
+use crate::graph::{Ask, Lookup};
+use crate::host::Answer;
+use crate::model::{Diagnosis, Levels, Problem, Safety, Suggestion};
+use crate::project::Deployment;
+use crate::resolve::{Target, is_loopback};
 
-/// The site as it will be served.
-pub(crate) struct Deployment {
-    pub site: Site,
-    pub host: Host,
-    pub base_url: BaseUrl,
-    /// The user named the base URL, so fixes can rely on it.
-    pub base_url_given: bool,
-    /// With `--staged`, the working tree, listed when the first link misses.
-    pub working_tree: Option<OnceLock<Option<Site>>>,
-}
-
-impl Deployment {
-    pub(crate) fn request(&self, site_path: &[u8], query: &str) -> Response {
-        self.host.request(&self.site, site_path, query)
-    }
-
-    fn serves(&self, site_path: &[u8]) -> bool {
-        self.request(site_path, "").answer.works()
-    }
-
-    /// Where `href` ends up, if it stays on the site.
-    pub(crate) fn follow(&self, base: &Base<'_>, href: &str) -> Option<Answer> {
-        let Target::Own(path) = base.resolve(href) else { return None };
-        Some(self.request(self.base_url.site_path(&path)?, Href::split(href).query).answer)
-    }
-
-    fn leads_to_file(&self, base: &Base<'_>, href: &str) -> bool {
-        matches!(self.follow(base, href), Some(Answer::File(_)))
-    }
-}
-
-/// A link without its fragment, and what it needs of its document.
-pub(crate) struct Query<'a> {
-    pub href: &'a str,
-    pub role: Role,
-    pub base: &'a Base<'a>,
-    /// The document is served at any depth, and has no `<base>` to anchor it.
-    pub floats: bool,
-}
-
+/// A problem, and what to write instead.
 #[derive(Debug, Clone)]
-pub(crate) enum Landing {
-    /// A file whose anchors the link's fragment is looked for in.
-    Document(FileId, Format),
-    File(FileId),
-    External(Arc<str>),
-    /// More redirects than the limit.
-    TooFar,
-    Nowhere,
+pub(crate) struct Fault {
+    pub problem: Problem,
+    pub suggestion: Option<Suggestion>,
 }
 
-#[derive(Debug, Clone)]
-pub(crate) struct Verdict {
-    pub landing: Landing,
-    pub fault: Option<Arc<Fault>>,
+impl From<Problem> for Fault {
+    fn from(problem: Problem) -> Self {
+        Self { problem, suggestion: None }
+    }
 }
 
-pub(crate) struct Judge<'a> {
-    deployment: &'a Deployment,
+impl Fault {
+    pub(crate) fn new(problem: Problem, href: Option<String>, safety: Safety) -> Self {
+        Self { problem, suggestion: href.map(|href| Suggestion { href, safety }) }
+    }
+
+    pub(crate) fn guessed(problem: Problem, href: Option<String>) -> Self {
+        Self::new(problem, href, Safety::Guess)
+    }
+
+    /// Puts it in words, for the link `href` to `target`.
+    pub(crate) fn describe(self, href: Option<String>, target: Option<String>) -> Arc<Diagnosis> {
+        let Self { problem, suggestion } = self;
+        Arc::new(Diagnosis {
+            message: words::message(&problem),
+            problem,
+            suggestion,
+            href,
+            target,
+            group_title: Default::default(),
+        })
+    }
+}
+
+/// Diagnoses links, and remembers what many of them share.
+pub(crate) struct Diagnoser<'a> {
+    pub deployment: &'a Deployment,
     levels: &'a Levels,
     /// Loopback hosts are asked like any other.
     probes_loopback: bool,
-    misses: Mutex<Misses>,
-    names: OnceLock<guess::NameIndex<'a>>,
+    pub misses: Misses,
+    pub anchor_names: KnownAnchors,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Diagnoser<'a> {
     pub(crate) fn new(
         deployment: &'a Deployment,
         levels: &'a Levels,
@@ -101,85 +80,48 @@ impl<'a> Judge<'a> {
             deployment,
             levels,
             probes_loopback,
-            misses: Mutex::default(),
-            names: OnceLock::new(),
+            misses: Misses::default(),
+            anchor_names: KnownAnchors::default(),
         }
     }
 
-    pub(crate) fn judge(&self, link: &Query<'_>, target: &Target) -> Verdict {
-        let mut redirected_to = None;
-        let (landing, fault) = match (self.malformed(link, target), target) {
-            (Some(fault), _) => (Landing::Nowhere, Some(fault)),
-            (None, Target::Own(path)) => match self.deployment.base_url.site_path(path) {
-                Some(site_path) => self.inside(link, path, site_path, &mut redirected_to),
-                None => (Landing::Nowhere, Some(self.outside(link, path))),
-            },
-            (None, Target::Web(url)) => self.external(link, url),
-            (None, Target::OtherScheme(_) | Target::Invalid(_)) => (Landing::Nowhere, None),
-        };
-        let is_error = |fault: &Fault| self.levels.of(fault.rule) == Some(Severity::Error);
-        let fault = match fault {
-            Some(fault) if is_error(&fault) => Some(fault),
-            Some(fault) if !self.levels.is_on(fault.rule) => None,
-            warning => {
-                let advice = self.advice(link, target, redirected_to);
-                warning.into_iter().chain(advice).min_by_key(|fault| !is_error(fault))
-            }
-        };
-        let complete =
-            |fault| Fault { href: Some(link.href.to_owned()), target: target.label(), ..fault };
-        Verdict { landing, fault: fault.map(complete).map(Arc::new) }
-    }
-
-    fn external(&self, link: &Query<'_>, url: &Url) -> (Landing, Option<Fault>) {
-        if self.probes_loopback || !is_loopback(url) {
-            return (Landing::External(url.as_str().into()), None);
+    /// What is wrong with a link apart from its fragment: first why it does not work, if it does
+    /// not, and then the advice whose rules are on.
+    pub(crate) fn diagnose(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Vec<Arc<Diagnosis>> {
+        if ask.is_hint {
+            return Vec::new();
         }
-        let rule = if link.role.is_asset() { Rule::LocalhostAsset } else { Rule::LocalhostLink };
-        let message =
-            format!("{} is the visitor's own machine", url.origin().ascii_serialization());
-        (Landing::Nowhere, Some(Fault::new(rule, &message).in_family(message)))
+        let mut faults = Vec::from_iter(self.cause(ask, lookup));
+        advice::add(&mut faults, self.levels, ask, lookup);
+        let describe =
+            |fault: Fault| fault.describe(Some(ask.href.to_owned()), lookup.label(ask.from.server));
+        faults.into_iter().map(describe).collect()
     }
 
-    fn inside(
-        &self,
-        link: &Query<'_>,
-        url_path: &[u8],
-        site_path: &[u8],
-        redirected_to: &mut Option<advice::Destination>,
-    ) -> (Landing, Option<Fault>) {
-        let Deployment { site, host, base_url, .. } = self.deployment;
-        let mut response = match link.role {
-            Role::Rewrite => Response::direct(host.file_at(site, site_path)),
-            _ if !link.href.contains('?') => self.deployment.request(site_path, ""),
-            _ => self.deployment.request(site_path, Href::split(link.href).query),
-        };
-        let landing = match response.answer {
-            Answer::File(file) if response.replaces_fragment => Landing::File(file),
-            Answer::File(file) => Landing::Document(file, site.format(file)),
-            Answer::Shell(file) if !link.role.is_asset() => Landing::File(file),
-            Answer::Elsewhere(url) => {
-                *redirected_to = Some(advice::Destination::Url(url));
-                return (Landing::Nowhere, None);
+    /// The order here decides which cause wins.
+    fn cause(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+        if let Some(fault) = malformed::find(ask, &lookup.target) {
+            return Some(fault);
+        }
+        match (&lookup.target, lookup.site_path().zip(lookup.response.as_ref())) {
+            (_, Some((path, response))) => {
+                let works = match response.answer {
+                    Answer::Shell(_) => !ask.role.is_asset(),
+                    ref answer => answer.works() || *answer == Answer::TooManyRedirects,
+                };
+                (!works).then(|| {
+                    miss::of_link(self.deployment, &self.misses, ask, lookup, (path, response))
+                })
             }
-            Answer::Unknown => Landing::Nowhere,
-            Answer::TooManyRedirects => Landing::TooFar,
-            _ => return (Landing::Nowhere, Some(self.miss(link, site_path, &response))),
-        };
-        let adds_slash = (url_path.len() < base_url.prefix().len()).then(|| b"/".to_vec());
-        *redirected_to =
-            response.redirected_to.take().or(adds_slash).map(advice::Destination::Path);
-        (landing, None)
-    }
-
-    /// The link changed to lead to `site_path`.
-    fn respell(&self, link: &Query<'_>, site_path: &[u8], route: Route) -> String {
-        let url_path = self.deployment.base_url.url_path(site_path);
-        respell(link.href, link.base.folder().unwrap_or(b"/"), &url_path, route)
-    }
-
-    /// A site path as messages give it.
-    fn show(&self, site_path: &[u8]) -> String {
-        crate::model::readable(&self.deployment.base_url.url_path(site_path)).into_owned()
+            (Target::Own(path), None) => Some(outside::explain(self.deployment, ask, lookup, path)),
+            (Target::Web(url), None) if is_loopback(url) && !self.probes_loopback => Some(
+                Problem::Loopback {
+                    origin: url.origin().ascii_serialization(),
+                    is_asset: ask.role.is_asset(),
+                }
+                .into(),
+            ),
+            _ => None,
+        }
     }
 }

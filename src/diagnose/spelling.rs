@@ -1,4 +1,4 @@
-//! Names one slip away from a word, found by walking a sorted list as a trie.
+//! Names that are one typo away from a word, found by walking a sorted list as a trie.
 
 /// In a shorter word, one letter more or less makes another word.
 const SHORTEST: usize = 5;
@@ -7,8 +7,8 @@ const LONGEST: usize = 255;
 
 /// The entries that differ from `word` by one letter added, dropped, changed or swapped.
 ///
-/// A slip never involves a digit: `page-2` is no misspelling of `page-3`. `stem` is the length
-/// of the part of the word that names it.
+/// Names that differ in a digit are not treated as typos: `page-3` does not suggest `page-2`.
+/// `stem` is the length of the word without its extension.
 pub(super) fn near_spellings<'a, T>(
     sorted: &'a [T],
     name: impl Fn(&'a T) -> &'a [u8],
@@ -32,13 +32,13 @@ pub(super) fn near_spellings<'a, T>(
         let (here, after) = split_letter(&word[at..]);
         let (next, after_next) = split_letter(after);
         let mut tails = vec![[after, b"", b""], [next, here, after_next]];
-        tails.truncate(if is_slip(here) { 1 + is_slip(next) as usize } else { 0 });
+        tails.truncate(if can_be_typo(here) { 1 + can_be_typo(next) as usize } else { 0 });
         let mut index = sharing.start;
         while index < sharing.end {
             let letter = split_letter(&name(index)[at..]).0;
-            if is_slip(letter) {
+            if can_be_typo(letter) {
                 tails.push([letter, here, after]);
-                tails.extend(is_slip(here).then_some([letter, after, b""]));
+                tails.extend(can_be_typo(here).then_some([letter, after, b""]));
             }
             index = search(index + 1..sharing.end, &|other| split_letter(&other[at..]).0 == letter);
         }
@@ -61,7 +61,7 @@ pub(super) fn near_spellings<'a, T>(
     found
 }
 
-fn is_slip(letter: &[u8]) -> bool {
+fn can_be_typo(letter: &[u8]) -> bool {
     letter.first().is_some_and(|byte| !byte.is_ascii_digit())
 }
 

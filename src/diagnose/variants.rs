@@ -1,22 +1,28 @@
 //! The spellings of a path, in another letter case or normal form, that would be served.
 
-use super::Deployment;
-use crate::site::{Entry, FolderId, Site, fold, segments};
+use crate::model::Difference;
+use crate::project::Server;
+use crate::site::{Entry, FolderId, Site, differ_only_in_normal_form, fold, segments};
 
 /// More spellings than this are as ambiguous as two.
 const MOST: usize = 8;
 
-pub(super) fn served_variants(deployment: &Deployment, path: &[u8]) -> Vec<Vec<u8>> {
-    let response = deployment.request(path, "");
-    let mut variants = on_disk(&deployment.site, path);
-    variants.extend(deployment.host.rule_paths_like(path).iter().map(|model| like(path, model)));
+pub(super) fn served_variants(server: &Server, path: &[u8]) -> Vec<Vec<u8>> {
+    let response = server.request(path, "");
+    let mut variants = on_disk(&server.site, path);
+    variants.extend(server.host.rule_paths_like(path).iter().map(|model| like(path, model)));
     if let Some(end) = response.rewritten_to.or(response.redirected_to) {
-        variants.extend(on_disk(&deployment.site, &end).iter().map(|model| like(path, model)));
+        variants.extend(on_disk(&server.site, &end).iter().map(|model| like(path, model)));
     }
     variants.sort_unstable();
     variants.dedup();
-    variants.retain(|variant| variant != path && deployment.serves(variant));
+    variants.retain(|variant| variant != path && server.serves(variant));
     variants
+}
+
+/// How two spellings of one name differ.
+pub(super) fn difference(a: &[u8], b: &[u8]) -> Difference {
+    if differ_only_in_normal_form(a, b) { Difference::NormalForm } else { Difference::LetterCase }
 }
 
 /// `path`, with each segment spelled as `model` spells it.

@@ -5,47 +5,27 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Format, Syntax};
+use super::{Format, Group, Problem, Safety, Suggestion, Syntax};
 use crate::model::place::Place;
 use crate::{Rule, Severity};
 
-/// What is wrong, apart from where. All places that have the same link share one.
+/// A problem in words, apart from its place. All places that have the same link share one.
 #[derive(Debug, Clone)]
-pub(crate) struct Fault {
-    pub rule: Rule,
+pub(crate) struct Diagnosis {
+    pub problem: Problem,
     pub href: Option<String>,
     pub target: Option<String>,
     pub message: String,
-    pub suggestion: Option<String>,
-    /// The suggestion is the only reading, so `--fix` may apply it.
-    pub certain: bool,
-    /// The suggestion rests on a like name alone, so any sign against it withdraws it.
-    pub speculative: bool,
-    /// A wider cause that many targets can share, such as one missing folder.
-    pub family: Option<String>,
+    pub suggestion: Option<Suggestion>,
+    /// Put in words when a report first asks.
+    pub group_title: std::sync::OnceLock<String>,
 }
 
-impl Fault {
-    pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
-        let (href, target, suggestion, certain, speculative, family) = Default::default();
-        Self {
-            rule,
-            href,
-            target,
-            message: message.into(),
-            suggestion,
-            certain,
-            speculative,
-            family,
-        }
-    }
-
-    pub(crate) fn guessing(self, suggestion: Option<String>) -> Self {
-        Self { suggestion, ..self }
-    }
-
-    pub(crate) fn in_family(self, family: impl Into<String>) -> Self {
-        Self { family: Some(family.into()), ..self }
+impl Diagnosis {
+    /// The target, or the link where it leads nowhere. With the rule and the file, this tells a
+    /// finding from others in a way that survives edits around it.
+    pub(crate) fn subject(&self) -> &str {
+        self.target.as_deref().or(self.href.as_deref()).unwrap_or_default()
     }
 }
 
@@ -69,7 +49,11 @@ pub(crate) struct Content {
 }
 
 pub(crate) fn digest(text: &str) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(text)
+    digest_of_bytes(text.as_bytes())
+}
+
+pub(crate) fn digest_of_bytes(bytes: &[u8]) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(bytes)
 }
 
 /// Where a link stands in the decoded text of a file.
@@ -93,20 +77,23 @@ pub(crate) struct Source {
     pub certain: bool,
 }
 
-/// One fault, at one place.
+/// One problem, at one place.
 #[derive(Debug, Clone)]
 pub struct Finding {
-    pub(crate) fault: Arc<Fault>,
+    pub(crate) diagnosis: Arc<Diagnosis>,
     pub(crate) severity: Severity,
     pub(crate) origin: Arc<Origin>,
     pub(crate) written: Option<Written>,
     pub(crate) source: Option<Box<Source>>,
+    /// The link's rank in its file, which stays when links are edited.
+    pub(crate) link_number: usize,
+    pub(crate) is_in_baseline: bool,
 }
 
 impl Finding {
     /// The kind of fault.
     pub fn rule(&self) -> Rule {
-        self.fault.rule
+        self.diagnosis.problem.rule()
     }
 
     /// The level that the rule has in this check.
@@ -131,27 +118,30 @@ impl Finding {
 
     /// The link as written, with character references decoded.
     pub fn href(&self) -> Option<&str> {
-        self.fault.href.as_deref()
+        self.diagnosis.href.as_deref()
     }
 
     /// Where the link leads: a decoded path on the site's own origin, or a URL.
     pub fn target(&self) -> Option<&str> {
-        self.fault.target.as_deref()
+        self.diagnosis.target.as_deref()
     }
 
     /// The cause, in words for a person. The wording may change between releases.
     pub fn message(&self) -> &str {
-        &self.fault.message
+        &self.diagnosis.message
     }
 
     /// A whole replacement for the link, in its author's style.
     pub fn suggestion(&self) -> Option<&str> {
-        self.fault.suggestion.as_deref()
+        Some(&self.diagnosis.suggestion.as_ref()?.href)
     }
 
     /// Whether the suggestion is the only reading, so that `--fix` may apply it.
     pub(crate) fn is_certain(&self) -> bool {
-        self.fault.certain
+        self.diagnosis
+            .suggestion
+            .as_ref()
+            .is_some_and(|suggestion| suggestion.safety == Safety::Safe)
     }
 
     /// What to write where a person edits: in the source, if the finding has one.
@@ -159,10 +149,19 @@ impl Finding {
         self.source.as_ref().and_then(|source| source.suggestion.as_deref()).or(self.suggestion())
     }
 
-    /// The target, or the link where it leads nowhere. With the rule and the file, this tells a
-    /// finding from others in a way that survives edits around it.
     pub(crate) fn subject(&self) -> &str {
-        self.target().or(self.href()).unwrap_or_default()
+        self.diagnosis.subject()
+    }
+
+    /// The cause that it shares with findings of other targets, if there is one.
+    pub(crate) fn group(&self) -> Option<Group<'_>> {
+        self.diagnosis.problem.group()
+    }
+
+    /// The heading for all the findings of its group.
+    pub(crate) fn group_title(&self) -> &str {
+        let title = || self.group().map_or_else(String::new, |group| group.title(self.message()));
+        self.diagnosis.group_title.get_or_init(title)
     }
 }
 

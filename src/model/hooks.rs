@@ -28,6 +28,11 @@ pub(crate) type Probes = HashMap<Arc<str>, Probe>;
 pub(crate) trait Prober: Sync {
     fn contacts_private_hosts(&self) -> bool;
 
+    /// If so, it is given each URL with its fragment.
+    fn checks_fragments(&self) -> bool {
+        false
+    }
+
     /// A URL that is left out of the answer was skipped. The error says why none could be asked.
     fn probe(&self, urls: Vec<Arc<str>>, progress: &dyn Progress) -> Result<Probes, String>;
 

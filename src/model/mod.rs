@@ -2,26 +2,37 @@
 
 mod error;
 mod finding;
+mod fix;
 mod format;
+mod group;
 mod hooks;
+pub(crate) mod interrupt;
 pub(crate) mod limits;
 mod options;
 pub(crate) mod paths;
 pub(crate) mod place;
+mod problem;
 mod report;
 mod rule;
 mod text;
 pub(crate) mod wording;
 
 pub use self::error::Error;
-pub(crate) use self::finding::{Content, Fault, Origin, Source, Written, digest};
+pub(crate) use self::finding::{
+    Content, Diagnosis, Origin, Source, Written, digest, digest_of_bytes,
+};
 pub use self::finding::{Failure, Finding};
+pub(crate) use self::fix::{Edit, Fix, Safety, Suggestion};
 pub(crate) use self::format::{Format, PAGE_EXTENSIONS, Parser, Syntax};
+pub(crate) use self::group::Group;
 pub(crate) use self::hooks::{Probe, Prober, Probes, Progress};
-pub(crate) use self::options::Ignore;
 pub use self::options::Options;
+pub(crate) use self::options::{Ignore, Mount};
+pub(crate) use self::problem::{
+    Absence, AnchorClue, Asked, Clue, Difference, Malformation, Problem,
+};
 pub use self::report::Report;
-pub(crate) use self::report::{Counts, ListedLink};
+pub(crate) use self::report::{Counts, ListedLink, is_own_report};
 pub(crate) use self::rule::Levels;
 pub use self::rule::{Rule, Severity};
 pub(crate) use self::text::{decode_path, encode_path, readable};

@@ -18,6 +18,13 @@ pub struct Options {
     pub(crate) staged: bool,
     pub(crate) published: Option<PathBuf>,
     pub(crate) parser: Parser,
+    pub(crate) clean_urls: bool,
+    pub(crate) indexes: Vec<String>,
+    pub(crate) mounts: Vec<Mount>,
+    pub(crate) markdown: bool,
+    pub(crate) flavor: Option<String>,
+    /// If there are any, only the links in these files are checked.
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Options {
@@ -34,6 +41,12 @@ impl Options {
             staged: false,
             published: None,
             parser: Parser::Auto,
+            clean_urls: false,
+            indexes: Vec::new(),
+            mounts: Vec::new(),
+            markdown: false,
+            flavor: None,
+            files: Vec::new(),
         }
     }
 
@@ -82,12 +95,31 @@ pub(crate) struct Ignore {
     pub target: String,
     /// All rules, if empty.
     pub rules: Vec<Rule>,
-    /// All pages, if empty.
-    pub pages: Vec<String>,
+    /// All pages, if there is no list.
+    pub pages: Option<Vec<String>>,
 }
 
 impl Ignore {
     pub(crate) fn everywhere(target: String) -> Self {
-        Self { target, rules: Vec::new(), pages: Vec::new() }
+        Self { target, rules: Vec::new(), pages: None }
+    }
+}
+
+/// A folder that is served beside the site, at a path or on another origin.
+#[derive(Debug, Clone, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Mount {
+    pub url: String,
+    pub folder: PathBuf,
+}
+
+impl TryFrom<String> for Mount {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.split_once('=').filter(|(url, folder)| !url.is_empty() && !folder.is_empty()) {
+            Some((url, folder)) => Ok(Self { url: url.to_owned(), folder: folder.into() }),
+            None => Err(format!("`{text}` is not URL=DIR, as in /api/=target/doc")),
+        }
     }
 }

@@ -39,3 +39,12 @@ pub(crate) fn join(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
     }
     joined
 }
+
+/// The absolute path of a file, with the symbolic links above it resolved.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    let path = join(&current_folder(), path);
+    let real = |folder: &Path| {
+        Some(dunce::canonicalize(folder).ok()?.join(path.strip_prefix(folder).ok()?))
+    };
+    path.ancestors().skip(1).find_map(real).unwrap_or(path)
+}

@@ -15,7 +15,7 @@ pub(crate) struct Position {
 /// A window on one line of a file.
 #[derive(Debug, Clone)]
 pub(crate) struct Excerpt {
-    text: String,
+    text: std::sync::Arc<str>,
     marked: Range<usize>,
 }
 
@@ -89,7 +89,10 @@ impl<'a> Locator<'a> {
         let start = text.len();
         text.push_str(&rest[..marked.bytes + trail.bytes]);
         text.extend(trail.cut.then_some('…'));
-        Place { position, excerpt: Excerpt { text, marked: start..start + marked.bytes } }
+        Place {
+            position,
+            excerpt: Excerpt { text: text.into(), marked: start..start + marked.bytes },
+        }
     }
 }
 

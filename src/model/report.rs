@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::place::Position;
 use crate::{Failure, Finding, Severity};
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Counts {
     pub pages: usize,
     pub links: usize,
@@ -31,8 +31,8 @@ pub struct Report {
     pub(crate) counts: Counts,
     /// How many HTML pages went to html5ever for each reason; `None` is the scanner.
     pub(crate) readers: BTreeMap<Option<&'static str>, usize>,
-    /// How many URLs the site gives each file that a symbolic link leads to.
-    pub(crate) shared_files: BTreeMap<PathBuf, usize>,
+    /// How many of the findings `--fix` would mend.
+    pub(crate) mendable: usize,
     pub(crate) findings: Vec<Finding>,
     pub(crate) failures: Vec<Failure>,
 }
@@ -64,4 +64,14 @@ pub(crate) struct ListedLink {
     pub href: String,
     /// A path, where the site's origin is not known. `None` if the link does not parse.
     pub url: Option<String>,
+}
+
+/// Whether a file that starts with these bytes is an HTML report that linkproof wrote.
+pub(crate) fn is_own_report(start: &[u8]) -> bool {
+    const OPENING: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">";
+    let start = &start[..start.len().min(512)];
+    let has = |mark: &str| memchr::memmem::find(start, mark.as_bytes()).is_some();
+    start.starts_with(&OPENING.as_bytes()[..15])
+        && (has("<meta name=\"generator\" content=\"linkproof\">")
+            || has("<title>linkproof report</title>") && has(OPENING))
 }

@@ -1,10 +1,45 @@
 //! What the repository says of its site: generator, output folder, address and host.
+//! The result is a [`Deployment`].
 
-mod discover;
-mod generators;
-mod infer;
+mod deployment;
+pub(crate) mod discover;
+pub(crate) mod generators;
+mod globs;
+pub(crate) mod infer;
+pub(crate) mod markdown;
+mod mount;
 mod reading;
+mod scope;
+mod server;
 
-pub(crate) use self::discover::built_site;
-pub(crate) use self::infer::{Inferred, infer};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use self::deployment::Deployment;
+pub(crate) use self::globs::Globs;
 pub(crate) use self::reading::{Reading, encoding};
+pub(crate) use self::scope::Scope;
+pub(crate) use self::server::Server;
+use crate::site::{self, Disk, Kind, Storage};
+use crate::{Error, Options};
+
+/// The folder's absolute path, without symbolic links.
+pub(crate) fn real_folder(folder: &Path) -> Result<PathBuf, Error> {
+    if let Some((real, Kind::Folder)) = Disk.follow(folder) {
+        return Ok(real);
+    }
+    let cause = folder.metadata().err().map(|error| error.to_string());
+    Err(Error::in_file(
+        folder,
+        cause.unwrap_or("not a folder; name the folder of the built site".into()),
+    ))
+}
+
+/// Where the files under `root` are read from.
+pub(crate) fn storage(root: &Path, options: &Options) -> Result<Arc<dyn Storage>, Error> {
+    Ok(match (options.staged, options.markdown) {
+        (true, _) => Arc::new(site::staged(root)?),
+        (false, true) => Arc::new(site::unignored(root)?),
+        (false, false) => Arc::new(Disk),
+    })
+}

@@ -20,6 +20,17 @@ impl Reading {
         (file, format): (FileId, Format),
         buffer: &'b mut Vec<u8>,
     ) -> Result<Decoded<'b>, String> {
+        self.inherited_text(site, (file, format), None, buffer)
+    }
+
+    /// A file that declares no encoding has the `inherited` one, of the page that loads it.
+    pub(crate) fn inherited_text<'b>(
+        self,
+        site: &Site,
+        (file, format): (FileId, Format),
+        inherited: Option<&'static Encoding>,
+        buffer: &'b mut Vec<u8>,
+    ) -> Result<Decoded<'b>, String> {
         match site.read(file, buffer) {
             Ok(()) => {}
             // A huge XML file that is no sitemap or feed is none of our business.
@@ -31,7 +42,9 @@ impl Reading {
             }
             Err(error) => return Err(error.to_string()),
         }
-        Ok(extract::decode(buffer, format, self.encoding))
+        let inherited = inherited
+            .filter(|_| format != Format::Script && !extract::declares_encoding(buffer, format));
+        Ok(extract::decode(buffer, format, self.encoding.or(inherited)))
     }
 }
 

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::model::Group;
 use crate::model::wording::count;
 use crate::{Finding, Rule};
 
 /// Fewer targets than this are clearer one by one.
-const FAMILY_SIZE: usize = 3;
+const GROUP_SIZE: usize = 3;
 
 pub(super) struct Cause<'a> {
     pub title: &'a str,
@@ -40,25 +41,27 @@ impl<'a> Cause<'a> {
 
 /// Errors come first, then the causes with the most findings.
 pub(super) fn causes(findings: &[Finding]) -> Vec<Cause<'_>> {
-    fn family(finding: &Finding) -> Option<(Rule, &str)> {
-        Some((finding.rule(), finding.fault.family.as_deref()?))
+    fn group(finding: &Finding) -> Option<(Rule, Group<'_>)> {
+        Some((finding.rule(), finding.group()?))
     }
     let mut members: HashMap<_, HashSet<&str>> = HashMap::default();
     for finding in findings {
-        if let Some(family) = family(finding) {
-            members.entry(family).or_default().insert(finding.subject());
+        if let Some(group) = group(finding) {
+            members.entry(group).or_default().insert(finding.subject());
         }
     }
     let mut causes: Vec<Cause<'_>> = Vec::new();
     let mut numbers = HashMap::default();
     for finding in findings {
-        let family = family(finding).map(|family| (family.1, members[&family].len()));
-        let (key, title, targets) = match family.filter(|(_, targets)| *targets >= FAMILY_SIZE) {
-            Some((family, targets)) => (family, family, targets),
-            None => (finding.subject(), finding.message(), 1),
-        };
+        let group = group(finding).map(|group| (group.1, members[&group].len()));
+        let group = group.filter(|(_, targets)| *targets >= GROUP_SIZE);
+        let key = group.map(|(group, _)| group).ok_or(finding.subject());
         let number = *numbers.entry((finding.rule(), key)).or_insert(causes.len());
         if number == causes.len() {
+            let (title, targets) = match group {
+                Some((_, targets)) => (finding.group_title(), targets),
+                None => (finding.message(), 1),
+            };
             causes.push(Cause { title, findings: Vec::new(), targets });
         }
         causes[number].findings.push(finding);

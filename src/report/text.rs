@@ -38,7 +38,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     if view.quiet {
         return Ok(());
     }
-    let fixable = view.report.findings.iter().filter(|finding| finding.is_certain()).count();
+    let fixable = view.report.mendable;
     if fixable > 0 && view.fixed.is_none() {
         writeln!(out, "`--fix` can mend {} of these; `--diff` shows how.", grouped(fixable))?;
     }
@@ -105,7 +105,7 @@ fn write_entry(out: &mut dyn Write, view: &View<'_>, cause: &Cause<'_>) -> io::R
     writeln!(out)
 }
 
-/// For a family, places with other targets say more than places with the same one.
+/// For a group, places with other targets say more than places with the same one.
 fn more_places(view: &View<'_>, cause: &Cause<'_>) -> Vec<String> {
     let identity = |finding: &Finding| match cause.targets {
         1 => view.locate(finding, &view.current).to_string(),

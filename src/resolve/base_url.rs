@@ -56,6 +56,10 @@ impl BaseUrl {
         self.has_origin.then(|| self.url.origin().ascii_serialization())
     }
 
+    pub(crate) fn host(&self) -> Option<&str> {
+        self.url.host_str().filter(|_| self.has_origin)
+    }
+
     /// The same host and port, over http or https.
     pub(crate) fn owns(&self, url: &Url) -> bool {
         super::is_web(url) && url.host_str() == self.url.host_str() && url.port() == self.url.port()

@@ -5,6 +5,7 @@
 mod base_url;
 mod fragment;
 mod href;
+mod import_map;
 mod respell;
 mod shortcut;
 
@@ -15,7 +16,8 @@ use url::{Host, Url};
 pub(crate) use self::base_url::BaseUrl;
 pub(crate) use self::fragment::{Fragment, without_directive};
 pub(crate) use self::href::{Href, scheme, split_fragment};
-pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, respell, spell_like};
+pub(crate) use self::import_map::{ImportMap, Imported, is_bare};
+pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, spell_like};
 use crate::model::readable;
 pub(crate) use crate::model::{decode_path, encode_path};
 use crate::site::split_name;
@@ -44,20 +46,25 @@ impl Target {
 /// What one document's links are resolved against.
 pub(crate) struct Base<'a> {
     site: &'a BaseUrl,
-    document: &'a [u8],
+    document: Vec<u8>,
     /// Parsed when the shortcut first falls short.
     url: OnceCell<Url>,
     /// The URL path of the folder, if that is on the site's own origin.
     folder: Option<Vec<u8>>,
     /// A path that lacks the sub-path is taken from the site's root, as in a host's rules.
-    starts_at_site: bool,
+    pub root_is_site: bool,
 }
 
 impl<'a> Base<'a> {
     /// `document` is the site path that it is served at, and `element` its `<base href>`.
-    pub(crate) fn new(site: &'a BaseUrl, document: &'a [u8], element: Option<&str>) -> Self {
-        let folder = Some(site.url_path(split_name(document).0));
-        let plain = Self { site, document, url: OnceCell::new(), folder, starts_at_site: false };
+    pub(crate) fn new(
+        site: &'a BaseUrl,
+        document: impl Into<Vec<u8>>,
+        element: Option<&str>,
+    ) -> Self {
+        let document = document.into();
+        let folder = Some(site.url_path(split_name(&document).0));
+        let plain = Self { site, document, url: OnceCell::new(), folder, root_is_site: false };
         let declared = element.and_then(|href| plain.url().join(href).ok());
         match declared.filter(|url| !matches!(url.scheme(), "data" | "javascript")) {
             Some(url) => {
@@ -70,17 +77,19 @@ impl<'a> Base<'a> {
         }
     }
 
-    pub(crate) fn starting_at_site(self) -> Self {
-        Self { starts_at_site: true, ..self }
+    /// `href` changed to lead to a decoded URL path, in its own style.
+    pub(crate) fn respell(&self, href: &str, url_path: &[u8], route: Route) -> String {
+        let old = Href::split(href);
+        let omits_prefix = self.root_is_site
+            && old.origin.is_empty()
+            && !old.is_path_relative()
+            && self.site.site_path(&decode_path(old.path)).is_none();
+        let path = self.site.site_path(url_path).filter(|_| omits_prefix).unwrap_or(url_path);
+        respell::respell(href, self.folder().unwrap_or(b"/"), path, route)
     }
 
-    /// Whether a link leads where it does from any other document in the folder.
-    pub(crate) fn is_usual(&self) -> bool {
-        self.folder.is_some() && !self.starts_at_site
-    }
-
-    fn url(&self) -> &Url {
-        self.url.get_or_init(|| self.site.url_of(self.document))
+    pub(crate) fn url(&self) -> &Url {
+        self.url.get_or_init(|| self.site.url_of(&self.document))
     }
 
     pub(crate) fn folder(&self) -> Option<&[u8]> {
@@ -92,7 +101,7 @@ impl<'a> Base<'a> {
         let exact = self.url.get().is_none_or(|url| !url.path().contains('%'));
         let plain = self.folder().filter(|_| exact).and_then(|folder| shortcut::join(folder, href));
         match plain.map_or_else(|| self.resolve_by_url(href), Target::Own) {
-            Target::Own(path) if self.starts_at_site && self.site.site_path(&path).is_none() => {
+            Target::Own(path) if self.root_is_site && self.site.site_path(&path).is_none() => {
                 Target::Own(self.site.url_path(&path))
             }
             target => target,

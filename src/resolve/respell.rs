@@ -75,3 +75,25 @@ pub(crate) fn has_stray_percent(path: &str) -> bool {
     let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     !path.split('%').skip(1).all(is_escape)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_keeps_its_style() {
+        for (href, to, route, expected) in [
+            ("A.html?x#y", "/d/a.html", Route::Shortest, "a.html?x#y"),
+            ("./A.html", "/d/e/a.html", Route::Shortest, "./e/a.html"),
+            ("../d/A.html", "/d/a.html", Route::AsWritten, "../d/a.html"),
+            ("../d/A.html", "/d/a.html", Route::Shortest, "a.html"),
+            ("/A%20b/%c3%a9.html", "/a b/é.html", Route::Shortest, "/a%20b/%c3%a9.html"),
+            ("A b.html", "/d/a b.html", Route::Shortest, "a b.html"),
+            ("https://own.example/A", "/a#1", Route::Shortest, "https://own.example/a%231"),
+            ("x.html", "/d/", Route::Shortest, "./"),
+            ("x.html", "/d/a:b", Route::Shortest, "./a:b"),
+        ] {
+            assert_eq!(respell(href, b"/d/", to.as_bytes(), route), expected);
+        }
+    }
+}

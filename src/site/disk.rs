@@ -2,17 +2,21 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::storage::{Kind, Step, Storage, Visitor, read_within_limit};
+use super::storage::{Kind, START_BYTES, Step, Storage, Visitor, read_within_limit};
 use crate::model::limits;
 
 pub(crate) struct Disk;
+
+/// The disk without some of its files and folders.
+pub(crate) struct DiskWithout(pub(super) HashSet<PathBuf>);
 
 /// What a walk met, kept until the visitor takes it.
 enum Met {
@@ -24,10 +28,17 @@ enum Met {
 const SPLIT_DEPTH: usize = 2;
 
 /// All below `folder`, which is at `depth`, in runs that follow each other.
-fn list(folder: &Path, depth: usize, room: &AtomicUsize) -> Vec<Vec<Met>> {
+fn list(
+    folder: &Path,
+    depth: usize,
+    hidden: &HashSet<PathBuf>,
+    room: &AtomicUsize,
+) -> Vec<Vec<Met>> {
     let splits = depth < SPLIT_DEPTH;
     let walk = WalkDir::new(folder).min_depth(1).max_depth(if splits { 1 } else { usize::MAX });
-    let entries = walk.into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let entries = walk.into_iter().filter_entry(|entry| {
+        entry.file_name() != ".git" && (hidden.is_empty() || !hidden.contains(entry.path()))
+    });
     let entries = entries
         .take_while(|_| room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(1)).is_ok());
     let met = entries.filter_map(|entry| match entry {
@@ -46,7 +57,7 @@ fn list(folder: &Path, depth: usize, room: &AtomicUsize) -> Vec<Vec<Met>> {
         met.partition(|met| matches!(met, Met::Entry(_, _, Kind::Folder)));
     let below = folders.into_par_iter().flat_map_iter(|met| {
         let content = match &met {
-            Met::Entry(_, name, _) => list(&folder.join(name), depth + 1, room),
+            Met::Entry(_, name, _) => list(&folder.join(name), depth + 1, hidden, room),
             Met::Unreadable(..) => Vec::new(),
         };
         [vec![met]].into_iter().chain(content)
@@ -65,22 +76,26 @@ fn kind_of(entry: &walkdir::DirEntry) -> Option<Kind> {
     }
 }
 
+fn walk(folder: &Path, hidden: &HashSet<PathBuf>, visitor: &mut dyn Visitor) {
+    // Enough to show the visitor that the limit is passed.
+    let room = AtomicUsize::new(2 * limits::SITE_ENTRIES);
+    let mut skips_below = usize::MAX;
+    for met in list(folder, 0, hidden, &room).into_iter().flatten() {
+        match met {
+            Met::Entry(depth, ..) if depth > skips_below => {}
+            Met::Entry(depth, name, kind) => match visitor.entry(depth, &name, kind) {
+                Step::Continue => skips_below = usize::MAX,
+                Step::SkipFolder => skips_below = depth,
+                Step::Stop => return,
+            },
+            Met::Unreadable(path, cause) => visitor.unreadable(&path, cause),
+        }
+    }
+}
+
 impl Storage for Disk {
     fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
-        // Enough to show the visitor that the limit is passed.
-        let room = AtomicUsize::new(2 * limits::SITE_ENTRIES);
-        let mut skips_below = usize::MAX;
-        for met in list(folder, 0, &room).into_iter().flatten() {
-            match met {
-                Met::Entry(depth, ..) if depth > skips_below => {}
-                Met::Entry(depth, name, kind) => match visitor.entry(depth, &name, kind) {
-                    Step::Continue => skips_below = usize::MAX,
-                    Step::SkipFolder => skips_below = depth,
-                    Step::Stop => return,
-                },
-                Met::Unreadable(path, cause) => visitor.unreadable(&path, cause),
-            }
-        }
+        walk(folder, &HashSet::default(), visitor);
     }
 
     fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
@@ -94,5 +109,28 @@ impl Storage for Disk {
 
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         read_within_limit(File::open(path)?, buffer)
+    }
+
+    fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        buffer.reserve(START_BYTES as usize);
+        read_within_limit(File::open(path)?.take(START_BYTES), buffer)
+    }
+}
+
+impl Storage for DiskWithout {
+    fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
+        walk(folder, &self.0, visitor);
+    }
+
+    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+        Disk.follow(path).filter(|(real, _)| !real.ancestors().any(|above| self.0.contains(above)))
+    }
+
+    fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        Disk.read(path, buffer)
+    }
+
+    fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        Disk.read_start(path, buffer)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use super::Disk;
+use super::disk::{Disk, DiskWithout};
 use super::snapshot::{Content, Node, Snapshot};
 use super::storage::{Storage, read_within_limit};
 use crate::Error;
@@ -70,6 +70,22 @@ pub(crate) fn staged(folder: &Path) -> Result<Snapshot<Staged>, Error> {
     Ok(snapshot)
 }
 
+/// The disk without what git ignores in the repository that holds `folder`, if one does.
+pub(crate) fn unignored(folder: &Path) -> Result<DiskWithout, Error> {
+    let Some(top) = paths::repository_root(folder) else {
+        return Ok(DiskWithout(Default::default()));
+    };
+    let listing = finish(start(
+        top,
+        &["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"],
+    ))?;
+    let names = listing.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    // A folder that is ignored and is asked for by name is read all the same.
+    let ignored =
+        names.map(|name| top.join(path_from_bytes(name))).filter(|path| !folder.starts_with(path));
+    Ok(DiskWithout(ignored.collect()))
+}
+
 /// Whether the commit would lack the file as it is on disk.
 pub(crate) fn is_unstaged(file: &Path) -> bool {
     let Ok(file) = dunce::canonicalize(file) else { return false };
@@ -93,7 +109,7 @@ fn start(top: &Path, arguments: &[&str]) -> io::Result<Child> {
 fn finish(git: io::Result<Child>) -> Result<Vec<u8>, Error> {
     let output = git
         .and_then(Child::wait_with_output)
-        .map_err(|error| Error::new(format!("--staged needs the `git` program: {error}")))?;
+        .map_err(|error| Error::new(format!("cannot run the `git` program: {error}")))?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);
         return Err(Error::new(format!("git failed: {}", said.trim_end())));
@@ -102,12 +118,12 @@ fn finish(git: io::Result<Child>) -> Result<Vec<u8>, Error> {
 }
 
 #[cfg(unix)]
-fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+pub(super) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
 }
 
 #[cfg(not(unix))]
-fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+pub(super) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }
 

@@ -10,12 +10,15 @@ mod fold;
 mod folder;
 mod git;
 mod listing;
+mod names;
+mod overlay;
 mod snapshot;
 mod storage;
+mod view;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashTable;
 use rayon::prelude::*;
@@ -23,7 +26,8 @@ use rayon::prelude::*;
 pub(crate) use self::disk::Disk;
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
-pub(crate) use self::git::{is_unstaged, staged};
+pub(crate) use self::git::{is_unstaged, staged, unignored};
+pub(crate) use self::overlay::{Overlay, Patch, patched};
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};
 pub(crate) use self::storage::{Kind, Storage, read_within_limit};
@@ -38,6 +42,10 @@ pub(crate) struct FileId(u32);
 pub(crate) struct FolderId(u32);
 
 impl FileId {
+    pub(crate) fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
@@ -81,6 +89,7 @@ pub(crate) struct Site {
     folders: Vec<Folder>,
     by_path: HashTable<FolderId>,
     files: Vec<File>,
+    names: OnceLock<names::Names>,
     /// Folders that could not be listed, and why.
     pub unreadable: Vec<(PathBuf, String)>,
 }
@@ -101,7 +110,7 @@ impl Site {
         for id in (0..folders.len() as u32).map(FolderId) {
             by_path.insert_unique(hash(&id), id, hash);
         }
-        Ok(Self { storage, folders, by_path, files, unreadable })
+        Ok(Self { storage, folders, by_path, files, names: OnceLock::new(), unreadable })
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -187,6 +196,41 @@ impl Site {
 
     pub(crate) fn read(&self, id: FileId, buffer: &mut Vec<u8>) -> io::Result<()> {
         self.storage.read(&self.real_path(id), buffer)
+    }
+
+    pub(crate) fn read_start(&self, id: FileId, buffer: &mut Vec<u8>) -> io::Result<()> {
+        self.storage.read_start(&self.real_path(id), buffer)
+    }
+
+    /// The site path of an absolute path in the site's folder.
+    pub(crate) fn site_path_of(&self, path: &Path) -> Option<Vec<u8>> {
+        let names = path.strip_prefix(self.root()).ok()?.iter();
+        Some(names.flat_map(|name| [b"/", name.as_encoded_bytes()].concat()).collect())
+    }
+
+    pub(crate) fn file_at(&self, path: &Path) -> Option<FileId> {
+        self.find(&self.site_path_of(path)?)?.file()
+    }
+
+    /// The file of this site that has the path which `file` has in `other`.
+    pub(crate) fn same_file(&self, other: &Self, file: FileId) -> Option<FileId> {
+        let Entry::Folder(folder) = self.find_folder(&other.folder_of(file).path)? else {
+            return None;
+        };
+        self.folder(folder).file(other.name(file))
+    }
+
+    /// The files whose content is at one of the `paths`, under each of their URLs.
+    pub(crate) fn files_stored_at(&self, paths: &[PathBuf]) -> Vec<FileId> {
+        let wanted: foldhash::HashSet<_> = paths.iter().collect();
+        let linked = self
+            .files()
+            .filter(|&file| self.is_behind_symlink(file) && wanted.contains(&self.real_path(file)));
+        let mut files: Vec<_> =
+            paths.iter().filter_map(|path| self.file_at(path)).chain(linked).collect();
+        files.sort_unstable();
+        files.dedup();
+        files
     }
 }
 

@@ -39,6 +39,26 @@ impl<C> Snapshot<C> {
         self.folders.entry(parent.to_owned()).or_default().insert(name.to_owned(), node);
     }
 
+    /// Walks as [`Storage::walk`] does.
+    pub(super) fn visit(&self, folder: &Path, visitor: &mut dyn Visitor) {
+        let children = |path: PathBuf| (self.folders.get(&path).into_iter().flatten(), path);
+        let mut open = vec![children(folder.to_owned())];
+        while let (depth, Some((entries, path))) = (open.len(), open.last_mut()) {
+            let Some((name, node)) = entries.next() else {
+                open.pop();
+                continue;
+            };
+            match (visitor.entry(depth, name, node.kind()), node) {
+                (Step::Stop, _) => return,
+                (Step::Continue, Node::Folder) => {
+                    let inner = children(path.join(name));
+                    open.push(inner);
+                }
+                _ => {}
+            }
+        }
+    }
+
     fn node(&self, path: &Path) -> Option<&Node<C>> {
         self.folders.get(path.parent()?)?.get(path.file_name()?)
     }
@@ -77,22 +97,7 @@ impl<C> Node<C> {
 
 impl<C: Content> Storage for Snapshot<C> {
     fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
-        let children = |path: PathBuf| (self.folders.get(&path).into_iter().flatten(), path);
-        let mut open = vec![children(folder.to_owned())];
-        while let (depth, Some((entries, path))) = (open.len(), open.last_mut()) {
-            let Some((name, node)) = entries.next() else {
-                open.pop();
-                continue;
-            };
-            match (visitor.entry(depth, name, node.kind()), node) {
-                (Step::Stop, _) => return,
-                (Step::Continue, Node::Folder) => {
-                    let inner = children(path.join(name));
-                    open.push(inner);
-                }
-                _ => {}
-            }
-        }
+        self.visit(folder, visitor);
     }
 
     fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {

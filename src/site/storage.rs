@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::model::limits;
 
+pub(super) const START_BYTES: u64 = 512;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     File,
@@ -37,6 +39,11 @@ pub(crate) trait Storage: Send + Sync {
 
     /// Replaces the content of `buffer` with the file's.
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()>;
+
+    /// The same, but it may stop after [`START_BYTES`].
+    fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        self.read(path, buffer)
+    }
 }
 
 pub(crate) fn read_within_limit(source: impl Read, buffer: &mut Vec<u8>) -> io::Result<()> {

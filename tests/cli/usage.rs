@@ -19,7 +19,7 @@ fn nothing_to_check_is_never_a_pass() {
     let project = Project::new(&[("empty/a.css", ""), ("site/index.html", "")]);
     project.run("absent").exits(2).says("absent: ");
     project.run("empty").exits(2).says("no pages");
-    project.run("site/index.html").exits(2).says("not a folder");
+    project.run("site/index.html absent.html").exits(2).says("absent.html: no such file");
     project.run("site --exclude **").exits(2).says("every page is excluded");
 }
 

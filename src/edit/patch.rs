@@ -6,16 +6,24 @@ use std::path::Path;
 use similar::udiff::UnifiedHunkHeader;
 use similar::{Algorithm, ChangeTag};
 
-use super::Mended;
+use super::Draft;
 
 const CONTEXT_LINES: usize = 3;
 
-/// Names the file relative to `folder`.
-pub(crate) fn write_patch(out: &mut dyn Write, file: &Mended, folder: &Path) -> io::Result<()> {
-    let path = file.path.strip_prefix(folder).unwrap_or(&file.path);
-    writeln!(out, "--- {}\n+++ {}", quoted("a", path), quoted("b", path))?;
+/// Names the files relative to `folder`.
+pub(crate) fn write_patch(out: &mut dyn Write, draft: &Draft, folder: &Path) -> io::Result<()> {
+    for path in draft.paths() {
+        let name = path.strip_prefix(folder).unwrap_or(path);
+        writeln!(out, "--- {}\n+++ {}", quoted("a", name), quoted("b", name))?;
+        write_hunks(out, &draft.before_and_after(path)?)?;
+    }
+    Ok(())
+}
+
+fn write_hunks(out: &mut dyn Write, before_and_after: &[Vec<u8>; 2]) -> io::Result<()> {
     // git ends a line at LF alone, in UTF-16 too.
-    let [old, new] = [&file.old, &file.new]
+    let [old, new] = before_and_after
+        .each_ref()
         .map(|bytes| Vec::from_iter(bytes.split_inclusive(|&byte| byte == b'\n')));
     let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
     for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {

@@ -1,17 +1,14 @@
-//! The command line. `linkproof.toml` is read into the same type, so the two cannot drift apart.
+//! The command line, as it is typed.
 
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, ValueEnum, ValueHint};
-use serde::Deserialize;
 
-use super::values::{self, Level, Network};
-use crate::Rule;
+use super::values::{self, Level, RuleName};
 use crate::extract::Parser;
 use crate::host::HostName;
-use crate::model::Ignore;
-use crate::model::Levels;
+use crate::model::{Ignore, Mount};
 use crate::report::Format;
 
 const EXAMPLES: &str = "\
@@ -32,21 +29,34 @@ const OUTPUT: &str = "Output";
 const PROGRAM: &str = "The program";
 
 /// Finds the links of a static site that will break once it is deployed
-#[derive(Debug, Default, clap::Parser, Deserialize)]
+#[derive(Debug, Default, clap::Parser)]
 #[command(name = "linkproof", version, after_help = EXAMPLES, args_override_self = true, max_term_width = 100)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Flags {
-    /// The built site [default: found from the generator's config, else the current folder]
-    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub root: Option<PathBuf>,
+pub(super) struct Args {
+    /// The built site, or only some files in it [default: the site is found]
+    #[arg(value_name = "DIR | FILE", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
 
     /// Where the site is served: a URL, or a path such as /blog/ [default: inferred; / turns that off]
     #[arg(long, value_name = "URL", help_heading = SITE)]
     pub base_url: Option<String>,
     /// The host to predict [default: from its config file, else plain]
     #[arg(long, value_name = "NAME", value_parser = host_names(), help_heading = SITE)]
-    #[serde(deserialize_with = "values::host")]
     pub host: Option<String>,
+    /// The server also answers /page with page.html
+    #[arg(long, help_heading = SITE)]
+    pub clean_urls: bool,
+    /// A name of a folder's index page; replaces the host's list
+    #[arg(long, value_name = "NAME", help_heading = SITE)]
+    pub index: Vec<String>,
+    /// DIR is served at URL, a path or another origin; its files are targets
+    #[arg(long, value_name = "URL=DIR", value_parser = |text: &str| Mount::try_from(text.to_owned()), help_heading = SITE)]
+    pub mount: Vec<Mount>,
+    /// Check the repository's Markdown as it is written, with no build
+    #[arg(long, help_heading = SITE)]
+    pub markdown: bool,
+    /// Who renders the Markdown: github, gitlab, mkdocs, mdbook, docusaurus, vitepress or jekyll [default: inferred for each folder]
+    #[arg(long, value_name = "NAME", help_heading = SITE)]
+    pub flavor: Option<String>,
     /// The charset that the server declares, such as windows-1250
     #[arg(long, value_name = "LABEL", help_heading = SITE)]
     pub encoding: Option<String>,
@@ -58,21 +68,17 @@ pub(super) struct Flags {
     pub published: Option<PathBuf>,
     /// Also check links to other sites
     #[arg(long, help_heading = SITE)]
-    #[serde(skip)]
     pub external: bool,
 
     /// Make a rule fail the check
-    #[arg(long, value_name = "RULE", value_parser = Rule::from_name, value_delimiter = ',', help_heading = RULES)]
-    #[serde(deserialize_with = "values::rules")]
-    pub error: Vec<Rule>,
+    #[arg(long, value_name = "RULE", value_parser = RuleName::parse, value_delimiter = ',', help_heading = RULES)]
+    error: Vec<RuleName>,
     /// Report a rule without failing
-    #[arg(long, value_name = "RULE", value_parser = Rule::from_name, value_delimiter = ',', help_heading = RULES)]
-    #[serde(deserialize_with = "values::rules")]
-    pub warn: Vec<Rule>,
+    #[arg(long, value_name = "RULE", value_parser = RuleName::parse, value_delimiter = ',', help_heading = RULES)]
+    warn: Vec<RuleName>,
     /// Turn a rule off
-    #[arg(long, value_name = "RULE", value_parser = Rule::from_name, value_delimiter = ',', help_heading = RULES)]
-    #[serde(deserialize_with = "values::rules")]
-    pub allow: Vec<Rule>,
+    #[arg(long, value_name = "RULE", value_parser = RuleName::parse, value_delimiter = ',', help_heading = RULES)]
+    allow: Vec<RuleName>,
     /// Make warnings fail
     #[arg(long, help_heading = RULES)]
     pub strict: bool,
@@ -113,7 +119,6 @@ pub(super) struct Flags {
     pub list_links: bool,
     /// When to use colour [default: auto]
     #[arg(long, value_name = "WHEN", help_heading = OUTPUT)]
-    #[serde(deserialize_with = "values::color")]
     pub color: Option<ColorChoice>,
     /// Print findings and errors only
     #[arg(short, long, conflicts_with = "verbose", help_heading = OUTPUT)]
@@ -124,7 +129,6 @@ pub(super) struct Flags {
 
     /// The config file [default: the nearest linkproof.toml]
     #[arg(long, value_name = "FILE", help_heading = PROGRAM)]
-    #[serde(skip)]
     pub config: Option<PathBuf>,
     /// `auto`, or `html5ever` to send every page through the reference parser
     #[arg(long, value_name = "NAME", hide_possible_values = true, help_heading = PROGRAM)]
@@ -134,61 +138,37 @@ pub(super) struct Flags {
     pub jobs: Option<std::num::NonZeroU8>,
     /// Print a completion script for a shell
     #[arg(long, value_name = "SHELL", exclusive = true, help_heading = PROGRAM)]
-    #[serde(skip)]
     pub completions: Option<clap_complete::Shell>,
     /// Print the man page
     #[arg(long, exclusive = true, help_heading = PROGRAM)]
-    #[serde(skip)]
     pub man: bool,
 
+    /// What `error`, `warn` and `allow` say, in the order in which they were typed.
     #[arg(skip)]
-    #[serde(deserialize_with = "values::levels")]
-    pub rules: Vec<(Rule, Level)>,
-    /// What the config made of the rules' levels.
-    #[arg(skip)]
-    #[serde(skip)]
-    pub levels_beneath: Levels,
-    #[arg(skip)]
-    #[serde(rename = "external", deserialize_with = "values::network")]
-    pub network: Network,
+    pub levels: Vec<(RuleName, Level)>,
 }
 
 fn host_names() -> PossibleValuesParser {
     HostName::value_variants().iter().filter_map(ValueEnum::to_possible_value).into()
 }
 
-impl Flags {
+impl Args {
     pub(super) fn from_command_line() -> Result<Self, clap::Error> {
         let matches = Self::command().try_get_matches()?;
-        let mut flags = Self::from_arg_matches(&matches)?;
-        // Of several levels for one rule, the last counts.
-        let places = ["error", "warn", "allow"]
-            .into_iter()
-            .flat_map(|flag| matches.indices_of(flag).into_iter().flatten());
-        let mut levels: Vec<_> = places.zip(flags.take_level_lists()).collect();
-        levels.sort_by_key(|(place, _)| *place);
-        flags.rules = levels.into_iter().map(|(_, level)| level).collect();
-        Ok(flags)
-    }
-
-    pub(super) fn levels(&self) -> Levels {
-        let mut levels = self.levels_beneath.clone();
-        self.rules.iter().for_each(|&(rule, level)| levels.set(rule, level.severity()));
-        if self.strict {
-            levels.make_strict();
-        }
-        levels
-    }
-
-    pub(super) fn take_level_lists(&mut self) -> Vec<(Rule, Level)> {
+        let args = Self::from_arg_matches(&matches)?;
         let lists = [
-            (&mut self.error, Level::Error),
-            (&mut self.warn, Level::Warn),
-            (&mut self.allow, Level::Off),
+            ("error", &args.error, Level::Error),
+            ("warn", &args.warn, Level::Warn),
+            ("allow", &args.allow, Level::Off),
         ];
-        lists
-            .into_iter()
-            .flat_map(|(rules, level)| rules.drain(..).map(move |rule| (rule, level)))
-            .collect()
+        let levels = lists.into_iter().flat_map(|(flag, rules, level)| {
+            matches
+                .indices_of(flag)
+                .into_iter()
+                .flatten()
+                .zip(rules.iter().map(move |&rule| (rule, level)))
+        });
+        let levels = std::collections::BTreeMap::from_iter(levels).into_values().collect();
+        Ok(Self { levels, ..args })
     }
 }

@@ -7,6 +7,7 @@ use similar::{Algorithm, DiffTag};
 
 use crate::extract::{Decoded, Syntax, characters};
 use crate::resolve::{decode_path, push_encoded};
+use crate::site::{Patch, patched};
 
 /// Text to put in place of a span of the decoded file.
 pub(super) type Splice = (Range<usize>, String);
@@ -67,31 +68,25 @@ fn apply(text: &str, splices: &[Splice]) -> String {
     changed + &text[kept..]
 }
 
-/// The file's bytes with the splices, which are in order, made in its own encoding.
-pub(super) fn splice_bytes(
-    bytes: &[u8],
-    file: &Decoded<'_>,
-    splices: &[Splice],
-) -> Option<Vec<u8>> {
+/// The splices, which are in order, as a patch to the file's bytes in its own encoding.
+pub(super) fn in_bytes(bytes: &[u8], file: &Decoded<'_>, splices: &[Splice]) -> Option<Patch> {
     let mut offsets =
         ByteOffsets { bytes, decoder: file.encoding.new_decoder(), read: 0, decoded: 0 };
-    let mut changed = Vec::with_capacity(bytes.len());
-    let mut kept = 0;
-    for (span, new) in splices {
-        changed.extend_from_slice(&bytes[kept..offsets.of(span.start)?]);
-        kept = offsets.of(span.end)?;
-        match file.encoding {
-            encoding if encoding == UTF_16LE => {
-                changed.extend(new.encode_utf16().flat_map(u16::to_le_bytes))
-            }
-            encoding if encoding == UTF_16BE => {
-                changed.extend(new.encode_utf16().flat_map(u16::to_be_bytes))
-            }
-            encoding => changed.extend_from_slice(&encoding.encode(new).0),
+    let encoded = |text: &str| match file.encoding {
+        encoding if encoding == UTF_16LE => {
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect()
         }
-    }
-    changed.extend_from_slice(&bytes[kept..]);
-    (file.encoding.decode(&changed).0 == apply(&file.text, splices)).then_some(changed)
+        encoding if encoding == UTF_16BE => {
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        }
+        encoding => encoding.encode(text).0.into_owned(),
+    };
+    let patch = splices
+        .iter()
+        .map(|(span, new)| Some((offsets.of(span.start)?..offsets.of(span.end)?, encoded(new))));
+    let patch = patch.collect::<Option<Patch>>()?;
+    (file.encoding.decode(&patched(bytes, &patch)?).0 == apply(&file.text, splices))
+        .then_some(patch)
 }
 
 /// Finds the byte for each offset in the decoded text, by decoding up to it.

@@ -1,0 +1,82 @@
+//! What a check keeps of each document, gathered into one report.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Check, files};
+use crate::extract::Reader;
+use crate::model::wording::count;
+use crate::model::{paths, readable};
+use crate::project::{Deployment, Server};
+use crate::{Failure, Report};
+
+/// The report of a deployment before anything is checked.
+pub(crate) fn empty_report(deployment: &Deployment) -> Report {
+    let Server { site, host, base_url, .. } = &deployment.own;
+    let unlisted = |(path, cause): &(std::path::PathBuf, _)| {
+        Failure::new(paths::relative(path, site.root()), cause)
+    };
+    Report {
+        root: site.root().to_owned(),
+        base_url: Some(base_url.to_string()).filter(|url| deployment.base_url_given || url != "/"),
+        prefix: readable(base_url.prefix()).into_owned(),
+        host: host.name.to_string(),
+        inferred: deployment.evidence.clone(),
+        notices: deployment.notices.clone(),
+        counts: Default::default(),
+        readers: Default::default(),
+        mendable: 0,
+        findings: Vec::new(),
+        failures: site.unreadable.iter().map(unlisted).collect(),
+    }
+}
+
+pub(super) fn report(check: &Check<'_>) -> Report {
+    let Check { setup, deployment, graph, .. } = check;
+    let mut report = empty_report(deployment);
+    if let Some(published) = &setup.published {
+        published.check(check, &mut report);
+    }
+    let (mut lists, mut unjudged) = (Vec::new(), BTreeMap::<_, usize>::new());
+    for node in graph.nodes().filter(|node| node.is_checked) {
+        report.counts.pages += node.counts.pages;
+        report.counts.links += node.counts.links;
+        report.counts.external += node.counts.external;
+        match node.reader {
+            Reader::Scanner => *report.readers.entry(None).or_default() += 1,
+            Reader::Html5ever(reason) => *report.readers.entry(Some(reason)).or_default() += 1,
+            Reader::NotHtml => {}
+        }
+        report.failures.extend(node.failure.as_deref().cloned());
+        let Some(placed) = &node.kept else { continue };
+        report.counts.ignored += placed.ignored;
+        report.failures.extend_from_slice(&placed.failures);
+        placed.unjudged.iter().for_each(|reason| *unjudged.entry(reason).or_default() += 1);
+        lists.extend(Some(&placed.findings).filter(|findings| !findings.is_empty()));
+    }
+    files::check(check, &mut report);
+    lists.sort_by(|a, b| a[0].file().cmp(b[0].file()));
+    report.findings.reserve(lists.iter().map(|list| list.len()).sum());
+    report.findings.extend(lists.into_iter().flatten().cloned());
+    // The findings come in long sorted runs, which this sort only merges.
+    report.findings.sort_by(|a, b| {
+        let files = if Arc::ptr_eq(&a.origin, &b.origin) {
+            Ordering::Equal
+        } else {
+            a.file().cmp(b.file())
+        };
+        files.then_with(|| (a.line(), a.column()).cmp(&(b.line(), b.column())))
+    });
+
+    report.notices.extend(
+        unjudged.into_iter().map(|(reason, links)| format!("{} {reason}", count(links, "link"))),
+    );
+    if deployment.scope.is_whole_site() {
+        report.notices.extend(setup.filter.ignores.notices());
+    }
+    report.failures.extend(check.network_failure.clone());
+    report.failures.sort_unstable();
+    report.failures.dedup();
+    report
+}

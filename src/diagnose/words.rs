@@ -1,0 +1,141 @@
+//! A problem in words for a person.
+
+use crate::model::{Absence, AnchorClue, Asked, Difference, Malformation, Problem};
+
+pub(super) fn message(problem: &Problem) -> String {
+    problem.clues().iter().fold(statement(problem), |message, clue| format!("{message}; {clue}"))
+}
+
+/// The subject of a sentence about where a link ends up.
+fn subject(asked: &Asked) -> String {
+    match &asked.leads_to {
+        Some(end) => format!("{} leads to {end}, which", asked.path),
+        None => asked.path.clone(),
+    }
+}
+
+fn absent(asked: &Asked, absence: Absence) -> String {
+    match absence {
+        Absence::NotFound => format!("{} does not exist", subject(asked)),
+        Absence::Status(status) => format!("a rule answers {} with status {status}", asked.path),
+        Absence::SiteWideRule => {
+            format!("{} does not exist, and only a site-wide rule answers it", subject(asked))
+        }
+        Absence::RewrittenToPage => {
+            format!("{} does not exist, and a rewrite answers it with a page", asked.path)
+        }
+    }
+}
+
+fn statement(problem: &Problem) -> String {
+    match problem {
+        Problem::Missing { path, absence, .. } => absent(path, *absence),
+        Problem::FallbackOnly { path, .. } => absent(path, Absence::SiteWideRule),
+        Problem::NoIndex { path, misnamed_index, .. } => {
+            let advice =
+                misnamed_index.as_ref().map(|name| format!("; rename its {name} to index.html"));
+            format!(
+                "{} is a folder with no index page{}",
+                subject(path),
+                advice.unwrap_or_default()
+            )
+        }
+        Problem::Misspelled { path, spellings, difference } => {
+            format!("{path} differs in {} from {}", named(*difference), spellings.join(" and "))
+        }
+        Problem::NotDeployed { path, reason } => {
+            format!("{} is not published: {reason}", subject(path))
+        }
+        Problem::Untracked { path } => format!(
+            "{} is on disk and not in the commit: it was not added, is ignored, or lies outside the repository",
+            subject(path)
+        ),
+        Problem::RedirectLoop { path } => format!("the redirects from {path} never arrive"),
+
+        Problem::MisspelledPrefix { path, prefix, .. } => {
+            format!("{path} is not under {prefix}, which is spelled otherwise")
+        }
+        Problem::LacksPrefix { path, prefix } => format!("{path} lacks the site's prefix {prefix}"),
+        Problem::Outside { path, prefix, .. } => {
+            format!("{path} is outside the site, which is served under {prefix}")
+        }
+
+        Problem::MissingAnchor { page, anchor, clue } => {
+            let clue = match clue {
+                Some(AnchorClue::OtherCase(fragment)) => format!("; it has {fragment}"),
+                Some(AnchorClue::OnlyOn(other)) => format!("; only {other} has it"),
+                None => String::new(),
+            };
+            format!("{page} has no anchor #{anchor}{clue}")
+        }
+
+        Problem::Malformed(how) => malformed(how),
+        Problem::LocalPath => "this is a path on the author's own disk".to_owned(),
+        Problem::Undecodable { encoding } => {
+            format!(
+                "the link is not valid {encoding}; declare the file's encoding with <meta charset> or --encoding"
+            )
+        }
+        Problem::Loopback { origin, .. } => format!("{origin} is the visitor's own machine"),
+
+        Problem::Backslash => "browsers read `\\` as `/`, and other clients do not".to_owned(),
+        Problem::RelativeInErrorPage => {
+            "the error page is served at any depth, where a relative path leads elsewhere"
+                .to_owned()
+        }
+        Problem::AbsoluteSelfLink => {
+            "the link names the site's own domain, and would not follow the site to another"
+                .to_owned()
+        }
+        Problem::Unencoded => "the path has a raw space or non-ASCII letter".to_owned(),
+        Problem::Redirected { path, to } => format!("{path} redirects to {to}"),
+
+        Problem::ExternalMoved { url, to } => format!("{url} has moved to {to}"),
+        Problem::ExternalDead { url, cause } | Problem::ExternalUnverified { url, cause, .. } => {
+            format!("{url}: {cause}")
+        }
+
+        Problem::DroppedRule { reason } => format!("the host drops this rule: {reason}"),
+        Problem::RemovedUrl { path, redirect } => {
+            let advice = redirect.as_ref().map(|advice| format!("; {advice}"));
+            format!(
+                "{path} is live, and this build does not serve it{}",
+                advice.unwrap_or_default()
+            )
+        }
+        Problem::CaseCollision { name, other } => {
+            format!("macOS and Windows cannot hold both {name} and {other}")
+        }
+        Problem::UnportableName { name } => {
+            format!("{name} has capitals, spaces or non-ASCII letters")
+        }
+        Problem::Orphan { file, .. } => format!("no way leads from the home page to {file}"),
+    }
+}
+
+fn named(difference: Difference) -> &'static str {
+    match difference {
+        Difference::LetterCase => "letter case",
+        Difference::NormalForm => "Unicode normal form",
+    }
+}
+
+fn malformed(how: &Malformation) -> String {
+    match how {
+        Malformation::Unparsable(error) => format!("this is no URL: {error}"),
+        Malformation::TwoSchemes => "the link has two schemes".to_owned(),
+        Malformation::StrayPercent => {
+            "a `%` that begins no escape must be written `%25`".to_owned()
+        }
+        Malformation::FileNameAsScheme(scheme) => {
+            format!("browsers read `{scheme}:` as a scheme, not as part of the file's name")
+        }
+        Malformation::HostAsScheme(scheme) => {
+            format!("browsers read `{scheme}:` as a scheme, not as a host")
+        }
+        Malformation::MistypedScheme(scheme) => format!("`{scheme}:` is no scheme"),
+        Malformation::Recipient(recipient) => {
+            format!("the recipient `{recipient}` is no mail address")
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! The anchors of every page, kept as 64-bit hashes so that a large site fits in little memory.
+
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashSet};
+use hashbrown::HashTable;
+use rayon::prelude::*;
+
+use super::{Ask, Destination, Document, Opened, look_up, open};
+use crate::Failure;
+use crate::extract::{Link, Role};
+use crate::model::limits;
+use crate::project::Deployment;
+use crate::resolve::{Fragment, Target, split_fragment};
+use crate::site::{FileId, Format};
+
+#[inline(always)]
+fn hash(anchor: &str) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(anchor.as_bytes())
+}
+
+/// GitHub finds an anchor in any letter case, and with the prefix that it gives to every id.
+fn lenient_hash(anchor: &str) -> u64 {
+    !hash(&anchor.strip_prefix("user-content-").unwrap_or(anchor).to_lowercase())
+}
+
+/// The anchors that would satisfy a fragment.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Wanted {
+    pub page: FileId,
+    pub anchor: u64,
+    /// Or else both of these: another spelling of the fragment twice, or the ends of a line range.
+    otherwise: Option<Box<[u64; 2]>>,
+}
+
+impl Wanted {
+    /// `None` if the fragment needs no anchor, as on an image or with `#top`.
+    #[inline(always)]
+    pub(crate) fn of(
+        ask: &Ask<'_>,
+        written: &str,
+        (page, format): (FileId, Format),
+    ) -> Option<Self> {
+        let role = ask.role;
+        let is_checked = match format {
+            Format::Svg => role == Role::Symbol,
+            format => {
+                (format.is_page() || format == Format::Markdown)
+                    && (!role.is_asset() || role == Role::Symbol)
+            }
+        };
+        let fragment = Fragment::parse(written)
+            .filter(|_| is_checked && ask.from.checks_fragments && !ask.is_hint)?;
+        let otherwise = match fragment.line_range() {
+            _ if format == Format::Markdown => Some([lenient_hash(&fragment.decoded); 2]),
+            Some((first, last)) => Some([hash(first), hash(last)]),
+            None => (!std::ptr::eq(&*fragment.parsed, &*fragment.decoded))
+                .then(|| [hash(&fragment.parsed); 2]),
+        };
+        Some(Self { page, anchor: hash(&fragment.decoded), otherwise: otherwise.map(Box::new) })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Presence {
+    Present,
+    /// More than one element has the anchor.
+    Repeated,
+    Absent,
+    /// The page could not be read.
+    Unknown,
+}
+
+/// Where a page's instant meta refresh leads.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Forward {
+    #[default]
+    Nowhere,
+    To(FileId),
+    /// Its anchors cannot be known, so every fragment passes.
+    OutOfSight,
+}
+
+/// What few pages have.
+#[derive(Default, PartialEq, Eq)]
+struct Extras {
+    forward: Forward,
+    includes: Vec<FileId>,
+    repeated: HashSet<u64>,
+    failure: Option<Failure>,
+}
+
+pub(super) struct Page {
+    anchors: HashTable<u64>,
+    extras: Option<Box<Extras>>,
+}
+
+impl Page {
+    #[inline(always)]
+    fn holds(&self, anchor: u64) -> bool {
+        self.anchors.find(anchor, |&known| known == anchor).is_some()
+    }
+
+    #[inline(always)]
+    fn presence(&self, wanted: &Wanted) -> Presence {
+        if self.holds(wanted.anchor) {
+            let is_repeated =
+                self.extras.as_ref().is_some_and(|extras| extras.repeated.contains(&wanted.anchor));
+            return if is_repeated { Presence::Repeated } else { Presence::Present };
+        }
+        match wanted
+            .otherwise
+            .as_ref()
+            .is_some_and(|both| both.iter().all(|&anchor| self.holds(anchor)))
+        {
+            true => Presence::Present,
+            false => Presence::Absent,
+        }
+    }
+
+    /// The other files that a fragment of this page can be found in.
+    pub(super) fn borrows_from(&self) -> impl Iterator<Item = FileId> {
+        self.extras.iter().flat_map(|extras| {
+            let forward = if let Forward::To(page) = extras.forward { Some(page) } else { None };
+            extras.includes.iter().copied().chain(forward)
+        })
+    }
+
+    /// Whether it holds nothing but its own anchors.
+    pub(super) fn is_plain(&self) -> bool {
+        self.extras.is_none()
+    }
+
+    pub(super) fn offers_the_same_as(&self, other: &Self) -> bool {
+        self.extras == other.extras
+            && self.anchors.len() == other.anchors.len()
+            && self.anchors.iter().all(|&anchor| other.holds(anchor))
+    }
+}
+
+pub(crate) struct Anchors {
+    pub(super) pages: Vec<OnceLock<Page>>,
+    pub(super) notes_repeats: bool,
+}
+
+impl Anchors {
+    pub(super) fn new(deployment: &Deployment, notes_repeats: bool) -> Self {
+        Self {
+            pages: (0..deployment.file_count()).map(|_| OnceLock::new()).collect(),
+            notes_repeats,
+        }
+    }
+
+    pub(super) fn record(&self, deployment: &Deployment, file: FileId, opened: &Opened<'_>) {
+        self.pages[file.index()].get_or_init(|| self.page(deployment, file, opened));
+    }
+
+    fn page(&self, deployment: &Deployment, file: FileId, opened: &Opened<'_>) -> Page {
+        let (found, mut extras) = (opened.found, Extras::default());
+        let is_lenient = opened.markdown.is_some()
+            && deployment
+                .markdown
+                .as_ref()
+                .is_some_and(|renderers| renderers.has_lenient_anchors(file));
+        let mut anchors = HashTable::with_capacity(found.anchors.len());
+        let mut insert =
+            |anchor: u64| match anchors.entry(anchor, |&known| known == anchor, |&known| known) {
+                hashbrown::hash_table::Entry::Vacant(place) => {
+                    place.insert(anchor).get() == &anchor
+                }
+                hashbrown::hash_table::Entry::Occupied(_) => false,
+            };
+        for anchor in found.anchors.iter().map(|anchor| hash(anchor)) {
+            if !insert(anchor) && self.notes_repeats {
+                extras.repeated.insert(anchor);
+            }
+        }
+        for anchor in found.anchors.iter().filter(|_| is_lenient) {
+            insert(lenient_hash(anchor));
+        }
+        extras.forward =
+            found.forward.as_ref().map_or(Forward::Nowhere, |link| forward(opened, link));
+        if !matches!(opened.document, Document::File(_, Format::Html)) {
+            let includes = found.links.iter().filter(|link| link.role == Role::Include);
+            extras.includes.extend(includes.filter_map(|link| destination(opened, link)?.file()));
+        }
+        Page { anchors, extras: (extras != Extras::default()).then(|| extras.into()) }
+    }
+
+    /// The answer of the page itself, if it is scanned already.
+    #[inline(always)]
+    pub(super) fn peek(&self, wanted: &Wanted) -> Option<Presence> {
+        self.pages[wanted.page.index()].get().map(|page| page.presence(wanted))
+    }
+
+    /// Follows instant refreshes and includes, and reads the pages that were not scanned.
+    pub(crate) fn find(&self, deployment: &Deployment, wanted: &Wanted) -> Presence {
+        let first = self.get(deployment, wanted.page);
+        if first.is_plain() {
+            return first.presence(wanted);
+        }
+        let (mut pending, mut seen) = (vec![wanted.page], HashSet::default());
+        while let Some(file) = pending.pop() {
+            let page = self.get(deployment, file);
+            match (page.presence(wanted), page.extras.as_deref()) {
+                (Presence::Absent, Some(Extras { failure: Some(_), .. })) => {
+                    return Presence::Unknown;
+                }
+                (Presence::Absent, Some(Extras { forward: Forward::OutOfSight, .. })) => {
+                    return Presence::Present;
+                }
+                (Presence::Absent, _) => {
+                    pending.extend(page.borrows_from().filter(|&next| seen.insert(next)))
+                }
+                (presence, _) => return presence,
+            }
+        }
+        Presence::Absent
+    }
+
+    fn get(&self, deployment: &Deployment, file: FileId) -> &Page {
+        self.pages[file.index()].get_or_init(|| {
+            let document = Document::File(file, deployment.format(file));
+            let page = open(deployment, document, &[], &mut Vec::new(), |opened| {
+                self.page(deployment, file, opened)
+            });
+            page.unwrap_or_else(|failure| {
+                let extras = Extras { failure: Some(failure), ..Extras::default() };
+                Page { anchors: HashTable::new(), extras: Some(extras.into()) }
+            })
+        })
+    }
+
+    /// Why the anchors of the page, or of one that it leads to, are not known.
+    pub(crate) fn failure(&self, page: FileId) -> Option<&Failure> {
+        self.forwards(page)
+            .find_map(|page| self.pages[page.index()].get()?.extras.as_ref()?.failure.as_ref())
+    }
+
+    /// Whether instant refreshes lead from the page back to it.
+    pub(crate) fn refreshes_in_a_loop(&self, page: FileId) -> bool {
+        self.forwards(page).skip(1).any(|next| next == page)
+    }
+
+    /// Adds anchors that the page has only once its scripts have run.
+    pub(crate) fn add(&mut self, page: FileId, names: &[String]) {
+        let Some(Page { anchors, .. }) = self.pages[page.index()].get_mut() else { return };
+        for anchor in names.iter().map(|name| hash(name)) {
+            anchors.entry(anchor, |&known| known == anchor, |&known| known).or_insert(anchor);
+        }
+    }
+
+    /// The page, and then each that instant refreshes lead to, as far as a browser would go.
+    fn forwards(&self, page: FileId) -> impl Iterator<Item = FileId> {
+        let next = |page: &FileId| match self.pages[page.index()].get()?.extras.as_ref()?.forward {
+            Forward::To(next) => Some(next),
+            _ => None,
+        };
+        std::iter::successors(Some(page), next).take(limits::REDIRECTS + 1)
+    }
+
+    /// For each of the `anchors` that exactly one checked page has, that page.
+    pub(crate) fn only_pages_with(
+        &self,
+        deployment: &Deployment,
+        anchors: &HashSet<u64>,
+    ) -> HashMap<u64, FileId> {
+        if anchors.is_empty() {
+            return HashMap::default();
+        }
+        let held = deployment
+            .documents
+            .par_iter()
+            .filter(|&&file| deployment.is_page(file))
+            .flat_map_iter(|&file| {
+                let all = self.pages[file.index()].get().into_iter().flat_map(|page| &page.anchors);
+                all.filter(|anchor| anchors.contains(anchor)).map(move |&anchor| (anchor, file))
+            });
+        let mut held: Vec<_> = held.collect();
+        held.sort_unstable();
+        held.chunk_by(|a, b| a.0 == b.0)
+            .filter(|pages| pages.len() == 1)
+            .map(|pages| pages[0])
+            .collect()
+    }
+}
+
+fn ask<'a>(opened: &'a Opened<'_>, link: &'a Link<'_>) -> Option<Ask<'a>> {
+    let from = opened.viewpoints.of(link).first()?;
+    Some(Ask { href: split_fragment(&link.href).0, role: link.role, is_hint: false, from })
+}
+
+fn destination(opened: &Opened<'_>, link: &Link<'_>) -> Option<Destination> {
+    Some(look_up(opened.deployment, &ask(opened, link)?).destination(opened.deployment, link.role))
+}
+
+fn forward(opened: &Opened<'_>, link: &Link<'_>) -> Forward {
+    let Some(ask) = ask(opened, link) else { return Forward::OutOfSight };
+    let lookup = look_up(opened.deployment, &ask);
+    match (lookup.destination(opened.deployment, link.role), &lookup.response) {
+        (Destination::Document(page, _), _) if opened.deployment.is_page(page) => Forward::To(page),
+        (_, Some(response)) if !response.answer.works() => Forward::Nowhere,
+        _ if matches!(lookup.target, Target::Invalid(_)) => Forward::Nowhere,
+        _ => Forward::OutOfSight,
+    }
+}

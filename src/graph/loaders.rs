@@ -1,0 +1,171 @@
+//! Files that are documents only because something loads them: scripts, manifests, included parts.
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::{Document, Graph, Inspector, Job, Loader, Node, Uses};
+use crate::project::Deployment;
+use crate::site::{FileId, Format, split_name};
+
+/// For each loaded file, the documents that load it and how.
+type Loads = HashMap<FileId, Vec<(FileId, super::Edge)>>;
+
+impl<K: Send + Sync> Graph<K> {
+    /// Scans what the scanned documents load, and what that loads. A file whose links depend on the
+    /// pages that load it is scanned again once those are known. Returns what it scanned.
+    pub(super) fn follow_loads(
+        &mut self,
+        deployment: &Deployment,
+        inspector: &impl Inspector<Kept = K>,
+    ) -> Vec<Document> {
+        let mut loads = Loads::default();
+        let mut fresh: Vec<_> = self.nodes().filter_map(|node| node.document.file()).collect();
+        let mut scanned = Vec::new();
+        while !fresh.is_empty() {
+            let loaded = self.add_loads(&fresh, &mut loads);
+            let mut jobs: Vec<_> = loaded
+                .into_iter()
+                .filter_map(|file| self.first_job(deployment, file, &loads[&file]))
+                .collect();
+            if jobs.is_empty() {
+                jobs = self.jobs_with_loaders(deployment, &loads);
+            }
+            fresh = jobs.iter().filter_map(|job| job.document.file()).collect();
+            scanned.extend(jobs.iter().map(|job| job.document));
+            self.run(deployment, jobs, inspector, &());
+        }
+        scanned
+    }
+
+    /// Notes what `files` load, and returns the files that had no loader before.
+    fn add_loads(&self, files: &[FileId], loads: &mut Loads) -> Vec<FileId> {
+        let edges = files
+            .par_iter()
+            .filter_map(|&file| Some((file, self.node(file)?)))
+            .flat_map_iter(|(file, node)| {
+                node.edges.iter().filter(|edge| edge.is(Uses::LOADS)).map(move |&edge| (file, edge))
+            });
+        let mut loaded = Vec::new();
+        for (file, edge) in edges.collect::<Vec<_>>() {
+            let loaders = loads.entry(edge.file()).or_default();
+            loaded.extend(loaders.is_empty().then_some(edge.file()));
+            loaders.push((file, edge));
+        }
+        loaded
+    }
+
+    fn first_job(
+        &self,
+        deployment: &Deployment,
+        file: FileId,
+        loaded_by: &[(FileId, super::Edge)],
+    ) -> Option<Job> {
+        let site = deployment.site();
+        if file.index() >= site.file_count()
+            || self.node(file).is_some()
+            || deployment.is_markdown_only && !loaded_by[0].1.is(Uses::INCLUDE)
+        {
+            return None;
+        }
+        let format = loaded_by.iter().find_map(|&(loader, edge)| match site.format(file) {
+            _ if edge.is(Uses::INCLUDE) => Some(part_format(deployment, loader)),
+            Format::Other
+                if edge.is(Uses::SCRIPT.and(Uses::WORKER))
+                    && deployment.is_served_as_written(file) =>
+            {
+                Some(Format::Script)
+            }
+            Format::Other if edge.is(Uses::MANIFEST) => Some(Format::Manifest),
+            _ => None,
+        })?;
+        let is_checked = loaded_by
+            .iter()
+            .any(|&(loader, _)| self.node(loader).is_some_and(|node| node.is_checked))
+            && deployment.scope.includes_path(site, &site.path(file));
+        Some(Job { document: Document::File(file, format), is_checked, loaders: Box::default() })
+    }
+
+    /// A job for each file that depends on its loaders, unless it was scanned with all of them.
+    fn jobs_with_loaders(&mut self, deployment: &Deployment, loads: &Loads) -> Vec<Job> {
+        let has_import_maps = self
+            .nodes()
+            .any(|node| node.settings.as_ref().is_some_and(|page| !page.import_map.is_empty()));
+        let job = |(&file, loaded_by): (&FileId, &Vec<(FileId, super::Edge)>)| {
+            let node = self.node(file)?;
+            let includer =
+                loaded_by.iter().find(|(loader, edge)| edge.is(Uses::INCLUDE) && *loader != file);
+            let document = includer.map_or(node.document, |&(page, _)| {
+                Document::File(file, part_format(deployment, page))
+            });
+            let depends = includer.is_some()
+                || node.depends.on_loaders
+                || node.depends.on_import_maps && has_import_maps;
+            let loaders =
+                depends.then(|| self.loaders_of(deployment, file, loads, includer.is_some()))?;
+            (loaders != node.loaders).then_some(Job {
+                document,
+                is_checked: node.is_checked,
+                loaders,
+            })
+        };
+        let jobs: Vec<_> = loads.par_iter().filter_map(job).collect();
+        for file in jobs.iter().filter_map(|job| job.document.file()) {
+            // Read as a part, a file can include others, and so offer more anchors.
+            self.anchors.pages[file.index()].take();
+        }
+        jobs
+    }
+
+    /// The pages and workers from which a chain of loads leads to `file`, sorted.
+    fn loaders_of(
+        &self,
+        deployment: &Deployment,
+        file: FileId,
+        loads: &Loads,
+        is_part: bool,
+    ) -> Box<[Loader]> {
+        let uses = if is_part { Uses::INCLUDE } else { Uses::SCRIPT.and(Uses::STYLE) };
+        let loader = |node: &Node<K>, file: FileId| {
+            let mut address = deployment.own.host.address_of(deployment.site(), file);
+            if !is_part {
+                address.truncate(split_name(&address).0.len());
+            }
+            Loader { address, page: is_part.then_some(file), settings: node.settings.clone() }
+        };
+        let mut loaders = HashSet::default();
+        let (mut pending, mut seen) = (vec![file], HashSet::from_iter([file]));
+        while let Some(loaded) = pending.pop() {
+            for &(by, edge) in loads.get(&loaded).into_iter().flatten() {
+                if let Some(worker) =
+                    self.node(loaded).filter(|_| edge.is(Uses::WORKER) && !is_part)
+                {
+                    loaders.insert(loader(worker, loaded));
+                }
+                let Some(node) = self.node(by).filter(|_| edge.is(uses) && seen.insert(by)) else {
+                    continue;
+                };
+                let is_included = loads
+                    .get(&by)
+                    .is_some_and(|loaders| loaders.iter().any(|(_, edge)| edge.is(Uses::INCLUDE)));
+                match node.document {
+                    Document::File(_, Format::Script | Format::Css) => pending.push(by),
+                    _ if is_included && is_part => pending.push(by),
+                    _ if is_included && !node.loaders.is_empty() => loaders.extend(
+                        node.loaders.iter().map(|page| Loader { page: None, ..page.clone() }),
+                    ),
+                    _ => drop(loaders.insert(loader(node, by))),
+                }
+            }
+        }
+        let mut loaders = Vec::from_iter(loaders);
+        loaders.sort_unstable();
+        loaders.into()
+    }
+}
+
+/// An included part is read as what includes it.
+fn part_format(deployment: &Deployment, includer: FileId) -> Format {
+    let is_markdown =
+        deployment.is_markdown_only || deployment.format(includer) == Format::Markdown;
+    if is_markdown { Format::Markdown } else { Format::Shtml }
+}

@@ -1,0 +1,289 @@
+//! What each document asks for and offers, and so who links where.
+//!
+//! The graph keeps what, not where. An [`Inspector`] sees each document while it is open, and
+//! the few that turn out to have a bad link are opened again.
+
+mod anchors;
+mod cache;
+mod document;
+mod edge;
+mod list;
+mod loaders;
+mod lookup;
+mod scan;
+mod update;
+mod viewpoint;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+pub(crate) use self::anchors::{Anchors, Presence, Wanted};
+pub(crate) use self::document::{Document, Opened, open};
+pub(crate) use self::edge::{Edge, Uses};
+pub(crate) use self::list::list_links;
+pub(crate) use self::lookup::{Ask, Destination, Lookup, look_up};
+pub(crate) use self::scan::Doubt;
+use self::scan::{Scan, Worker};
+use self::viewpoint::PageSettings;
+pub(crate) use self::viewpoint::{Loader, Viewpoint};
+use crate::Failure;
+use crate::extract::Reader;
+use crate::model::{Counts, Progress};
+use crate::project::Deployment;
+use crate::site::{FileId, Format};
+
+/// Looks at the links while they are scanned, and keeps what it needs of each document.
+pub(crate) trait Inspector: Sync {
+    type Note: Clone + Send;
+    type Kept: Send + Sync;
+
+    /// Asked once for each distinct link in a folder. A link without a note costs nothing more.
+    fn note(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Self::Note>;
+
+    /// The note for links that are only a fragment.
+    fn note_same_page(&self, from: &Viewpoint<'_>) -> Option<Self::Note>;
+
+    /// Whether the link leads nowhere, whatever its look-up says.
+    fn is_broken(note: &Self::Note) -> bool;
+
+    fn inspect(
+        &self,
+        opened: &Opened<'_>,
+        doubts: &[Doubt<'_, Self::Note>],
+        anchors: &Anchors,
+    ) -> Option<Self::Kept>;
+}
+
+/// For a document that is only followed.
+impl Inspector for () {
+    type Note = ();
+    type Kept = ();
+
+    fn note(&self, _: &Ask<'_>, _: &Lookup<'_>) -> Option<()> {
+        None
+    }
+
+    fn note_same_page(&self, _: &Viewpoint<'_>) -> Option<()> {
+        None
+    }
+
+    fn is_broken(_: &()) -> bool {
+        false
+    }
+
+    fn inspect(&self, _: &Opened<'_>, _: &[Doubt<'_, ()>], _: &Anchors) -> Option<()> {
+        None
+    }
+}
+
+/// A document after its scan.
+pub(crate) struct Node<K> {
+    pub document: Document,
+    /// False for a document that is only followed, such as an excluded page.
+    pub is_checked: bool,
+    /// Each file that it leads to, once.
+    pub edges: Box<[Edge]>,
+    pub counts: Counts,
+    pub reader: Reader,
+    pub has_script: bool,
+    /// The anchors that it asks for and that no scanned page is known to have.
+    pub unconfirmed: Box<[Wanted]>,
+    /// The pages that load it, where those decide what its links mean.
+    pub loaders: Box<[Loader]>,
+    /// The encoding that it has from them.
+    pub inherited_encoding: Option<&'static encoding_rs::Encoding>,
+    settings: Option<Arc<PageSettings>>,
+    depends: Depends,
+    pub failure: Option<Box<Failure>>,
+    pub kept: Option<Box<K>>,
+}
+
+/// What a document's verdicts rest on, besides the files that it links to.
+#[derive(Default, Clone, Copy)]
+struct Depends {
+    on_loaders: bool,
+    on_import_maps: bool,
+    /// It has a miss, or a link that a rule answers, so any new or deleted file could matter.
+    on_listing: bool,
+    /// It has a miss with a fragment, whose suggestion looks at other pages' anchors.
+    on_anchors: bool,
+}
+
+pub(crate) struct Graph<K> {
+    /// By file, and then one for each file of rules.
+    nodes: Vec<Option<Node<K>>>,
+    pub anchors: Anchors,
+}
+
+impl<K: Send + Sync> Graph<K> {
+    pub(crate) fn new(deployment: &Deployment, notes_repeated_anchors: bool) -> Self {
+        let slots = deployment.site().file_count() + deployment.own.host.rule_files.len();
+        Self {
+            nodes: (0..slots).map(|_| None).collect(),
+            anchors: Anchors::new(deployment, notes_repeated_anchors),
+        }
+    }
+
+    /// Scans the deployment's documents, and all that they load, unless they are scanned already.
+    /// Returns those that it scanned.
+    pub(crate) fn complete(
+        &mut self,
+        deployment: &Deployment,
+        inspector: &impl Inspector<Kept = K>,
+        progress: &dyn Progress,
+    ) -> Vec<Document> {
+        let files = deployment.documents.iter().map(|&file| Document::of(deployment, file));
+        let reads_rules = deployment.scope.is_whole_site() && !deployment.is_markdown_only;
+        let rules =
+            (0..deployment.own.host.rule_files.len()).filter(|_| reads_rules).map(Document::Rules);
+        let mut scanned = self.unscanned(deployment, files.chain(rules));
+        progress.begin("files", scanned.len());
+        self.scan(deployment, &scanned, inspector, progress);
+        scanned.extend(self.follow_loads(deployment, inspector));
+        scanned
+    }
+
+    /// Adds the documents that are not checked, for questions about the whole site.
+    pub(crate) fn add_skipped(
+        &mut self,
+        deployment: &Deployment,
+        inspector: &impl Inspector<Kept = K>,
+    ) {
+        let skipped = deployment.skipped.iter().map(|&file| Document::of(deployment, file));
+        self.scan(deployment, &self.unscanned(deployment, skipped), inspector, &());
+        self.follow_loads(deployment, inspector);
+    }
+
+    fn unscanned(
+        &self,
+        deployment: &Deployment,
+        documents: impl Iterator<Item = Document>,
+    ) -> Vec<Document> {
+        documents.filter(|document| self.nodes[document.slot(deployment)].is_none()).collect()
+    }
+
+    /// Scans documents, in parallel. One that was scanned before keeps its loaders.
+    pub(crate) fn scan(
+        &mut self,
+        deployment: &Deployment,
+        documents: &[Document],
+        inspector: &impl Inspector<Kept = K>,
+        progress: &dyn Progress,
+    ) {
+        let jobs = documents.iter().map(|&document| {
+            let (is_checked, loaders) =
+                match (self.nodes[document.slot(deployment)].take(), document) {
+                    (Some(node), _) => (node.is_checked, node.loaders),
+                    (None, Document::File(file, _)) => {
+                        (deployment.scope.includes(deployment.site(), file), Box::default())
+                    }
+                    (None, Document::Rules(_)) => (true, Box::default()),
+                };
+            Job { document, is_checked, loaders }
+        });
+        let jobs = jobs.collect();
+        self.run(deployment, jobs, inspector, progress);
+    }
+
+    fn run<I: Inspector<Kept = K>>(
+        &mut self,
+        deployment: &Deployment,
+        jobs: Vec<Job>,
+        inspector: &I,
+        progress: &dyn Progress,
+    ) {
+        let (anchors, slots) = (&self.anchors, Mutex::new(&mut self.nodes));
+        let workers = scan::Workers::new(deployment);
+        jobs.into_par_iter().for_each_init(
+            || workers.lend(),
+            |lent, job| {
+                let node = job.run(deployment, anchors, inspector, lent.worker());
+                let slot = node.document.slot(deployment);
+                slots.lock().unwrap_or_else(PoisonError::into_inner)[slot] = Some(node);
+                progress.advance();
+            },
+        );
+    }
+
+    /// Looks for the unconfirmed anchors again, now that all pages are scanned. What stays is missing.
+    pub(crate) fn confirm_anchors(&mut self, deployment: &Deployment) {
+        let anchors = &self.anchors;
+        self.nodes.par_iter_mut().flatten().filter(|node| !node.unconfirmed.is_empty()).for_each(
+            |node| {
+                let is_in_doubt =
+                    |wanted: &&Wanted| anchors.find(deployment, wanted) != Presence::Present;
+                node.unconfirmed = node.unconfirmed.iter().filter(is_in_doubt).cloned().collect();
+            },
+        );
+    }
+
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node<K>> {
+        self.nodes.iter().flatten()
+    }
+
+    pub(crate) fn node(&self, file: FileId) -> Option<&Node<K>> {
+        self.nodes.get(file.index())?.as_ref().filter(|node| node.document.file().is_some())
+    }
+
+    pub(crate) fn node_of(&self, deployment: &Deployment, document: Document) -> Option<&Node<K>> {
+        self.nodes[document.slot(deployment)].as_ref()
+    }
+
+    /// Who links here: the documents that have an edge that `is_wanted`.
+    pub(crate) fn linking(&self, is_wanted: impl Fn(Edge) -> bool + Sync) -> Vec<&Node<K>> {
+        let nodes = self.nodes.par_iter().flatten();
+        nodes.filter(|node| node.edges.iter().any(|&edge| is_wanted(edge))).collect()
+    }
+}
+
+struct Job {
+    document: Document,
+    is_checked: bool,
+    loaders: Box<[Loader]>,
+}
+
+impl Job {
+    fn run<I: Inspector>(
+        self,
+        deployment: &Deployment,
+        anchors: &Anchors,
+        inspector: &I,
+        worker: &mut Worker<I::Note>,
+    ) -> Node<I::Kept> {
+        let Self { document, is_checked, loaders } = self;
+        let mut node = Node {
+            document,
+            is_checked,
+            edges: Box::default(),
+            counts: Counts::default(),
+            reader: Reader::NotHtml,
+            has_script: false,
+            unconfirmed: Box::default(),
+            loaders: Box::default(),
+            inherited_encoding: None,
+            settings: None,
+            depends: Depends::default(),
+            failure: None,
+            kept: None,
+        };
+        let scanned = open(deployment, document, &loaders, &mut worker.buffer, |opened| {
+            if let Document::File(file, format) = document
+                && (format.is_page() || format == Format::Markdown)
+            {
+                anchors.record(deployment, file, opened);
+            }
+            let Scan { edges, unconfirmed, doubts, counts, depends } =
+                scan::scan(opened, anchors, inspector, &mut worker.memory);
+            (node.edges, node.counts, node.depends) = (edges, counts, depends);
+            (node.reader, node.has_script) = (opened.reader, opened.found.has_script);
+            node.inherited_encoding = (!loaders.is_empty()).then_some(opened.encoding);
+            node.settings = opened.settings.clone();
+            if is_checked {
+                node.unconfirmed = unconfirmed;
+                node.kept = inspector.inspect(opened, &doubts, anchors).map(Box::new);
+            }
+        });
+        Node { failure: scanned.err().map(Box::new), loaders, ..node }
+    }
+}

@@ -1,0 +1,292 @@
+//! An open document to what it asks for. A link that is known to work leaves only an edge.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::anchors::{Anchors, Presence, Wanted};
+use super::cache::Cache;
+use super::edge::{Edge, Edges, Uses};
+use super::viewpoint::depends_on_page;
+use super::{Ask, Depends, Destination, Document, Inspector, Opened, Viewpoint, look_up};
+use crate::extract::{self, Link, Role};
+use crate::model::Counts;
+use crate::project::Deployment;
+use crate::resolve::{Href, decode_path, is_bare, split_fragment};
+use crate::site::{Format, split_name};
+
+/// A link that is not known to work, as one page sees it.
+pub(crate) struct Doubt<'a, N> {
+    pub link: &'a Link<'a>,
+    /// Its rank among the document's links and then its hints, which edits do not change.
+    pub number: usize,
+    pub ask: Ask<'a>,
+    /// With its `#`.
+    pub fragment: &'a str,
+    pub destination: Destination,
+    pub note: Option<N>,
+    /// The anchor that it needs, unless that is known to be there.
+    pub anchor: Option<Wanted>,
+}
+
+pub(super) struct Scan<'a, N> {
+    pub edges: Box<[Edge]>,
+    pub unconfirmed: Box<[Wanted]>,
+    /// In the order of the links.
+    pub doubts: Vec<Doubt<'a, N>>,
+    pub counts: Counts,
+    pub depends: Depends,
+}
+
+/// What is known of a distinct link.
+struct Known<N> {
+    destination: Destination,
+    note: Option<N>,
+    is_direct: bool,
+}
+
+/// What a worker keeps from document to document.
+pub(super) struct Memory<N> {
+    cache: Cache<Known<N>>,
+    edges: Edges,
+    unconfirmed: Vec<Wanted>,
+}
+
+pub(super) struct Worker<N> {
+    pub buffer: Vec<u8>,
+    pub memory: Memory<N>,
+}
+
+/// Rayon starts afresh for each run of jobs that a thread steals, so idle workers wait here.
+pub(super) struct Workers<N> {
+    files: usize,
+    idle: Mutex<Vec<Worker<N>>>,
+}
+
+pub(super) struct Lent<'a, N>(Option<Worker<N>>, &'a Workers<N>);
+
+impl<N> Workers<N> {
+    pub(super) fn new(deployment: &Deployment) -> Self {
+        Self { files: deployment.file_count(), idle: Mutex::default() }
+    }
+
+    pub(super) fn lend(&self) -> Lent<'_, N> {
+        Lent(self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop(), self)
+    }
+}
+
+impl<N> Lent<'_, N> {
+    pub(super) fn worker(&mut self) -> &mut Worker<N> {
+        self.0.get_or_insert_with(|| Worker {
+            buffer: Vec::new(),
+            memory: Memory {
+                cache: Cache::new(),
+                edges: Edges::new(self.1.files),
+                unconfirmed: Vec::new(),
+            },
+        })
+    }
+}
+
+impl<N> Drop for Lent<'_, N> {
+    fn drop(&mut self) {
+        self.1.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(self.0.take());
+    }
+}
+
+pub(super) fn scan<'a, I: Inspector>(
+    opened: &'a Opened<'a>,
+    anchors: &Anchors,
+    inspector: &I,
+    memory: &mut Memory<I::Note>,
+) -> Scan<'a, I::Note> {
+    let Memory { cache, edges, unconfirmed } = memory;
+    let (found, site) = (opened.found, opened.deployment.site());
+    let mut scanner = Scanner {
+        opened,
+        anchors,
+        inspector,
+        edges,
+        unconfirmed,
+        doubts: Vec::new(),
+        external: 0,
+        depends: Depends::default(),
+        same_page_note: opened.viewpoints.shared().and_then(|from| inspector.note_same_page(from)),
+        doubts_all: opened.is_lossy || !found.pins.is_empty(),
+    };
+    let shared = opened.viewpoints.shared().filter(|from| cache.enter(from));
+    match shared {
+        Some(from) => found
+            .links
+            .iter()
+            .enumerate()
+            .for_each(|(number, link)| scanner.link(number, link, from, Some(cache))),
+        None => found
+            .links
+            .iter()
+            .enumerate()
+            .for_each(|(number, link)| scanner.link_from_each_viewpoint(number, link)),
+    }
+    for (hint, number) in found.hints.iter().zip(found.links.len()..) {
+        scanner.depends.on_listing = true;
+        // Most strings in a script name nothing, and one look at the name tells.
+        let name = decode_path(Href::split(&hint.href).path);
+        if hint.role == Role::Lazy || opened.deployment.may_have_had_name_like(split_name(&name).1)
+        {
+            scanner.link_from_each_viewpoint(number, hint);
+        }
+    }
+    found.ignored.iter().chain(&found.inert).for_each(|link| scanner.edge_only(link));
+
+    let Scanner { doubts, external, mut depends, .. } = scanner;
+    if let Document::File(file, format @ Format::Css) = opened.document {
+        let mut start = Vec::new();
+        depends.on_loaders = found.links.iter().any(|link| !link.href.is_ascii())
+            && site.read_start(file, &mut start).is_ok()
+            && !extract::declares_encoding(&start, format);
+    }
+    unconfirmed.sort_unstable();
+    unconfirmed.dedup();
+    let counts = Counts {
+        pages: opened.is_page().into(),
+        links: found.links.len(),
+        external,
+        ..Counts::default()
+    };
+    Scan {
+        edges: edges.take(),
+        unconfirmed: unconfirmed.drain(..).collect(),
+        doubts,
+        counts,
+        depends,
+    }
+}
+
+struct Scanner<'a, 'run, I: Inspector> {
+    opened: &'a Opened<'a>,
+    anchors: &'run Anchors,
+    inspector: &'run I,
+    edges: &'run mut Edges,
+    unconfirmed: &'run mut Vec<Wanted>,
+    doubts: Vec<Doubt<'a, I::Note>>,
+    external: usize,
+    depends: Depends,
+    same_page_note: Option<I::Note>,
+    /// Any link could hold undecodable bytes, or have an `integrity`.
+    doubts_all: bool,
+}
+
+impl<'a, I: Inspector> Scanner<'a, '_, I> {
+    fn link_from_each_viewpoint(&mut self, number: usize, link: &'a Link<'a>) {
+        if matches!(self.opened.document, Document::File(_, Format::Script)) {
+            self.depends.on_import_maps |= link.role == Role::Import;
+            self.depends.on_loaders |=
+                depends_on_page(link) || link.role == Role::Import && is_bare(&link.href);
+        }
+        let external = self.external;
+        for from in self.opened.viewpoints.of(link) {
+            self.same_page_note = self.inspector.note_same_page(from);
+            self.link(number, link, from, None);
+        }
+        self.external = self.external.min(external + 1);
+    }
+
+    #[inline(always)]
+    fn link(
+        &mut self,
+        number: usize,
+        link: &'a Link<'a>,
+        from: &'a Viewpoint<'a>,
+        cache: Option<&mut Cache<Known<I::Note>>>,
+    ) {
+        let (deployment, inspector) = (self.opened.deployment, self.inspector);
+        let (href, fragment) = split_fragment(&link.href);
+        let ask =
+            Ask { href, role: link.role, is_hint: number >= self.opened.found.links.len(), from };
+        let look_up = || {
+            let lookup = look_up(deployment, &ask);
+            let note = inspector.note(&ask, &lookup);
+            let is_broken = note.as_ref().is_some_and(I::is_broken);
+            let destination = if is_broken {
+                Destination::Nowhere
+            } else {
+                lookup.destination(deployment, ask.role)
+            };
+            Known { destination, note, is_direct: lookup.is_direct() }
+        };
+        match (from.page, cache) {
+            // `<use href="#id">` stays in its document, whatever the base.
+            (Some(page), _)
+                if href.is_empty() && (!from.has_base_element || link.role == Role::Symbol) =>
+            {
+                let destination = Destination::Document(page, deployment.format(page));
+                let known =
+                    Known { destination, note: self.same_page_note.clone(), is_direct: true };
+                self.record(number, link, ask, fragment, &known);
+            }
+            (_, Some(cache)) => {
+                cache.with(&ask, look_up, |known| self.record(number, link, ask, fragment, known))
+            }
+            (_, None) => self.record(number, link, ask, fragment, &look_up()),
+        }
+    }
+
+    #[inline(always)]
+    fn record(
+        &mut self,
+        number: usize,
+        link: &'a Link<'a>,
+        ask: Ask<'a>,
+        fragment: &'a str,
+        known: &Known<I::Note>,
+    ) {
+        let mut is_in_doubt = self.doubts_all || known.note.is_some();
+        let mut anchor = None;
+        self.depends.on_listing |= !known.is_direct;
+        match known.destination {
+            Destination::Document(page, format) if !fragment.is_empty() => {
+                self.edges.add(page, Uses::of(link.role).and(Uses::FRAGMENT));
+                if let Some(wanted) = Wanted::of(&ask, fragment, (page, format)) {
+                    let presence = self.anchors.peek(&wanted);
+                    if presence != Some(Presence::Present) {
+                        is_in_doubt |= presence.is_some();
+                        anchor = is_in_doubt.then(|| wanted.clone());
+                        self.unconfirmed.push(wanted);
+                    }
+                }
+            }
+            Destination::Document(file, _) | Destination::File(file) => {
+                self.edges.add(file, Uses::of(link.role))
+            }
+            Destination::External(_) => self.external += usize::from(!ask.is_hint),
+            Destination::TooFar => is_in_doubt = true,
+            Destination::Nowhere => self.depends.on_anchors |= !fragment.is_empty(),
+        }
+        if is_in_doubt {
+            let (destination, note) = (known.destination.clone(), known.note.clone());
+            self.doubt(Doubt { link, number, ask, fragment, destination, note, anchor });
+        }
+    }
+
+    #[inline(never)]
+    fn doubt(&mut self, doubt: Doubt<'a, I::Note>) {
+        if let Some(file) =
+            doubt.destination.file().filter(|_| self.opened.pin_of(doubt.link).is_some())
+        {
+            self.edges.add(file, Uses::PINNED);
+        }
+        self.doubts.push(doubt);
+    }
+
+    /// For a link that is not checked. It still keeps its file from being an orphan, and moves with it.
+    fn edge_only(&mut self, link: &Link<'_>) {
+        let deployment = self.opened.deployment;
+        for from in self.opened.viewpoints.of(link) {
+            let ask =
+                Ask { href: split_fragment(&link.href).0, role: link.role, is_hint: true, from };
+            self.depends.on_listing = true;
+            if let Some(file) = look_up(deployment, &ask).destination(deployment, link.role).file()
+            {
+                self.edges.add(file, Uses::LINK);
+            }
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! The places that a document's links are resolved from.
+//!
+//! A page has one. A script or an included part has one for each page that loads it, and a
+//! Markdown file has one for each link, as its renderer decides.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use encoding_rs::Encoding;
+use foldhash::HashMap;
+
+use crate::extract::markdown::Markdown;
+use crate::extract::{Extracted, Link, Role};
+use crate::host::RuleFile;
+use crate::project::markdown::Start;
+use crate::project::{Deployment, Server};
+use crate::resolve::{Base, Href, ImportMap, Imported, is_bare};
+use crate::site::{FileId, Format};
+
+/// What a page passes on to the files that it loads. Most pages have none of it.
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct PageSettings {
+    pub base: Option<String>,
+    pub import_map: ImportMap,
+    /// The name of the page's encoding, unless that is UTF-8.
+    pub encoding: Option<&'static str>,
+}
+
+/// A page or a worker that loads a file.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Loader {
+    /// A site path. For a script, the folder is enough.
+    pub address: Vec<u8>,
+    /// The page, if the file becomes a part of it.
+    pub page: Option<FileId>,
+    pub settings: Option<Arc<PageSettings>>,
+}
+
+impl Loader {
+    pub(super) fn encoding(&self) -> Option<&'static Encoding> {
+        Encoding::for_label(self.settings.as_ref()?.encoding?.as_bytes())
+    }
+}
+
+pub(crate) struct Viewpoint<'a> {
+    pub server: &'a Server,
+    pub base: Base<'a>,
+    /// The page that a link which is only a fragment stays in.
+    pub page: Option<FileId>,
+    pub has_base_element: bool,
+    pub is_error_page: bool,
+    /// It is an error page, and has no `<base>` that would fix where relative links lead.
+    pub served_at_any_depth: bool,
+    pub checks_fragments: bool,
+    settings: Option<Arc<PageSettings>>,
+}
+
+impl<'a> Viewpoint<'a> {
+    /// `address` is the site path that the document is served at, and `element` its `<base href>`.
+    pub(crate) fn new(server: &'a Server, address: Vec<u8>, element: Option<&str>) -> Self {
+        let is_error_page = server.host.is_error_page(&address);
+        Self {
+            server,
+            base: Base::new(&server.base_url, address, element),
+            page: None,
+            has_base_element: element.is_some(),
+            is_error_page,
+            served_at_any_depth: is_error_page
+                && element.is_none_or(|base| Href::split(base).is_path_relative()),
+            checks_fragments: true,
+            settings: None,
+        }
+    }
+
+    fn of_loader(server: &'a Server, loader: &Loader) -> Self {
+        let element = loader.settings.as_ref().and_then(|settings| settings.base.as_deref());
+        Self {
+            page: loader.page,
+            settings: loader.settings.clone(),
+            ..Self::new(server, loader.address.clone(), element)
+        }
+    }
+
+    pub(super) fn import(&self, specifier: &str) -> Imported {
+        match self.settings.as_ref().filter(|settings| !settings.import_map.is_empty()) {
+            Some(settings) => settings.import_map.resolve(specifier, self.base.url()),
+            None if is_bare(specifier) => Imported::Unmapped,
+            None => Imported::AsWritten,
+        }
+    }
+}
+
+/// Which of a document's viewpoints each of its links has.
+enum Choice {
+    Own,
+    /// The document's own comes first, then the loaders, and then its own with each import map.
+    Script {
+        loaders: Range<usize>,
+        imports: Range<usize>,
+    },
+    /// The document's own, and then the pages that include it.
+    Part,
+    /// By the offset of the link.
+    Markdown(HashMap<usize, Range<usize>>),
+}
+
+pub(crate) struct Viewpoints<'a> {
+    list: Vec<Viewpoint<'a>>,
+    choice: Choice,
+    /// Why each link that only a build can judge has no viewpoint.
+    pub unjudged: Vec<&'static str>,
+}
+
+impl<'a> Viewpoints<'a> {
+    /// For a host's file of rules.
+    pub(crate) fn of_rules(server: &'a Server, rules: &RuleFile) -> Self {
+        let mut root = Viewpoint::new(server, rules.address.clone(), None);
+        root.base.root_is_site = rules.starts_at_site;
+        Self { list: vec![root], choice: Choice::Own, unjudged: Vec::new() }
+    }
+
+    pub(crate) fn of_file(
+        deployment: &'a Deployment,
+        (file, format): (FileId, Format),
+        found: &Extracted<'_>,
+        encoding: &'static Encoding,
+        loaders: &[Loader],
+    ) -> Self {
+        let (server, in_site) = deployment.holder(file);
+        let address = || server.host.address_of(&server.site, in_site);
+        let mut own = Viewpoint {
+            page: Some(file),
+            ..Viewpoint::new(server, address(), found.base.as_deref())
+        };
+        if format.is_page() {
+            own.settings = page_settings(&own, found, encoding).map(Arc::new);
+        }
+        let mut list = vec![own];
+        let choice = match format {
+            Format::Script => {
+                list.extend(loaders.iter().map(|loader| Viewpoint::of_loader(server, loader)));
+                let first_import = list.len();
+                let mut maps: Vec<_> = loaders.iter().map(|loader| &loader.settings).collect();
+                let map_of = |settings: &&'_ Option<Arc<PageSettings>>| {
+                    settings
+                        .as_ref()
+                        .map(|settings| settings.import_map.clone())
+                        .unwrap_or_default()
+                };
+                maps.sort_by_cached_key(map_of);
+                maps.dedup_by_key(|settings| map_of(settings));
+                list.extend(maps.into_iter().map(|settings| Viewpoint {
+                    settings: settings.clone(),
+                    ..Viewpoint::new(server, address(), None)
+                }));
+                Choice::Script { loaders: 1..first_import, imports: first_import..list.len() }
+            }
+            _ if loaders.iter().any(|loader| loader.page.is_some()) => {
+                list.extend(loaders.iter().map(|loader| Viewpoint::of_loader(server, loader)));
+                Choice::Part
+            }
+            _ => Choice::Own,
+        };
+        Self { list, choice, unjudged: Vec::new() }
+    }
+
+    pub(crate) fn of_markdown(
+        deployment: &'a Deployment,
+        file: FileId,
+        markdown: &Markdown<'_>,
+        loaders: &[Loader],
+    ) -> Self {
+        let mut pages: Vec<_> = loaders.iter().filter_map(|loader| loader.page).collect();
+        pages.extend(pages.is_empty().then_some(file));
+        let (mut list, mut unjudged, mut by_offset) = (Vec::new(), Vec::new(), HashMap::default());
+        let Extracted { links, hints, ignored, inert, .. } = &markdown.found;
+        for (link, number) in links.iter().chain(hints).chain(ignored).chain(inert).zip(0..) {
+            let first = list.len();
+            for (renderers, &page) in deployment
+                .markdown
+                .iter()
+                .flat_map(|renderers| pages.iter().map(move |page| (renderers, page)))
+            {
+                match renderers.start(&deployment.own, page, file, markdown, link) {
+                    Start::On { server, address, root_is_site, checks_fragment } => {
+                        let mut from = Viewpoint::new(server, address, None);
+                        from.base.root_is_site = root_is_site;
+                        list.push(Viewpoint {
+                            page: Some(page),
+                            checks_fragments: checks_fragment,
+                            ..from
+                        });
+                    }
+                    Start::Elsewhere => {}
+                    Start::Unjudged(reason) => {
+                        unjudged.extend((number < links.len()).then_some(reason))
+                    }
+                }
+            }
+            by_offset.insert(link.span.start, first..list.len());
+        }
+        Self { list, choice: Choice::Markdown(by_offset), unjudged }
+    }
+
+    /// The one viewpoint of all the document's links, if they share one, as those of a page do.
+    pub(crate) fn shared(&self) -> Option<&Viewpoint<'a>> {
+        self.list.first().filter(|_| matches!(self.choice, Choice::Own))
+    }
+
+    pub(super) fn page_settings(&self) -> Option<Arc<PageSettings>> {
+        self.list.first()?.settings.clone()
+    }
+
+    /// Empty for a link that cannot be judged, or not until the document's loaders are known.
+    pub(crate) fn of(&self, link: &Link<'_>) -> &[Viewpoint<'a>] {
+        let range = match &self.choice {
+            Choice::Script { loaders, .. } if depends_on_page(link) => loaders.clone(),
+            Choice::Script { imports, .. }
+                if link.role == Role::Import && (!imports.is_empty() || is_bare(&link.href)) =>
+            {
+                imports.clone()
+            }
+            Choice::Part if link.role != Role::Include => 1..self.list.len(),
+            Choice::Markdown(by_offset) => by_offset.get(&link.span.start).cloned().unwrap_or(0..0),
+            _ => 0..1,
+        };
+        &self.list[range]
+    }
+}
+
+/// Whether a script's link leads elsewhere on each page that loads the script.
+pub(super) fn depends_on_page(link: &Link<'_>) -> bool {
+    link.role.starts_at_page() && Href::split(&link.href).is_path_relative()
+}
+
+fn page_settings(
+    own: &Viewpoint<'_>,
+    found: &Extracted<'_>,
+    encoding: &'static Encoding,
+) -> Option<PageSettings> {
+    let mut settings = PageSettings {
+        base: found.base.as_deref().map(str::to_owned),
+        encoding: (encoding != encoding_rs::UTF_8).then(|| encoding.name()),
+        ..PageSettings::default()
+    };
+    if !found.import_map.is_empty() {
+        let entries = found
+            .import_map
+            .iter()
+            .map(|entry| (entry.scope.as_deref(), &*entry.specifier, &*entry.target));
+        settings.import_map = ImportMap::new(own.base.url(), entries);
+    }
+    (settings != PageSettings::default()).then_some(settings)
+}

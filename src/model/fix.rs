@@ -1,0 +1,42 @@
+//! Changes to links, as data.
+
+use std::ops::Range;
+
+use super::{Content, Syntax};
+
+/// How sure it is that a change is the right one, the surest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Safety {
+    /// There is no other reading. `--fix` applies it.
+    Safe,
+    /// `--unsafe-fixes` applies it.
+    Guess,
+    /// A guess that rests on a similar name alone, so any sign against it withdraws it.
+    WeakGuess,
+    /// It is shown and never applied, as when it is right for only some of the pages that use it.
+    Manual,
+}
+
+/// A whole replacement for a link, in its author's style.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Suggestion {
+    pub href: String,
+    pub safety: Safety,
+}
+
+/// The link at `span` of a file's decoded text changes from `old` to `new`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Edit {
+    pub file: Content,
+    pub span: Range<usize>,
+    pub syntax: Syntax,
+    pub old: String,
+    pub new: String,
+}
+
+/// Edits that are made together or not at all, such as those of a page and its source.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Fix {
+    pub edits: Vec<Edit>,
+    pub safety: Safety,
+}

@@ -1,0 +1,137 @@
+//! A cause that the links to many targets share, such as one missing folder.
+
+use std::fmt;
+
+use super::problem::{AnchorClue, Clue, Problem};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Group<'a> {
+    MissingFolder {
+        folder: &'a str,
+        sub_path: Option<&'a str>,
+    },
+    FallbackOnly {
+        sub_path: Option<&'a str>,
+    },
+    NotDeployed {
+        reason: &'a str,
+    },
+    LacksPrefix {
+        prefix: &'a str,
+    },
+    Outside {
+        prefix: &'a str,
+    },
+    MissingAnchors {
+        page: &'a str,
+    },
+    LocalPaths,
+    Unverified {
+        origin: &'a str,
+        cause: &'a str,
+    },
+    DroppedRules {
+        reason: &'a str,
+    },
+    CaseCollisions,
+    UnportableNames,
+    Orphans {
+        folder: &'a str,
+    },
+    /// The problem names no target, so its message holds for every link that has it.
+    SameProblem {
+        detail: &'a str,
+    },
+}
+
+impl Problem {
+    pub(crate) fn group(&self) -> Option<Group<'_>> {
+        let sub_path = self.clues().iter().find_map(|clue| match clue {
+            Clue::SubPath(prefix) => Some(prefix.as_str()),
+            _ => None,
+        });
+        Some(match self {
+            Self::Missing { folder, .. } => {
+                Group::MissingFolder { folder: folder.as_ref()?, sub_path }
+            }
+            Self::FallbackOnly { .. } => Group::FallbackOnly { sub_path },
+            Self::NotDeployed { reason, .. } => Group::NotDeployed { reason },
+            Self::LacksPrefix { prefix, .. } => Group::LacksPrefix { prefix },
+            Self::Outside { prefix, .. } => Group::Outside { prefix },
+            Self::MissingAnchor { clue: Some(AnchorClue::OtherCase(_)), .. } => return None,
+            Self::MissingAnchor { page, .. } => Group::MissingAnchors { page },
+            Self::LocalPath => Group::LocalPaths,
+            Self::ExternalUnverified { origin, cause, .. } => Group::Unverified { origin, cause },
+            Self::DroppedRule { reason } => Group::DroppedRules { reason },
+            Self::CaseCollision { .. } => Group::CaseCollisions,
+            Self::UnportableName { .. } => Group::UnportableNames,
+            Self::Orphan { folder, .. } => Group::Orphans { folder },
+            Self::Undecodable { encoding } => Group::SameProblem { detail: encoding },
+            Self::Loopback { origin, .. } => Group::SameProblem { detail: origin },
+            Self::Backslash
+            | Self::RelativeInErrorPage
+            | Self::AbsoluteSelfLink
+            | Self::Unencoded => Group::SameProblem { detail: "" },
+            _ => return None,
+        })
+    }
+}
+
+impl Group<'_> {
+    /// The heading for all its links. `message` is that of any one of them.
+    pub(crate) fn title(&self, message: &str) -> String {
+        let advice = |sub_path: &Option<&str>| {
+            sub_path.map_or(String::new(), |prefix| format!("; {}", Clue::SubPath(prefix.into())))
+        };
+        match self {
+            Self::MissingFolder { folder, sub_path } => {
+                format!("the folder {folder} does not exist{}", advice(sub_path))
+            }
+            Self::FallbackOnly { sub_path } => {
+                format!("links are answered only by a site-wide rule{}", advice(sub_path))
+            }
+            Self::NotDeployed { reason } => format!("files are not published: {reason}"),
+            Self::LacksPrefix { prefix } => format!("links lack the site's prefix {prefix}"),
+            Self::Outside { prefix } => {
+                format!("links leave the site, which is served under {prefix}")
+            }
+            Self::MissingAnchors { page } => format!("{page} lacks anchors that links point at"),
+            Self::LocalPaths => "links name paths on the author's own disk".to_owned(),
+            Self::Unverified { origin, cause } => format!("{origin}: {cause}"),
+            Self::DroppedRules { reason } => format!("the host drops rules: {reason}"),
+            Self::CaseCollisions => "names differ only in letter case".to_owned(),
+            Self::UnportableNames => "names have capitals, spaces or non-ASCII letters".to_owned(),
+            Self::Orphans { folder } => {
+                format!("no way leads from the home page to files in {folder}")
+            }
+            Self::SameProblem { .. } => message.to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for Clue {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::SubPath(prefix) => {
+                return write!(
+                    formatter,
+                    "if the site is served under {prefix}, pass `--base-url {prefix}`"
+                );
+            }
+            Self::CleanUrls(advice) => advice,
+            Self::SlashTooMany => "it has a slash too many",
+            Self::DoubledSlash => "this host does not merge slashes",
+            Self::EncodedBackslash => "`%5C` is no slash",
+            Self::EncodedTwice => "it is percent-encoded twice",
+            Self::PlusForSpace => "in a path, `+` is no space",
+            Self::TrailingSpace => "it ends with a space",
+            Self::RawHash => "in a name, `#` is written `%23`",
+            Self::RawQuestionMark => "in a name, `?` is written `%3F`",
+            Self::LacksMailto => "it lacks `mailto:`",
+            Self::LacksColon => "it lacks a colon",
+            Self::LacksScheme => "it lacks `https://`",
+            Self::ClimbsTooLittle => "it has one `../` too few",
+            Self::ClimbsTooFar => "it has one `../` too many",
+        })
+    }
+}

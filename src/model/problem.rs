@@ -1,0 +1,249 @@
+//! What can be wrong, with the facts of each case. Paths here are decoded URL paths.
+
+use super::Rule;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Problem {
+    /// `folder` is the topmost folder on the way that does not exist.
+    Missing {
+        path: Asked,
+        absence: Absence,
+        folder: Option<String>,
+        clues: Vec<Clue>,
+    },
+    FallbackOnly {
+        path: Asked,
+        clues: Vec<Clue>,
+    },
+    NoIndex {
+        path: Asked,
+        misnamed_index: Option<String>,
+        clues: Vec<Clue>,
+    },
+    Misspelled {
+        path: String,
+        spellings: Vec<String>,
+        difference: Difference,
+    },
+    NotDeployed {
+        path: Asked,
+        reason: &'static str,
+    },
+    Untracked {
+        path: Asked,
+    },
+    RedirectLoop {
+        path: String,
+    },
+
+    MisspelledPrefix {
+        path: String,
+        prefix: String,
+        difference: Difference,
+    },
+    LacksPrefix {
+        path: String,
+        prefix: String,
+    },
+    Outside {
+        path: String,
+        prefix: String,
+        is_asset: bool,
+    },
+
+    MissingAnchor {
+        page: String,
+        anchor: String,
+        clue: Option<AnchorClue>,
+    },
+
+    Malformed(Malformation),
+    LocalPath,
+    Undecodable {
+        encoding: &'static str,
+    },
+    Loopback {
+        origin: String,
+        is_asset: bool,
+    },
+
+    Backslash,
+    RelativeInErrorPage,
+    AbsoluteSelfLink,
+    Unencoded,
+    Redirected {
+        path: String,
+        to: String,
+    },
+
+    ExternalMoved {
+        url: String,
+        to: String,
+    },
+    ExternalDead {
+        url: String,
+        cause: String,
+    },
+    ExternalUnverified {
+        url: String,
+        origin: String,
+        cause: String,
+    },
+
+    DroppedRule {
+        reason: String,
+    },
+    /// `redirect` says how to keep the URL, in the host's syntax.
+    RemovedUrl {
+        path: String,
+        redirect: Option<String>,
+    },
+    CaseCollision {
+        name: String,
+        other: String,
+    },
+    UnportableName {
+        name: String,
+    },
+    Orphan {
+        file: String,
+        folder: String,
+    },
+}
+
+/// The path that a link asks for, and the one that the host's rules make of it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Asked {
+    pub path: String,
+    pub leads_to: Option<String>,
+}
+
+/// What the host does in place of serving a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Absence {
+    NotFound,
+    Status(u16),
+    SiteWideRule,
+    RewrittenToPage,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Difference {
+    LetterCase,
+    NormalForm,
+}
+
+/// A likely reason why a link misses.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Clue {
+    /// The link would work if the site were served under this sub-path.
+    SubPath(String),
+    /// The link would work with clean URLs. The host says how to get them.
+    CleanUrls(&'static str),
+    SlashTooMany,
+    DoubledSlash,
+    EncodedBackslash,
+    EncodedTwice,
+    PlusForSpace,
+    TrailingSpace,
+    RawHash,
+    RawQuestionMark,
+    LacksMailto,
+    LacksColon,
+    LacksScheme,
+    ClimbsTooLittle,
+    ClimbsTooFar,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum AnchorClue {
+    /// The page has the anchor in another letter case, as this fragment.
+    OtherCase(String),
+    /// This is the only page that has the anchor.
+    OnlyOn(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Malformation {
+    Unparsable(url::ParseError),
+    TwoSchemes,
+    StrayPercent,
+    FileNameAsScheme(String),
+    HostAsScheme(String),
+    MistypedScheme(String),
+    Recipient(String),
+}
+
+impl Problem {
+    pub(crate) fn rule(&self) -> Rule {
+        match self {
+            Self::Missing { .. } => Rule::MissingTarget,
+            Self::FallbackOnly { .. } => Rule::FallbackOnly,
+            Self::NoIndex { .. } => Rule::MissingIndex,
+            Self::Misspelled { difference, .. } | Self::MisspelledPrefix { difference, .. } => {
+                match difference {
+                    Difference::LetterCase => Rule::CaseMismatch,
+                    Difference::NormalForm => Rule::UnicodeMismatch,
+                }
+            }
+            Self::NotDeployed { .. } => Rule::NotDeployed,
+            Self::Untracked { .. } => Rule::UntrackedTarget,
+            Self::RedirectLoop { .. } => Rule::RedirectLoop,
+            Self::LacksPrefix { .. } => Rule::MissingPrefix,
+            Self::Outside { is_asset: true, .. } => Rule::OutsideAsset,
+            Self::Outside { .. } => Rule::OutsideSite,
+            Self::MissingAnchor { .. } => Rule::MissingFragment,
+            Self::Malformed(_) => Rule::InvalidUrl,
+            Self::LocalPath => Rule::LocalPath,
+            Self::Undecodable { .. } => Rule::InvalidEncoding,
+            Self::Loopback { is_asset: true, .. } => Rule::LocalhostAsset,
+            Self::Loopback { .. } => Rule::LocalhostLink,
+            Self::Backslash => Rule::Backslash,
+            Self::RelativeInErrorPage => Rule::RelativeIn404,
+            Self::AbsoluteSelfLink => Rule::AbsoluteSelfLink,
+            Self::Unencoded => Rule::UnencodedCharacter,
+            Self::Redirected { .. } | Self::ExternalMoved { .. } => Rule::RedirectedLink,
+            Self::ExternalDead { .. } => Rule::DeadExternal,
+            Self::ExternalUnverified { .. } => Rule::UnverifiedExternal,
+            Self::DroppedRule { .. } => Rule::IgnoredRedirect,
+            Self::RemovedUrl { .. } => Rule::RemovedUrl,
+            Self::CaseCollision { .. } => Rule::CaseCollision,
+            Self::UnportableName { .. } => Rule::UnportableName,
+            Self::Orphan { .. } => Rule::OrphanFile,
+        }
+    }
+
+    /// Whether the link works in a browser in spite of the problem.
+    pub(crate) fn is_advice(&self) -> bool {
+        matches!(
+            self,
+            Self::Backslash
+                | Self::RelativeInErrorPage
+                | Self::AbsoluteSelfLink
+                | Self::Unencoded
+                | Self::Redirected { .. }
+                | Self::ExternalMoved { .. }
+                | Self::ExternalUnverified { .. }
+        )
+    }
+
+    pub(crate) fn clues(&self) -> &[Clue] {
+        match self {
+            Self::Missing { clues, .. }
+            | Self::FallbackOnly { clues, .. }
+            | Self::NoIndex { clues, .. } => clues,
+            _ => &[],
+        }
+    }
+
+    /// Only the problems of a path that is not served take clues.
+    pub(crate) fn with_clue(mut self, clue: Option<Clue>) -> Self {
+        if let Self::Missing { clues, .. }
+        | Self::FallbackOnly { clues, .. }
+        | Self::NoIndex { clues, .. } = &mut self
+        {
+            clues.extend(clue);
+        }
+        self
+    }
+}

@@ -1,0 +1,99 @@
+//! Which files of a site have their links checked.
+
+use foldhash::HashSet;
+
+use super::Globs;
+use crate::model::{paths, readable};
+use crate::site::{FileId, Folder, Site};
+use crate::{Error, Options};
+
+pub(crate) struct Scope {
+    /// The site paths of the folders that hold installed packages: sorted, and none within another.
+    package_folders: Vec<Vec<u8>>,
+    excludes: Globs,
+    /// The files that were named in place of a folder, if any were.
+    named: Option<HashSet<FileId>>,
+}
+
+impl Scope {
+    pub(super) fn new(site: &Site, options: &Options) -> Result<Self, Error> {
+        let holds_packages = |folder: &&Folder| {
+            folder.path.ends_with(b"/node_modules/") || folder.file(b"pyvenv.cfg").is_some()
+        };
+        let folders = site.folders().iter().skip(1).filter(holds_packages);
+        let mut package_folders: Vec<_> = folders.map(|folder| folder.path.clone()).collect();
+        package_folders.sort_unstable();
+        package_folders.dedup_by(|inner, outer| inner.starts_with(outer));
+
+        let find = |path: &std::path::PathBuf| {
+            let file = site.file_at(&paths::absolute(path));
+            file.ok_or_else(|| {
+                Error::in_file(path, "this is no file of the site, or git ignores it")
+            })
+        };
+        let named = (!options.files.is_empty()).then(|| options.files.iter().map(find).collect());
+        let excludes = Globs::new(options.exclude.iter().map(String::as_str))?;
+        Ok(Self { package_folders, excludes, named: named.transpose()? })
+    }
+
+    fn is_in_package(&self, site_path: &[u8]) -> bool {
+        let after = self.package_folders.partition_point(|folder| **folder <= *site_path);
+        self.package_folders[..after].last().is_some_and(|folder| site_path.starts_with(folder))
+    }
+
+    /// All files but those of installed packages, folder by folder.
+    pub(crate) fn own_files(&self, site: &Site) -> Vec<FileId> {
+        let mut folders: Vec<_> = site.folders().iter().collect();
+        folders.sort_unstable_by_key(|folder| &folder.path);
+        folders.retain(|folder| !self.is_in_package(&folder.path));
+        folders.into_iter().flat_map(Folder::files).collect()
+    }
+
+    pub(crate) fn is_whole_site(&self) -> bool {
+        self.named.is_none()
+    }
+
+    pub(super) fn is_named(&self, file: FileId) -> bool {
+        self.named.as_ref().is_some_and(|named| named.contains(&file))
+    }
+
+    /// Whether findings in the file are wanted.
+    pub(crate) fn includes(&self, site: &Site, file: FileId) -> bool {
+        (self.is_whole_site() || self.is_named(file))
+            && (self.excludes.is_empty()
+                || self.excludes.matching_file(&site.label(file)).is_empty())
+    }
+
+    /// Whether findings about the file or folder itself are wanted.
+    pub(crate) fn includes_path(&self, site: &Site, site_path: &[u8]) -> bool {
+        let file = site.find(site_path).and_then(|entry| entry.file());
+        (self.is_whole_site() || file.is_some_and(|file| self.is_named(file)))
+            && !self.is_in_package(site_path)
+            && self.excludes.matching_file(&readable(&site_path[1..])).is_empty()
+    }
+
+    pub(super) fn package_notices(&self) -> impl Iterator<Item = String> {
+        self.package_folders.iter().map(|path| {
+            format!("{} holds installed packages: its pages are targets only", readable(&path[1..]))
+        })
+    }
+
+    /// A notice for each of the `excludes` that matches none of the `files`.
+    pub(super) fn idle_excludes(
+        &self,
+        site: &Site,
+        files: &[FileId],
+        excludes: &[String],
+    ) -> Vec<String> {
+        let mut idle: Vec<_> = excludes.iter().map(Some).collect();
+        for &file in files.iter().filter(|_| !excludes.is_empty()) {
+            self.excludes
+                .matching_file(&site.label(file))
+                .into_iter()
+                .for_each(|number| idle[number] = None);
+        }
+        let notice =
+            |glob| format!("the exclude `{glob}` matches no page; paths start at the site's root");
+        idle.into_iter().flatten().map(notice).collect()
+    }
+}
