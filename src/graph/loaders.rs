@@ -130,7 +130,8 @@ impl<K: Send + Sync> Graph<K> {
             if !is_part {
                 address.truncate(split_name(&address).0.len());
             }
-            Loader { address, page: is_part.then_some(file), settings: node.settings.clone() }
+            let (page, settings) = (is_part.then_some(file), node.settings.clone());
+            Loader { address, page, is_worker: false, settings }
         };
         let mut loaders = HashSet::default();
         let (mut pending, mut seen) = (vec![file], HashSet::from_iter([file]));
@@ -139,7 +140,7 @@ impl<K: Send + Sync> Graph<K> {
                 if let Some(worker) =
                     self.node(loaded).filter(|_| edge.is(Uses::WORKER) && !is_part)
                 {
-                    loaders.insert(loader(worker, loaded));
+                    loaders.insert(Loader { is_worker: true, ..loader(worker, loaded) });
                 }
                 let Some(node) = self.node(by).filter(|_| edge.is(uses) && seen.insert(by)) else {
                     continue;

@@ -33,6 +33,7 @@ pub(crate) struct Loader {
     pub address: Vec<u8>,
     /// The page, if the file becomes a part of it.
     pub page: Option<FileId>,
+    pub is_worker: bool,
     pub settings: Option<Arc<PageSettings>>,
 }
 
@@ -93,9 +94,11 @@ impl<'a> Viewpoint<'a> {
 /// Which of a document's viewpoints each of its links has.
 enum Choice {
     Own,
-    /// The document's own comes first, then the loaders, and then its own with each import map.
+    /// The document's own comes first, then the pages and the workers that load it, and then its
+    /// own with each import map.
     Script {
         loaders: Range<usize>,
+        workers: Range<usize>,
         imports: Range<usize>,
     },
     /// The document's own, and then the pages that include it.
@@ -138,7 +141,12 @@ impl<'a> Viewpoints<'a> {
         let mut list = vec![own];
         let choice = match format {
             Format::Script => {
-                list.extend(loaders.iter().map(|loader| Viewpoint::of_loader(server, loader)));
+                let (workers, pages): (Vec<_>, Vec<_>) =
+                    loaders.iter().partition(|it| it.is_worker);
+                let first_worker = list.len() + pages.len();
+                list.extend(
+                    pages.into_iter().chain(workers).map(|it| Viewpoint::of_loader(server, it)),
+                );
                 let first_import = list.len();
                 let mut maps: Vec<_> = loaders.iter().map(|loader| &loader.settings).collect();
                 let map_of = |settings: &&'_ Option<Arc<PageSettings>>| {
@@ -153,7 +161,11 @@ impl<'a> Viewpoints<'a> {
                     settings: settings.clone(),
                     ..Viewpoint::new(server, address(), None)
                 }));
-                Choice::Script { loaders: 1..first_import, imports: first_import..list.len() }
+                Choice::Script {
+                    loaders: 1..first_import,
+                    workers: first_worker..first_import,
+                    imports: first_import..list.len(),
+                }
             }
             _ if loaders.iter().any(|loader| loader.page.is_some()) => {
                 list.extend(loaders.iter().map(|loader| Viewpoint::of_loader(server, loader)));
@@ -214,6 +226,12 @@ impl<'a> Viewpoints<'a> {
     /// Empty for a link that cannot be judged, or not until the document's loaders are known.
     pub(crate) fn of(&self, link: &Link<'_>) -> &[Viewpoint<'a>] {
         let range = match &self.choice {
+            // Only a worker has `importScripts`.
+            Choice::Script { workers, .. }
+                if link.role == Role::PageScript && depends_on_page(link) =>
+            {
+                workers.clone()
+            }
             Choice::Script { loaders, .. } if depends_on_page(link) => loaders.clone(),
             Choice::Script { imports, .. }
                 if link.role == Role::Import && (!imports.is_empty() || is_bare(&link.href)) =>
