@@ -3,6 +3,7 @@
 mod address;
 
 use super::Reading;
+use super::generators::Generator;
 use crate::host::{HostName, configured_hosts};
 use crate::resolve::BaseUrl;
 use crate::site::{FileId, Site};
@@ -12,6 +13,10 @@ use crate::{Error, Options};
 pub(crate) struct Inferred {
     pub base_url: BaseUrl,
     pub host: HostName,
+    /// The server also answers `/page` with `page.html`.
+    pub clean_urls: bool,
+    /// What built the site, if that shows.
+    pub generator: Option<&'static Generator>,
     /// For each inferred setting, its value and why.
     pub evidence: Vec<String>,
     pub notices: Vec<String>,
@@ -38,7 +43,7 @@ pub(crate) fn infer(
         Some(name) => HostName::parse(name).map_err(Error::new)?,
         None => infer_host(site, &mut evidence, &mut notices),
     };
-    Ok(Inferred { base_url, host, evidence, notices })
+    Ok(Inferred { base_url, host, clean_urls: false, generator: None, evidence, notices })
 }
 
 fn infer_host(site: &Site, inferred: &mut Vec<String>, notices: &mut Vec<String>) -> HostName {
