@@ -1,131 +1,221 @@
 //! Finds the built site when no folder is named.
 
+mod contents;
+mod generated;
+mod holding;
+mod hosted;
+
 use std::path::{Path, PathBuf};
 
-mod outputs;
-
-use self::outputs::{GENERATORS, Generator, HOSTS};
+use self::contents::{has_markdown, has_page, has_page_below, has_written_page_below};
+use self::generated::Generated;
+pub(crate) use self::holding::site_holding;
+use super::generators::{Files, SUBFOLDERS, USUAL_OUTPUTS};
+use super::infer::is_github_branch;
 use crate::Error;
 use crate::model::paths;
-use crate::site::Format;
 
-/// Where a project keeps a site beside its code.
-const SUBFOLDERS: [&str; 5] = ["docs", "doc", "website", "site", "www"];
-const USUAL_OUTPUTS: [&str; 7] = ["dist", "build", "out", "_site", "public", "site", "docs"];
+/// Where bundlers write.
+const BUNDLES: [&str; 3] = ["dist", "build", "out"];
+/// Folders that may be built or written by hand.
+const USUAL_SITES: [&str; 2] = ["site", "docs"];
+/// What hosts and people call the root of a hand-written site.
+const WEB_ROOTS: [&str; 7] = ["public_html", "htdocs", "wwwroot", "www", "html", "web", "website"];
 
+#[derive(Clone)]
 struct Candidate {
-    folder: String,
+    folder: PathBuf,
     evidence: String,
     is_built: bool,
 }
 
+impl Candidate {
+    fn built(folder: PathBuf, evidence: &str) -> Self {
+        Self { folder, evidence: evidence.to_owned(), is_built: true }
+    }
+
+    /// A folder that the config of a generator or a host names.
+    fn configured(folder: PathBuf, is_built: bool, owner: &str, config: &Path) -> Self {
+        Self { folder, evidence: format!("{owner}, {}", shown(config)), is_built }
+    }
+}
+
 impl std::fmt::Display for Candidate {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{} ({})", self.folder, self.evidence)
+        write!(formatter, "{} ({})", shown(&self.folder), self.evidence)
     }
+}
+
+fn shown(path: &Path) -> String {
+    paths::relative(path, &paths::current_folder())
 }
 
 /// The folder, and what it was inferred from.
 pub(crate) fn built_site() -> Result<(PathBuf, Option<String>), Error> {
     let current = paths::current_folder();
-    let mut candidates = candidates(&current)?;
-    if candidates.iter().any(|candidate| candidate.is_built) {
-        candidates.retain(|candidate| candidate.is_built);
-    }
+    let candidates = candidates(&current)?;
     let list = Vec::from_iter(candidates.iter().map(Candidate::to_string)).join(" or ");
+    let no_site = |cause: String| match has_markdown(&current) {
+        true => Error::new(cause + ", or check the Markdown as it is written with --markdown"),
+        false => Error::new(cause),
+    };
     match &candidates[..] {
-        [] => Err(Error::new(
-            "found no site here: no page, and no config of a known generator; name the built folder, as in `linkproof public`",
+        [] => Err(no_site(
+            "found no site here: no page, and no config of a known generator; \
+             name the built folder, as in `linkproof public`"
+                .to_owned(),
         )),
-        [first, ..] if !first.is_built => Err(Error::new(format!(
+        [first, ..] if !first.is_built => Err(no_site(format!(
             "the site is not built yet: there are no pages in {list}; build it, or name its folder"
         ))),
         [only] => {
-            Ok((only.folder.clone().into(), (only.folder != ".").then(|| format!("site {only}"))))
+            let evidence = (only.folder != current).then(|| format!("site {only}"));
+            Ok((shown(&only.folder).into(), evidence))
         }
         _ => Err(Error::new(format!("more than one folder could be the site: {list}; name one"))),
     }
 }
 
-fn candidates(current: &Path) -> Result<Vec<Candidate>, Error> {
-    let in_project = |generators| configured(generators, &[current.to_owned()], current);
-    let subfolders = SUBFOLDERS.map(|name| current.join(name));
-    let generated = in_project(GENERATORS)?;
-    if !generated.is_empty() {
-        return Ok(generated);
-    }
-    let published = in_project(HOSTS)?;
-    if !published.is_empty() {
-        return Ok(published);
-    }
-    let built = |folder: &str, evidence: &str| Candidate {
-        folder: folder.to_owned(),
-        evidence: evidence.to_owned(),
-        is_built: true,
-    };
-    let usual = |names: &[&str]| {
-        let with_pages = names.iter().filter(|name| has_page(&current.join(name)));
-        with_pages.map(|name| built(name, "a usual folder that has pages")).collect::<Vec<_>>()
-    };
-    if has_page(current) {
-        // A bundler's `index.html` is its input.
-        let bundled = if current.join("package.json").exists() {
-            usual(&USUAL_OUTPUTS[..3])
-        } else {
-            Vec::new()
-        };
-        return Ok([built(".", "the current folder")].into_iter().chain(bundled).collect());
-    }
-    let below = configured(GENERATORS, &subfolders, current)?;
-    let found = if below.is_empty() { usual(&USUAL_OUTPUTS) } else { below };
-    if !found.is_empty() {
-        return Ok(found);
-    }
-    let above: Vec<_> =
-        paths::folders_up(current, current).into_iter().map(Path::to_owned).collect();
-    configured(GENERATORS, &above, current)
-}
-
-fn configured(
-    generators: &[Generator],
-    projects: &[PathBuf],
-    current: &Path,
-) -> Result<Vec<Candidate>, Error> {
-    let show = |path: &Path| paths::relative(&paths::join(current, path), current);
-    let mut candidates: Vec<Candidate> = Vec::new();
-    for project in projects {
-        for generator in generators {
-            let Some((config, outputs)) = generator.find(project)? else { continue };
-            let built = outputs.iter().find(|output| has_page_near_top(output, outputs.len() == 1));
-            let folder = show(built.unwrap_or(&outputs[0]));
-            if candidates.iter().all(|known| known.folder != folder) {
-                let evidence = format!("{}, {}", generator.name, show(&config));
-                candidates.push(Candidate { folder, evidence, is_built: built.is_some() });
-            }
+/// Either all are built or none is. Each step looks only if the steps before it found nothing.
+fn candidates(project: &Path) -> Result<Vec<Candidate>, Error> {
+    let mut search = Search { project, generated: Generated::default() };
+    let steps = [
+        Search::configured_here,
+        Search::project_itself,
+        Search::configured_in_usual_subfolders,
+        Search::usual_folders,
+        Search::markdown_branch,
+        Search::configured_above,
+        Search::configured_anywhere_else,
+        Search::written_in_subfolders,
+    ];
+    for step in steps {
+        let mut found = step(&mut search)?;
+        if found.iter().any(|candidate| candidate.is_built) {
+            found.retain(|candidate| candidate.is_built);
+        }
+        let mut seen = foldhash::HashSet::default();
+        found.retain(|candidate| seen.insert(candidate.folder.clone()));
+        if !found.is_empty() {
+            return Ok(found);
         }
     }
-    Ok(candidates)
+    Ok(Vec::new())
 }
 
-fn has_page(folder: &Path) -> bool {
-    has_page_near_top(folder, false)
+type Found = Result<Vec<Candidate>, Error>;
+
+struct Search<'a> {
+    project: &'a Path,
+    /// What the generators in the folders so far have shown.
+    generated: Generated,
 }
 
-/// A site in several languages may have pages only in its subfolders.
-fn has_page_near_top(folder: &Path, in_subfolders: bool) -> bool {
-    let entries =
-        walkdir::WalkDir::new(folder).min_depth(1).max_depth(if in_subfolders { 3 } else { 1 });
-    entries
-        .into_iter()
-        .flatten()
-        .any(|entry| Format::of(entry.file_name().as_encoded_bytes()).is_page())
-}
+impl Search<'_> {
+    fn configured_here(&mut self) -> Found {
+        let mut sites = self.generated.add(self.project)?;
+        let built = |candidates: &[Candidate]| candidates.iter().filter(|it| it.is_built).count();
+        if built(&sites) == 1 {
+            return Ok(sites);
+        }
+        if let Some(base) = hosted::netlify_base(self.project) {
+            sites.extend(self.generated.add(&base)?);
+        }
+        let mut hosted = hosted::candidates(self.project)?;
+        hosted.retain(|candidate| !self.generated.is_input(&candidate.folder));
+        let is_hosted = |site: &Candidate| hosted.iter().any(|it| it.folder == site.folder);
+        if sites.iter().any(|site| site.is_built && is_hosted(site)) {
+            sites.retain(is_hosted);
+        }
+        if built(&sites) == 0 {
+            sites.extend(hosted);
+        }
+        if sites.is_empty() {
+            sites.append(&mut self.generated.bundles);
+        }
+        Ok(sites)
+    }
 
-/// The root of the built site that holds a page, as seen from the current folder.
-pub(crate) fn site_holding(file: &Path) -> Result<PathBuf, Error> {
-    let current = paths::current_folder();
-    let file = dunce::canonicalize(file).map_err(|error| Error::in_file(file, error))?;
-    let roots = candidates(&current)?.into_iter().map(|it| paths::join(&current, it.folder));
-    let root = roots.filter(|root| file.starts_with(root)).max();
-    Ok(paths::relative(&root.unwrap_or_else(|| paths::join(&file, "..")), &current).into())
+    fn project_itself(&mut self) -> Found {
+        if !has_page(self.project) || self.generated.is_input(self.project) {
+            return Ok(Vec::new());
+        }
+        let itself = Candidate::built(self.project.to_owned(), "the current folder");
+        // The page may be the input of a bundler that is not known.
+        Ok([itself].into_iter().chain(self.bundled()).collect())
+    }
+
+    fn configured_in_usual_subfolders(&mut self) -> Found {
+        let mut sites = Vec::new();
+        for name in SUBFOLDERS {
+            sites.extend(self.generated.add(&self.project.join(name))?);
+        }
+        Ok(sites)
+    }
+
+    fn usual_folders(&mut self) -> Found {
+        let mut found = self.with_pages(&[&USUAL_OUTPUTS[..], &USUAL_SITES].concat(), has_page);
+        if !self.bundled().is_empty() {
+            // Bundlers copy from `public`.
+            found.retain(|candidate| !candidate.folder.ends_with("public"));
+        }
+        Ok(found)
+    }
+
+    fn markdown_branch(&mut self) -> Found {
+        let mut folders = [self.project.join("docs"), self.project.to_owned()].into_iter();
+        // A repository's name does not say which of the two is published, and a `CNAME` does.
+        let named = folders.clone().find(|folder| folder.join("CNAME").is_file());
+        let folder = named.or_else(|| folders.next_back()).filter(|folder| {
+            !self.generated.has_projects
+                && !folder.join(".nojekyll").exists()
+                && has_markdown(folder)
+                && is_github_branch(Files::DISK, folder)
+        });
+        Ok(Vec::from_iter(folder.map(|it| Candidate::built(it, "a branch on GitHub Pages"))))
+    }
+
+    fn configured_above(&mut self) -> Found {
+        let mut sites = Vec::new();
+        for folder in paths::folders_up(self.project, self.project).into_iter().skip(1) {
+            sites.extend(self.generated.add(folder)?);
+        }
+        Ok(sites)
+    }
+
+    /// What is less likely to be the site: any subfolder's build, or the code's documentation.
+    fn configured_anywhere_else(&mut self) -> Found {
+        let mut sites = Vec::new();
+        for folder in contents::subfolders(self.project) {
+            // A config that cannot be read may be a test's or an example's.
+            sites.extend(self.generated.add(&folder).unwrap_or_default());
+        }
+        sites.append(&mut self.generated.bundles);
+        if !sites.iter().any(|site| site.is_built) {
+            sites.append(&mut self.generated.others);
+        }
+        Ok(sites)
+    }
+
+    fn written_in_subfolders(&mut self) -> Found {
+        let mut found = self.with_pages(&WEB_ROOTS, has_page);
+        if found.is_empty() {
+            found = self.with_pages(&USUAL_OUTPUTS, has_page_below);
+        }
+        if found.is_empty() && has_written_page_below(self.project) {
+            found.push(Candidate::built(self.project.to_owned(), "the current folder"));
+        }
+        Ok(found)
+    }
+
+    fn bundled(&self) -> Vec<Candidate> {
+        let is_package = self.project.join("package.json").exists();
+        self.with_pages(if is_package { &BUNDLES } else { &[] }, has_page)
+    }
+
+    fn with_pages(&self, names: &[&str], has_pages: fn(&Path) -> bool) -> Vec<Candidate> {
+        let folders = names.iter().map(|name| self.project.join(name));
+        let sites = folders.filter(|folder| has_pages(folder) && !self.generated.is_input(folder));
+        sites.map(|folder| Candidate::built(folder, "a usual folder that has pages")).collect()
+    }
 }

@@ -15,6 +15,8 @@ use crate::model::paths;
 
 /// Where a project keeps a site beside its code.
 pub(super) const SUBFOLDERS: [&str; 5] = ["docs", "doc", "website", "site", "www"];
+/// Where generators usually build.
+pub(super) const USUAL_OUTPUTS: [&str; 5] = ["dist", "build", "out", "_site", "public"];
 
 pub(crate) struct Generator {
     pub name: &'static str,

@@ -1,128 +1,118 @@
-//! Infers the base URL from what the built site says of its own addresses.
+//! Chooses the base URL where the config, the pages and the repository each may give one.
 
-use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
-use url::Url;
+use super::builder::Configured;
+use super::pages::PagesHost;
+use super::sample::Sample;
+use crate::host::HostName;
+use crate::resolve::{BaseUrl, encode_path};
 
-use crate::extract::{self, Role};
-use crate::model::wording::count;
-use crate::project::Reading;
-use crate::resolve::{BaseUrl, Href, decode_path, is_loopback, is_web};
-use crate::site::{FileId, FolderId, Format, Site};
+/// A base URL, and the evidence for it.
+type Address = (BaseUrl, String);
 
-const SAMPLED_PAGES: usize = 32;
-const SAMPLED_ENTRIES: usize = 200;
-/// What is read of a page that has no `</head>`.
-const HEAD_BYTES: usize = 64 << 10;
-
-/// For each base URL, the files that would have the addresses that they are given under it.
-type Votes = HashMap<String, HashSet<FileId>>;
-
-/// The base URL, and the evidence for it.
-pub(super) fn base_url(
-    site: &Site,
-    documents: &[FileId],
-    reading: Reading,
-) -> Option<(BaseUrl, String)> {
-    let home = site.folder(FolderId::ROOT).file(b"index.html");
-    let of_home = home
-        .and_then(|home| ballot(site, home, reading)?.pop())
-        .and_then(|(base, _)| BaseUrl::parse(&base).ok());
-    let from_pages = || {
-        let (base_url, pages) = winner(page_votes(site, documents, reading), 2)?;
-        // Posts that first appeared elsewhere name that site as their canonical one.
-        let is_ours = of_home.as_ref().is_none_or(|home| home.origin() == base_url.origin());
-        is_ours.then(|| (base_url, format!("canonical URLs of {}", count(pages, "sampled page"))))
-    };
-    let from_sitemap = || {
-        let root = site.folder(FolderId::ROOT);
-        let names = root.children_starting_with(b"sitemap").map(|child| child.name());
-        let mut sitemaps = names.filter_map(|name| root.file(name));
-        sitemaps.find_map(|sitemap| {
-            let votes = sitemap_votes(site, sitemap, reading)?;
-            // In a site of one page, that page is the second witness.
-            let is_seconded =
-                of_home.as_ref().is_some_and(|home| votes.0.contains_key(&home.to_string()));
-            let needed = if votes.1 == 1 && is_seconded { 1 } else { 2 };
-            let (base_url, entries) = winner(votes, needed)?;
-            Some((base_url, format!("{} in {}", count(entries, "URL"), site.label(sitemap))))
-        })
-    };
-    from_pages().or_else(from_sitemap).filter(|(base_url, _)| base_url.to_string() != "/")
+pub(super) struct Clues<'a> {
+    pub sample: &'a Sample,
+    pub configured: Option<Configured>,
+    /// From canonical links or a sitemap.
+    pub declared: Option<Address>,
+    /// From the home page's canonical link alone.
+    pub of_home: Option<BaseUrl>,
+    /// From where the root-relative assets are.
+    pub assets: Option<Address>,
+    pub pages_host: Option<&'a PagesHost>,
 }
 
-/// Several must agree, far more than on any rival, and they must be no corner of the site.
-fn winner((votes, voters): (Votes, usize), needed: usize) -> Option<(BaseUrl, usize)> {
-    let mut ranking: Vec<_> = votes.into_iter().map(|(base, files)| (files.len(), base)).collect();
-    ranking.sort_unstable();
-    let (support, base) = ranking.pop()?;
-    let rival = ranking.pop().map_or(0, |(support, _)| support);
-    let convinces = support >= needed && support >= 2 * rival && support * 4 >= voters;
-    Some((BaseUrl::parse(&base).ok()?, support)).filter(|_| convinces)
-}
-
-/// Each way to cut an address into a base URL and a site path that leads to a file.
-fn readings(site: &Site, address: &str) -> Vec<(String, FileId)> {
-    let href = Href::split(address);
-    let (origin, path) = match Url::parse(address) {
-        Ok(url) if is_web(&url) && !is_loopback(&url) => {
-            (url.origin().ascii_serialization(), url.path().to_owned())
+impl Clues<'_> {
+    /// `None` for the root of an origin that is not known.
+    pub(super) fn base_url(&self, notices: &mut Vec<String>) -> Option<Address> {
+        // On a branch the file sets the domain. A workflow takes it from the repository's settings.
+        let is_branch = self.pages_host.is_some_and(|it| it.name == HostName::GithubPagesBranch);
+        let address = (self.configured_path().map(|address| self.with_origin(address)))
+            .or_else(|| self.declared.clone())
+            .or_else(|| self.domain().filter(|_| is_branch))
+            .or_else(|| self.assets_sub_path().map(|address| self.with_origin(address)))
+            .or_else(|| self.domain())
+            .or_else(|| self.configured_origin())
+            .or_else(|| self.remote(notices));
+        if let (Some((base_url, _)), Some((domain, source))) = (&address, self.domain())
+            && !is_root(base_url)
+        {
+            notices.push(format!(
+                "{source} puts the site at {domain}, but it is written for {base_url}; \
+                 if it is served there, pass --base-url {domain}"
+            ));
         }
-        Err(_) if href.origin.is_empty() && href.path.starts_with('/') => {
-            (String::new(), href.path.to_owned())
-        }
-        _ => return Vec::new(),
-    };
-    let cuts = path
-        .match_indices('/')
-        .map(|(slash, _)| slash)
-        .chain((!path.ends_with('/')).then_some(path.len()));
-    let reading = |cut| {
-        let rest = decode_path(&path[cut..]);
-        let file = |ending: &[u8]| site.find(&[&rest, ending].concat())?.file();
-        let file =
-            [&b""[..], b"/index.html", b"/index.htm", b".html"].into_iter().find_map(file)?;
-        Some((format!("{origin}{}/", &path[..cut]), file))
-    };
-    cuts.filter_map(reading).collect()
-}
-
-fn page_votes(site: &Site, documents: &[FileId], reading: Reading) -> (Votes, usize) {
-    let pages: Vec<_> =
-        documents.iter().filter(|&&file| site.format(file) == Format::Html).collect();
-    let sample = pages.par_iter().step_by(pages.len().div_ceil(SAMPLED_PAGES).max(1));
-    tally(sample.filter_map(|&&page| ballot(site, page, reading)).collect())
-}
-
-/// The base URLs under which the page has the address that it claims. A redirect has no vote.
-fn ballot(site: &Site, page: FileId, reading: Reading) -> Option<Vec<(String, FileId)>> {
-    let mut buffer = Vec::new();
-    let text = reading.text(site, (page, Format::Html), &mut buffer).ok()?.text;
-    let head = memchr::memmem::find(text.as_bytes(), b"</head>").unwrap_or(HEAD_BYTES);
-    let head = &text[..text.floor_char_boundary(head)];
-    let (found, _) = extract::extract(head, Format::Html, reading.parser).ok()?;
-    let addresses = found.links.iter().filter(|link| link.role == Role::Canonical);
-    let mut ballot: Vec<_> = addresses.flat_map(|link| readings(site, &link.href)).collect();
-    // An alias, or the second page of a list, gives the address of another page.
-    ballot.retain(|&(_, file)| file == page);
-    found.forward.is_none().then_some(ballot)
-}
-
-fn sitemap_votes(site: &Site, sitemap: FileId, reading: Reading) -> Option<(Votes, usize)> {
-    let mut buffer = Vec::new();
-    let format = Some(site.format(sitemap)).filter(|&format| format == Format::Xml)?;
-    let text = reading.text(site, (sitemap, format), &mut buffer).ok()?.text;
-    let mut links = extract::extract(&text, format, reading.parser).ok()?.0.links;
-    links.retain(|link| link.role == Role::Reference);
-    let sample = links.iter().step_by(links.len().div_ceil(SAMPLED_ENTRIES).max(1));
-    Some(tally(sample.map(|link| readings(site, &link.href)).collect()))
-}
-
-fn tally(ballots: Vec<Vec<(String, FileId)>>) -> (Votes, usize) {
-    let voters = ballots.len();
-    let mut votes = Votes::default();
-    for (base, file) in ballots.into_iter().flatten() {
-        votes.entry(base).or_default().insert(file);
+        address.filter(|(base_url, _)| base_url.has_origin() || !is_root(base_url))
     }
-    (votes, voters)
+
+    /// The config's address, unless the pages show that the build was given another.
+    fn configured_path(&self) -> Option<Address> {
+        let configured = self.configured.as_ref().filter(|it| it.path.is_some())?;
+        let base_url = configured.base_url()?;
+        let is_used = !is_root(&base_url) && self.sample.uses(&base_url);
+        let has_same_path = |(other, _): &Address| other.prefix() == base_url.prefix();
+        let stands = match &self.declared {
+            // With the same path, the pages have the origin that the build really used.
+            Some(declared) => is_used && !has_same_path(declared),
+            None => is_used || self.assets_sub_path().as_ref().is_none_or(has_same_path),
+        };
+        stands.then(|| (base_url, configured.evidence.clone()))
+    }
+
+    /// An origin with no path beside it is that of a site at the root.
+    fn configured_origin(&self) -> Option<Address> {
+        let configured = self.configured.as_ref().filter(|it| it.origin.is_some())?;
+        // GitHub Pages fills in the path of a project's site.
+        let remote = self.pages_host.and_then(|host| host.remote_address.as_ref());
+        let is_filled_in = remote.is_some_and(|remote| remote.origin() == configured.origin);
+        let is_at_root = !configured.computes_path || self.assets.is_some();
+        (is_at_root && !is_filled_in)
+            .then(|| Some((configured.base_url()?, configured.evidence.clone())))?
+    }
+
+    fn assets_sub_path(&self) -> Option<Address> {
+        self.assets.clone().filter(|(base_url, _)| !is_root(base_url))
+    }
+
+    fn domain(&self) -> Option<Address> {
+        self.pages_host?.domain.clone()
+    }
+
+    /// A custom domain need not show in the repository, so the pages can speak against the remote.
+    fn remote(&self, notices: &mut Vec<String>) -> Option<Address> {
+        let host = self.pages_host?;
+        let remote = host.remote_address.as_ref()?;
+        if let Some(home) = self.of_home.as_ref().filter(|it| it.has_origin() && *it != remote) {
+            return Some((home.clone(), "the home page's canonical URL".to_owned()));
+        }
+        // GitLab gives a new project a domain of its own.
+        let needs_proof = host.name == HostName::GitlabPages || self.assets.is_some();
+        if needs_proof && !is_root(remote) && !self.sample.uses(remote) {
+            notices.push(format!(
+                "no sampled link is written for the git remote's address, so the site is checked \
+                 at the root of a domain; if it is served at {remote}, pass --base-url {remote}"
+            ));
+            return None;
+        }
+        Some((remote.clone(), "the git remote".to_owned()))
+    }
+
+    /// Adds the origin of another clue that agrees on the path.
+    fn with_origin(&self, (base_url, evidence): Address) -> Address {
+        let in_config = self.configured.as_ref().filter(|it| it.computes_path).and_then(|it| {
+            let url = it.origin.clone()? + &encode_path(base_url.prefix());
+            Some((BaseUrl::parse(&url).ok()?, it.evidence.clone()))
+        });
+        let remote = self.pages_host.and_then(|host| host.remote_address.clone());
+        let others = [in_config, self.domain(), remote.map(|it| (it, "the git remote".to_owned()))];
+        match others.into_iter().flatten().find(|(other, _)| other.prefix() == base_url.prefix()) {
+            Some((full, source)) if !base_url.has_origin() => {
+                (full, format!("{evidence}, and {source}"))
+            }
+            _ => (base_url, evidence),
+        }
+    }
+}
+
+fn is_root(base_url: &BaseUrl) -> bool {
+    base_url.prefix() == b"/"
 }

@@ -1,9 +1,19 @@
 //! The settings that the user did not give, from what the project and its pages say.
 
 mod address;
+mod assets;
+mod builder;
+mod declared;
+mod pages;
+mod sample;
 
+use self::address::Clues;
+use self::builder::Builder;
+use self::pages::{PagesHost, Place};
+pub(super) use self::pages::{has_jekyll_templates, is_github_branch};
+use self::sample::Sample;
 use super::Reading;
-use super::generators::Generator;
+use super::generators::{Files, Generator};
 use crate::host::{HostName, configured_hosts};
 use crate::resolve::BaseUrl;
 use crate::site::{FileId, Site};
@@ -28,38 +38,71 @@ pub(crate) fn infer(
     reading: Reading,
     options: &Options,
 ) -> Result<Inferred, Error> {
+    let given_url = options.base_url.as_deref().map(BaseUrl::parse).transpose()?;
+    let given_host =
+        options.host.as_deref().map(HostName::parse).transpose().map_err(Error::new)?;
+    let files = Files::new(site.storage(), options.staged);
+    let sample = Sample::take(site, documents, reading);
+    let builder = Builder::of(site, files, &sample);
+    let place = Place::new(files, site.root(), builder.generator.is_some());
     let (mut evidence, mut notices) = (Vec::new(), Vec::new());
-    let base_url = match &options.base_url {
-        Some(given) => BaseUrl::parse(given)?,
-        None => match address::base_url(site, documents, reading) {
-            Some((base_url, reason)) => {
-                evidence.push(format!("base URL {base_url} ({reason})"));
-                base_url
-            }
-            None => BaseUrl::parse("/")?,
-        },
+
+    let (host, pages_host) = match given_host {
+        Some(name) => (Some((name, None)), given_url.is_none().then(|| place.on(name)).flatten()),
+        None => infer_host(site, &place, &mut notices),
     };
-    let host = match &options.host {
-        Some(name) => HostName::parse(name).map_err(Error::new)?,
-        None => infer_host(site, &mut evidence, &mut notices),
-    };
-    Ok(Inferred { base_url, host, clean_urls: false, generator: None, evidence, notices })
+    let base_url = given_url.or_else(|| {
+        let clues = Clues {
+            sample: &sample,
+            configured: builder.address(files, &sample),
+            declared: declared::base_url(site, &sample, reading),
+            of_home: declared::of_home(site, &sample),
+            assets: assets::prefix(site, &sample),
+            pages_host: pages_host.as_ref(),
+        };
+        let (base_url, reason) = clues.base_url(&mut notices)?;
+        evidence.push(format!("base URL {base_url} ({reason})"));
+        Some(base_url)
+    });
+    if let Some((name, Some(reason))) = &host {
+        evidence.push(format!("host {name} ({reason})"));
+    }
+    let needs_clean_urls = (host.is_none() && !options.clean_urls)
+        .then(|| builder.clean_urls().or_else(|| declared::clean_urls(site, &sample)))
+        .flatten();
+    evidence.extend(needs_clean_urls.iter().map(|reason| format!("clean URLs ({reason})")));
+    Ok(Inferred {
+        base_url: base_url.map_or_else(|| BaseUrl::parse("/"), Ok)?,
+        host: host.map_or(HostName::Plain, |(name, _)| name),
+        clean_urls: options.clean_urls || needs_clean_urls.is_some(),
+        generator: builder.generator,
+        evidence,
+        notices,
+    })
 }
 
-fn infer_host(site: &Site, inferred: &mut Vec<String>, notices: &mut Vec<String>) -> HostName {
-    match configured_hosts(site)[..] {
-        [] => HostName::Plain,
-        [(name, file)] => {
-            inferred.push(format!("host {name} ({file})"));
-            name
-        }
-        ref several => {
-            let files: Vec<_> = several.iter().map(|(_, file)| *file).collect();
-            notices.push(format!(
-                "{} name different hosts; choose one with --host",
-                files.join(" and ")
-            ));
-            HostName::Plain
-        }
+/// A host, and the evidence for it unless it was given.
+type KnownHost = (HostName, Option<String>);
+
+fn infer_host(
+    site: &Site,
+    place: &Place<'_>,
+    notices: &mut Vec<String>,
+) -> (Option<KnownHost>, Option<PagesHost>) {
+    let configured = configured_hosts(site);
+    // Many templates bring an `.htaccess`, wherever the site is then served.
+    if configured.iter().all(|(_, file)| file.ends_with(".htaccess"))
+        && let Some((pages_host, evidence)) = place.host()
+    {
+        return (Some((pages_host.name, Some(evidence))), Some(pages_host));
     }
+    if let [(name, file)] = &configured[..] {
+        return (Some((*name, Some(file.to_string()))), None);
+    }
+    if !configured.is_empty() {
+        let files =
+            Vec::from_iter(configured.iter().map(|(_, file)| file.to_string())).join(" and ");
+        notices.push(format!("{files} name different hosts; choose one with --host"));
+    }
+    (None, None)
 }

@@ -1,0 +1,127 @@
+//! What the built site says of its own addresses, in canonical links and sitemaps.
+
+use foldhash::{HashMap, HashSet};
+use url::Url;
+
+use super::sample::{Page, Sample};
+use crate::extract::{self, Role};
+use crate::model::wording::count;
+use crate::project::Reading;
+use crate::resolve::{BaseUrl, Href, decode_path, is_loopback, is_web};
+use crate::site::{FileId, FolderId, Format, Site};
+
+const SAMPLED_ENTRIES: usize = 200;
+
+/// For each base URL, the files that would have the addresses that they are given under it.
+type Votes = HashMap<String, HashSet<FileId>>;
+
+/// The base URL, and the evidence for it.
+pub(super) fn base_url(
+    site: &Site,
+    sample: &Sample,
+    reading: Reading,
+) -> Option<(BaseUrl, String)> {
+    let of_home = of_home(site, sample);
+    let from_pages = || {
+        let ballots = sample.spread().map(|page| ballot(site, page));
+        let (base_url, pages) = winner(tally(ballots.collect()), 2)?;
+        // Posts that first appeared elsewhere name that site as their canonical one.
+        let is_ours = of_home.as_ref().is_none_or(|home| home.origin() == base_url.origin());
+        is_ours.then(|| (base_url, format!("canonical URLs of {}", count(pages, "sampled page"))))
+    };
+    let from_sitemap = || {
+        let root = site.folder(FolderId::ROOT);
+        let names = root.children_starting_with(b"sitemap").map(|child| child.name());
+        let mut sitemaps = names.filter_map(|name| root.file(name));
+        sitemaps.find_map(|sitemap| {
+            let votes = sitemap_votes(site, sitemap, reading)?;
+            // In a site of one page, that page is the second witness.
+            let is_seconded =
+                of_home.as_ref().is_some_and(|home| votes.0.contains_key(&home.to_string()));
+            let needed = if votes.1 == 1 && is_seconded { 1 } else { 2 };
+            let (base_url, entries) = winner(votes, needed)?;
+            Some((base_url, format!("{} in {}", count(entries, "URL"), site.label(sitemap))))
+        })
+    };
+    from_pages().or_else(from_sitemap).filter(|(base_url, _)| base_url.to_string() != "/")
+}
+
+/// The base URL that the home page alone gives.
+pub(super) fn of_home(site: &Site, sample: &Sample) -> Option<BaseUrl> {
+    BaseUrl::parse(&ballot(site, sample.home()?).pop()?.0).ok()
+}
+
+/// The evidence, if pages such as `about.html` mostly call themselves `/about`.
+pub(super) fn clean_urls(site: &Site, sample: &Sample) -> Option<String> {
+    let declaring: Vec<_> = sample.spread().filter(|page| !ballot(site, page).is_empty()).collect();
+    let named = declaring.iter().filter(|page| !site.name(page.file).starts_with(b"index."));
+    let (clean, other): (Vec<&Page>, Vec<_>) = named.partition(|page| {
+        let stem = site.name(page.file).strip_suffix(b".html").unwrap_or_default();
+        page.canonicals.iter().any(|href| decode_path(Href::split(href).path).ends_with(stem))
+            && !stem.is_empty()
+    });
+    (declaring.len() >= 2 && clean.len() > other.len())
+        .then(|| format!("canonical URLs of {}", count(clean.len(), "sampled page")))
+}
+
+/// Several must agree, far more than on any rival, and they must be no corner of the site.
+fn winner((votes, voters): (Votes, usize), needed: usize) -> Option<(BaseUrl, usize)> {
+    let mut ranking: Vec<_> = votes.into_iter().map(|(base, files)| (files.len(), base)).collect();
+    ranking.sort_unstable();
+    let (support, base) = ranking.pop()?;
+    let rival = ranking.pop().map_or(0, |(support, _)| support);
+    let convinces = support >= needed && support >= 2 * rival && support * 4 >= voters;
+    Some((BaseUrl::parse(&base).ok()?, support)).filter(|_| convinces)
+}
+
+/// Each way to cut an address into a base URL and a site path that leads to a file.
+fn readings(site: &Site, address: &str) -> Vec<(String, FileId)> {
+    let href = Href::split(address);
+    let (origin, path) = match Url::parse(address) {
+        Ok(url) if is_web(&url) && !is_loopback(&url) => {
+            (url.origin().ascii_serialization(), url.path().to_owned())
+        }
+        Err(_) if href.origin.is_empty() && href.path.starts_with('/') => {
+            (String::new(), href.path.to_owned())
+        }
+        _ => return Vec::new(),
+    };
+    let cuts = path
+        .match_indices('/')
+        .map(|(slash, _)| slash)
+        .chain((!path.ends_with('/')).then_some(path.len()));
+    let reading = |cut| {
+        let rest = decode_path(&path[cut..]);
+        let file = |ending: &[u8]| site.find(&[&rest, ending].concat())?.file();
+        let file =
+            [&b""[..], b"/index.html", b"/index.htm", b".html"].into_iter().find_map(file)?;
+        Some((format!("{origin}{}/", &path[..cut]), file))
+    };
+    cuts.filter_map(reading).collect()
+}
+
+/// The base URLs under which the page has the address that it claims.
+fn ballot(site: &Site, page: &Page) -> Vec<(String, FileId)> {
+    let readings = page.canonicals.iter().flat_map(|href| readings(site, href));
+    // An alias, or the second page of a list, gives the address of another page.
+    readings.filter(|&(_, file)| file == page.file).collect()
+}
+
+fn sitemap_votes(site: &Site, sitemap: FileId, reading: Reading) -> Option<(Votes, usize)> {
+    let mut buffer = Vec::new();
+    let format = Some(site.format(sitemap)).filter(|&format| format == Format::Xml)?;
+    let text = reading.text(site, (sitemap, format), &mut buffer).ok()?.text;
+    let mut links = extract::extract(&text, format, reading.parser).ok()?.0.links;
+    links.retain(|link| link.role == Role::Reference);
+    let sample = links.iter().step_by(links.len().div_ceil(SAMPLED_ENTRIES).max(1));
+    Some(tally(sample.map(|link| readings(site, &link.href)).collect()))
+}
+
+fn tally(ballots: Vec<Vec<(String, FileId)>>) -> (Votes, usize) {
+    let voters = ballots.len();
+    let mut votes = Votes::default();
+    for (base, file) in ballots.into_iter().flatten() {
+        votes.entry(base).or_default().insert(file);
+    }
+    (votes, voters)
+}
