@@ -1,11 +1,14 @@
 name: linkproof
-description: Check a built static site for links that will break once it is deployed
+description: Check a static site, or a repository's Markdown, for links that will break
 branding:
   icon: link
   color: green
 inputs:
   path:
     description: The built site. By default it is found from the generator's config.
+  markdown:
+    description: Set to true to check Markdown as it is written, in `path` or the whole repository.
+    default: "false"
   base-url:
     description: Where the site is served, as a URL or a path. Inferred by default.
   host:
@@ -27,6 +30,7 @@ runs:
         RELEASES: ${{ github.server_url }}/${{ github.action_repository }}/releases
         VERSION: ${{ github.action_ref }}
         INPUT_PATH: ${{ inputs.path }}
+        INPUT_MARKDOWN: ${{ inputs.markdown }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_HOST: ${{ inputs.host }}
         INPUT_SOURCES: ${{ inputs.sources }}

@@ -38,6 +38,14 @@ arguments=()
 add() {
   if [ -n "$2" ]; then arguments+=("$1=$2"); fi
 }
+case "${INPUT_MARKDOWN:-false}" in
+  true | True | TRUE) arguments+=(--markdown) ;;
+  false | False | FALSE) ;;
+  *)
+    echo "::error::the input markdown must be true or false"
+    exit 2
+    ;;
+esac
 add --base-url "${INPUT_BASE_URL:-}"
 add --host "${INPUT_HOST:-}"
 add --sources "${INPUT_SOURCES:-}"
@@ -46,5 +54,8 @@ add --output "${INPUT_OUTPUT:-}"
 # Split at white space, with no expansion. `read` ends with status 1 at the end of its input.
 read -r -d '' -a more <<<"${INPUT_ARGS:-}" || true
 
+# Git Bash would turn an argument such as `/blog/` into a Windows path. Set any earlier, this would
+# also keep it from converting the paths that curl and cargo are given.
+export MSYS_NO_PATHCONV=1
 # The `+` forms keep the bash 3 of macOS from taking an empty array for an unset one.
 exec "$home/bin/linkproof" ${arguments[@]+"${arguments[@]}"} ${more[@]+"${more[@]}"} -- ${INPUT_PATH:+"$INPUT_PATH"}

@@ -40,8 +40,29 @@ jobs:
         with:
           name: ${{ matrix.target }}
           path: dist
-  publish:
+  npm:
     needs: build
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          path: binaries
+      - name: Pack the launcher and a package for each platform
+        run: |
+          for folder in binaries/*; do tar -xzf "$folder"/*.tar.gz -C "$folder"; done
+          node npm/pack.mjs binaries dist
+      - name: Install them and run the program
+        working-directory: ${{ runner.temp }}
+        run: |
+          npm install --offline "$GITHUB_WORKSPACE"/dist/linkproof-{linux-x64-,}"${GITHUB_REF_NAME#v}".tgz
+          npx --no-install linkproof --version
+      - uses: actions/upload-artifact@v4
+        with:
+          name: npm
+          path: dist
+  publish:
+    needs: [build, npm]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -49,7 +70,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz *.whl >SHA256SUMS
+      - run: sha256sum -- *.tar.gz *.whl *.tgz >SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *
         env:
           GH_TOKEN: ${{ github.token }}
