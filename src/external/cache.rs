@@ -1,11 +1,14 @@
-//! URLs that worked, and when. Failures are never kept, so that they are always asked again.
+//! URLs that worked, and when. Failures and accepted statuses are never kept, so they are asked again.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
+use super::anchors::needed_anchor;
+use super::answer::{Answer, Page};
 use crate::Error;
 use crate::extract::data;
 use crate::model::Probe;
@@ -37,6 +40,10 @@ fn now() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
 }
 
+fn key(url: &Url) -> &str {
+    if needed_anchor(url).is_some() { url.as_str() } else { &url[..url::Position::AfterQuery] }
+}
+
 impl Cache {
     /// Without the entries that are too old.
     pub(super) fn read(path: &Path, max_age: Duration) -> Result<Self, Error> {
@@ -52,17 +59,21 @@ impl Cache {
         Ok(Self { version: VERSION, urls })
     }
 
-    pub(super) fn get(&self, url: &str) -> Option<Probe> {
-        Some(self.urls.get(url)?.moved_to.clone().map_or(Probe::Works, Probe::Moved))
+    /// A URL with a fragment has an entry of its own, made only when its anchor was looked for.
+    pub(super) fn get(&self, url: &Url) -> Option<Probe> {
+        Some(self.urls.get(key(url))?.moved_to.clone().map_or(Probe::Works, Probe::Moved))
     }
 
-    pub(super) fn record(&mut self, url: &str, probe: &Probe) {
-        let moved_to = match probe {
-            Probe::Works => None,
-            Probe::Moved(to) => Some(to.clone()),
-            Probe::Dead(_) | Probe::Unverified(_) => return,
-        };
-        self.urls.insert(url.to_owned(), Success { checked: now(), moved_to });
+    pub(super) fn record(&mut self, page: &Page, answer: &Answer) {
+        let is_served = matches!(answer, Answer::Served { .. });
+        for url in page.links.iter().chain([&page.url]) {
+            let success = |moved_to| Success { checked: now(), moved_to };
+            match answer.probe(url) {
+                Probe::Works if is_served => self.urls.insert(key(url).to_owned(), success(None)),
+                Probe::Moved(to) => self.urls.insert(key(url).to_owned(), success(Some(to))),
+                _ => self.urls.remove(key(url)),
+            };
+        }
     }
 
     pub(super) fn write(&self, path: &Path) -> std::io::Result<()> {

@@ -2,21 +2,22 @@
 
 use std::error::Error;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use reqwest::StatusCode;
 use reqwest::cookie::{CookieStore, Jar};
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use tokio::sync::Semaphore;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use url::Url;
 
+use super::anchors::{Anchors, is_page};
+use super::answer::{Answer, Page};
 use super::hosts::{Host, Hosts};
 use super::names::{NameError, Names};
-use super::{Headers, Manners, Route, guard};
-use crate::model::Probe;
+use super::response::{Response, destination, is_transient, read_body, retry_after};
+use super::{Accept, Headers, Manners, Route, guard};
 use crate::model::limits;
-use crate::resolve::is_web;
 
 const ACCEPT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 /// Requests under way to all hosts together, well below the 256 open files that macOS allows.
@@ -28,32 +29,36 @@ pub(super) struct Client {
     http: reqwest::Client,
     manners: Arc<Manners>,
     headers: Arc<Headers>,
+    accept: Arc<Accept>,
     names: Names,
     route: Route,
     connections: Semaphore,
     pub hosts: Hosts,
 }
 
-/// The head of a response. The body is never read.
-struct Head {
-    status: StatusCode,
-    headers: HeaderMap,
+/// One step on the way through a URL's redirects.
+struct Request<'a> {
+    url: &'a Url,
+    cookies: Option<HeaderValue>,
+    accepted: &'a [StatusCode],
+    wants_body: bool,
 }
 
-/// Why there is no head.
+/// Why there is no response.
 enum Setback {
-    Final(Probe),
+    Final(Answer),
     WorthRetrying(String),
 }
 
 fn unverified<T>(cause: impl Into<String>) -> Result<T, Setback> {
-    Err(Setback::Final(Probe::Unverified(cause.into())))
+    Err(Setback::Final(Answer::Unverified(cause.into())))
 }
 
 impl Client {
     pub(super) fn new(
         manners: Arc<Manners>,
         headers: Arc<Headers>,
+        accept: Arc<Accept>,
         route: Route,
     ) -> Result<Self, String> {
         let names = Names::new(route.lookup);
@@ -73,12 +78,13 @@ impl Client {
             .build()
             .map_err(|error| format!("cannot start the HTTP client: {}", root_cause(&error)))?;
         let (hosts, connections) = (Hosts::new(manners.per_host), Semaphore::new(CONNECTIONS));
-        Ok(Self { http, manners, headers, names, route, connections, hosts })
+        Ok(Self { http, manners, headers, accept, names, route, connections, hosts })
     }
 
-    pub(super) async fn probe(&self, start: &Url) -> Probe {
-        let (jar, mut url) = (Jar::default(), start.clone());
-        let mut visited = Vec::new();
+    pub(super) async fn visit(&self, page: &Page) -> Answer {
+        let (jar, mut url) = (Jar::default(), page.url.clone());
+        let (mut visited, mut accepted) = (Vec::new(), Vec::new());
+        let mut wants_body = page.needs_anchors();
         // Where the unbroken run of permanent redirects from the start ends.
         let (mut moved_to, mut is_permanent) = (None, true);
         for _ in 0..=limits::REDIRECTS {
@@ -88,93 +94,110 @@ impl Client {
                 break;
             }
             visited.push((url.clone(), cookies.clone()));
-            let Head { status, headers } = match self.ask(&url, cookies).await {
-                Ok(head) => head,
-                Err(probe) => return probe,
+            accepted.extend(self.accept.statuses_for(&url));
+            let request = Request { url: &url, cookies, accepted: &accepted, wants_body };
+            let Response { status, headers, body } = match self.ask(&request).await {
+                Ok(response) => response,
+                Err(answer) => return answer,
             };
+            if status.is_success() {
+                let anchors = body.map(|body| Anchors::of(&body, &headers));
+                return Answer::Served { moved_to: moved_to.filter(|to| *to != page.url), anchors };
+            }
+            if accepted.contains(&status) {
+                return Answer::Accepted;
+            }
             let location = headers.get(header::LOCATION).filter(|_| status.is_redirection());
-            let Some(location) = location else {
-                return verdict(status, moved_to.filter(|to| to != start));
-            };
+            let Some(location) = location else { return Answer::refusal(status) };
             jar.set_cookies(&mut headers.get_all(header::SET_COOKIE).iter(), &url);
             // A server that was given a secret may repeat it in the address.
             is_permanent &=
                 matches!(status.as_u16(), 301 | 308) && self.headers.for_url(&url).is_none();
-            url = match url.join(&String::from_utf8_lossy(location.as_bytes())) {
-                Ok(next) if is_web(&next) && !guard::is_example(&next) => next,
-                Ok(_) => return Probe::Works,
-                Err(_) => {
-                    return Probe::Unverified(
-                        "it redirects to something that is no URL".to_owned(),
-                    );
+            url = match destination(&url, location) {
+                Ok(next) if guard::is_example(&next) => {
+                    return Answer::Served { moved_to: None, anchors: None };
                 }
+                Ok(next) => next,
+                Err(cause) => return Answer::Unverified(cause),
             };
+            // A redirect's own fragment replaces the link's.
+            wants_body &= url.fragment().is_none();
             url.set_fragment(None);
             if is_permanent {
                 moved_to = Some(url.clone());
             }
         }
         match visited.iter().any(|(earlier, _)| *earlier == url) {
-            true => Probe::Dead("its redirects form a loop".to_owned()),
-            false => Probe::Unverified(format!("more than {} redirects", limits::REDIRECTS)),
+            true => Answer::Dead("its redirects form a loop".to_owned()),
+            false => Answer::Unverified(format!("more than {} redirects", limits::REDIRECTS)),
         }
     }
 
-    async fn ask(&self, url: &Url, cookies: Option<HeaderValue>) -> Result<Head, Probe> {
-        let host = self.hosts.of(url);
+    async fn ask(&self, request: &Request<'_>) -> Result<Response, Answer> {
+        let host = self.hosts.of(request.url);
+        let is_final = |status| !is_transient(status) || request.accepted.contains(&status);
         let mut back_off = FIRST_BACK_OFF;
         for _ in 0..self.manners.retries {
-            match self.ask_once(&host, url, cookies.clone()).await {
-                Ok(head) if !is_transient(head.status) => return Ok(head),
-                Err(Setback::Final(probe)) => return Err(probe),
+            match self.ask_once(&host, request).await {
+                Ok(response) if is_final(response.status) => return Ok(response),
+                Err(Setback::Final(answer)) => return Err(answer),
                 // The next attempt also waits for the end of any `Retry-After`.
                 Ok(_) | Err(Setback::WorthRetrying(_)) => sleep(back_off).await,
             }
             back_off = LONGEST_BACK_OFF.min(back_off * 2);
         }
-        self.ask_once(&host, url, cookies).await.map_err(|setback| match setback {
-            Setback::Final(probe) => probe,
-            Setback::WorthRetrying(cause) => Probe::Unverified(cause),
+        self.ask_once(&host, request).await.map_err(|setback| match setback {
+            Setback::Final(answer) => answer,
+            Setback::WorthRetrying(cause) => Answer::Unverified(cause),
         })
     }
 
-    async fn ask_once(
-        &self,
-        host: &Host,
-        url: &Url,
-        cookies: Option<HeaderValue>,
-    ) -> Result<Head, Setback> {
+    async fn ask_once(&self, host: &Host, request: &Request<'_>) -> Result<Response, Setback> {
         // The host's turn comes first, so that a queue for one host takes nothing from the others.
         let _turn = host.connections.acquire().await;
-        loop {
-            let pause = host.record().paused_until.filter(|&end| end > Instant::now());
-            let Some(end) = pause else { break };
-            if end > Instant::now() + self.manners.max_retry_after {
-                return unverified("the host asks for a longer wait than `max-retry-after`");
-            }
-            sleep_until(end).await;
-        }
+        self.wait_out_pause(host, request).await?;
         if host.record().is_down() {
             return unverified("the host does not answer");
         }
         let _connection = self.connections.acquire().await;
         let exchange = async {
-            self.keep_guard(url).await?;
-            let outcome = self.send(url, cookies).await;
+            self.keep_guard(request.url).await?;
+            let outcome = self.send(request).await;
             host.record().note(outcome.is_ok());
             outcome
         };
-        let head = timeout(self.manners.timeout, exchange).await.unwrap_or_else(|_| {
+        let end = Instant::now() + self.manners.timeout;
+        let mut response = timeout_at(end, exchange).await.unwrap_or_else(|_| {
             host.record().note(false);
             Err(Setback::WorthRetrying("timed out".to_owned()))
         })?;
-        if let Some(wait) = retry_after(&head.headers).filter(|_| is_transient(head.status)) {
+        let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
+        if let Some(wait) = retry_after(&headers).filter(|_| is_transient(status)) {
             let end =
                 Instant::now() + wait.min(self.manners.max_retry_after + self.manners.deadline);
             let mut record = host.record();
-            record.paused_until = record.paused_until.max(Some(end));
+            record.pause = record.pause.max(Some((end, status)));
         }
-        Ok(head)
+        let body = match request.wants_body && status.is_success() && is_page(&headers) {
+            true => Some(read_body(response, end).await),
+            false => None,
+        };
+        Ok(Response { status, headers, body })
+    }
+
+    async fn wait_out_pause(&self, host: &Host, request: &Request<'_>) -> Result<(), Setback> {
+        loop {
+            let pause = host.record().pause.filter(|&(end, _)| end > Instant::now());
+            let Some((end, status)) = pause else { return Ok(()) };
+            if end <= Instant::now() + self.manners.max_retry_after {
+                sleep_until(end).await;
+            } else if request.accepted.contains(&status) {
+                // The host has said that it will answer so until then.
+                return Err(Setback::Final(Answer::Accepted));
+            } else {
+                return unverified("the host asks for a longer wait than `max-retry-after`");
+            }
+        }
     }
 
     async fn keep_guard(&self, url: &Url) -> Result<(), Setback> {
@@ -195,21 +218,17 @@ impl Client {
         }
     }
 
-    async fn send(&self, url: &Url, cookies: Option<HeaderValue>) -> Result<Head, Setback> {
+    async fn send(&self, request: &Request<'_>) -> Result<reqwest::Response, Setback> {
+        let Request { url, cookies, .. } = request;
         let mut request = self
             .http
-            .get(url.clone())
+            .get(url.as_str())
             .headers(self.headers.for_url(url).cloned().unwrap_or_default());
         if let Some(cookies) = cookies {
             request = request.header(header::COOKIE, cookies);
         }
         let error = match request.send().await {
-            Ok(mut response) => {
-                return Ok(Head {
-                    status: response.status(),
-                    headers: std::mem::take(response.headers_mut()),
-                });
-            }
+            Ok(response) => return Ok(response),
             Err(error) => error.without_url(),
         };
         let name_error = causes(&error).find_map(|cause| cause.downcast_ref::<NameError>());
@@ -220,7 +239,7 @@ impl Client {
         };
         match name_error {
             Some(cause @ NameError::NoSuchHost) if is_own_name => {
-                Err(Setback::Final(Probe::Dead(cause.to_string())))
+                Err(Setback::Final(Answer::Dead(cause.to_string())))
             }
             Some(_) => unverified(NameError::Unanswered.to_string()),
             None if root_cause(&error).contains("certificate") => unverified(root_cause(&error)),
@@ -235,33 +254,4 @@ fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn
 
 fn root_cause(error: &reqwest::Error) -> String {
     causes(error).last().map(ToString::to_string).unwrap_or_default()
-}
-
-fn is_transient(status: StatusCode) -> bool {
-    status.is_server_error() || matches!(status.as_u16(), 408 | 429)
-}
-
-/// Seconds, or a date.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get(header::RETRY_AFTER)?.to_str().ok()?.trim();
-    let until_date = || {
-        Some(
-            httpdate::parse_http_date(value)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        )
-    };
-    value.parse().ok().map(Duration::from_secs).or_else(until_date)
-}
-
-fn verdict(status: StatusCode, moved_to: Option<Url>) -> Probe {
-    match status.as_u16() {
-        200..300 => moved_to.map_or(Probe::Works, |to| Probe::Moved(to.into())),
-        404 | 410 => Probe::Dead(status.to_string()),
-        code => Probe::Unverified(format!(
-            "{code} {}",
-            status.canonical_reason().unwrap_or("(not a standard status)")
-        )),
-    }
 }

@@ -1,9 +1,10 @@
-//! What is owed to each host: few connections, and quiet when it asks for that.
+//! The state of each host: its open connections, the pause that it asked for, and whether it is down.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use foldhash::HashMap;
+use reqwest::StatusCode;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 use url::Url;
@@ -17,8 +18,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub(super) struct Record {
     answered: bool,
     first_silence: Option<Instant>,
-    /// The end of its last `Retry-After`.
-    pub paused_until: Option<Instant>,
+    /// The end of its last `Retry-After`, and the status that came with it.
+    pub pause: Option<(Instant, StatusCode)>,
     silences: usize,
 }
 

@@ -1,11 +1,15 @@
 //! Asks other sites whether their URLs work. The only module that opens a socket.
 
+mod accept;
+mod anchors;
+mod answer;
 mod cache;
 mod client;
 mod guard;
 mod headers;
 mod hosts;
 mod names;
+mod response;
 #[cfg(test)]
 mod tests;
 
@@ -17,13 +21,17 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
+pub(crate) use self::accept::Accept;
+use self::answer::{Answer, Page, pages};
 use self::cache::Cache;
 use self::client::Client;
 pub(crate) use self::headers::Headers;
-use crate::model::{Probe, Prober, Probes, Progress};
+use crate::model::{Probe, Prober, Probes, Progress, interrupt};
 
 /// So many silent hosts, with no answer from any other, mean that the fault is on this side.
 const HOSTS_FOR_OFFLINE: usize = 3;
+/// How soon Ctrl-C is noticed while no answer arrives.
+const TICK: Duration = Duration::from_millis(100);
 
 pub(crate) struct Manners {
     pub allow_private: bool,
@@ -46,6 +54,8 @@ struct Route {
 pub(crate) struct Internet {
     manners: Arc<Manners>,
     headers: Arc<Headers>,
+    accept: Arc<Accept>,
+    checks_fragments: bool,
     route: Route,
     /// The file, and the age at which its entries expire.
     cache: Option<(PathBuf, Duration)>,
@@ -71,37 +81,45 @@ impl Internet {
             through_proxies: true,
         };
         let memory = Memory { notices: headers.notices.clone(), ..Memory::default() }.into();
-        Self { manners: manners.into(), headers: headers.into(), route, cache, memory }
+        let (manners, headers, accept) = (manners.into(), headers.into(), Arc::default());
+        Self { manners, headers, accept, checks_fragments: false, route, cache, memory }
+    }
+
+    pub(crate) fn accepting(self, accept: Accept) -> Self {
+        Self { accept: accept.into(), ..self }
+    }
+
+    pub(crate) fn checking_fragments(self, checks_fragments: bool) -> Self {
+        Self { checks_fragments, ..self }
     }
 
     /// `witnesses` worked lately, and are asked again only to tell whether the machine is offline.
     fn ask(
         &self,
-        urls: Vec<Url>,
-        mut witnesses: Vec<Url>,
+        pages: Vec<Page>,
+        mut witnesses: Vec<Page>,
         progress: &dyn Progress,
-    ) -> Result<Probes, String> {
-        if urls.is_empty() {
-            return Ok(Probes::default());
+    ) -> Result<Vec<(Page, Answer)>, String> {
+        if pages.is_empty() {
+            return Ok(Vec::new());
         }
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| format!("cannot start the HTTP client: {error}"))?;
         let outcome = runtime.block_on(async {
-            let client = Arc::new(Client::new(Arc::clone(&self.manners), Arc::clone(&self.headers), self.route)?);
-            progress.begin("external URLs", urls.len());
-            let deadline = Instant::now() + self.manners.deadline;
-            let probes = ask_all(&client, urls, deadline, progress).await;
+            let Self { manners, headers, accept, route, .. } = self;
+            let client =
+                Arc::new(Client::new(manners.clone(), headers.clone(), accept.clone(), *route)?);
+            progress.begin("external URLs", pages.len());
+            let answers = ask_all(&client, pages, manners.deadline, progress).await;
 
             if client.hosts.tried_in_vain().is_some_and(|hosts| hosts > 0) {
-                witnesses.dedup_by_key(|url| hosts::key(url));
+                witnesses.dedup_by_key(|page| hosts::key(&page.url));
                 witnesses.truncate(HOSTS_FOR_OFFLINE);
-                ask_all(&client, witnesses, Instant::now() + self.manners.timeout, &()).await;
+                ask_all(&client, witnesses, manners.timeout, &()).await;
             }
             match client.hosts.tried_in_vain() {
-                Some(hosts) if hosts >= HOSTS_FOR_OFFLINE => Err(format!(
-                    "this machine seems to be offline: none of {hosts} hosts answered, so no external link was judged"
-                )),
-                _ => Ok(probes),
+                Some(hosts) if hosts >= HOSTS_FOR_OFFLINE => Err(offline(hosts)),
+                _ => Ok(answers),
             }
         });
         // A look-up that hangs in the system's resolver cannot be cancelled, only left behind.
@@ -110,29 +128,47 @@ impl Internet {
     }
 }
 
+fn offline(hosts: usize) -> String {
+    format!(
+        "this machine seems to be offline: none of {hosts} hosts answered, so no external link was judged"
+    )
+}
+
+/// The pages that were answered within `time`, or before Ctrl-C.
 async fn ask_all(
     client: &Arc<Client>,
-    urls: Vec<Url>,
-    deadline: Instant,
+    pages: Vec<Page>,
+    time: Duration,
     progress: &dyn Progress,
-) -> Probes {
-    let late = || Probe::Unverified("not answered before the run's deadline".to_owned());
-    let mut probes: Probes = urls.iter().map(|url| (url.as_str().into(), late())).collect();
+) -> Vec<(Page, Answer)> {
+    let deadline = Instant::now() + time;
     let mut tasks = JoinSet::new();
-    for url in urls {
+    for page in pages {
         let client = Arc::clone(client);
-        tasks.spawn(async move { (client.probe(&url).await, url) });
+        tasks.spawn(async move {
+            let answer = client.visit(&page).await;
+            (page, answer)
+        });
     }
-    while let Ok(Some(finished)) = timeout_at(deadline, tasks.join_next()).await {
-        probes.extend(finished.map(|(probe, url)| (url.as_str().into(), probe)));
-        progress.advance();
+    let mut answers = Vec::new();
+    while !tasks.is_empty() && Instant::now() < deadline && !interrupt::is_requested() {
+        if let Ok(Some(finished)) =
+            timeout_at(deadline.min(Instant::now() + TICK), tasks.join_next()).await
+        {
+            answers.extend(finished);
+            progress.advance();
+        }
     }
-    probes
+    answers
 }
 
 impl Prober for Internet {
     fn contacts_private_hosts(&self) -> bool {
         self.manners.allow_private
+    }
+
+    fn checks_fragments(&self) -> bool {
+        self.checks_fragments
     }
 
     fn probe(&self, urls: Vec<Arc<str>>, progress: &dyn Progress) -> Result<Probes, String> {
@@ -152,20 +188,29 @@ impl Prober for Internet {
             .filter(|url| !probes.contains_key(*url))
             .filter_map(|url| Url::parse(url).ok());
         let unknown = unknown.filter(|url| !guard::is_example(url));
-        let (cached, to_ask): (Vec<_>, Vec<_>) =
-            unknown.partition(|url| cache.get(url.as_str()).is_some());
-        probes.extend(
-            cached.iter().filter_map(|url| Some((url.as_str().into(), cache.get(url.as_str())?))),
-        );
-        let answers = self.ask(to_ask, cached, progress);
+        let is_cached = |page: &Page| page.links.iter().all(|link| cache.get(link).is_some());
+        let (cached, to_ask): (Vec<_>, Vec<_>) = pages(unknown).into_iter().partition(is_cached);
+        let cached_links = cached.iter().flat_map(|page| &page.links);
+        probes
+            .extend(cached_links.filter_map(|link| Some((link.as_str().into(), cache.get(link)?))));
+        let late = Probe::Unverified("not answered before the run's deadline".to_owned());
+        let asked_links = to_ask.iter().flat_map(|page| &page.links);
+        let mut fresh: Probes =
+            asked_links.map(|link| (link.as_str().into(), late.clone())).collect();
 
-        answers.iter().flatten().for_each(|(url, probe)| cache.record(url, probe));
+        // After Ctrl-C the program ends when this is dropped, with the cache saved.
+        let _guard = interrupt::guard();
+        let answers = self.ask(to_ask, cached, progress);
+        answers.iter().flatten().for_each(|(page, answer)| cache.record(page, answer));
         if let Some((path, _)) = &self.cache
             && let Err(error) = cache.write(path)
         {
             notices.push(format!("{}: cannot write the cache: {error}", path.display()));
         }
-        probes.extend(answers?);
+        for (page, answer) in answers? {
+            fresh.extend(page.links.iter().map(|link| (link.as_str().into(), answer.probe(link))));
+        }
+        probes.extend(fresh);
         Ok(probes.clone())
     }
 

@@ -1,11 +1,15 @@
 //! `--external`, against servers on loopback. No test names any other address.
 
+mod accept;
+mod cache;
+mod fragments;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread::sleep;
 use std::time::{Duration, SystemTime};
 
-use crate::project::{Project, Run, repository_file, text};
+use crate::project::{Project, Run, text};
 use crate::server::{Server, reply};
 
 fn site(urls: &[String], settings: &str) -> Project {
@@ -242,40 +246,6 @@ fn a_secret_goes_to_its_host_alone() {
 }
 
 #[test]
-fn the_cache_keeps_successes_only_and_is_rebuilt_when_damaged() {
-    let server = by_status();
-    let project = site(&server.urls("/200 /404"), "cache = 'store/cache'");
-    let asked = |run: Run| {
-        run.exits(1)
-            .code
-            .map(|_| server.requests().iter().filter(|request| request.path == "/200").count())
-    };
-    assert_eq!(asked(project.run("--external")), Some(1));
-    assert_eq!(asked(project.run("--external")), Some(1));
-    assert_eq!(server.requests().len(), 3);
-
-    project.write("store/cache", "{\"version\": 1, \"ur");
-    project.run("--external").says("it is rebuilt");
-    assert_eq!(asked(project.run("--external")), Some(2));
-    project.write("linkproof.toml", project.read("linkproof.toml") + "\ncache-max-age = 0");
-    assert_eq!(asked(project.run("--external")), Some(3));
-}
-
-#[test]
-fn the_first_released_cache_opens_whole() {
-    let server = by_status();
-    let project = site(&server.urls("/works /moved"), "cache = 'cache'\ncache-max-age = '99years'");
-    let released =
-        std::fs::read_to_string(repository_file("fixtures/released/cache-1.json")).unwrap();
-    project.write("cache", released.replace("http://127.0.0.1:9", &server.origin));
-    assert_eq!(
-        verdicts(&project.check("--external --warn redirected-link")),
-        ["redirected-link /moved"]
-    );
-    assert!(server.requests().is_empty());
-}
-
-#[test]
 fn silence_from_every_host_means_offline_unless_a_cached_one_answers() {
     let server = by_status();
     let silent: Vec<_> = (0..3).map(|_| Server::start(|_, _| {}).origin + "/").collect();
@@ -299,4 +269,16 @@ fn a_host_that_is_down_for_a_moment_is_asked_again() {
     });
     let paths = Vec::from_iter((0..20).map(|number| format!("/{number}"))).join(" ");
     site(&server.urls(&paths), "").check("--external").finds(&[]);
+}
+
+#[test]
+fn a_redirect_is_followed_as_far_as_a_browser_shows_a_page() {
+    let server = Server::start(|request, out| match &*request.path {
+        "/app" => reply(out, "302 Found\nlocation: notes://open"),
+        "/raw" => drop(out.write_all(b"HTTP/1.1 302 Found\r\nlocation: /cr\xe8me\r\n\r\n")),
+        "/cr%E8me" => reply(out, "200 OK"),
+        _ => reply(out, "404 Gone"),
+    });
+    let run = site(&server.urls("/app /raw"), "").check("--external");
+    assert_eq!(verdicts(run.exits(0).prints("`notes:`")), ["unverified-external /app"]);
 }

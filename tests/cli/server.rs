@@ -34,6 +34,14 @@ pub(crate) fn reply(out: &mut dyn Write, head: &str) {
     );
 }
 
+/// A 200 response with a body.
+pub(crate) fn serve(out: &mut dyn Write, content_type: &str, body: &str) {
+    let _ = write!(
+        out,
+        "HTTP/1.1 200 OK\r\ncontent-type: {content_type}\r\nconnection: close\r\n\r\n{body}"
+    );
+}
+
 impl Server {
     pub(crate) fn start(answer: impl Fn(&Request, &mut dyn Write) + Send + Sync + 'static) -> Self {
         Self::listen(None, answer)
