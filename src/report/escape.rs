@@ -6,14 +6,25 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{CompactFormatter, Formatter};
 
+use super::invisible::revealed;
+
 /// Controls, characters that reorder or break a line, and those that XML forbids.
 fn is_unsafe(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// For a terminal or a CI log. A runner obeys `##[` anywhere, and `::` at the start of a line.
+/// For people: harmless, and with invisible characters spelled out.
 pub(crate) fn visible(text: &str) -> Cow<'_, str> {
+    match revealed(text) {
+        Cow::Borrowed(text) => harmless(text),
+        Cow::Owned(text) => harmless(&text).into_owned().into(),
+    }
+}
+
+/// For a terminal or a CI log. A runner obeys `##[` anywhere, and `::` at the start of a line.
+/// A path gets no more than this, so that an editor can still open it.
+pub(super) fn harmless(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) && !text.contains("##[") && !text.trim_start().starts_with("::") {
         return text.into();
     }
@@ -30,7 +41,7 @@ pub(crate) fn visible(text: &str) -> Cow<'_, str> {
 }
 
 pub(super) fn xml(text: &str) -> String {
-    quick_xml::escape::escape(visible(text)).into_owned()
+    quick_xml::escape::escape(harmless(text)).into_owned()
 }
 
 /// Inline code, in which Markdown, HTML, mentions and bare URLs all do nothing.
@@ -77,4 +88,36 @@ pub(super) fn json_lines(
         json(out, &item)?;
     }
     write!(out, "{}]", if separator.is_empty() { "" } else { "\n  " })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_log_gets_no_control_and_no_command() {
+        assert_eq!(harmless("a\n\x1b[0m\u{202e}"), r"a\n\u{1b}[0m\u{202e}");
+        assert_eq!(harmless(" ::error::a ##[b]"), r" :\:error::a ##\[b]");
+        assert_eq!(harmless("std::fs [a]"), "std::fs [a]");
+    }
+
+    #[test]
+    fn only_text_for_people_spells_out_a_no_break_space() {
+        assert_eq!(visible("a\u{a0}\tb"), r"a\u{a0}\tb");
+        assert_eq!(harmless("a\u{a0}b"), "a\u{a0}b");
+    }
+
+    #[test]
+    fn a_fence_is_longer_than_any_run_of_backticks_inside() {
+        assert_eq!(markdown_code("a"), "` a `");
+        assert_eq!(markdown_code("`a``"), "``` `a`` ```");
+    }
+
+    #[test]
+    fn json_cannot_close_a_script_and_reads_back_the_same() {
+        let (text, mut written) = ("</script>##[\u{2028}é", Vec::new());
+        json(&mut written, &text).unwrap();
+        assert_eq!(written, r#""\u003c/script>##\u005b\u2028é""#.as_bytes());
+        assert_eq!(serde_json::from_slice::<String>(&written).unwrap(), text);
+    }
 }

@@ -1,28 +1,24 @@
-//! GitHub Actions: annotations and the step summary.
+//! GitHub Actions' annotations.
 
 use std::io::{self, Write};
 
 use super::causes::{Cause, causes};
-use super::escape::markdown_code;
+use super::escape::harmless;
 use super::view::advice;
 use super::{View, visible};
 use crate::Severity;
-use crate::model::wording::{clipped, count};
+use crate::model::wording::clipped;
 
 /// GitHub shows this many errors of a step, and as many warnings.
 const ANNOTATIONS_SHOWN: usize = 10;
 const MESSAGE_CHARS: usize = 1000;
-/// A summary over 1 MiB is dropped whole.
-const SUMMARY_BYTES: usize = 1 << 20;
-/// Room for the line that says what was left out.
-const CLOSING_BYTES: usize = 200;
 
 fn data(text: &str) -> String {
     visible(&clipped(text, MESSAGE_CHARS)).replace('%', "%25")
 }
 
 fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+    harmless(text).replace('%', "%25").replace(':', "%3A").replace(',', "%2C")
 }
 
 fn message(cause: &Cause<'_>) -> String {
@@ -61,37 +57,4 @@ pub(super) fn write_annotations(out: &mut dyn Write, view: &View<'_>) -> io::Res
         )?;
     }
     Ok(())
-}
-
-/// Markdown that fits beside the `used` bytes that the step's summary has already.
-pub(crate) fn step_summary(view: &View<'_>, used: usize) -> String {
-    let room = SUMMARY_BYTES.saturating_sub(used + CLOSING_BYTES);
-    let verdict = if view.report.passed() { "passed" } else { "failed" };
-    let mut summary = format!("### linkproof {verdict}\n\n{}\n\n", view.summary());
-    if summary.len() > room {
-        return String::new();
-    }
-    let code = |text: &str| markdown_code(&clipped(text, MESSAGE_CHARS));
-    let (failures, causes) = (&view.report.failures, causes(&view.report.findings));
-    let not_checked = failures.iter().map(|failure| {
-        format!("- **not checked** {}\n", code(&view.describe(failure, &view.repository)))
-    });
-    let found = causes.iter().map(|cause| {
-        let first = cause.first();
-        let place = code(&view.locate(first, &view.repository).to_string());
-        format!(
-            "- **{}** {} at {place}: {}\n",
-            first.severity.name(),
-            first.rule(),
-            code(&message(cause))
-        )
-    });
-    for (shown, item) in not_checked.chain(found).enumerate() {
-        if summary.len() + item.len() > room {
-            let more = count(failures.len() + causes.len() - shown, "more cause");
-            return format!("{summary}\n… and {more}; `--format html` lists them all.\n");
-        }
-        summary += &item;
-    }
-    summary + "\n"
 }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::View;
 use super::escape::xml;
 use super::view::advice;
+use super::{View, visible};
 use crate::Severity;
 
 pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
@@ -24,7 +24,8 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     // Readers merge cases that have one name, hence the fingerprint.
     for (finding, fingerprint) in view.fingerprinted() {
         let location = view.locate(finding, &view.repository);
-        let (rule, file, message) = (finding.rule(), xml(&location.path), xml(&advice(finding)));
+        let (rule, file) = (finding.rule(), xml(&location.path));
+        let message = xml(&visible(&advice(finding)));
         let name = format!("{rule} {} ({})", xml(finding.subject()), &fingerprint[..8]);
         let (line, place) = (location.line_and_column().0, xml(&location.to_string()));
         let outcome = match finding.severity {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{escape, visible};
+use super::escape::{self, harmless};
 use crate::model::ListedLink;
 
 #[derive(Serialize)]
@@ -22,11 +22,11 @@ pub(crate) fn write_text(out: &mut dyn Write, path: &str, link: &ListedLink) -> 
     writeln!(
         out,
         "{}:{}:{}\t{}\t{}",
-        visible(path),
+        harmless(path),
         position.line,
         position.column,
-        visible(href),
-        visible(url)
+        harmless(href),
+        harmless(url)
     )
 }
 

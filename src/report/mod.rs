@@ -6,9 +6,11 @@ mod escape;
 mod github;
 mod gitlab;
 mod html;
+mod invisible;
 mod json;
 mod junit;
 pub(crate) mod links;
+mod markdown;
 mod sarif;
 mod text;
 mod view;
@@ -16,7 +18,7 @@ mod view;
 use std::io::{self, Write};
 
 pub(crate) use self::escape::visible;
-pub(crate) use self::github::step_summary;
+pub(crate) use self::markdown::step_summary;
 pub(crate) use self::view::View;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
@@ -30,6 +32,7 @@ pub(crate) enum Format {
     Sarif,
     Junit,
     Html,
+    Markdown,
 }
 
 impl Format {
@@ -50,6 +53,7 @@ impl Format {
             Self::Sarif => sarif::write(out, view),
             Self::Junit => junit::write(out, view),
             Self::Html => html::write(out, view),
+            Self::Markdown => markdown::write(out, view),
         }
     }
 }

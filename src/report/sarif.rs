@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
+use super::invisible::revealed;
 use super::view::advice;
 use super::{View, escape};
 use crate::model::encode_path;
@@ -26,7 +27,7 @@ fn rule(rule: Rule) -> Value {
 
 /// SARIF reads `[text](target)` as a link and `{0}` as a placeholder.
 fn message(text: &str) -> Value {
-    let text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    let text = revealed(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     json!({ "text": text.replace('{', "{{").replace('}', "}}") })
 }
 
@@ -42,7 +43,8 @@ fn result(view: &View<'_>, finding: &Finding, fingerprint: &str) -> Value {
             "artifactLocation": { "uri": encode_path(location.path.as_bytes()).replace(':', "%3A") },
             "region": { "startLine": line, "startColumn": column, "endLine": line, "endColumn": location.end_column() },
         } }],
-        "partialFingerprints": { "primaryLocationLineHash": fingerprint },
+        // GitHub computes `primaryLocationLineHash` itself, and warns about any other value.
+        "partialFingerprints": { "linkproof/v1": fingerprint },
     })
 }
 

@@ -1,15 +1,18 @@
 //! A report as the formats see it: with paths, places and totals worked out.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
-use crate::model::paths;
+use super::escape::harmless;
+use super::invisible::revealed;
 use crate::model::place::Place;
 use crate::model::wording::{count, grouped};
-use crate::{Failure, Finding, Report, Severity};
+use crate::model::{paths, readable};
+use crate::{Failure, Finding, Report, Rule, Severity};
 
 pub(crate) struct View<'a> {
     pub report: &'a Report,
@@ -43,7 +46,7 @@ impl Location<'_> {
 impl std::fmt::Display for Location<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (line, column) = self.line_and_column();
-        write!(formatter, "{}:{line}:{column}", super::visible(&self.path))
+        write!(formatter, "{}:{line}:{column}", harmless(&self.path))
     }
 }
 
@@ -60,28 +63,60 @@ impl<'a> View<'a> {
         Self { report, fixed, elapsed, quiet, current, repository }
     }
 
+    fn in_site(&self, label: &str) -> PathBuf {
+        paths::join(&self.report.root, label)
+    }
+
     pub(crate) fn path_of(&self, label: &str, from: &Path) -> String {
-        paths::relative(&paths::join(&self.report.root, label), from)
+        paths::relative(&self.in_site(label), from)
+    }
+
+    pub(super) fn path_for_people(&self, label: &str, from: &Path) -> String {
+        shown_path(&self.in_site(label), from)
     }
 
     pub(crate) fn describe(&self, failure: &Failure, from: &Path) -> String {
         match failure.file() {
-            Some(file) => format!("{}: {}", self.path_of(file, from), failure.message()),
+            Some(file) => format!("{}: {}", self.path_for_people(file, from), failure.message()),
             None => failure.message().to_owned(),
         }
     }
 
+    /// For programs, which are promised a path relative to `from`.
     pub(super) fn locate<'f>(&self, finding: &'f Finding, from: &Path) -> Location<'f> {
+        let (path, place) = self.where_to_edit(finding);
+        Location { path: paths::relative(&path, from), place }
+    }
+
+    pub(super) fn locate_for_people<'f>(&self, finding: &'f Finding, from: &Path) -> Location<'f> {
+        let (path, place) = self.where_to_edit(finding);
+        Location { path: shown_path(&path, from), place }
+    }
+
+    fn where_to_edit<'f>(&self, finding: &'f Finding) -> (PathBuf, Option<&'f Place>) {
         match &finding.source {
-            Some(source) => Location {
-                path: paths::relative(&source.content.path, from),
-                place: Some(&source.written.place),
-            },
-            None => Location {
-                path: self.path_of(finding.file(), from),
-                place: finding.written.as_ref().map(|written| &written.place),
-            },
+            Some(source) => (source.content.path.clone(), Some(&source.written.place)),
+            None => (
+                self.in_site(finding.file()),
+                finding.written.as_ref().map(|written| &written.place),
+            ),
         }
+    }
+
+    pub(super) fn verdict(&self) -> &'static str {
+        if self.report.passed() { "passed" } else { "failed" }
+    }
+
+    /// Errors first, then the rule with the most findings.
+    pub(super) fn counts_by_rule(&self) -> Vec<(Rule, Severity, usize)> {
+        let mut counts: HashMap<_, usize> = HashMap::default();
+        for finding in &self.report.findings {
+            *counts.entry((finding.rule(), finding.severity)).or_default() += 1;
+        }
+        let mut counts: Vec<_> =
+            counts.into_iter().map(|((rule, severity), count)| (rule, severity, count)).collect();
+        counts.sort_by_key(|&(rule, severity, count)| (severity, Reverse(count), rule.name()));
+        counts
     }
 
     /// Each finding with a value that is its own, and that stays when lines move.
@@ -124,6 +159,22 @@ impl<'a> View<'a> {
     }
 }
 
+/// Relative inside `from`. Outside it, the whole path is easier to read than `../../..`.
+pub(super) fn shown_path(path: &Path, from: &Path) -> String {
+    match path.starts_with(from) {
+        true => paths::relative(path, from),
+        false => {
+            readable(path.as_os_str().as_encoded_bytes()).replace(std::path::MAIN_SEPARATOR, "/")
+        }
+    }
+}
+
+/// The text before a link, the link with its invisible characters shown, and the text after it.
+pub(super) fn excerpt(place: &Place) -> [String; 3] {
+    let [before, link, after] = place.excerpt.parts().map(|part| part.replace('\t', " "));
+    [before, revealed(&link).into_owned(), after]
+}
+
 pub(super) fn fingerprint(parts: &[&str]) -> String {
     Sha256::digest(parts.join("\0"))[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -136,5 +187,23 @@ pub(super) fn advice(finding: &Finding) -> String {
         }
         Some(suggestion) => format!("{}; did you mean `{suggestion}`?", finding.message()),
         None => finding.message().to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_outside_the_folder_is_shown_whole() {
+        let shown = |path: &str| shown_path(Path::new(path), Path::new("/home/me"));
+        assert_eq!(shown("/home/me/site/a.html"), "site/a.html");
+        assert_eq!(shown("/home/me"), ".");
+        assert_eq!(shown("/home/meg/a.html"), "/home/meg/a.html");
+    }
+
+    #[test]
+    fn a_fingerprint_tells_where_one_part_ends() {
+        assert_ne!(fingerprint(&["ab", "c"]), fingerprint(&["a", "bc"]));
     }
 }

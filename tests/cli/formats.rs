@@ -1,13 +1,15 @@
 //! What each format shows, and that a page's text stays text in all of them.
 
+mod people;
+
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use crate::project::{Project, Run, text};
 
-const FORMATS: [&str; 8] =
-    ["text", "concise", "json", "github", "gitlab", "sarif", "junit", "html"];
+const FORMATS: [&str; 9] =
+    ["text", "concise", "json", "github", "gitlab", "sarif", "junit", "html", "markdown"];
 const HOSTILE: &str = "x%0A::error::a&#10;::error::b ##[error]c \x1b[31m\u{9b}\u{202e}\u{ffff}\x01 ``` [d](e) ]]&gt;&lt;/script&gt;&lt;!--";
 
 fn in_actions(project: &Project, arguments: &str) -> Run {
@@ -34,40 +36,6 @@ fn json_has_the_promised_shape() {
         "failures": [],
     });
     assert_eq!(report, expected);
-}
-
-#[test]
-fn text_groups_by_cause_and_puts_errors_first() {
-    let project = Project::new(&[("0.html", "<a href=http://localhost/>")]);
-    for page in 1..=40 {
-        let filler = "<p>minified".repeat(500);
-        project.write(
-            &format!("{page}.html"),
-            format!("{filler}<link rel=icon href=/icon.png><a href=gone/{page}>{filler}"),
-        );
-    }
-    let run = project.run(".");
-    run.prints("40 links in 40 files\n")
-        .prints("40 links in 40 files, to 40 targets")
-        .prints("--> 1.html:1:5521\n");
-    let titles: Vec<_> = run.stdout.lines().filter(|line| line.contains("]: ")).collect();
-    assert_eq!(
-        titles,
-        [
-            "error[missing-target]: /icon.png does not exist",
-            "error[missing-target]: the folder /gone/ does not exist",
-            "warning[localhost-link]: http://localhost is the visitor's own machine",
-        ]
-    );
-    assert!(run.stdout.lines().all(|line| line.chars().count() < 100));
-    assert!(
-        run.stdout
-            .lines()
-            .last()
-            .unwrap()
-            .starts_with("Failed. 41 pages, 81 links: 80 errors, 1 warning in ")
-    );
-    assert_eq!(project.run(". --format concise").stdout.lines().count(), 81);
 }
 
 #[test]
@@ -126,7 +94,8 @@ fn fingerprints_are_distinct_and_survive_moved_lines_and_another_folder() {
         before
     );
     let result = &report("sarif")["runs"][0]["results"][0];
-    assert!(before.contains(&result["partialFingerprints"]["primaryLocationLineHash"].to_string()));
+    assert!(before.contains(&result["partialFingerprints"]["linkproof/v1"].to_string()));
+    assert!(result["partialFingerprints"]["primaryLocationLineHash"].is_null());
     assert_eq!(
         result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
         "my%20site/index.html"
@@ -171,7 +140,7 @@ fn text_from_a_page_changes_nothing_but_its_own_message() {
                 (output.matches("</script").count(), output.matches("<!--").count()),
                 (2, 0)
             ),
-            "summary" => {
+            "markdown" | "summary" => {
                 let is_markup = |event: &_| {
                     matches!(
                         event,

@@ -6,90 +6,127 @@ use base64::Engine;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::causes::causes;
-use super::{View, escape, visible};
+use super::causes::{Cause, causes};
+use super::escape::{self, xml};
+use super::view::{excerpt, shown_path};
+use super::{View, visible};
 use crate::Finding;
-use crate::model::paths;
+use crate::model::wording::count;
 
-const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("script.js");
+/// How many causes a reader without scripts is shown.
+const PLAIN_CAUSES: usize = 100;
 
 #[derive(Serialize)]
 struct Data<'a> {
-    site: String,
-    passed: bool,
-    summary: String,
-    settings: String,
-    failures: Vec<String>,
-    causes: Vec<Cause<'a>>,
+    site: &'a str,
+    causes: Vec<CauseData>,
 }
 
 #[derive(Serialize)]
-struct Cause<'a> {
-    rule: &'a str,
-    severity: &'a str,
+struct CauseData {
+    rule: &'static str,
+    severity: &'static str,
     title: String,
-    findings: Vec<Item<'a>>,
+    findings: Vec<FindingData>,
 }
 
 #[derive(Serialize)]
-struct Item<'a> {
-    /// The built file, which the map and the folder filter go by.
-    file: &'a str,
+struct FindingData {
+    /// The built file, which the map and the path filter go by.
+    file: String,
     place: String,
-    target: &'a str,
+    target: String,
     excerpt: Option<[String; 3]>,
+    /// Where it says more than the cause's title.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+    /// Where the excerpt has only the start of the link.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     suggestion: Option<String>,
     certain: bool,
 }
 
-fn item<'a>(view: &View<'_>, finding: &'a Finding) -> Item<'a> {
-    let location = view.locate(finding, &view.repository);
-    Item {
-        file: finding.file(),
+fn shown(text: &str) -> String {
+    visible(text).into_owned()
+}
+
+fn finding_data(view: &View<'_>, finding: &Finding, title: &str) -> FindingData {
+    let location = view.locate_for_people(finding, &view.repository);
+    let is_cut = location.place.is_some_and(|place| place.excerpt.parts()[2] == "…");
+    let link = finding.source.as_ref().map(|source| source.href.as_str()).or(finding.href());
+    FindingData {
+        file: shown(finding.file()),
         place: location.to_string(),
-        target: finding.subject(),
-        excerpt: location.place.map(|place| {
-            place.excerpt.parts().map(|part| visible(&part.replace('\t', " ")).into_owned())
-        }),
-        suggestion: finding.edit().map(|suggestion| visible(suggestion).into_owned()),
+        target: shown(finding.subject()),
+        excerpt: location
+            .place
+            .map(|place| excerpt(place).map(|part| escape::harmless(&part).into())),
+        message: (finding.message() != title).then(|| shown(finding.message())),
+        link: link.filter(|_| is_cut).map(shown),
+        suggestion: finding.edit().map(shown),
         certain: finding.is_certain(),
     }
 }
 
-pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
-    let report = view.report;
-    let causes = causes(&report.findings).into_iter().map(|cause| Cause {
+fn cause_data(view: &View<'_>, cause: &Cause<'_>) -> CauseData {
+    let title = cause.shared_title();
+    CauseData {
         rule: cause.first().rule().name(),
         severity: cause.first().severity.name(),
-        title: visible(cause.title).into_owned(),
-        findings: cause.findings.iter().map(|finding| item(view, finding)).collect(),
+        title: shown(title),
+        findings: cause.findings.iter().map(|finding| finding_data(view, finding, title)).collect(),
+    }
+}
+
+fn list_items(texts: impl Iterator<Item = impl AsRef<str>>) -> String {
+    texts.map(|text| format!("<li>{}</li>", xml(&visible(text.as_ref())))).collect()
+}
+
+fn plain_causes(causes: &[CauseData]) -> String {
+    let listed = causes.iter().take(PLAIN_CAUSES).map(|cause| {
+        let CauseData { rule, severity, title, findings } = cause;
+        format!(
+            "{rule}: {title} ({}, first at {})",
+            count(findings.len(), severity),
+            findings[0].place
+        )
     });
-    let data = Data {
-        site: paths::relative(&report.root, &view.repository),
-        passed: report.passed(),
-        summary: view.summary(),
-        settings: format!(
-            "served at {} by the host {}",
-            report.base_url.as_deref().unwrap_or("/"),
-            report.host
-        ),
-        failures: report
-            .failures
-            .iter()
-            .map(|failure| view.describe(failure, &view.repository))
-            .collect(),
-        causes: causes.collect(),
-    };
+    let rest = (causes.len() > PLAIN_CAUSES).then(|| {
+        format!("… and {}, which need JavaScript", count(causes.len() - PLAIN_CAUSES, "more cause"))
+    });
+    list_items(listed.chain(rest))
+}
+
+pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
+    let report = view.report;
+    let causes: Vec<_> =
+        causes(&report.findings).iter().map(|cause| cause_data(view, cause)).collect();
+    let site = shown_path(&report.root, &view.repository);
+    let folder_name = report.root.file_name().unwrap_or_default().to_string_lossy();
+    let address = report.base_url.as_deref().and_then(|url| Some(url.split_once("://")?.1));
+    let failures = report.failures.iter().map(|failure| view.describe(failure, &view.repository));
     // A checkout on Windows may have CRLF, and the browser hashes the script with LF.
     let script = SCRIPT.replace('\r', "");
-    let hash = base64::prelude::BASE64_STANDARD.encode(Sha256::digest(&script));
     write!(
         out,
-        "{}<style>{STYLE}</style>\n<script type=\"application/json\" id=\"data\">",
-        PAGE.replace("SCRIPT_HASH", &hash)
+        include_str!("page.html"),
+        script_hash = base64::prelude::BASE64_STANDARD.encode(Sha256::digest(&script)),
+        style = STYLE,
+        name = xml(address.map_or(&folder_name, |address| address.trim_end_matches('/'))),
+        verdict = view.verdict(),
+        summary = xml(&view.summary()),
+        site = xml(&site),
+        base_url = xml(report.base_url.as_deref().unwrap_or("/")),
+        host = xml(&report.host),
+        failures = list_items(failures.map(|failure| format!("Not checked: {failure}"))),
+        notices = list_items(report.notices.iter()),
+        plain_causes = plain_causes(&causes),
     )?;
-    escape::json(out, &data)?;
+    write!(out, "<script type=\"application/json\" id=\"data\">")?;
+    escape::json(out, &Data { site: &site, causes })?;
     writeln!(out, "</script>\n<script type=\"module\">{script}</script>")
 }

@@ -1,22 +1,95 @@
 // Text from a page reaches the document only through `append`, which never parses it.
 
-/** @typedef {{file: string, place: string, target: string, excerpt: string[] | null, suggestion: string | null, certain: boolean}} Finding */
+/** @typedef {{file: string, place: string, target: string, excerpt: string[] | null, message?: string, link?: string, suggestion?: string, certain: boolean}} Finding */
 /** @typedef {{rule: string, severity: "error" | "warning", title: string, findings: Finding[]}} Cause */
-/** @typedef {{site: string, passed: boolean, summary: string, settings: string, failures: string[], causes: Cause[]}} Report */
+/** @typedef {{search: string, rule: string, path: string}} Filters `path` is a file, or a folder with its `/`. */
 
-const CAUSES_AT_ONCE = 50;
-const FINDINGS_AT_FIRST = 3;
-const FINDINGS_AT_ONCE = 100;
+const CAUSES_AT_FIRST = 50;
 const CAUSES_OPEN = 3;
-const MAP_ROWS = 14;
+const FINDINGS_AT_FIRST = 3;
+const MAP_ROWS_AT_FIRST = 14;
+const BATCH = 50;
+/** @type {Filters} */
+const NO_FILTERS = { search: "", rule: "", path: "" };
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-/** @type {Report} */
+/** @type {{site: string, causes: Cause[]}} */
 const report = JSON.parse(byId("data").textContent ?? "");
-const search = /** @type {HTMLInputElement} */ (byId("search"));
-const rule = /** @type {HTMLSelectElement} */ (byId("rule"));
-const folder = /** @type {HTMLSelectElement} */ (byId("folder"));
+const controls = {
+  search: /** @type {HTMLInputElement} */ (byId("search")),
+  rule: /** @type {HTMLSelectElement} */ (byId("rule")),
+  path: /** @type {HTMLSelectElement} */ (byId("path")),
+};
+
+// Choosing the findings
+
+/** @param {string} path */
+const isFolder = (path) => path === "" || path.endsWith("/");
+
+/**
+ * `a/b/c.html` gives `a/` and `a/b/`.
+ * @param {string} path
+ */
+const foldersOf = (path) => [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index + 1));
+
+const rootFolders = foldersOf(`${report.site}/`);
+/**
+ * The folders that a place shares with the site's root.
+ * @param {string} place
+ */
+const rootOf = (place) => rootFolders.findLast((folder) => place.startsWith(folder)) ?? "";
+
+/**
+ * The root's folders are in every place, so a word has to match beyond them.
+ * @type {(place: string, word: string) => boolean}
+ */
+const placeHas = (place, word) => place.toLowerCase().includes(word, rootOf(place).length - word.length + 1);
+
+/** @type {(cause: Cause, finding: Finding, word: string) => boolean} */
+function mentions({ rule, title }, { file, place, target, excerpt, message, link, suggestion }, word) {
+  const texts = [rule, title, file, target, excerpt?.[1], message, link, suggestion];
+  return texts.some((text) => text?.toLowerCase().includes(word)) || placeHas(place, word);
+}
+
+/**
+ * What the filters leave: errors first, then the largest cause.
+ * @type {(filters: Filters) => Cause[]}
+ */
+function filtered({ search, rule, path }) {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  /** @param {Finding} finding */
+  const isInPath = ({ file }) => (isFolder(path) ? file.startsWith(path) : file === path);
+  /** @param {Cause} cause */
+  const remaining = (cause) => cause.findings.filter((finding) => isInPath(finding) && words.every((word) => mentions(cause, finding, word)));
+  return report.causes
+    .filter((cause) => rule === "" || cause.rule === rule)
+    .map((cause) => ({ ...cause, findings: remaining(cause) }))
+    .filter((cause) => cause.findings.length > 0)
+    .sort((a, b) => a.severity.localeCompare(b.severity) || b.findings.length - a.findings.length);
+}
+
+/**
+ * The findings in each file and folder directly under `path`, most first.
+ * @param {Cause[]} causes
+ * @param {string} path
+ */
+function tally(causes, path) {
+  /** @type {Map<string, {path: string, error: number, warning: number, total: number}>} */
+  const rows = new Map();
+  for (const { severity, findings } of causes) {
+    for (const { file } of findings) {
+      const child = file.slice(0, file.indexOf("/", path.length) + 1 || undefined);
+      const row = rows.get(child) ?? { path: child, error: 0, warning: 0, total: 0 };
+      row[severity] += 1;
+      row.total += 1;
+      rows.set(child, row);
+    }
+  }
+  return [...rows.values()].sort((a, b) => b.total - a.total);
+}
+
+// Drawing them
 
 /**
  * @param {string} tag
@@ -40,131 +113,164 @@ function button(action, ...children) {
   return element;
 }
 
+/** @param {number} number */
+const grouped = (number) => number.toLocaleString("en");
 /** @type {(number: number, noun: string) => string} */
-const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const count = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** @param {string} path */
+const lastName = (path) => path.slice(path.lastIndexOf("/", path.length - 2) + 1);
 
 /**
  * Draws the first items, and the rest on request, which keeps 10,000 findings quick.
  * @template T
- * @param {HTMLElement} parent
  * @param {T[]} items
  * @param {(item: T, index: number) => HTMLElement} draw
- * @param {[number, number]} sizes of the first batch, and of each later one
+ * @param {number} atFirst
  */
-function drawInBatches(parent, items, draw, [first, later]) {
-  let shown = 0;
-  const more = button(() => drawBatch(later)?.focus());
-  more.className = "more";
-  /** @param {number} size */
-  function drawBatch(size) {
-    const batch = items.slice(shown, shown + size).map((item, index) => draw(item, shown + index));
+function drawInBatches(items, draw, atFirst) {
+  const list = make("div", "", ...items.slice(0, atFirst).map(draw));
+  if (items.length <= atFirst) return list;
+  let shown = atFirst;
+  const some = button(() => drawUpTo(shown + BATCH), "Show more");
+  const more = make("p", "more", some, button(() => drawUpTo(items.length), `Show all ${grouped(items.length)}`));
+  /** @param {number} end */
+  function drawUpTo(end) {
+    const batch = items.slice(shown, end).map((item, index) => draw(item, shown + index));
+    for (const element of batch) more.before(element);
     shown += batch.length;
-    more.before(...batch);
-    more.textContent = `Show more (${(items.length - shown).toLocaleString("en")} left)`;
+    some.hidden = items.length - shown <= BATCH;
     more.hidden = shown === items.length;
-    batch[0]?.setAttribute("tabindex", "-1");
-    return batch[0];
+    // The keyboard goes on from the first new item. A button can take the focus as it is.
+    if (batch[0].tabIndex < 0) batch[0].setAttribute("tabindex", "-1");
+    batch[0].focus();
   }
-  parent.append(more);
-  drawBatch(first);
+  some.hidden = items.length - shown <= BATCH;
+  list.append(more);
+  return list;
 }
 
 /** @param {Finding} finding */
-function drawFinding({ place, excerpt, suggestion, certain }) {
-  const element = make("div", "finding", make("code", "", place));
-  if (excerpt) element.append(make("pre", "", excerpt[0], make("mark", "", excerpt[1]), excerpt[2]));
-  if (suggestion) {
-    element.append(make("p", "", certain ? "Write " : "Did you mean ", make("code", "good", suggestion), certain ? "" : "?"));
-  }
+function drawSuggestion({ suggestion = "", certain }) {
+  const link = make("code", "good", suggestion);
+  return certain ? make("span", "suggestion", "Write ", link) : make("span", "suggestion", "Did you mean ", link, "?");
+}
+
+/** @param {Finding} finding */
+function drawFinding(finding) {
+  const { place, excerpt, message, link, suggestion } = finding;
+  const root = rootOf(place);
+  const element = make("div", "finding", make("code", "", make("span", "quiet", root), place.slice(root.length)));
+  if (excerpt) element.append(make("pre", "", excerpt[0], make("mark", "", link ?? excerpt[1]), excerpt[2]));
+  if (message) element.append(make("p", "quiet", message));
+  if (suggestion) element.append(drawSuggestion(finding));
   return element;
 }
 
 /** @type {(cause: Cause, index: number) => HTMLElement} */
-function drawCause(cause, index) {
-  const extent = make("span", "quiet", count(cause.findings.length, cause.severity));
-  const details = make("details", "", make("summary", "", extent, make("code", cause.severity, cause.rule), cause.title));
-  drawInBatches(details, cause.findings, drawFinding, [FINDINGS_AT_FIRST, FINDINGS_AT_ONCE]);
+function drawCause({ rule, severity, title, findings }, index) {
+  const extent = make("span", "quiet extent", count(findings.length, severity));
+  const summary = make("summary", "", extent, make("code", `rule ${severity}`, rule), make("span", "title", title));
+  const advised = findings.filter((finding) => finding.suggestion);
+  if (advised.length > 0) {
+    const alike = advised.filter((finding) => finding.suggestion === advised[0].suggestion).length;
+    const share = alike < findings.length ? ` (for ${grouped(alike)} of ${grouped(findings.length)})` : "";
+    summary.appendChild(drawSuggestion(advised[0])).append(share);
+  }
+  const advisedFirst = [...advised, ...findings.filter((finding) => !finding.suggestion)];
+  const details = make("details", "cause", summary, drawInBatches(advisedFirst, drawFinding, FINDINGS_AT_FIRST));
   details.toggleAttribute("open", index < CAUSES_OPEN);
   return details;
 }
 
-/**
- * `a/b/c.html` gives `a/` and `a/b/`.
- * @param {string} path
- */
-const foldersOf = (path) => [...path.matchAll(/\//g)].map((slash) => path.slice(0, slash.index + 1));
+/** @type {(causes: Cause[], path: string) => void} */
+function drawMap(causes, path) {
+  const rows = tally(causes, path);
+  /** @param {(typeof rows)[number]} row */
+  function drawRow(row) {
+    const bar = make("span", "bar");
+    for (const severity of /** @type {const} */ (["error", "warning"])) {
+      if (row[severity] > 0) bar.appendChild(make("span", severity)).style.width = `${(100 * row[severity]) / rows[0].total}%`;
+    }
+    const element = button(() => goTo(row.path), make("code", "", lastName(row.path)), make("span", "quiet", grouped(row.total)), bar);
+    element.className = "row";
+    return element;
+  }
+  byId("map").replaceChildren(drawInBatches(rows, drawRow, MAP_ROWS_AT_FIRST));
+  const steps = ["", ...foldersOf(path), ...(isFolder(path) ? [] : [path])];
+  byId("trail").replaceChildren(...steps.map((step) => button(() => goTo(step), lastName(step) || "Whole site")));
+}
 
-/** @param {string} path of a folder, or of a file */
+/**
+ * The path of a file, or a value from another report's address, is not in the menu yet.
+ * @type {(menu: HTMLSelectElement, value: string) => void}
+ */
+function choose(menu, value) {
+  if (![...menu.options].some((option) => option.value === value)) menu.add(new Option(value, value));
+  menu.value = value;
+}
+
+/** @param {Filters} filters */
+function draw(filters) {
+  controls.search.value = filters.search;
+  choose(controls.rule, filters.rule);
+  choose(controls.path, filters.path);
+  byId("clear").hidden = !Object.values(filters).some(Boolean);
+
+  const causes = filtered(filters);
+  const findings = causes.reduce((sum, cause) => sum + cause.findings.length, 0);
+  byId("count").textContent = `${count(findings, "finding")}, ${count(causes.length, "cause")}`;
+  byId("causes").replaceChildren(drawInBatches(causes, drawCause, CAUSES_AT_FIRST));
+  drawMap(causes, filters.path);
+}
+
+// Keeping the filters in the address, so that reloading, sharing and going back give the same view
+
+/** @returns {Filters} */
+function filtersInAddress() {
+  const values = new URLSearchParams(location.hash.slice(1));
+  return { search: values.get("search") ?? "", rule: values.get("rule") ?? "", path: values.get("path") ?? "" };
+}
+
+/** @param {Partial<Filters>} changes */
+function change(changes) {
+  const filters = { search: controls.search.value, rule: controls.rule.value, path: controls.path.value, ...changes };
+  draw(filters);
+  const values = new URLSearchParams(Object.entries(filters).filter(([, value]) => value));
+  // A search is one step back, however many keys it took.
+  const isTyping = Boolean(changes.search);
+  const record = isTyping && history.state?.isTyping ? "replaceState" : "pushState";
+  history[record]({ isTyping }, "", `#${values}`);
+}
+
+/** @param {string} path */
 function goTo(path) {
-  if (path === "" || path.endsWith("/")) folder.value = path;
-  else search.value = path;
-  draw();
+  change({ path });
   /** @type {HTMLElement} */ (byId("trail").lastElementChild).focus();
 }
 
-/** @param {Cause[]} causes */
-function drawMap(causes) {
-  /** @type {Map<string, {error: number, warning: number}>} */
-  const rows = new Map();
-  for (const { severity, findings } of causes) {
-    for (const { file } of findings) {
-      const path = file.slice(0, file.indexOf("/", folder.value.length) + 1 || undefined);
-      const row = rows.get(path) ?? { error: 0, warning: 0 };
-      row[severity] += 1;
-      rows.set(path, row);
-    }
-  }
-  const ranked = [...rows].map(([path, row]) => ({ path, ...row, total: row.error + row.warning }));
-  ranked.sort((a, b) => b.total - a.total);
-  const items = ranked.slice(0, MAP_ROWS).map((row) => {
-    const bar = make("span", "bar");
-    for (const severity of /** @type {const} */ (["error", "warning"])) {
-      if (row[severity] === 0) continue;
-      bar.appendChild(make("span", severity)).style.width = `${(100 * row[severity]) / ranked[0].total}%`;
-    }
-    const name = make("code", "", row.path.slice(folder.value.length));
-    return make("li", "", button(() => goTo(row.path), name, make("span", "quiet", row.total.toLocaleString("en")), bar));
-  });
-  if (ranked.length > MAP_ROWS) items.push(make("li", "quiet", `and ${count(ranked.length - MAP_ROWS, "other")}`));
-  byId("map").replaceChildren(...items);
-  const steps = foldersOf(folder.value).map((path) => button(() => goTo(path), `${path.split("/").at(-2)}/`));
-  byId("trail").replaceChildren(button(() => goTo(""), "Whole site"), ...steps);
+/** @type {(menu: HTMLSelectElement, values: string[]) => void} */
+function offer(menu, values) {
+  for (const value of [...new Set(values)].sort()) menu.add(new Option(value, value));
 }
 
-function draw() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  /** @type {(cause: Cause, finding: Finding) => boolean} */
-  const matches = (cause, { file, place, target, excerpt }) => {
-    const text = words.length ? [cause.rule, cause.title, file, place, target, excerpt?.[1]].join("\n").toLowerCase() : "";
-    return file.startsWith(folder.value) && words.every((word) => text.includes(word));
-  };
-  const causes = report.causes
-    .filter((cause) => rule.value === "" || cause.rule === rule.value)
-    .map((cause) => ({ ...cause, findings: cause.findings.filter((finding) => matches(cause, finding)) }))
-    .filter((cause) => cause.findings.length > 0);
-  const findings = causes.reduce((sum, cause) => sum + cause.findings.length, 0);
-  byId("count").textContent = `${count(findings, "finding")}, ${count(causes.length, "cause")}`;
-  byId("causes").replaceChildren();
-  drawInBatches(byId("causes"), causes, drawCause, [CAUSES_AT_ONCE, CAUSES_AT_ONCE]);
-  drawMap(causes);
+offer(controls.rule, report.causes.map((cause) => cause.rule));
+offer(controls.path, report.causes.flatMap((cause) => cause.findings.flatMap((finding) => foldersOf(finding.file))));
+for (const [name, control] of Object.entries(controls)) {
+  control.addEventListener("input", () => change({ [name]: control.value }));
 }
-
-/** @type {(select: HTMLSelectElement, values: string[]) => void} */
-function offer(select, values) {
-  for (const value of [...new Set(values)].sort()) select.add(new Option(value, value));
-}
-
-byId("verdict").append(make("span", report.passed ? "good" : "error", report.passed ? "passed" : "failed"));
-byId("summary").append(report.summary);
-byId("settings").append(`${report.site}, ${report.settings}`);
-for (const failure of report.failures) byId("failures").append(make("li", "", `Not checked: ${failure}`));
-byId("main").hidden = report.causes.length === 0;
-offer(rule, report.causes.map((cause) => cause.rule));
-offer(folder, report.causes.flatMap((cause) => cause.findings.flatMap((finding) => foldersOf(finding.file))));
-for (const control of [search, rule, folder]) control.addEventListener("input", draw);
-document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target === search) return;
-  event.preventDefault();
-  search.focus();
+byId("clear").addEventListener("click", () => {
+  change(NO_FILTERS);
+  controls.search.focus();
 });
-draw();
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target === controls.search) return;
+  event.preventDefault();
+  // An open menu has no method that closes it, but putting it back in its place does.
+  for (const menu of [controls.rule, controls.path]) menu.replaceWith(menu);
+  controls.search.focus();
+});
+addEventListener("popstate", () => draw(filtersInAddress()));
+// On a narrow screen the map stands above the findings, so it starts closed.
+byId("overview").toggleAttribute("open", matchMedia("(width >= 50rem)").matches);
+byId("main").hidden = report.causes.length === 0;
+draw(filtersInAddress());
