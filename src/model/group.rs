@@ -2,13 +2,17 @@
 
 use std::fmt;
 
-use super::problem::{AnchorClue, Clue, Problem};
+use super::problem::{Absence, AnchorClue, Clue, Problem};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Group<'a> {
     MissingFolder {
         folder: &'a str,
         sub_path: Option<&'a str>,
+    },
+    /// The folder exists. Only a whole report shows that many of its files do not.
+    MissingFiles {
+        folder: &'a str,
     },
     FallbackOnly {
         sub_path: Option<&'a str>,
@@ -45,6 +49,15 @@ pub(crate) enum Group<'a> {
 }
 
 impl Problem {
+    /// The path that a link asks for, where no rule of the host is the reason that it misses.
+    pub(crate) fn missing_file(&self) -> Option<&str> {
+        match self {
+            Self::Missing { absence: Absence::Status(_), .. } => None,
+            Self::Missing { path, .. } if path.leads_to.is_none() => Some(&path.path),
+            _ => None,
+        }
+    }
+
     pub(crate) fn group(&self) -> Option<Group<'_>> {
         let sub_path = self.clues().iter().find_map(|clue| match clue {
             Clue::SubPath(prefix) => Some(prefix.as_str()),
@@ -78,18 +91,12 @@ impl Problem {
 }
 
 impl Group<'_> {
-    /// The heading for all its links. `message` is that of any one of them.
+    /// The heading for all its links, without their clues. `message` is that of any one of them.
     pub(crate) fn title(&self, message: &str) -> String {
-        let advice = |sub_path: &Option<&str>| {
-            sub_path.map_or(String::new(), |prefix| format!("; {}", Clue::SubPath(prefix.into())))
-        };
         match self {
-            Self::MissingFolder { folder, sub_path } => {
-                format!("the folder {folder} does not exist{}", advice(sub_path))
-            }
-            Self::FallbackOnly { sub_path } => {
-                format!("links are answered only by a site-wide rule{}", advice(sub_path))
-            }
+            Self::MissingFolder { folder, .. } => format!("the folder {folder} does not exist"),
+            Self::MissingFiles { folder } => format!("files are missing under {folder}"),
+            Self::FallbackOnly { .. } => "links are answered only by a site-wide rule".to_owned(),
             Self::NotDeployed { reason } => format!("files are not published: {reason}"),
             Self::LacksPrefix { prefix } => format!("links lack the site's prefix {prefix}"),
             Self::Outside { prefix } => {

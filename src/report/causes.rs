@@ -4,21 +4,44 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::Group;
+use super::folders::crowded_folders;
 use crate::model::wording::count;
-use crate::{Finding, Rule};
+use crate::model::{Clue, Group};
+use crate::{Finding, Report, Rule};
 
 /// Fewer targets than this are clearer one by one.
 const GROUP_SIZE: usize = 3;
+/// What stands between a message's statement and each of its clues.
+const BETWEEN_CLAUSES: &str = "; ";
 
 pub(super) struct Cause<'a> {
-    pub title: &'a str,
+    /// What is true of all the findings.
+    pub title: String,
     /// In the report's order, and never empty.
     pub findings: Vec<&'a Finding>,
     pub targets: usize,
+    /// The first finding's message has a clue that the title lacks.
+    pub first_says_more: bool,
 }
 
 impl<'a> Cause<'a> {
+    fn new(group: Option<Group<'_>>, findings: Vec<&'a Finding>) -> Self {
+        let first = findings[0];
+        let Some(group) = group else {
+            let messages = findings.iter().map(|finding| finding.message());
+            let shared = messages.reduce(shared_clauses).filter(|shared| !shared.is_empty());
+            let title = shared.unwrap_or(first.subject()).to_owned();
+            return Self { first_says_more: title != first.message(), title, findings, targets: 1 };
+        };
+        let is_shared = |clue: &&Clue| findings.iter().all(|finding| clues(finding).contains(clue));
+        let (shared, own): (Vec<_>, Vec<_>) = clues(first).iter().partition(is_shared);
+        let title = shared.iter().fold(group.title(first.message()), |title, clue| {
+            format!("{title}{BETWEEN_CLAUSES}{clue}")
+        });
+        let targets = HashSet::from_iter(findings.iter().map(|finding| finding.subject())).len();
+        Self { title, findings, targets, first_says_more: !own.is_empty() }
+    }
+
     pub(super) fn first(&self) -> &'a Finding {
         self.findings[0]
     }
@@ -39,33 +62,70 @@ impl<'a> Cause<'a> {
     }
 }
 
+fn clues(finding: &Finding) -> &[Clue] {
+    finding.diagnosis.problem.clues()
+}
+
+fn missing_file(finding: &Finding) -> Option<&str> {
+    finding.diagnosis.problem.missing_file()
+}
+
+/// The clauses that both messages start with.
+fn shared_clauses<'a>(one: &'a str, other: &str) -> &'a str {
+    let pairs = one.split(BETWEEN_CLAUSES).zip(other.split(BETWEEN_CLAUSES));
+    let same = pairs.take_while(|(a, b)| a == b);
+    let length: usize = same.map(|(clause, _)| clause.len() + BETWEEN_CLAUSES.len()).sum();
+    &one[..length.saturating_sub(BETWEEN_CLAUSES.len())]
+}
+
 /// Errors come first, then the causes with the most findings.
-pub(super) fn causes(findings: &[Finding]) -> Vec<Cause<'_>> {
-    fn group(finding: &Finding) -> Option<(Rule, Group<'_>)> {
-        Some((finding.rule(), finding.group()?))
-    }
-    let mut members: HashMap<_, HashSet<&str>> = HashMap::default();
-    for finding in findings {
-        if let Some(group) = group(finding) {
-            members.entry(group).or_default().insert(finding.subject());
-        }
-    }
-    let mut causes: Vec<Cause<'_>> = Vec::new();
+pub(super) fn causes(report: &Report) -> Vec<Cause<'_>> {
+    let mut members: Vec<(Option<Group<'_>>, Vec<&Finding>)> = Vec::new();
     let mut numbers = HashMap::default();
-    for finding in findings {
-        let group = group(finding).map(|group| (group.1, members[&group].len()));
-        let group = group.filter(|(_, targets)| *targets >= GROUP_SIZE);
-        let key = group.map(|(group, _)| group).ok_or(finding.subject());
-        let number = *numbers.entry((finding.rule(), key)).or_insert(causes.len());
-        if number == causes.len() {
-            let (title, targets) = match group {
-                Some((_, targets)) => (finding.group_title(), targets),
-                None => (finding.message(), 1),
-            };
-            causes.push(Cause { title, findings: Vec::new(), targets });
+    for (finding, group) in report.findings.iter().zip(groups(report)) {
+        let key = (finding.rule(), group.ok_or(finding.subject()));
+        let number = *numbers.entry(key).or_insert(members.len());
+        if number == members.len() {
+            members.push((group, Vec::new()));
         }
-        causes[number].findings.push(finding);
+        members[number].1.push(finding);
     }
+    let mut causes: Vec<_> =
+        members.into_iter().map(|(group, findings)| Cause::new(group, findings)).collect();
     causes.sort_by_key(|cause| (cause.first().severity, Reverse(cause.findings.len())));
     causes
+}
+
+/// For each finding, the group that it is shown in.
+fn groups(report: &Report) -> Vec<Option<Group<'_>>> {
+    let findings = &report.findings;
+    let mut targets: HashMap<(Rule, Group<'_>), HashSet<&str>> = HashMap::default();
+    for finding in findings {
+        if let Some(group) = finding.group() {
+            targets.entry((finding.rule(), group)).or_default().insert(finding.subject());
+        }
+    }
+    let large_group = |finding| {
+        Finding::group(finding)
+            .filter(|&group| targets[&(finding.rule(), group)].len() >= GROUP_SIZE)
+    };
+    let alone = findings.iter().filter(|finding| large_group(finding).is_none());
+    let missing: HashSet<_> = alone.filter_map(missing_file).collect();
+    let folders = crowded_folders(missing.into_iter(), &report.prefix);
+    let by_folder =
+        |finding| Some(Group::MissingFiles { folder: folders.get(missing_file(finding)?)? });
+    findings.iter().map(|finding| large_group(finding).or_else(|| by_folder(finding))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shared_clauses;
+
+    #[test]
+    fn two_messages_share_whole_clauses_only() {
+        assert_eq!(shared_clauses("gone; one clue", "gone; one more"), "gone");
+        assert_eq!(shared_clauses("gone; a clue", "gone; a clue"), "gone; a clue");
+        assert_eq!(shared_clauses("gone", "gone; a clue"), "gone");
+        assert_eq!(shared_clauses("/a is gone", "/b is gone"), "");
+    }
 }

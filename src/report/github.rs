@@ -32,7 +32,7 @@ fn message(cause: &Cause<'_>) -> String {
 
 /// One annotation for each cause, so that the ten that are shown are ten different things.
 pub(super) fn write_annotations(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
-    let causes = causes(&view.report.findings);
+    let causes = causes(view.report);
     for severity in [Severity::Error, Severity::Warning] {
         let of_severity = causes.iter().filter(|cause| cause.first().severity == severity);
         for cause in of_severity.take(ANNOTATIONS_SHOWN) {

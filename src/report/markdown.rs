@@ -31,7 +31,7 @@ pub(crate) fn step_summary(view: &View<'_>, used: usize) -> String {
 }
 
 fn render(view: &View<'_>, room: &Room) -> String {
-    let (failures, causes) = (&view.report.failures, causes(&view.report.findings));
+    let (failures, causes) = (&view.report.failures, causes(view.report));
     let mut text = format!("### linkproof {}\n\n{}\n\n", view.verdict(), view.summary());
     let closing = closing(view, causes.len());
     let Some(end) =
@@ -72,7 +72,7 @@ fn entry(view: &View<'_>, cause: &Cause<'_>) -> String {
     }
     let (severity, rule) = (first.severity.name(), first.rule());
     // A backslash at the end of a line breaks it.
-    format!("- **{severity}** {rule}: {}\\\n  {details}\n", code(cause.shared_title()))
+    format!("- **{severity}** {rule}: {}\\\n  {details}\n", code(&cause.title))
 }
 
 /// The count for each rule after a long list, and what the check did not cover.

@@ -3,6 +3,7 @@
 mod causes;
 mod concise;
 mod escape;
+mod folders;
 mod github;
 mod gitlab;
 mod html;

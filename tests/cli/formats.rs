@@ -55,7 +55,7 @@ fn github_annotates_ten_causes_beside_the_log_and_writes_the_summary() {
 
 #[test]
 fn large_reports_stay_within_the_limits_of_github() {
-    let links: String = (0..26_000).map(|target| format!("<a href={target}>")).collect();
+    let links: String = (0..26_000).map(|folder| format!("<a href={folder}/a>")).collect();
     let project = Project::new(&[("index.html", &links)]);
     in_actions(&project, "--output out.sarif").exits(1).prints("::error ");
     let summary = project.read("summary.md");

@@ -73,7 +73,7 @@ fn finding_data(view: &View<'_>, finding: &Finding, title: &str) -> FindingData 
 }
 
 fn cause_data(view: &View<'_>, cause: &Cause<'_>) -> CauseData {
-    let title = cause.shared_title();
+    let title = &cause.title;
     CauseData {
         rule: cause.first().rule().name(),
         severity: cause.first().severity.name(),
@@ -103,8 +103,7 @@ fn plain_causes(causes: &[CauseData]) -> String {
 
 pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let report = view.report;
-    let causes: Vec<_> =
-        causes(&report.findings).iter().map(|cause| cause_data(view, cause)).collect();
+    let causes: Vec<_> = causes(report).iter().map(|cause| cause_data(view, cause)).collect();
     let site = shown_path(&report.root, &view.repository);
     let folder_name = report.root.file_name().unwrap_or_default().to_string_lossy();
     let address = report.base_url.as_deref().and_then(|url| Some(url.split_once("://")?.1));

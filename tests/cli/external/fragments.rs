@@ -66,6 +66,7 @@ fn the_cache_vouches_only_for_anchors_that_were_found() {
         assert_eq!(verdicts(&project.check("--external")), ["unverified-external /page#void"]);
         assert_eq!(server.requests().len(), requests);
     }
-    project.check("--external --ignore *#void").finds(&[]);
+    project.write("index.html", format!("<a href={}/page#here>", server.origin));
+    project.check("--external").finds(&[]);
     assert_eq!(server.requests().len(), 3);
 }

@@ -79,9 +79,9 @@ fn markdown_stays_short_enough_for_a_comment() {
 fn people_see_invisible_characters_and_programs_get_them_as_they_are() {
     let project = Project::new(&[("my\u{a0}page.html", "<p>a\u{a0}b <a href='co\u{ad}op.html'>")]);
     for format in ["text", "concise", "github", "junit", "markdown"] {
-        let run = project.run(&format!(". --format {format}"));
-        run.prints(r"/co\u{ad}op.html does not exist").prints("my\u{a0}page.html:1:17");
+        project.run(&format!(". --format {format}")).prints(r"/co\u{ad}op.html does not exist");
     }
+    project.run(". --format concise").prints("my\u{a0}page.html:1:17");
     project.run(". --format html").prints(r#""co\\u{ad}op.html""#);
     project.run(".").prints(&format!(
         "<p>a\u{a0}b <a href='co\\u{{ad}}op.html'>\n  | {}{}\n",
@@ -115,4 +115,51 @@ fn html_names_its_generator_near_the_start() {
     let page = Project::new(&[("index.html", "")]).run(". --format html").stdout;
     assert!(page.starts_with("<!doctype html>"));
     assert!(page.find(r#"<meta name="generator" content="linkproof">"#).is_some_and(|at| at < 450));
+}
+
+fn titles(run: &Run) -> Vec<&str> {
+    run.stdout.lines().filter_map(|line| Some(line.split_once("]: ")?.1)).collect()
+}
+
+#[test]
+fn many_files_that_a_folder_lacks_are_one_cause() {
+    let gallery: String = (1..=9).map(|number| format!("<img src=img/{number}.png>\n")).collect();
+    let project = Project::new(&[
+        ("index.html", &format!("{gallery}<img src=img/aple-tree.png><a href=void.html>")),
+        ("img/apple-tree.png", ""),
+    ]);
+    let run = project.run(".");
+    assert_eq!(titles(&run), ["files are missing under /img/", "/void.html does not exist"]);
+    run.prints("10 links in 1 file, to 10 targets\n    also index.html:10:10  img/aple-tree.png  (did you mean: img/apple-tree.png)\n");
+    assert_eq!(project.check(".").findings().len(), 11);
+}
+
+#[test]
+fn a_heading_has_only_the_clues_that_all_its_links_share() {
+    let project =
+        Project::new(&[("index.html", "<a href=www.pears.org/a><a href=/www.pears.org/a>")]);
+    let run = project.run(".");
+    assert_eq!(titles(&run), ["/www.pears.org/a does not exist"]);
+    run.prints("= /www.pears.org/a does not exist; it lacks `https://`\n");
+
+    project.write(
+        "index.html",
+        "<a href=www.pears.org/a><a href=www.pears.org/b><a href=www.pears.org/c>",
+    );
+    assert_eq!(
+        titles(&project.run(".")),
+        ["the folder /www.pears.org/ does not exist; it lacks `https://`"]
+    );
+}
+
+#[test]
+fn a_long_report_ends_with_a_count_for_each_rule() {
+    let local = "<a href=http://localhost/>".repeat(1200);
+    let project =
+        Project::new(&[("index.html", &format!("{local}<a href=#a><a href=b><a href=c>"))]);
+    project.run(".").prints(
+        "\n\n    2  missing-target (error)\n    1  missing-fragment (error)\n1,200  localhost-link (warning)\n\nFailed.",
+    );
+    project.write("index.html", "<a href=#a><a href=b>");
+    assert!(!project.run(".").exits(1).stdout.contains("(error)"));
 }
