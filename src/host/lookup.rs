@@ -87,7 +87,7 @@ fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
     let as_folder = || handle(index(profile, site.folder(folder?))?, profile.folder);
     let as_page = || {
         let mut names = profile.extensions.iter().map(|ending| [name, ending.as_bytes()].concat());
-        handle(names.find_map(|name| page(profile, parent, &name))?, profile.page)
+        handle(names.find_map(|name| parent.file(&name))?, profile.page)
     };
     let found = match profile.winner {
         Winner::AnyFolder if folder.is_some() => as_folder(),
@@ -95,10 +95,7 @@ fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
         Winner::Spelling if !slash => as_page().or_else(as_folder),
         _ => as_folder().or_else(as_page),
     };
-    found
-        .or_else(|| page(profile, parent, name).filter(|_| !slash).map(Lookup::File))
-        .or(folder.map(Lookup::FolderWithoutIndex))
-        .unwrap_or(Lookup::Nothing)
+    found.or(folder.map(Lookup::FolderWithoutIndex)).unwrap_or(Lookup::Nothing)
 }
 
 fn exact(profile: &Profile, file: FileId, parent: &[u8], name: &[u8]) -> Lookup {
@@ -119,17 +116,9 @@ fn served_spelling(bare: &[u8], spellings: Spellings) -> Vec<u8> {
     [bare, if keeps_bare { b"" } else { b"/" }].concat()
 }
 
-/// The file of this name, or the one that is rendered into it.
-fn page(profile: &Profile, folder: &Folder, name: &[u8]) -> Option<FileId> {
-    folder.file(name).or_else(|| {
-        let stem = name.strip_suffix(b".html").filter(|_| profile.renders_markdown)?;
-        [&b".md"[..], b".markdown"].iter().find_map(|ending| folder.file(&[stem, ending].concat()))
-    })
-}
-
 fn index(profile: &Profile, folder: &Folder) -> Option<FileId> {
-    let named = profile.indexes.iter().find_map(|name| page(profile, folder, name.as_bytes()));
-    named.or_else(|| folder.file(b"README.md").filter(|_| profile.renders_markdown)).or_else(|| {
+    let named = profile.indexes.iter().find_map(|name| folder.file(name.as_bytes()));
+    named.or_else(|| {
         let mut others = folder.children_starting_with(b"index.").filter(|_| profile.any_index);
         others.find_map(|child| folder.file(child.name()).filter(|_| child.name() != b"index.css"))
     })

@@ -54,6 +54,32 @@ impl Host {
         Self { name: HostName::Plain, server, is_renderer: true, rule_files, notices }
     }
 
+    /// The sources of a site that is built with a Jekyll of its own, wherever it is then hosted.
+    pub(crate) fn load_jekyll(site: &Site, base_url: &BaseUrl) -> Result<Self, Error> {
+        let mut setup = Setup::new(site, base_url);
+        let server = providers::load_own_jekyll(&mut setup)?;
+        let Setup { rule_files, notices, .. } = setup;
+        Ok(Self {
+            name: HostName::GithubPagesBranch,
+            server,
+            is_renderer: false,
+            rule_files,
+            notices,
+        })
+    }
+
+    /// `--clean-urls`: `/page` is also answered with `page.html`.
+    pub(crate) fn serve_clean_urls(&mut self) {
+        self.server.profile.serve_clean_urls();
+    }
+
+    /// `--index`: replaces the names of a folder's index page, unless `names` is empty.
+    pub(crate) fn set_indexes(&mut self, names: &[String]) {
+        if !names.is_empty() {
+            self.server.profile.set_indexes(names);
+        }
+    }
+
     /// Follows redirects as a browser would. `query` has its `?`, or is empty.
     pub(crate) fn request(&self, site: &Site, path: &[u8], query: &str) -> Response {
         let mut response = Response::direct(Answer::TooManyRedirects);
@@ -94,6 +120,21 @@ impl Host {
         self.server.quirks.leaves_out(site, file).is_none()
     }
 
+    /// Whether the host makes pages of Markdown files.
+    pub(crate) fn renders_markdown(&self) -> bool {
+        self.server.quirks.renders_markdown()
+    }
+
+    /// Whether the host runs a template language in the file, so that it is not served as written.
+    pub(crate) fn is_template(&self, site: &Site, file: FileId) -> bool {
+        self.server.quirks.is_template(site, file)
+    }
+
+    /// The published file whose own path is `path`, wherever it is served.
+    pub(crate) fn source_at(&self, site: &Site, path: &[u8]) -> Option<FileId> {
+        site.find(path)?.file().filter(|&file| self.publishes(site, file))
+    }
+
     pub(crate) fn has_clean_urls(&self) -> bool {
         self.server.profile.page.bare != Handling::Miss
     }
@@ -123,9 +164,7 @@ impl Host {
             true => {
                 "if your host has clean URLs, pass `--host netlify` or `--host cloudflare-pages`"
             }
-            false => {
-                "if your host has clean URLs, pass `--host github-pages`, `--host netlify` or the like"
-            }
+            false => "if your host has clean URLs, pass `--clean-urls` or name it with `--host`",
         };
         (!self.has_clean_urls() && !self.is_renderer)
             .then(|| self.name.provider().clean_url_advice.unwrap_or(general))

@@ -41,6 +41,8 @@ pub(super) struct Profile {
     pub indexes: Vec<String>,
     /// `index.*` is an index page too.
     pub any_index: bool,
+    /// `indexes` holds even where the site's own settings name others.
+    pub user_chose_indexes: bool,
     /// What is added to a clean URL.
     pub extensions: &'static [&'static str],
     /// For `x.html`.
@@ -51,8 +53,6 @@ pub(super) struct Profile {
     pub merges_slashes: bool,
     /// `/x.html/` is served.
     pub ignores_slash_after_file: bool,
-    /// `x.md` is served as `x.html`.
-    pub renders_markdown: bool,
     /// The host itself answers the paths that start with this.
     pub reserved: Option<&'static str>,
 }
@@ -63,15 +63,31 @@ impl Profile {
         Self {
             indexes: names.iter().map(|&name| name.to_owned()).collect(),
             any_index: false,
+            user_chose_indexes: false,
             extensions: &[".html"],
             page: spellings(Miss, Miss, Serve),
             folder: spellings(Redirect, Serve, Serve),
             winner: Winner::FolderIndex,
             merges_slashes: true,
             ignores_slash_after_file: false,
-            renders_markdown: false,
             reserved: None,
         }
+    }
+
+    /// Also answers `/x` with `x.html`, unless `x/` has an index page.
+    pub(super) fn serve_clean_urls(&mut self) {
+        if self.page.bare == Miss {
+            self.page.bare = Serve;
+        }
+        if self.winner == Winner::AnyFolder {
+            self.winner = Winner::FolderIndex;
+        }
+    }
+
+    pub(super) fn set_indexes(&mut self, names: &[String]) {
+        self.indexes = names.to_vec();
+        self.any_index = false;
+        self.user_chose_indexes = true;
     }
 
     /// Whether a page may be shown a level above or below its file, as `/x` for `x/index.html`.

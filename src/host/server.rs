@@ -43,6 +43,20 @@ pub(super) trait Quirks: Send + Sync {
             _ => path,
         }
     }
+
+    /// Paths that the host may answer though no file has them, and that are `path` in some case.
+    fn paths_like(&self, _path: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn renders_markdown(&self) -> bool {
+        false
+    }
+
+    /// Whether the host runs a template language in the file before it serves it.
+    fn is_template(&self, _: &Site, _: FileId) -> bool {
+        false
+    }
 }
 
 /// A host that has none.
@@ -147,6 +161,8 @@ impl Server {
     }
 
     pub(super) fn paths_like(&self, path: &[u8]) -> Vec<Vec<u8>> {
-        self.rules.paths_like(&readable(path)).map(|path| path.as_bytes().to_vec()).collect()
+        let path = readable(path);
+        let of_rules = self.rules.paths_like(&path).map(str::to_owned);
+        of_rules.chain(self.quirks.paths_like(&path)).map(String::into_bytes).collect()
     }
 }

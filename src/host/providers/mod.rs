@@ -11,6 +11,7 @@ mod vercel;
 
 use clap::ValueEnum;
 
+pub(super) use self::github::load_own_jekyll;
 use super::setup::Provider;
 use crate::site::Site;
 

@@ -10,7 +10,6 @@ use crate::host::rules::set::Rules;
 use crate::host::server::{Quirks, Server};
 use crate::host::setup::{Provider, Setup};
 use crate::host::unpublished::at_any_depth;
-use crate::model::readable;
 use crate::site::{FileId, Site};
 
 pub(super) const FROM_ACTION: Provider =
@@ -34,18 +33,21 @@ impl Quirks for Upload {
 }
 
 fn load_branch(setup: &mut Setup<'_>) -> Result<Server, Error> {
-    let jekyll = jekyll::load(setup.site)?;
-    let profile = Profile { renders_markdown: jekyll.is_some(), ..profile() };
-    Ok(Server::new(profile, Rules::default(), Branch(jekyll)))
+    Ok(match setup.site.find(b"/.nojekyll") {
+        Some(_) => Server::new(profile(), Rules::default(), BranchAsItIs),
+        None => Server::new(profile(), Rules::default(), Jekyll::load(setup, false)?),
+    })
 }
 
-struct Branch(Option<Jekyll>);
+/// For a site that runs Jekyll itself, where `.nojekyll` means nothing and symbolic links work.
+pub(crate) fn load_own_jekyll(setup: &mut Setup<'_>) -> Result<Server, Error> {
+    Ok(Server::new(profile(), Rules::default(), Jekyll::load(setup, true)?))
+}
 
-impl Quirks for Branch {
+struct BranchAsItIs;
+
+impl Quirks for BranchAsItIs {
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
-        if site.is_behind_symlink(file) {
-            return Some("a branch deploy does not take symbolic links");
-        }
-        self.0.as_ref()?.drops(&readable(&site.path(file)[1..]))
+        site.is_behind_symlink(file).then_some(jekyll::SYMLINK)
     }
 }

@@ -1,0 +1,242 @@
+//! What Jekyll makes of one file: a page, a post, or a file of another collection.
+
+use super::config::Config;
+use super::date::Date;
+use super::front_matter::{FrontMatter, has_header};
+use super::permalink::{self, fill, slug, title, written_file};
+use crate::extract::data;
+
+/// Files of these names, without front matter, are about the repository and get no page.
+const NOT_PAGES: [&str; 8] = [
+    "README",
+    "LICENSE",
+    "LICENCE",
+    "COPYING",
+    "CODE_OF_CONDUCT",
+    "CONTRIBUTING",
+    "ISSUE_TEMPLATE",
+    "PULL_REQUEST_TEMPLATE",
+];
+/// Besides Markdown. Other files are not opened to look for front matter.
+const TEXT_EXTENSIONS: [&str; 22] = [
+    "",
+    ".html",
+    ".htm",
+    ".xhtml",
+    ".xml",
+    ".rss",
+    ".atom",
+    ".xsl",
+    ".svg",
+    ".css",
+    ".scss",
+    ".sass",
+    ".js",
+    ".mjs",
+    ".coffee",
+    ".json",
+    ".webmanifest",
+    ".txt",
+    ".ics",
+    ".csv",
+    ".php",
+    ".liquid",
+];
+const UNPUBLISHED: &str = "it has `published: false`";
+const UNDATED: &str = "a post's name must start with a date, as in 2024-01-31-title.md";
+
+/// A file that Jekyll does more with than to copy it to the same path.
+#[derive(Default)]
+pub(super) struct Source {
+    pub left_out: Option<&'static str>,
+    /// It has front matter, so Liquid runs in it.
+    pub is_template: bool,
+    /// It is also published as it is.
+    pub is_copied: bool,
+    pub is_post: bool,
+    /// The path that a browser shows for it.
+    pub address: Option<String>,
+    /// The site paths of the files that are written for it.
+    pub written: Vec<String>,
+    pub redirect_from: Vec<String>,
+    pub redirect_to: Option<String>,
+    /// Why its front matter counts as empty.
+    pub error: Option<String>,
+}
+
+/// A path from the site's root, without a leading `/`, cut into parts.
+#[derive(Clone, Copy)]
+pub(super) struct Name<'a> {
+    pub path: &'a str,
+    /// Empty, or ends with `/`.
+    pub folder: &'a str,
+    pub stem: &'a str,
+    /// Empty, or starts with `.`.
+    pub extension: &'a str,
+}
+
+impl<'a> Name<'a> {
+    pub(super) fn of(path: &'a str) -> Self {
+        let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let (stem, extension) =
+            name.split_at(name.rfind('.').filter(|&dot| dot > 0).unwrap_or(name.len()));
+        Self { path, folder, stem, extension }
+    }
+}
+
+/// Where in a collection a file is.
+struct Member<'a> {
+    collection: &'a str,
+    /// The folders above `_posts`, which are categories.
+    above: &'a str,
+    inner: Name<'a>,
+}
+
+impl Source {
+    /// `None` for a file that is copied or left out by its name alone. `read` gives its bytes.
+    pub(super) fn of(config: &Config, path: &str, read: impl FnOnce() -> Vec<u8>) -> Option<Self> {
+        let (name, member) = (Name::of(path), member(config, path));
+        let left_out = |reason| Some(Self { left_out: Some(reason), ..Self::default() });
+        let is_markdown = config.is_markdown(name.extension);
+        let is_text =
+            is_markdown || TEXT_EXTENSIONS.contains(&&*name.extension.to_ascii_lowercase());
+        let is_post = member.as_ref().is_some_and(|member| member.collection == "posts");
+        match &member {
+            None if !is_text || config.filter.leaves_out(path).is_some() => return None,
+            Some(_) if is_post && !(is_text && dated(name.stem).is_some()) => {
+                return left_out(UNDATED);
+            }
+            Some(member) if let Some(reason) = config.filter.refuses(path, member.inner.path) => {
+                return left_out(reason);
+            }
+            _ => {}
+        }
+        let bytes = if is_text { read() } else { Vec::new() };
+        let is_template = is_post || has_header(&bytes);
+        match &member {
+            Some(member) if !is_template => return Some(Self::attachment(config, member)),
+            None if !is_template && !is_markdown => return None,
+            None if !is_template && is_about_repository(config, name) => return None,
+            _ => {}
+        }
+        let own = FrontMatter::of_page(&data::text(&bytes));
+        let error = own.as_ref().err().cloned();
+        let own = own.unwrap_or_default();
+        let defaults = match &member {
+            Some(member) => {
+                config.defaults(&path[config.collections_folder.len()..], member.collection)
+            }
+            None => config.defaults(path, "pages"),
+        };
+        let categories = [&defaults.categories[..], &own.categories].concat();
+        let values = FrontMatter { categories, ..own.or(&defaults) };
+        if values.published == Some(false) && is_template && !config.shows_unpublished {
+            return left_out(UNPUBLISHED);
+        }
+        let urls = match &member {
+            Some(member) => document_urls(config, member, &values),
+            None => vec![page_url(config, name, &values)],
+        };
+        let extension = config.built_extension(name.extension);
+        let written: Vec<_> = urls.iter().map(|url| written_file(url, extension)).collect();
+        let address = urls.first().filter(|url| url.ends_with('/')).or(written.first()).cloned();
+        let FrontMatter { redirect_from, redirect_to, .. } = values;
+        let (left_out, is_copied) = (None, !is_template);
+        Some(Self {
+            left_out,
+            is_template,
+            is_copied,
+            is_post,
+            address,
+            written,
+            redirect_from,
+            redirect_to,
+            error,
+        })
+    }
+
+    /// A file without front matter in a collection, which is copied to the collection's place.
+    fn attachment(config: &Config, Member { collection, inner, .. }: &Member<'_>) -> Self {
+        let url = fill(&config.collections[*collection], |placeholder| match placeholder {
+            "collection" => Some((*collection).to_owned()),
+            "path" => Some([inner.folder, inner.stem].concat()),
+            "name" => Some(inner.stem.to_owned()),
+            "title" | "output_ext" => Some(String::new()),
+            _ => None,
+        });
+        let written = [url.trim_end_matches('/'), inner.extension].concat();
+        Self { address: Some(written.clone()), written: vec![written], ..Self::default() }
+    }
+}
+
+fn is_about_repository(config: &Config, name: Name<'_>) -> bool {
+    NOT_PAGES.iter().any(|it| it.eq_ignore_ascii_case(name.stem))
+        && !config.filter.includes(name.path)
+}
+
+fn member<'a>(config: &Config, path: &'a str) -> Option<Member<'a>> {
+    let inside = path.strip_prefix(&config.collections_folder)?;
+    if let Some((collection, inner)) = inside.strip_prefix('_').and_then(|it| it.split_once('/'))
+        && config.collections.contains_key(collection)
+    {
+        return Some(Member { collection, above: "", inner: Name::of(inner) });
+    }
+    let (above, inner) = inside.split_once("/_posts/")?;
+    let is_reached =
+        config.filter.leaves_out(&path[..config.collections_folder.len() + above.len()]).is_none();
+    is_reached.then(|| Member { collection: "posts", above, inner: Name::of(inner) })
+}
+
+/// The date and the rest of a name such as `2024-01-31-title`.
+fn dated(stem: &str) -> Option<(&str, &str)> {
+    let (end, _) = stem.match_indices('-').nth(2)?;
+    let is_date = stem[..end].bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+    (is_date && Date::readings(&stem[..end], false).is_some())
+        .then(|| (&stem[..end], &stem[end + 1..]))
+}
+
+fn page_url(config: &Config, name: Name<'_>, values: &FrontMatter) -> String {
+    let extension = config.built_extension(name.extension);
+    let usual = match (matches!(extension, ".html" | ".htm" | ".xhtml"), name.stem) {
+        (true, "index") => "/:path/".to_owned(),
+        (true, _) => format!("/:path/:basename{}", permalink::ending(&config.permalink)),
+        (false, _) => "/:path/:basename:output_ext".to_owned(),
+    };
+    fill(values.permalink.as_ref().unwrap_or(&usual), |placeholder| match placeholder {
+        "path" => Some(name.folder.trim_end_matches('/').to_owned()),
+        "basename" => Some(name.stem.to_owned()),
+        "output_ext" => Some(extension.to_owned()),
+        _ => None,
+    })
+}
+
+/// One for each day that the document's date may fall on.
+fn document_urls(config: &Config, member: &Member<'_>, values: &FrontMatter) -> Vec<String> {
+    let &Member { collection, above, inner } = member;
+    let (date_in_name, rest) = dated(inner.stem).unzip();
+    let own_slug = values.slug.as_deref().or(rest).unwrap_or(inner.stem).trim_end_matches('.');
+    let categories = |spell: fn(&str) -> String| {
+        let mut seen = foldhash::HashSet::default();
+        let all = above.split('/').chain(values.categories.iter().map(String::as_str)).map(spell);
+        Vec::from_iter(all.filter(|category| seen.insert(category.clone()))).join("/")
+    };
+    let template = values.permalink.as_ref().unwrap_or(&config.collections[collection]);
+    let url = |date: Option<Date>| {
+        fill(template, |placeholder| match placeholder {
+            "collection" => Some(collection.to_owned()),
+            "path" => Some([inner.folder, inner.stem].concat()),
+            "name" => Some(slug(inner.stem)),
+            "title" => Some(title(own_slug)),
+            "slug" => Some(slug(own_slug)),
+            "categories" => Some(categories(str::to_lowercase)),
+            "slugified_categories" => Some(categories(slug)),
+            "output_ext" => Some(config.built_extension(inner.extension).to_owned()),
+            _ => date?.placeholder(placeholder),
+        })
+    };
+    let mut written = values.date.as_deref().into_iter().chain(date_in_name);
+    match written.find_map(|text| Date::readings(text, config.has_time_zone)) {
+        Some(dates) => dates.into_iter().map(Some).map(url).collect(),
+        None => vec![url(None)],
+    }
+}
