@@ -29,6 +29,16 @@ pub(super) trait Quirks: Send + Sync {
         false
     }
 
+    /// Whether a rewrite to `/x.html` gets the redirect that a request for it would.
+    fn respells_rewrites(&self) -> bool {
+        false
+    }
+
+    /// Whether something other than a rule answers every path that has no file.
+    fn answers_every_path(&self) -> bool {
+        false
+    }
+
     fn is_error_page(&self, path: &[u8]) -> bool {
         path == b"/404.html"
     }
@@ -93,6 +103,9 @@ impl Server {
         }
         match found {
             Lookup::Moved(_, to) if answer.works() => Hop::respell(to),
+            Lookup::Nothing | Lookup::FolderWithoutIndex(_) if self.quirks.answers_every_path() => {
+                Hop::Done(Answer::Fallback)
+            }
             _ => Hop::Done(answer),
         }
     }
@@ -130,8 +143,15 @@ impl Server {
             }),
             Action::Redirect => Hop::Done(Answer::Elsewhere(to)),
             Action::Rewrite if rule.local => {
+                let found = self.quirks.find(&self.profile, site, to.as_bytes());
+                if let Lookup::Moved(_, to) = &found
+                    && self.quirks.respells_rewrites()
+                {
+                    let (to, rule) = (to.clone(), Some(number));
+                    return Hop::Redirect(Redirect { to, query: None, rule, has_fragment: false });
+                }
                 let is_shell = rule.pattern.literal.is_none() && rule.destination.is_fixed();
-                let answer = match self.file_at(site, to.as_bytes()) {
+                let answer = match self.answer(site, &found) {
                     Answer::File(file) if is_shell && site.format(file).is_page() => {
                         Answer::Shell(file)
                     }

@@ -60,7 +60,7 @@ impl<'a> Setup<'a> {
     pub(super) fn read_redirects(
         &mut self,
         rules: &mut Rules,
-        parse: fn(&mut Reader<'_>),
+        parse: impl FnOnce(&mut Reader<'_>),
     ) -> Result<(), Error> {
         let path = self.site.root().join(REDIRECTS);
         if !is_file(self.site, &path) {

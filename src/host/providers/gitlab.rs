@@ -5,7 +5,9 @@ use crate::extract::Link;
 use crate::host::profile::Handling::Serve;
 use crate::host::profile::{Profile, Winner, spellings};
 use crate::host::rules::file::{Skipped, dropped};
-use crate::host::rules::lines::{Dialect, is_url, lines, own_path, redirect_advice, simple_line};
+use crate::host::rules::lines::{
+    Dialect, Placeholder, is_url, lines, own_path, redirect_advice, simple_line,
+};
 use crate::host::rules::pattern::Leniency;
 use crate::host::rules::reader::{Draft, Reader, Unbound};
 use crate::host::rules::rule::Action;
@@ -19,7 +21,7 @@ pub(super) const PROVIDER: Provider = Provider { redirect_advice, ..Provider::ne
 
 const DIALECT: Dialect = Dialect {
     splat_is_segment: true,
-    placeholder_anywhere: false,
+    placeholder: Placeholder::StartOfSegment,
     leniency: Leniency { trailing_slash: true, letter_case: true },
 };
 const MOST_RULES: usize = 1000;

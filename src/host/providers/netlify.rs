@@ -9,9 +9,9 @@ use crate::Error;
 use crate::extract::{Link, Role, Syntax, data};
 use crate::host::profile::Handling::{self, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
-use crate::host::rules::file::{Skipped, dropped, unevaluated};
+use crate::host::rules::file::{Skipped, dropped};
 use crate::host::rules::lines::{
-    Dialect, before_comment, is_url, lines, own_path, redirect_advice,
+    Dialect, Placeholder, before_comment, is_url, lines, own_path, redirect_advice,
 };
 use crate::host::rules::pattern::Leniency;
 use crate::host::rules::reader::{Draft, Reader};
@@ -34,7 +34,7 @@ pub(super) const PROVIDER: Provider = Provider {
 
 const DIALECT: Dialect = Dialect {
     splat_is_segment: false,
-    placeholder_anywhere: false,
+    placeholder: Placeholder::WholeSegment,
     leniency: Leniency { trailing_slash: true, letter_case: false },
 };
 
@@ -82,13 +82,14 @@ pub(super) fn read_redirects(reader: &mut Reader<'_>) {
 fn line<'a>(fields: &[&'a str], reader: &Reader<'a>) -> Result<Draft<'a>, Skipped> {
     let is_target = |field: &&str| field.starts_with('/') || is_url(field);
     let (from, rest) = (fields[0], &fields[1..]);
-    let Some(at) = rest.iter().position(is_target) else {
-        return match rest {
-            [status] if from.ends_with("/*") && status.starts_with('2') => {
-                unevaluated("it passes the request on unchanged")
-            }
-            _ => dropped("it has no target that starts with `/` or `https://`"),
-        };
+    // A status in place of the target passes the request on unchanged.
+    let has_target = rest.first().is_none_or(|field| {
+        !field.starts_with(|c: char| c.is_ascii_digit()) || field.contains('=')
+    });
+    let (parameters, to, after) = match rest.iter().position(is_target) {
+        _ if !has_target => (&[][..], None, rest),
+        Some(at) => (&rest[..at], Some(Link::bare(reader.text, rest[at])), &rest[at + 1..]),
+        None => return dropped("it has no target that starts with `/` or `https://`"),
     };
     let pairs = |fields: &[&str]| -> Result<Parameters, Skipped> {
         let pair = |field: &&str| match field.split_once('=') {
@@ -97,23 +98,30 @@ fn line<'a>(fields: &[&'a str], reader: &Reader<'a>) -> Result<Draft<'a>, Skippe
         };
         fields.iter().map(pair).collect()
     };
-    let after = &rest[at + 1..];
     let status = after.first().and_then(|field| field.trim_end_matches('!').parse().ok());
     let forced = status.is_some() && after[0].ends_with('!');
     let conditions = pairs(&after[status.is_some() as usize..])?;
-    let draft = rule(from, Link::bare(reader.text, rest[at]), status, reader)?;
+    let draft = rule(from, to, status, reader)?;
     let conditional = conditions.iter().any(|(key, _)| key != "Sign");
-    Ok(Draft { parameters: pairs(&rest[..at])?, forced, conditional, ..draft })
+    Ok(Draft { parameters: pairs(parameters)?, forced, conditional, ..draft })
 }
 
 /// What `_redirects` and `netlify.toml` have in common.
 fn rule<'a>(
     from: &str,
-    to: Link<'a>,
+    to: Option<Link<'a>>,
     status: Option<u16>,
     reader: &Reader<'_>,
 ) -> Result<Draft<'a>, Skipped> {
     let action = Action::of_status(status.unwrap_or(301));
+    let to = match (to, from.strip_suffix("/*")) {
+        (Some(to), _) => to,
+        (None, Some(folder)) if action == Action::Rewrite => {
+            let href = format!("{folder}/:splat").into();
+            Link { href, span: 0..0, syntax: Syntax::Plain, role: Role::Rewrite }
+        }
+        (None, _) => return dropped("it has no target that starts with `/` or `https://`"),
+    };
     if from == to.href && action == Action::Redirect {
         return dropped("it leads to its own source");
     }
@@ -124,8 +132,19 @@ fn rule<'a>(
     if path.trim_end_matches('*').contains('*') {
         return dropped("`*` works only at the end of the source");
     }
+    let pattern = DIALECT.pattern(&reader.site_path(path));
+    // `/docs/* /docs/v2/:splat` does not apply to what is under `/docs/v2` already.
+    let fixed_target = reader.site_path(to.href.trim_end_matches("/:splat"));
+    let leads_into_itself = path.ends_with('*')
+        && action != Action::Rewrite
+        && to.href.starts_with('/')
+        && pattern.may_match(&fixed_target)
+        && pattern.matches(&fixed_target).is_some();
     let to = Some(to).filter(|to| !to.href.starts_with("/.netlify/"));
-    Ok(Draft::new(DIALECT.pattern(&reader.site_path(path)), to, action))
+    Ok(Draft {
+        except_under: leads_into_itself.then_some(fixed_target),
+        ..Draft::new(pattern, to, action)
+    })
 }
 
 #[derive(Deserialize)]
@@ -141,11 +160,12 @@ struct Redirect {
     from: Option<Spanned<String>>,
     #[serde(alias = "destination")]
     to: Option<Spanned<String>>,
-    status: Option<u16>,
+    /// A number, with or without quotes.
+    status: Option<toml::Value>,
     #[serde(default)]
     force: bool,
     #[serde(default, alias = "params", alias = "parameters")]
-    query: BTreeMap<String, String>,
+    query: BTreeMap<String, toml::Value>,
     #[serde(default)]
     conditions: toml::Table,
 }
@@ -156,23 +176,38 @@ fn read_settings(reader: &mut Reader<'_>) -> Result<bool, String> {
     for redirect in settings.redirects {
         let table = redirect.span();
         let Redirect { from, to, status, force, query, conditions } = redirect.into_inner();
-        let (Some(from), Some(to)) = (from, to) else {
+        let Some(from) = from else {
             reader.add(table, dropped("it needs both `from` and `to`"));
             continue;
         };
+        let span = if to.is_some() { inside_quotes(&from) } else { table };
         let (syntax, role) = (Syntax::Json, Role::Reference);
-        let to = Link { span: inside_quotes(&to), href: to.into_inner().into(), syntax, role };
-        let draft = rule(from.get_ref(), to, status, reader).map(|draft| Draft {
-            parameters: query.into_iter().collect(),
+        let to = to.map(|to| Link {
+            span: inside_quotes(&to),
+            href: to.into_inner().into(),
+            syntax,
+            role,
+        });
+        let draft =
+            match status.map(|status| text_of(status).trim_end_matches('!').parse()).transpose() {
+                Ok(status) => rule(from.get_ref(), to, status, reader),
+                Err(_) => dropped("its `status` is not a number"),
+            };
+        let draft = draft.map(|draft| Draft {
+            parameters: query.into_iter().map(|(key, value)| (key, text_of(value))).collect(),
             forced: force,
             conditional: !conditions.is_empty(),
             ..draft
         });
-        reader.add(inside_quotes(&from), draft);
+        reader.add(span, draft);
     }
     let pretty_urls =
         || settings.build?.get("processing")?.get("html")?.get("pretty_urls")?.as_bool();
     Ok(pretty_urls().unwrap_or(true))
+}
+
+fn text_of(value: toml::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 fn inside_quotes(string: &Spanned<String>) -> std::ops::Range<usize> {

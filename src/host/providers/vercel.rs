@@ -5,7 +5,7 @@ use jsonc_parser::ast::Object;
 use crate::Error;
 use crate::extract::{Role, json_link};
 use crate::host::answer::Hop;
-use crate::host::lookup::usual_address;
+use crate::host::lookup::{self, Lookup, usual_address};
 use crate::host::profile::Handling::{Miss, Serve};
 use crate::host::profile::{Profile, spellings};
 use crate::host::rules::file::{Skipped, dropped, unevaluated};
@@ -16,6 +16,7 @@ use crate::host::rules::rule::Action;
 use crate::host::rules::set::Rules;
 use crate::host::server::{Quirks, Server};
 use crate::host::setup::{Provider, Setup, nearest, settings_file};
+use crate::host::unpublished::at_top;
 use crate::site::{FileId, Site, split_name};
 
 const SETTINGS: &str = "vercel.json";
@@ -34,6 +35,16 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
         Some(path) => setup.read_rules(path, &mut rules, read)?,
         None => UrlStyle::default(),
     };
+    let mut targets = setup.rule_files.iter().flat_map(|file| &file.links);
+    if style.clean
+        && targets.any(|to| {
+            to.role == Role::Rewrite && to.href.starts_with('/') && to.href.ends_with(".html")
+        })
+    {
+        setup.notices.push(format!(
+            "{SETTINGS}: with `cleanUrls`, write a rewrite's destination without `.html`"
+        ));
+    }
     let clean_url = if style.clean { Serve } else { Miss };
     let profile = Profile {
         any_index: true,
@@ -52,6 +63,14 @@ struct Vercel {
 impl Quirks for Vercel {
     fn intercept(&self, _: &Profile, _: &Site, path: &[u8], _: &str) -> Option<Hop> {
         restyle(self.style, path).map(Hop::respell)
+    }
+
+    /// With `cleanUrls` a page is deployed without its `.html`, so not even a rewrite finds it there.
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+        match self.style.clean && path.ends_with(b".html") {
+            true => Lookup::Nothing,
+            false => lookup::find(profile, site, path),
+        }
     }
 
     fn rewrites_fall_through(&self) -> bool {
@@ -76,12 +95,23 @@ fn restyle(style: UrlStyle, path: &[u8]) -> Option<Vec<u8>> {
     if style.clean {
         let page = bare.strip_suffix(b".html").unwrap_or(bare);
         let page = page.strip_suffix(b"/index").unwrap_or(page);
-        slash &= page.len() == bare.len();
+        if page.len() < bare.len() {
+            slash = style.trailing_slash == Some(true);
+        }
         bare = page;
     }
-    if let Some(wanted) = style.trailing_slash.filter(|_| !bare.starts_with(b"/.well-known")) {
-        slash = wanted && !split_name(bare).1.contains(&b'.');
-    }
+    let name = split_name(bare).1;
+    let is_word = |text: &[u8]| {
+        !text.is_empty() && text.iter().all(|&it| it.is_ascii_alphanumeric() || it == b'_')
+    };
+    slash = match (style.trailing_slash, name.iter().rposition(|&byte| byte == b'.')) {
+        (None, _) => slash,
+        (Some(false), _) => false,
+        _ if at_top(bare, &[".well-known"]) => slash,
+        (Some(true), None) => true,
+        // `/v1.2/` looks like a file's name and loses its slash. `/v1.2-beta/` stays as it is asked for.
+        (Some(true), Some(dot)) => slash && !(dot > 0 && is_word(&name[dot + 1..])),
+    };
     let styled = [bare, if slash || bare.is_empty() { b"/" } else { b"" }].concat();
     (styled != path).then_some(styled)
 }
@@ -130,14 +160,9 @@ fn draft<'a>(
     let is_opaque =
         conditional && to.value.contains(':') || to.value.split(['/', '?']).nth(1) == Some("api");
     let to = Some(json_link(text, to, Role::Reference));
-    Ok(Draft {
-        pattern,
-        parameters: Vec::new(),
-        to: to.filter(|_| !(is_opaque && (conditional || action == Action::Rewrite))),
-        action: status.filter(|&code| code >= 400).map_or(action, Action::Refuse),
-        forced: false,
-        conditional,
-    })
+    let to = to.filter(|_| !(is_opaque && (conditional || action == Action::Rewrite)));
+    let action = status.filter(|&code| code >= 400).map_or(action, Action::Refuse);
+    Ok(Draft { conditional, ..Draft::new(pattern, to, action) })
 }
 
 /// The syntax of path-to-regexp 6.

@@ -53,9 +53,17 @@ pub(crate) fn simple_line<'a>(
 pub(crate) struct Dialect {
     /// `*` is a wildcard only as a whole segment.
     pub splat_is_segment: bool,
-    /// `:name` is a placeholder in the middle of a segment too.
-    pub placeholder_anywhere: bool,
+    pub placeholder: Placeholder,
     pub leniency: Leniency,
+}
+
+/// Where `:name` may stand in a source.
+#[derive(Clone, Copy)]
+pub(crate) enum Placeholder {
+    /// The name runs to the next `/`, as in `:post-id`.
+    WholeSegment,
+    StartOfSegment,
+    Anywhere,
 }
 
 impl Dialect {
@@ -67,12 +75,16 @@ impl Dialect {
             let starts_segment = source[..source.len() - rest.len()].ends_with('/');
             rest = &rest[c.len_utf8()..];
             let is_segment = starts_segment && (rest.is_empty() || rest.starts_with('/'));
-            let is_placeholder = rest.starts_with(|c: char| c.is_ascii_alphabetic())
-                && (self.placeholder_anywhere || starts_segment);
+            let name = match self.placeholder {
+                _ if c != ':' => "",
+                Placeholder::WholeSegment | Placeholder::StartOfSegment if !starts_segment => "",
+                Placeholder::WholeSegment => rest.split(['/', '*']).next().unwrap_or_default(),
+                _ if rest.starts_with(|c: char| c.is_ascii_alphabetic()) => leading_name(rest),
+                _ => "",
+            };
             match c {
                 '*' if is_segment || !self.splat_is_segment => builder.capture("splat", ".*"),
-                ':' if is_placeholder => {
-                    let name = leading_name(rest);
+                ':' if !name.is_empty() => {
                     builder.capture(name, "[^/]+");
                     rest = &rest[name.len()..];
                 }
@@ -89,12 +101,12 @@ mod tests {
 
     const LENIENT: Dialect = Dialect {
         splat_is_segment: true,
-        placeholder_anywhere: false,
+        placeholder: Placeholder::StartOfSegment,
         leniency: Leniency { trailing_slash: true, letter_case: true },
     };
     const STRICT: Dialect = Dialect {
         splat_is_segment: false,
-        placeholder_anywhere: true,
+        placeholder: Placeholder::Anywhere,
         leniency: Leniency { trailing_slash: false, letter_case: false },
     };
 

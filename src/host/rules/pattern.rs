@@ -99,6 +99,10 @@ impl Pattern {
         self.captures.iter().position(|names| names.iter().any(|known| known == name))
     }
 
+    pub(crate) fn capture_names(&self) -> impl Iterator<Item = &str> {
+        self.captures.iter().filter_map(|names| names.first()).map(String::as_str)
+    }
+
     /// The text of each capture, if the path matches.
     pub(crate) fn matches(&self, path: &str) -> Option<Vec<String>> {
         self.matches_exactly(path).or_else(|| {
@@ -122,9 +126,12 @@ impl Pattern {
     /// Whether it matches paths that no site has, at any depth.
     pub(crate) fn is_site_wide(&self) -> bool {
         const PROBES: [&str; 2] = ["/zq7xk", "/wv3jy/pn8ru/hd5tm"];
-        // The clues spare most patterns from being compiled.
-        let may_match = |path| self.clues.are_in(path) || self.clues.are_in(&other_spelling(path));
-        PROBES.into_iter().all(|probe| may_match(probe) && self.matches(probe).is_some())
+        PROBES.into_iter().all(|probe| self.may_match(probe) && self.matches(probe).is_some())
+    }
+
+    /// A cheap test that spares most patterns from being compiled.
+    pub(crate) fn may_match(&self, path: &str) -> bool {
+        self.clues.are_in(path) || self.clues.are_in(&other_spelling(path))
     }
 }
 

@@ -29,6 +29,8 @@ pub(crate) struct Draft<'a> {
     pub to: Option<Link<'a>>,
     pub action: Action,
     pub forced: bool,
+    /// It does not apply to paths that begin with this.
+    pub except_under: Option<String>,
     /// It has a condition on the visitor, such as a country or a cookie.
     pub conditional: bool,
 }
@@ -36,7 +38,8 @@ pub(crate) struct Draft<'a> {
 impl<'a> Draft<'a> {
     /// A rule with no condition, which gives way to a file.
     pub(crate) fn new(pattern: Pattern, to: Option<Link<'a>>, action: Action) -> Self {
-        Self { pattern, parameters: Vec::new(), to, action, forced: false, conditional: false }
+        let (parameters, forced, except_under, conditional) = Default::default();
+        Self { pattern, parameters, to, action, forced, except_under, conditional }
     }
 }
 
@@ -83,7 +86,7 @@ impl<'a> Reader<'a> {
 
     /// If the source `names_prefix`, a target without the site's sub-path is outside the site.
     fn compile(&mut self, draft: Draft<'_>, names_prefix: bool) -> Result<Rule, Skipped> {
-        let Draft { pattern, parameters, to, action, forced, conditional } = draft;
+        let Draft { pattern, parameters, to, action, forced, except_under, conditional } = draft;
         let written = to.as_ref().map_or("a function", |to| &to.href).to_owned();
         let syntax = (self.modifiers, self.unbound == Unbound::BecomesEmpty);
         let parse = |text: &str| Template::parse(text, &pattern, &parameters, syntax);
@@ -120,6 +123,7 @@ impl<'a> Reader<'a> {
             parameters,
             action,
             forced,
+            except_under: except_under.filter(|_| !fallback),
             fallback,
             destination,
             local,

@@ -27,6 +27,8 @@ pub(crate) struct Rule {
     pub action: Action,
     /// It applies even where there is a file.
     pub forced: bool,
+    /// It does not apply to paths that begin with this.
+    pub except_under: Option<String>,
     /// It answers every path with one page or another server, and so would hide every fault.
     pub fallback: bool,
     /// A site path, or if not `local` a URL or the name of a function.
@@ -58,6 +60,9 @@ impl Rule {
         if takes_query
             && (given.len() != self.parameters.len() || !self.parameters.iter().all(is_met))
         {
+            return None;
+        }
+        if self.except_under.as_ref().is_some_and(|start| path.starts_with(start)) {
             return None;
         }
         let captures = self.pattern.matches(path)?;

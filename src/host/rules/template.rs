@@ -28,9 +28,17 @@ impl Template {
     ) -> (Self, Option<String>) {
         let (mut parts, mut unbound, mut rest) = (Vec::new(), None, text);
         while let Some(at) = rest.find([':', '$']) {
-            let name = leading_name(&rest[at + 1..]);
+            // In `_redirects` a name ends where the source's does: `:post-id`, or `:a` in `:a_x`.
+            let of_query = parameters.iter().filter_map(|(_, value)| value.strip_prefix(':'));
+            let known = pattern
+                .capture_names()
+                .chain(of_query)
+                .filter(|name| rest[at + 1..].starts_with(name));
+            let known =
+                known.max_by_key(|name| name.len()).filter(|_| !modifiers && !drops_unbound);
+            let name = known.unwrap_or_else(|| leading_name(&rest[at + 1..]));
             let (placeholder, mut after) = rest[at..].split_at(1 + name.len());
-            let is_number = name.starts_with(|c: char| c.is_ascii_digit());
+            let is_number = known.is_none() && name.starts_with(|c: char| c.is_ascii_digit());
             let may_bind =
                 !name.is_empty() && if is_number { modifiers } else { rest[at..].starts_with(':') };
             let parameter = parameters.iter().find(|(_, value)| value == placeholder);

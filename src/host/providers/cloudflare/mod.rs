@@ -2,3 +2,5 @@
 
 pub(super) mod pages;
 mod redirects;
+pub(super) mod workers;
+mod wrangler;

@@ -1,6 +1,6 @@
 //! Cloudflare Pages.
 
-use super::redirects;
+use super::{redirects, wrangler};
 use crate::Error;
 use crate::host::profile::Handling::{Redirect, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
@@ -11,18 +11,16 @@ use crate::host::setup::{Provider, Setup, settings_file};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_any_depth, at_top};
 use crate::site::{FileId, Site};
 
-const WRANGLER_FILES: [&str; 3] = ["wrangler.toml", "wrangler.json", "wrangler.jsonc"];
-
 pub(crate) const PROVIDER: Provider = Provider {
     // Workers use Wrangler too.
-    evidence: |site| settings_file(site, &WRANGLER_FILES, "pages_build_output_dir"),
+    evidence: |site| settings_file(site, &wrangler::FILES, "pages_build_output_dir"),
     redirect_advice,
     ..Provider::new(load)
 };
 
 fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
     let mut rules = Rules::default();
-    setup.read_redirects(&mut rules, redirects::read)?;
+    setup.read_redirects(&mut rules, |reader| redirects::read(reader, true))?;
     let profile = Profile {
         page: spellings(Serve, Redirect, Redirect),
         folder: spellings(Redirect, Serve, Redirect),
@@ -46,6 +44,10 @@ impl Quirks for Pages {
             at_any_depth(&path, &[".DS_Store", "node_modules"])
                 .then_some("the upload leaves out `node_modules` and `.DS_Store`")
         }
+    }
+
+    fn respells_rewrites(&self) -> bool {
+        true
     }
 
     fn is_error_page(&self, path: &[u8]) -> bool {

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::extract::Link;
 use crate::host::rules::file::{Skipped, dropped};
-use crate::host::rules::lines::{Dialect, before_comment, is_url, lines, simple_line};
+use crate::host::rules::lines::{Dialect, Placeholder, before_comment, is_url, lines, simple_line};
 use crate::host::rules::pattern::Leniency;
 use crate::host::rules::reader::{Draft, Reader};
 use crate::host::rules::rule::Action;
@@ -12,17 +12,18 @@ use crate::resolve::Href;
 
 const DIALECT: Dialect = Dialect {
     splat_is_segment: false,
-    placeholder_anywhere: true,
+    placeholder: Placeholder::Anywhere,
     leniency: Leniency { trailing_slash: false, letter_case: false },
 };
 const MOST_STATIC_RULES: usize = 2000;
 const MOST_DYNAMIC_RULES: usize = 100;
 const MOST_LINE_BYTES: usize = 2000;
 
-pub(super) fn read(reader: &mut Reader<'_>) {
+/// With `has_indexes`, the host sends `/x/index.html` to `/x/`.
+pub(super) fn read(reader: &mut Reader<'_>, has_indexes: bool) {
     let (text, mut seen) = (reader.text, Seen::default());
     for fields in lines(text) {
-        let draft = rule(before_comment(&fields), reader, &mut seen);
+        let draft = rule(before_comment(&fields), reader, has_indexes, &mut seen);
         reader.add(Link::bare(text, fields[0]).span, draft);
     }
 }
@@ -37,6 +38,7 @@ struct Seen {
 fn rule<'a>(
     fields: &[&'a str],
     reader: &Reader<'a>,
+    has_indexes: bool,
     seen: &mut Seen,
 ) -> Result<Draft<'a>, Skipped> {
     let (from, to, action) = simple_line(fields, &[200, 301, 302, 303, 307, 308])?;
@@ -62,7 +64,7 @@ fn rule<'a>(
         return dropped("the target must be a path, or for a redirect an `https://` URL");
     }
     let to_index = to.ends_with("/index") || to.ends_with("/index.html");
-    if is_local && to_index && (from.ends_with("/*") || from.ends_with('/')) {
+    if is_local && to_index && (from.ends_with("/*") || has_indexes && from.ends_with('/')) {
         return dropped("Cloudflare takes a rule from a folder to an index page for a loop");
     }
     if from.matches('*').count() > 1 {

@@ -1,0 +1,155 @@
+//! The static assets of a Cloudflare Worker.
+
+use globset::{Glob, GlobSet};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::{redirects, wrangler};
+use crate::Error;
+use crate::host::answer::{Answer, Hop};
+use crate::host::lookup::{self, Lookup};
+use crate::host::profile::Handling::{Redirect, Serve};
+use crate::host::profile::{Profile, Winner, spellings};
+use crate::host::rules::lines::redirect_advice;
+use crate::host::rules::set::Rules;
+use crate::host::server::{Quirks, Server};
+use crate::host::setup::{Provider, Setup, is_file, read};
+use crate::host::unpublished::{READ_AS_SETTINGS, at_top};
+use crate::model::wording::unknown;
+use crate::model::{paths, readable};
+use crate::site::{FileId, Site, split_name};
+
+const IGNORE_FILE: &str = ".assetsignore";
+const HTML_HANDLINGS: [&str; 4] =
+    ["auto-trailing-slash", "force-trailing-slash", "drop-trailing-slash", "none"];
+
+pub(crate) const PROVIDER: Provider = Provider {
+    evidence,
+    redirect_advice,
+    clean_url_advice: Some("it would be served with another `html_handling`"),
+    ..Provider::new(load)
+};
+
+/// Most Workers have no files, and a repository's other folders are not the Worker's.
+fn evidence(site: &Site) -> Option<&'static str> {
+    let (name, path) = wrangler::find(site)?;
+    let Ok(settings) = wrangler::settings(site, &path) else {
+        // Loading the host reports the fault.
+        return read(site, &path).is_ok_and(|text| text.contains("assets")).then_some(name);
+    };
+    let is_this_site =
+        |folder: String| paths::join(&paths::join(&path, ".."), folder) == site.root();
+    let is_pages = settings.pages_build_output_dir.is_some();
+    (!is_pages && settings.assets?.directory.is_none_or(is_this_site)).then_some(name)
+}
+
+fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+    let site = setup.site;
+    let path = wrangler::find(site).map(|(_, path)| path);
+    let settings =
+        path.as_ref().map(|path| wrangler::settings(site, path)).transpose()?.unwrap_or_default();
+    let in_settings = |cause| Error::in_file(&path.clone().unwrap_or_default(), cause);
+    let assets = settings.assets.unwrap_or_default();
+    let handling = assets.html_handling.as_deref().unwrap_or(HTML_HANDLINGS[0]);
+    let profile = profile(handling).map_err(in_settings)?;
+    let mut rules = Rules::default();
+    let has_indexes = !profile.indexes.is_empty();
+    setup.read_redirects(&mut rules, |reader| redirects::read(reader, has_indexes))?;
+    let routes = |negated: bool| {
+        let routes = assets.script_routes().filter(|route| route.starts_with('!') == negated);
+        let globs = routes.map(|route| Glob::new(route.trim_start_matches('!')));
+        globs
+            .collect::<Result<Vec<_>, _>>()
+            .and_then(GlobSet::new)
+            .map_err(|error| in_settings(error.to_string()))
+    };
+    let not_found = assets.not_found_handling.as_deref();
+    let quirks = Workers {
+        ignored: ignored(site)?,
+        script_routes: routes(false)?,
+        file_routes: routes(true)?,
+        has_fallback: settings.main.is_some() || not_found == Some("single-page-application"),
+        has_error_pages: not_found == Some("404-page"),
+    };
+    Ok(Server::new(profile, rules, quirks))
+}
+
+fn profile(html_handling: &str) -> Result<Profile, String> {
+    let base = Profile { reserved: Some("/cdn-cgi/"), ..Profile::with_indexes(&["index.html"]) };
+    let (bare, slash) =
+        (spellings(Serve, Redirect, Redirect), spellings(Redirect, Serve, Redirect));
+    Ok(match html_handling {
+        "auto-trailing-slash" => {
+            Profile { page: bare, folder: slash, winner: Winner::Spelling, ..base }
+        }
+        "force-trailing-slash" => Profile { page: slash, folder: slash, ..base },
+        "drop-trailing-slash" => Profile { page: bare, folder: bare, winner: Winner::Page, ..base },
+        "none" => Profile { indexes: Vec::new(), ..base },
+        other => return Err(unknown("html_handling", other, HTML_HANDLINGS.into_iter())),
+    })
+}
+
+fn ignored(site: &Site) -> Result<Gitignore, Error> {
+    let path = site.root().join(IGNORE_FILE);
+    let text = if is_file(site, &path) { read(site, &path)? } else { String::new() };
+    let mut builder = GitignoreBuilder::new(".");
+    let added = text.lines().try_for_each(|line| builder.add_line(None, line).map(drop));
+    added.and_then(|()| builder.build()).map_err(|error| Error::in_file(&path, error))
+}
+
+struct Workers {
+    ignored: Gitignore,
+    script_routes: GlobSet,
+    /// Exceptions to `script_routes`.
+    file_routes: GlobSet,
+    /// The script or `index.html` answers whatever the files do not.
+    has_fallback: bool,
+    has_error_pages: bool,
+}
+
+impl Quirks for Workers {
+    fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
+        if at_top(&site.path(file), &["_redirects", "_headers", IGNORE_FILE]) {
+            return Some(READ_AS_SETTINGS);
+        }
+        let found = self.ignored.matched_path_or_any_parents(site.label(file), false);
+        found.is_ignore().then_some("it matches a line of .assetsignore")
+    }
+
+    fn intercept(&self, _: &Profile, _: &Site, path: &[u8], _: &str) -> Option<Hop> {
+        let path = &*readable(path);
+        let goes_to_script = self.script_routes.is_match(path) && !self.file_routes.is_match(path);
+        goes_to_script.then_some(Hop::Done(Answer::Unknown))
+    }
+
+    /// `/x.html` also leads to `x/index.html`, and `/x/index.html` to `x.html`.
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+        let found = lookup::find(profile, site, path);
+        let endings = [&b"/index.html"[..], b"/index", b".html"];
+        let bare = endings.iter().find_map(|ending| path.strip_suffix(*ending));
+        let Some(bare) = bare.filter(|_| found == Lookup::Nothing && !profile.indexes.is_empty())
+        else {
+            return found;
+        };
+        match lookup::find(profile, site, bare) {
+            Lookup::File(file) if site.name(file) != split_name(bare).1 => {
+                Lookup::Moved(file, bare.to_vec())
+            }
+            Lookup::Moved(file, to) if site.name(file) != split_name(bare).1 => {
+                Lookup::Moved(file, to)
+            }
+            _ => found,
+        }
+    }
+
+    fn answers_every_path(&self) -> bool {
+        self.has_fallback
+    }
+
+    fn respells_rewrites(&self) -> bool {
+        true
+    }
+
+    fn is_error_page(&self, path: &[u8]) -> bool {
+        self.has_error_pages && path.ends_with(b"/404.html")
+    }
+}
