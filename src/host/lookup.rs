@@ -41,7 +41,7 @@ fn is_dots(name: &[u8]) -> bool {
 }
 
 /// A browser leaves `a%2F..%2Fb` alone, and a server resolves it once decoded, up to its root.
-fn without_dots(path: &[u8]) -> Option<Vec<u8>> {
+pub(super) fn without_dots(path: &[u8]) -> Option<Vec<u8>> {
     let mut names = Vec::new();
     for name in segments(path) {
         match name {

@@ -19,6 +19,8 @@ pub(super) struct Provider {
     pub load: fn(&mut Setup<'_>) -> Result<Server, Error>,
     /// The name of a file that shows that the site is on this host, if the site has one.
     pub evidence: fn(&Site) -> Option<&'static str>,
+    /// The evidence counts only if no other host has any.
+    pub evidence_is_weak: bool,
     /// Its file of rules, in the site's root or above, which other hosts do not read.
     pub file_with_rules: Option<&'static str>,
     /// How to redirect one path to another.
@@ -33,6 +35,7 @@ impl Provider {
         Self {
             load,
             evidence: |_| None,
+            evidence_is_weak: false,
             file_with_rules: None,
             redirect_advice: |_, to| {
                 format!(

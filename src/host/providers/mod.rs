@@ -1,5 +1,6 @@
 //! The table of hosts. To add one, write a file with a `Provider` and enter it here.
 
+mod apache;
 mod cloudflare;
 mod firebase;
 mod github;
@@ -19,6 +20,7 @@ use crate::site::Site;
 pub(crate) enum HostName {
     #[default]
     Plain,
+    Apache,
     GithubPages,
     GithubPagesBranch,
     GitlabPages,
@@ -34,6 +36,7 @@ impl HostName {
     pub(super) fn provider(self) -> &'static Provider {
         match self {
             Self::Plain => &plain::PROVIDER,
+            Self::Apache => &apache::PROVIDER,
             Self::GithubPages => &github::FROM_ACTION,
             Self::GithubPagesBranch => &github::FROM_BRANCH,
             Self::GitlabPages => &gitlab::PROVIDER,
@@ -63,7 +66,10 @@ impl std::fmt::Display for HostName {
 /// The hosts that have a settings file here, each with the name of the file.
 pub(crate) fn configured_hosts(site: &Site) -> Vec<(HostName, &'static str)> {
     let with_evidence = |&host: &HostName| Some((host, (host.provider().evidence)(site)?));
-    HostName::value_variants().iter().filter_map(with_evidence).collect()
+    let all = HostName::value_variants().iter().filter_map(with_evidence);
+    let (weak, strong): (Vec<_>, Vec<_>) =
+        all.partition(|(host, _)| host.provider().evidence_is_weak);
+    if strong.is_empty() { weak } else { strong }
 }
 
 pub(super) fn files_with_rules() -> impl Iterator<Item = &'static str> {

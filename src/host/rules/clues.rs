@@ -48,7 +48,7 @@ impl Clues {
         Self(joined.collect())
     }
 
-    pub(super) fn are_in(&self, text: &str) -> bool {
+    pub(crate) fn are_in(&self, text: &str) -> bool {
         let text = marked(text);
         self.0.iter().any(|clues| clues.iter().all(|clue| text.contains(clue)))
     }

@@ -80,15 +80,22 @@ pub(crate) struct Candidates<'a> {
     next: usize,
 }
 
+impl Candidates<'_> {
+    /// The next one that has this number or a higher one.
+    pub(crate) fn first_from(&mut self, number: usize) -> Option<usize> {
+        let first_in =
+            |list: &&[usize]| list.get(list.partition_point(|&rule| rule < number)).copied();
+        let rule = self.lists.iter().filter_map(first_in).min()?;
+        self.next = rule + 1;
+        Some(rule)
+    }
+}
+
 impl Iterator for Candidates<'_> {
     type Item = usize;
 
     fn next(&mut self) -> Option<usize> {
-        let first_in =
-            |list: &&[usize]| list.get(list.partition_point(|&rule| rule < self.next)).copied();
-        let rule = self.lists.iter().filter_map(first_in).min()?;
-        self.next = rule + 1;
-        Some(rule)
+        self.first_from(self.next)
     }
 }
 

@@ -1,0 +1,242 @@
+//! Apache httpd 2.4 as shared hosting has it, with `.htaccess` in any folder.
+
+mod access;
+mod alias;
+mod htaccess;
+mod regex;
+mod request;
+mod rewrite;
+mod rewrite_rule;
+mod syntax;
+mod text;
+mod visit;
+mod walk;
+
+use foldhash::{HashMap, HashSet};
+
+use self::htaccess::Parser;
+use self::request::{Httpd, Outcome};
+use self::visit::{Address, Redirection, Request};
+use self::walk::{Folders, Walk};
+use crate::Error;
+use crate::host::answer::{Answer, Hop, Redirect};
+use crate::host::lookup::{self, Lookup};
+use crate::host::profile::Profile;
+use crate::host::rules::file::Skipped;
+use crate::host::rules::pattern::decoded;
+use crate::host::rules::set::Rules;
+use crate::host::server::{Quirks, Server};
+use crate::host::setup::{Provider, Setup, read};
+use crate::host::unpublished::at_any_depth;
+use crate::model::{encode_path, readable};
+use crate::site::{FileId, Site, fold};
+
+const HTACCESS: &str = ".htaccess";
+
+pub(super) const PROVIDER: Provider = Provider {
+    evidence: |site| {
+        let is_for_another_host = site.find(b"/_redirects").is_some();
+        (!is_for_another_host && htaccess_files(site).next().is_some()).then_some(HTACCESS)
+    },
+    // Templates bring an `.htaccess` along to every host.
+    evidence_is_weak: true,
+    redirect_advice: |from, to| {
+        let source = fancy_regex::escape(&decoded(from)).replace(' ', r"\s");
+        format!("add to .htaccess: RedirectMatch 301 ^{source}$ {to}")
+    },
+    clean_url_advice: Some(
+        "it would be served with `Options +MultiViews`; if your server has clean URLs, pass `--clean-urls`",
+    ),
+    ..Provider::new(load)
+};
+
+/// Without those of installed packages.
+fn htaccess_files(site: &Site) -> impl Iterator<Item = FileId> {
+    let files = site.folders().iter().filter_map(|folder| folder.file(HTACCESS.as_bytes()));
+    files.filter(|&file| !at_any_depth(&site.folder_of(file).path, &["node_modules"]))
+}
+
+fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+    let (site, base_url) = (setup.site, setup.base_url);
+    let prefix = readable(base_url.prefix()).trim_end_matches('/').to_owned();
+    let address = Address { url: base_url.url_of(b"/"), has_origin: base_url.has_origin(), prefix };
+    let mut apache = Apache {
+        address,
+        folders: Folders::default(),
+        error_pages: HashSet::default(),
+        programs: programs(site),
+    };
+    let mut files: Vec<_> = htaccess_files(site).collect();
+    files.sort_by_key(|&file| &site.folder_of(file).path);
+    let mut bytes_read = 0;
+    for file in files {
+        bytes_read += apache.read(setup, file, bytes_read)?;
+    }
+    let profile = Profile::with_indexes(&["index.html", "index.htm", "index.php", "index.shtml"]);
+    let pages = apache.folders.values().flat_map(|file| &file.error_pages);
+    let pages = pages.filter_map(|page| {
+        apache.find(&profile, site, apache.address.site_path(page)?.as_bytes()).file()
+    });
+    apache.error_pages = pages.map(|file| site.path(file)).collect();
+    Ok(Server::new(profile, Rules::default(), apache))
+}
+
+struct Apache {
+    address: Address,
+    folders: Folders,
+    /// Site paths.
+    error_pages: HashSet<Vec<u8>>,
+    programs: HashMap<Vec<u8>, Vec<String>>,
+}
+
+impl Apache {
+    /// Takes in one `.htaccess`, after those above it. Returns its length.
+    fn read(
+        &mut self,
+        setup: &mut Setup<'_>,
+        file: FileId,
+        bytes_read: usize,
+    ) -> Result<usize, Error> {
+        let site = setup.site;
+        let (label, folder) = (site.label(file), readable(&site.folder_of(file).path));
+        let path = site.root().join(&label);
+        let text = read(site, &site.real_path(file))?;
+        let Parser { file, mut remarks, first_rule, .. } =
+            Parser::parse(site, &self.address, &text, bytes_read);
+        let inherited = Walk::new(site, &self.folders, &folder).setting(|above| above.engine_is_on);
+        if let Some(span) = first_rule.filter(|_| file.engine_is_on.or(inherited).is_none()) {
+            remarks
+                .skip(span, Skipped::Dropped("rewrite rules need `RewriteEngine On`".to_owned()));
+        }
+        let base = file.base.as_ref().map(|base| format!("{}/", base.trim_end_matches('/')));
+        let is_missing = |base: &&String| site.find(base.as_bytes()).is_none();
+        if let Some(base) = base
+            .as_ref()
+            .filter(is_missing)
+            .filter(|_| folder == "/" && self.address.prefix.is_empty())
+        {
+            // The rules are written for a sub-path that the check was not told of.
+            setup.notices.push(format!("{label} has `RewriteBase {base}`; if the site is served there, give that with --base-url"));
+            self.address.prefix = base.trim_end_matches('/').to_owned();
+        }
+        if self.address.prefix.len() + 1 != setup.base_url.prefix().len() {
+            remarks.links.retain(|link| !link.href.starts_with('/'));
+        }
+        remarks.names_prefix = true;
+        let (mut rule_file, notices) = remarks.finish(path, &label, &text);
+        let base = base.as_deref().and_then(|base| self.address.site_path(base));
+        rule_file.address = base.unwrap_or(&folder).into();
+        setup.rule_files.push(rule_file);
+        setup.notices.extend(notices);
+        self.folders.insert(folder.into_owned(), file);
+        Ok(text.len())
+    }
+
+    fn serve(&self, profile: &Profile, site: &Site, request: &Request) -> Outcome {
+        let httpd = Httpd {
+            site,
+            profile,
+            address: &self.address,
+            folders: &self.folders,
+            applies_rules: true,
+        };
+        match httpd.serve(request) {
+            // A rule for the whole site hides nothing: the files are asked first.
+            Outcome::CaughtByFallback => {
+                match (Httpd { applies_rules: false, ..httpd }).serve(request) {
+                    Outcome::Answer(Answer::NotFound | Answer::NoIndex(_), _) => {
+                        Outcome::CaughtByFallback
+                    }
+                    outcome => outcome,
+                }
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn request(&self, path: &[u8], query: &str) -> Request {
+        let uri = [&self.address.prefix, &*readable(path)].concat();
+        let line = format!("GET {}{query} HTTP/1.1", encode_path(uri.as_bytes()));
+        let query = query.trim_start_matches('?').to_owned();
+        Request {
+            uri,
+            query,
+            line,
+            depth: 0,
+            is_rewritten: false,
+            is_subrequest: false,
+            rules_ended: false,
+        }
+    }
+
+    fn redirect(&self, Redirection { to, query, has_fragment, rule, .. }: Redirection) -> Hop {
+        let Some(path) = self.address.own_path(&to).and_then(|path| self.address.site_path(path))
+        else {
+            return Hop::Done(Answer::Elsewhere(to));
+        };
+        let query = Some(if query.is_empty() { query } else { format!("?{query}") });
+        Hop::Redirect(Redirect { to: path.into(), query, rule, has_fragment })
+    }
+}
+
+impl Quirks for Apache {
+    fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
+        Walk::new(site, &self.folders, &readable(&site.path(file))).denial()
+    }
+
+    fn intercept(&self, profile: &Profile, site: &Site, path: &[u8], query: &str) -> Option<Hop> {
+        // Rules are matched as text, so only the files answer a path that is not UTF-8.
+        std::str::from_utf8(path).ok()?;
+        Some(match self.serve(profile, site, &self.request(path, query)) {
+            Outcome::Answer(answer, None) => Hop::Done(answer),
+            Outcome::Answer(answer, Some(to)) => Hop::Rewritten(answer, to.into_bytes()),
+            Outcome::Redirect(redirection) => self.redirect(redirection),
+            Outcome::CaughtByFallback => Hop::Done(Answer::Fallback),
+        })
+    }
+
+    /// The target of a rewrite goes through the rules again.
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+        let found = lookup::find(profile, site, path);
+        if found.file().is_some() || std::str::from_utf8(path).is_err() {
+            return found;
+        }
+        match self.serve(profile, site, &Request { is_rewritten: true, ..self.request(path, "") }) {
+            Outcome::Answer(Answer::File(file) | Answer::NotDeployed(file, _), _) => {
+                Lookup::File(file)
+            }
+            Outcome::Answer(Answer::Unknown, _) | Outcome::Redirect(_) => Lookup::Opaque,
+            _ => found,
+        }
+    }
+
+    fn is_error_page(&self, path: &[u8]) -> bool {
+        self.error_pages.contains(path)
+    }
+
+    fn paths_like(&self, path: &str) -> Vec<String> {
+        let uri = [&self.address.prefix, path].concat();
+        let bare = path.trim_end_matches('/').as_bytes();
+        let mut paths = self.programs.get(&fold(bare)).cloned().unwrap_or_default();
+        for folder in path.match_indices('/').map(|(at, _)| &path[..=at]) {
+            let Some(file) = self.folders.get(folder) else { continue };
+            paths.extend(file.aliases.candidates(&uri).map(|alias| alias.as_path()));
+            let rules = file.rules.index().candidates([&path[folder.len()..]]);
+            paths.extend(rules.map(|number| file.rules.list[number].pattern.as_path()));
+        }
+        paths
+    }
+}
+
+/// The paths of PHP and SSI pages without their ending, which a rule or `MultiViews` may add.
+fn programs(site: &Site) -> HashMap<Vec<u8>, Vec<String>> {
+    let mut by_folded_path = HashMap::<_, Vec<_>>::default();
+    for file in site.files() {
+        let name = site.name(file);
+        if let Some(stem) = name.strip_suffix(b".php").or(name.strip_suffix(b".shtml")) {
+            let path = [&site.folder_of(file).path, stem].concat();
+            by_folded_path.entry(fold(&path)).or_default().push(readable(&path).into_owned());
+        }
+    }
+    by_folded_path
+}
