@@ -88,7 +88,8 @@ def check(site: Generator, project: Path) -> None:
 
     placed("--fix", "--base-url", clean["base_url"])
     run(*site.build.split(), cwd=project)
-    left = [fault for fault in planted if fault[2] not in ("case-mismatch", "missing-prefix")]
+    # The prefix is never written to a source.
+    left = [fault for fault in planted if fault[2] != "case-mismatch"]
     expect(f"{site.name}: the certain fixes survive a rebuild", placed(), left)
 
 

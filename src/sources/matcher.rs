@@ -1,218 +1,232 @@
 //! Chooses, among the mentions that are like a built link, those that it came from.
 
-use std::cell::OnceCell;
-use std::path::Path;
+use foldhash::{HashMap, HashSet};
 
-use foldhash::HashMap;
-
-use super::files::SourceFiles;
-use super::mentions::Language;
-use super::shape::{self, Shape};
-use super::{Key, Mention};
-use crate::extract::{self, Parser};
-use crate::model::Source;
-use crate::site::Storage;
-use crate::{Finding, Report};
-
-/// How a mention matches a built link, the closest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Likeness {
-    Same,
-    /// With another extension, more or fewer `../`, or the site's prefix.
-    Rewritten,
-    /// Made absolute from the folder of its own source.
-    Resolved,
-}
+use super::catalog::Sources;
+use super::index::{Candidate, Entries, Index, short_label};
+use super::languages::{Form, Kind, Language};
+use super::likeness::{BuiltLink, Likeness};
+use super::origins::Origin;
+use crate::Finding;
+use crate::model::{Format, Syntax};
 
 /// With more mentions than this to spare, a link is too common to tell where a page got it.
 const MOST_RIVALS: usize = 64;
 
-fn link_of(finding: &Finding) -> (&str, &str) {
-    (finding.href().unwrap_or_default(), finding.target().unwrap_or_default())
+/// The findings of one built file that have the same link.
+pub(super) struct Group<'a> {
+    pub findings: Vec<&'a Finding>,
+    pub link: BuiltLink,
+    /// No other file has this broken link.
+    pub is_only_here: bool,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Match<'a> {
+    pub candidate: &'a Candidate,
+    likeness: Likeness,
+    /// That of the mention, or a weaker one where its place or its match leaves doubt.
+    pub kind: Kind,
+}
+
+pub(super) enum Outcome<'a> {
+    /// One entry for each finding of the group.
+    Traced(Vec<Option<Match<'a>>>),
+    /// The page's own source has the link, or may have it, and the line is in doubt.
+    Unclear,
+    Unknown,
+}
+
+/// Whether the built file has this link, which is decoded.
+type PageHas<'a> = &'a dyn Fn(&str) -> bool;
+
 pub(super) struct Matcher<'a> {
-    files: SourceFiles,
-    has_page: Vec<OnceCell<bool>>,
-    /// In the order of the files, and of their text.
-    mentions: HashMap<Key, Vec<Mention>>,
-    storage: &'a dyn Storage,
-    root: &'a Path,
-    /// For each link and its target, the mentions that any page can have included.
-    includable: HashMap<(&'a str, &'a str), Vec<usize>>,
-    /// The names in the site's sub-path.
-    prefix: Vec<String>,
-    /// For each link, how many findings have it.
-    uses: HashMap<&'a str, usize>,
-    /// The links of the built pages that had to be read again.
-    page_links: HashMap<&'a str, OnceCell<Vec<String>>>,
+    pub sources: &'a Sources,
+    pub index: &'a Index,
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(
-        report: &'a Report,
-        storage: &'a dyn Storage,
-        files: SourceFiles,
-        found: Vec<Mention>,
-    ) -> Self {
-        let mut mentions: HashMap<Key, Vec<Mention>> = HashMap::default();
-        found
+    pub(super) fn trace(&self, group: &Group<'_>, page_has: PageHas<'_>) -> Outcome<'a> {
+        let origin = self.sources.origins.of(group.findings[0].file());
+        let own_file = match origin {
+            Some(Origin::File(file)) if !self.sources.files[file].is_partial() => Some(file),
+            _ => None,
+        };
+        let own = own_file.map_or(Vec::new(), |file| self.own(file, &group.link, page_has));
+        let shared = self.shared(group, own_file, page_has);
+
+        // Values count only where links do not account for all, and other text comes last.
+        let count = group.findings.len();
+        let up_to = |kind, matches: &[Match<'a>]| {
+            Vec::from_iter(matches.iter().copied().filter(|found| found.kind <= kind))
+        };
+        let enough = [Kind::Link, Kind::Value]
             .into_iter()
-            .for_each(|mention| mentions.entry(mention.shape.key()).or_default().push(mention));
-        let mut uses = HashMap::default();
-        report
-            .findings
-            .iter()
-            .filter_map(Finding::href)
-            .for_each(|href| *uses.entry(href).or_default() += 1);
-        let mut matcher = Self {
-            has_page: files.files.iter().map(|_| OnceCell::new()).collect(),
-            files,
-            mentions,
-            storage,
-            root: &report.root,
-            includable: HashMap::default(),
-            prefix: shape::names(&report.prefix),
-            uses,
-            page_links: report
-                .findings
-                .iter()
-                .map(|finding| (finding.file(), OnceCell::new()))
-                .collect(),
-        };
-        for finding in &report.findings {
-            if !matcher.includable.contains_key(&link_of(finding)) {
-                let includable = matcher.find_includable(link_of(finding));
-                matcher.includable.insert(link_of(finding), includable);
-            }
-        }
-        matcher
-    }
-
-    fn find_includable(&self, (href, target): (&str, &str)) -> Vec<usize> {
-        let (built, target) = (Shape::of(href), Shape::of(target).names);
-        let is_includable = |mention: &Mention| {
-            let file = &self.files.files[mention.file];
-            let has_page = || file.has_page_in(self.storage, self.root);
-            self.likeness(&mention.shape, &built, &target)
-                .is_some_and(|likeness| likeness != Likeness::Resolved)
-                && !self.has_page[mention.file].get_or_init(has_page)
-        };
-        let mentions = self.mentions.get(&built.key()).into_iter().flatten().enumerate();
-        let found = mentions.filter(|(_, mention)| is_includable(mention));
-        found.map(|(number, _)| number).collect()
-    }
-
-    /// The sources of the `count` links in a page that are written like `finding`'s, or none.
-    pub(super) fn place(&self, finding: &Finding, count: usize) -> Vec<Source> {
-        let built = Shape::of(finding.href().unwrap_or_default());
-        let target = Shape::of(finding.target().unwrap_or_default()).names;
-        let likeness = |mention: &Mention| self.likeness(&mention.shape, &built, &target);
-        let mentions = self.mentions.get(&built.key()).map_or(&[][..], Vec::as_slice);
-        let own_file = self.files.origin_of(self.storage, self.root, finding.file());
-        let first_own = mentions.partition_point(|mention| Some(mention.file) < own_file);
-        let own = mentions[first_own..].iter().take_while(|mention| Some(mention.file) == own_file);
-        let own = self.closest(
-            finding,
-            &built,
-            own.filter_map(|mention| Some((likeness(mention)?, mention))).collect(),
-        );
-        let sources = |mentions: &[&Mention], is_sure: bool| {
-            let source = |mention: &&Mention| {
-                let certain =
-                    is_sure && self.files.files[mention.file].language != Language::Script;
-                Source { certain, ..mention.source.clone() }
-            };
-            mentions.iter().map(source).cycle().take(count).collect()
-        };
-        if own.len() == count {
-            return sources(&own, true);
-        }
-        let includable = &self.includable[&link_of(finding)];
-        if includable.len() > count + MOST_RIVALS {
-            return Vec::new();
-        }
-        let shared: Vec<_> = (includable.iter().map(|&number| &mentions[number]))
-            .filter(|mention| {
-                Some(mention.file) != own_file && self.may_be_included(mention, finding, count)
-            })
-            .collect();
-        let in_one_file = shared.windows(2).all(|pair| pair[0].file == pair[1].file);
-        match (own.len(), shared.len()) {
-            (1, 0) => sources(&own, true),
-            // In a template, a relative link that is wrong on this page may be right on others.
-            (0, found) if found == 1 || found == count && in_one_file => {
-                sources(&shared, !built.is_relative)
-            }
-            _ => Vec::new(),
+            .find(|&kind| up_to(kind, &own).len() + up_to(kind, &shared).len() >= count);
+        let kind = enough.unwrap_or(Kind::Text);
+        match pair(&group.findings, &up_to(kind, &own), &up_to(kind, &shared)) {
+            Some(matches) => Outcome::Traced(matches),
+            None if own.is_empty() && origin != Some(Origin::Tie) => Outcome::Unknown,
+            None => Outcome::Unclear,
         }
     }
 
-    /// The best of the rated mentions in the page's own source.
-    fn closest<'m>(
+    /// The matches among the candidates with these numbers, in the order of their text.
+    fn rate(
         &self,
-        finding: &Finding,
-        built: &Shape,
-        mut rated: Vec<(Likeness, &'m Mention)>,
-    ) -> Vec<&'m Mention> {
-        // A mention that stands unchanged in the page has given that link, and not this one.
-        rated.retain(|(likeness, mention)| {
-            *likeness == Likeness::Same
-                || built.is_relative
-                || !self.links_in(finding).contains(&mention.shape.decoded)
-        });
-        let best = rated.iter().map(|(likeness, _)| *likeness).min();
-        // A generator that adds `../` turns one relative link into the very text of another.
-        let bar =
-            best.map(|best| if built.is_relative { best.max(Likeness::Rewritten) } else { best });
+        mut numbers: Vec<usize>,
+        link: &BuiltLink,
+        page_has: PageHas<'_>,
+    ) -> Vec<Match<'a>> {
+        numbers.sort_unstable();
+        numbers.dedup();
+        let rate = |number: usize| {
+            let candidate = &self.index.candidates[number];
+            Some(Match {
+                candidate,
+                likeness: link.likeness(candidate)?,
+                kind: candidate.mention.kind,
+            })
+        };
+        // A link that stands unchanged in the page has given that link, and not this one.
+        let gave_another = |Match { candidate, likeness, kind }: &Match<'_>| {
+            let is_plain_link = *kind == Kind::Link && candidate.mention.form == Form::Literal;
+            let is_changed = *likeness != Likeness::Same && !link.shape.is_relative;
+            is_plain_link && is_changed && page_has(&candidate.shape.decoded)
+        };
+        numbers.into_iter().filter_map(rate).filter(|found| !gave_another(found)).collect()
+    }
+
+    /// The best matches in the page's own source.
+    fn own(&self, file: usize, link: &BuiltLink, page_has: PageHas<'_>) -> Vec<Match<'a>> {
+        let file_of = |number: &usize| self.index.candidates[*number].file;
+        let in_file = |Entries { all, .. }: &'a Entries| {
+            let first = all.partition_point(|number| file_of(number) < file);
+            all[first..].iter().copied().take_while(move |number| file_of(number) == file)
+        };
+        let numbers = link.keys().filter_map(|key| self.index.entries.get(&key)).flat_map(in_file);
+        let mut rated = self.rate(numbers.collect(), link, page_has);
+
+        // The same text is no closer than a rewritten one: a generator that adds `../` turns one
+        // link into the very text of another.
+        let has_closer = rated
+            .iter()
+            .any(|found| found.kind == Kind::Link && found.likeness < Likeness::Resolved);
+        rated.retain(|found| !has_closer || found.likeness < Likeness::Resolved);
+        for found in &mut rated {
+            // A short value, such as `Node.js`, may be a name from which the address was made.
+            if found.kind == Kind::Value && found.likeness == Likeness::Resolved {
+                found.kind = Kind::Text;
+            }
+        }
         rated
-            .into_iter()
-            .filter(|(likeness, _)| Some(*likeness) <= bar)
-            .map(|(_, mention)| mention)
-            .collect()
     }
 
-    fn links_in(&self, finding: &Finding) -> &[String] {
-        let read = || {
-            let content = finding.origin.content.as_ref()?;
-            let bytes = super::read(self.storage, &content.path)?;
-            let text = extract::decode(&bytes, content.format, None).text;
-            let (found, _) = extract::extract(&text, content.format, Parser::Auto).ok()?;
-            Some(found.links.iter().map(|link| shape::decoded(&link.href)).collect())
-        };
-        self.page_links
-            .get(finding.file())
-            .map_or(&[], |links| links.get_or_init(|| read().unwrap_or_default()))
+    /// The matches in other files that can have put the link on the page.
+    fn shared(
+        &self,
+        group: &Group<'_>,
+        own_file: Option<usize>,
+        page_has: PageHas<'_>,
+    ) -> Vec<Match<'a>> {
+        let entries = group.link.whole_keys().filter_map(|key| self.index.entries.get(&key));
+        let lists = entries.flat_map(|entries| [&entries.in_templates, &entries.in_loose_prose]);
+        let lists = lists.filter(|list| list.len() <= group.findings.len() + MOST_RIVALS);
+        let mut rated = self.rate(lists.flatten().copied().collect(), &group.link, page_has);
+        let labels = HashSet::from_iter(group.findings.iter().filter_map(|finding| label(finding)));
+        rated.retain_mut(|found| {
+            let Candidate { file: number, shape, label, .. } = found.candidate;
+            let file = &self.sources.files[*number];
+            // In a template, a relative link that is wrong on this page may be right on others.
+            let is_style = matches!(file.language, Language::Css | Language::Sass);
+            let depends_on_page = shape.is_relative
+                && group.link.shape.is_relative
+                && !(is_style && group.is_only_here);
+            // The page has its source, and nothing says that this file is a part of it.
+            let is_stray = file.language.is_prose() && !file.is_partial() && own_file.is_some();
+            if depends_on_page || is_stray {
+                found.kind = Kind::Text;
+            }
+            // A link that many pages have comes from a template, unless its text says otherwise.
+            let has_same_text = || label.as_ref().is_some_and(|label| labels.contains(label));
+            Some(*number) != own_file
+                && found.likeness != Likeness::Resolved
+                && can_feed(file.language, group.findings[0])
+                && (!file.language.is_prose() || group.is_only_here || has_same_text())
+        });
+        rated
     }
+}
 
-    /// Whether a file other than the page's own source can have put the link there.
-    fn may_be_included(&self, mention: &Mention, finding: &Finding, count: usize) -> bool {
-        let file = &self.files.files[mention.file];
-        // A link that many pages have comes from a template, unless its text says otherwise.
-        let is_only_here = || finding.href().and_then(|href| self.uses.get(href)) == Some(&count);
-        let has_same_text = || {
-            let text =
-                finding.written.as_ref().and_then(|written| written.place.excerpt.text_after_tag());
-            text.is_some_and(|text| mention.source.written.place.excerpt.parts()[0].contains(text))
-        };
-        !file.language.is_prose() || is_only_here() || has_same_text()
+/// A style sheet gives links only to styles, a feed only to feeds, and a page's template to neither.
+fn can_feed(language: Language, finding: &Finding) -> bool {
+    let format = finding.origin.content.as_ref().map(|content| content.format);
+    match language {
+        Language::Css | Language::Sass => (finding.written.as_ref())
+            .is_some_and(|written| matches!(written.syntax, Syntax::Css | Syntax::CssInMarkup)),
+        Language::Xml(own) => format == Some(own),
+        Language::Data(_) | Language::JavaScript | Language::Component => true,
+        _ => format != Some(Format::Css),
     }
+}
 
-    fn likeness(&self, source: &Shape, built: &Shape, target: &[String]) -> Option<Likeness> {
-        if source.decoded == built.decoded {
-            return Some(Likeness::Same);
+fn label(finding: &Finding) -> Option<String> {
+    finding.written.as_ref()?.place.excerpt.text_after_tag().map(short_label)
+}
+
+/// Gives the findings their matches, unless there is more than one way to do so.
+fn pair<'a>(
+    findings: &[&Finding],
+    own: &[Match<'a>],
+    shared: &[Match<'a>],
+) -> Option<Vec<Option<Match<'a>>>> {
+    let count = findings.len();
+    let in_turn =
+        |matches: &[Match<'a>]| matches.iter().copied().map(Some).cycle().take(count).collect();
+    let in_one_file =
+        shared.windows(2).all(|pair| pair[0].candidate.file == pair[1].candidate.file);
+    match (own.len(), shared.len()) {
+        (0, 0) => None,
+        (found, _) if found == count => Some(in_turn(own)),
+        (1, 0) => Some(repeated(findings, own[0])),
+        (0, found) if found == 1 || (found == count && in_one_file) => Some(in_turn(shared)),
+        (0, _) => None,
+        _ => pair_by_label(findings, own, shared),
+    }
+}
+
+/// A reference or a variable gives its link several times. A link with its own text gives no other.
+fn repeated<'a>(findings: &[&Finding], found: Match<'a>) -> Vec<Option<Match<'a>>> {
+    let (own, labels) =
+        (&found.candidate.label, Vec::from_iter(findings.iter().map(|finding| label(finding))));
+    let is_told_apart = own.is_some() && labels.contains(own);
+    labels.iter().map(|label| (!is_told_apart || label == own).then_some(found)).collect()
+}
+
+/// The link's text tells which is which. What is left over comes from the one shared mention.
+fn pair_by_label<'a>(
+    findings: &[&Finding],
+    own: &[Match<'a>],
+    shared: &[Match<'a>],
+) -> Option<Vec<Option<Match<'a>>>> {
+    let labels = Vec::from_iter(findings.iter().map(|finding| label(finding)));
+    let mut by_label: HashMap<&str, (Vec<Match<'a>>, usize)> = HashMap::default();
+    for found in own {
+        if let Some(label) = &found.candidate.label {
+            by_label.entry(label).or_default().0.push(*found);
         }
-        // A link that lacks the prefix, or names another site, was not rewritten.
-        let in_site = target.strip_prefix(&self.prefix[..]).filter(|_| source.origin.is_empty())?;
-        if source.names.is_empty() && source.tail.is_empty() {
-            None
-        } else if source.names == in_site
-            || source.is_relative && built.is_relative && source.names == built.names
-        {
-            Some(Likeness::Rewritten)
-        } else {
-            (source.is_relative && !source.names.is_empty() && in_site.ends_with(&source.names))
-                .then_some(Likeness::Resolved)
-        }
     }
+    for label in labels.iter().flatten() {
+        by_label.entry(label).or_default().1 += 1;
+    }
+    let mut matches =
+        Vec::from_iter(labels.iter().map(|label| match &by_label[label.as_deref()?] {
+            (mentions, 1) if mentions.len() == 1 => Some(mentions[0]),
+            _ => None,
+        }));
+    let paired = matches.iter().flatten().count();
+    if let ([rest], true) = (shared, paired == own.len()) {
+        matches.iter_mut().for_each(|found| *found = found.or(Some(*rest)));
+    }
+    (paired > 0).then_some(matches)
 }

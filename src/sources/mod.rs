@@ -1,34 +1,37 @@
 //! Points findings at the source lines that they were built from. In doubt, at none.
+//!
+//! `files` lists the sources, and `origins` pairs them with built files by their paths. `languages`
+//! finds the mentions of links in each, `matcher` chooses those that a broken link came from, and
+//! `mend` carries its suggestion over.
 
+mod address;
+mod catalog;
 mod files;
+mod index;
+mod languages;
+mod likeness;
 mod matcher;
-mod mentions;
+mod mend;
+mod origins;
 mod shape;
+mod summaries;
+mod tracer;
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use encoding_rs::Encoding;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
-use self::files::{SourceFile, SourceFiles};
-use self::matcher::Matcher;
-use self::shape::Shape;
-
-use crate::extract::{self, Syntax};
-use crate::model::place::Locator;
-use crate::model::{Content, Source, Written, digest};
-use crate::resolve::Href;
-use crate::site::{Disk, Format, Storage};
+use self::catalog::{Reader, Sources};
+use self::index::Index;
+use self::likeness::BuiltLink;
+use self::matcher::{Group, Matcher};
+use self::tracer::{Trace, Tracer};
+use crate::model::Format;
+use crate::site::{Disk, Storage};
 use crate::{Finding, Report};
-
-type Key = (String, String);
-
-struct Mention {
-    file: usize,
-    shape: Shape,
-    source: Source,
-}
 
 pub(crate) fn attach(
     report: &mut Report,
@@ -48,108 +51,53 @@ pub(crate) fn trace(
     if folders.is_empty() {
         return;
     }
-    let is_built = |finding: &Finding| {
-        finding
-            .origin
-            .content
-            .as_ref()
-            .is_some_and(|content| !matches!(content.format, Format::Markdown | Format::Other))
-    };
-    let built = report.findings.iter().enumerate().filter(|(_, finding)| is_built(finding));
-    // The findings of one page that have one link.
-    let mut groups: HashMap<(&str, &str), Vec<usize>> = HashMap::default();
-    for (number, finding) in built {
-        groups
-            .entry((finding.file(), finding.href().unwrap_or_default()))
-            .or_default()
-            .push(number);
-    }
-    if groups.is_empty() {
+    let numbers = by_file_and_link(&report.findings);
+    if numbers.is_empty() {
         return;
     }
-    let files = SourceFiles::list(storage, folders, &report.root);
-    let keys: HashSet<Key> = groups.keys().map(|(_, href)| Shape::of(href).key()).collect();
-    let found = files
-        .files
-        .par_iter()
-        .enumerate()
-        .flat_map_iter(|(number, file)| read_mentions(storage, number, file, &keys, encoding));
-    let found = found.collect();
-    let matcher = Matcher::new(report, storage, files, found);
-    let mut placed = Vec::new();
-    for numbers in groups.values() {
-        let sources = matcher.place(&report.findings[numbers[0]], numbers.len());
-        placed.extend(numbers.iter().copied().zip(sources));
+    let reader = Reader { storage, encoding };
+    let sources = Sources::new(reader, folders, &report.root, numbers.keys().copied());
+    let prefix = shape::names(&report.prefix);
+
+    let mut files_with_link: HashMap<&str, usize> = HashMap::default();
+    for href in numbers.values().flat_map(BTreeMap::keys) {
+        *files_with_link.entry(href).or_default() += 1;
     }
-    for (number, source) in placed {
-        report.findings[number].source = Some(source.into());
-    }
-    place_copies(&mut report.findings);
-    for finding in &mut report.findings {
-        let mended =
-            || shape::mend(&finding.source.as_ref()?.href, finding.href()?, finding.suggestion()?);
-        if let (mended, Some(source)) = (mended(), &mut finding.source) {
-            source.suggestion = mended;
+    let group = |(href, numbers): (&&str, &Vec<usize>)| {
+        let findings = Vec::from_iter(numbers.iter().map(|&number| &report.findings[number]));
+        let link = BuiltLink::new(findings[0], &sources, &prefix);
+        Group { findings, link, is_only_here: files_with_link[href] == 1 }
+    };
+    let groups =
+        Vec::from_iter(numbers.values().map(|links| Vec::from_iter(links.iter().map(group))));
+    let wanted = groups.iter().flatten().flat_map(|group| group.link.keys()).collect();
+    let index = Index::new(&sources, reader, &wanted);
+
+    let tracer =
+        Tracer { matcher: Matcher { sources: &sources, index: &index }, reader, prefix: &prefix };
+    let traces: Vec<_> = groups.par_iter().flat_map_iter(|groups| tracer.file(groups)).collect();
+    let numbers = Vec::from_iter(numbers.into_values().flat_map(BTreeMap::into_values).flatten());
+    let mut untraced = Vec::new();
+    for (number, trace) in numbers.into_iter().zip(traces) {
+        match trace {
+            Trace::To(source) => report.findings[number].source = Some(source),
+            Trace::Unknown => untraced.push(number),
+            Trace::Unclear => {}
         }
     }
+    summaries::trace(&mut report.findings, &untraced);
 }
 
-fn read(storage: &dyn Storage, path: &Path) -> Option<Vec<u8>> {
-    let mut bytes = Vec::new();
-    storage.read(path, &mut bytes).ok().map(|()| bytes)
-}
-
-fn read_mentions(
-    storage: &dyn Storage,
-    number: usize,
-    file: &SourceFile,
-    keys: &HashSet<Key>,
-    encoding: Option<&'static Encoding>,
-) -> Vec<Mention> {
-    let Some(bytes) = read(storage, &file.path) else { return Vec::new() };
-    let format = Format::of(file.path.as_os_str().as_encoded_bytes());
-    let text = extract::decode(&bytes, format, encoding).text;
-    let content = Content { path: file.path.clone(), format, digest: Some(digest(&text)) };
-    let mut locator = Locator::new(&text);
-    let mention = |span: std::ops::Range<usize>| {
-        let href = &text[span.clone()];
-        let shape = Some(Shape::of(href)).filter(|shape| keys.contains(&shape.key()))?;
-        let written = Written { place: locator.place(&span), span, syntax: Syntax::Plain };
-        Some(Mention {
-            file: number,
-            shape,
-            source: Source {
-                content: content.clone(),
-                written,
-                href: href.to_owned(),
-                suggestion: None,
-                certain: false,
-            },
-        })
-    };
-    mentions::find(&text, file.language).into_iter().filter_map(mention).collect()
-}
-
-/// A list page repeats the start of a post: the same link, followed by the same text.
-fn place_copies(findings: &mut [Finding]) {
-    let identity = |finding: &Finding| {
-        let excerpt = &finding.written.as_ref()?.place.excerpt;
-        excerpt.text_after_tag()?;
-        Some((finding.href()?.to_owned(), excerpt.parts()[2].to_owned()))
-    };
-    let mut originals: HashMap<_, Option<Box<Source>>> = HashMap::default();
-    for finding in findings.iter() {
-        if let (Some(source), Some(identity)) = (&finding.source, identity(finding)) {
-            let known = originals.entry(identity).or_insert_with(|| Some(source.clone()));
-            known.take_if(|known| {
-                known.content != source.content || known.written.span != source.written.span
-            });
+/// The numbers of the findings that are links in built files.
+fn by_file_and_link(findings: &[Finding]) -> BTreeMap<&str, BTreeMap<&str, Vec<usize>>> {
+    let mut numbers: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
+    for (number, finding) in findings.iter().enumerate() {
+        let format = finding.origin.content.as_ref().map(|content| content.format);
+        if let (Some(format), Some(href)) = (format, finding.href())
+            && !matches!(format, Format::Markdown | Format::Other)
+        {
+            numbers.entry(finding.file()).or_default().entry(href).or_default().push(number);
         }
     }
-    for finding in findings.iter_mut().filter(|finding| finding.source.is_none()) {
-        let is_relative = finding.href().is_some_and(|href| Href::split(href).is_path_relative());
-        finding.source = identity(finding)
-            .filter(|_| !is_relative)
-            .and_then(|identity| originals.get(&identity)?.clone());
-    }
+    numbers
 }

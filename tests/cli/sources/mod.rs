@@ -1,5 +1,8 @@
 //! `--sources`.
 
+mod edits;
+mod pages;
+
 use crate::project::{Project, text};
 
 /// Each finding's link, and where it was placed.

@@ -1,5 +1,7 @@
 //! For seeded random sites: fixing adds no finding, and changes no byte outside a link.
 
+mod decoys;
+
 use fastrand::Rng;
 
 use crate::project::{Project, encode};

@@ -1,0 +1,199 @@
+//! The path that a source's page is likely to have. It is compared with built pages from its end.
+
+use foldhash::HashSet;
+
+use super::languages::Language;
+use super::shape;
+
+/// What a generator drops from the name of a file that it renders.
+const RENDERED: &str =
+    "njk liquid j2 jinja jinja2 hbs tera ejs erb pug twig astro vue svelte jsx tsx rmd";
+
+/// The names in a path, without case, the extension of a page or the name of an index page.
+/// A date counts as three folders, since blogs write it either way.
+pub(super) fn slugs(path: &str) -> Vec<String> {
+    let mut slugs = Vec::new();
+    for name in shape::names(path) {
+        let name = name.to_lowercase().replace(' ', "-");
+        let parts = Vec::from_iter(name.splitn(4, '-'));
+        let is_number = |(part, digits): (&&str, usize)| {
+            part.len() == digits && part.bytes().all(|byte| byte.is_ascii_digit())
+        };
+        match parts.len() == 4 && parts.iter().zip([4, 2, 2]).all(is_number) {
+            true => slugs.extend(parts.into_iter().map(str::to_owned)),
+            false => slugs.push(name),
+        }
+    }
+    slugs
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Address {
+    pub slugs: Vec<String>,
+    /// It stands for a folder, so it may be the home page.
+    pub is_index: bool,
+    pub is_draft: bool,
+}
+
+/// What is known of the project.
+pub(super) struct Project<'a> {
+    /// Every name in the slugs of the built site.
+    pub built_names: &'a HashSet<String>,
+    /// Docusaurus keeps older versions beside `docs`.
+    pub has_versions: bool,
+}
+
+impl Project<'_> {
+    /// `settings` are the keys and values of the file's front matter.
+    pub(super) fn address(
+        &self,
+        label: &str,
+        language: Language,
+        settings: &[(String, String)],
+    ) -> Address {
+        let setting = |name: &str| {
+            settings.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        };
+        let is_draft = setting("draft") == Some("true") || setting("published") == Some("false");
+        let own_path = ["permalink", "url"].into_iter().filter_map(setting);
+        // `:title` and `{{ name }}` are filled in by the build.
+        if let Some(path) = own_path.into_iter().find(|path| !path.contains([':', '{'])) {
+            return Address { slugs: slugs(path), is_index: slugs(path).is_empty(), is_draft };
+        }
+        let (path, translation) = built_name(label, language);
+        let (mut address, rest) = self.section(&path);
+        let mut names =
+            Vec::from_iter(slugs(rest).into_iter().map(|name| self.without_number(name)));
+        let mut is_index = shape::names(rest).len() <= rest.matches('/').count();
+        let id = setting("id").filter(|id| self.built_names.contains(&id.to_lowercase()));
+        match setting("slug").or(id) {
+            Some(slug) if slug.starts_with('/') => {
+                names = slugs(slug);
+                is_index = names.is_empty();
+            }
+            Some(slug) => {
+                // Docusaurus puts the slug of an index page under its folder, and Hugo in its place.
+                if !is_index || address.is_empty() {
+                    names.pop();
+                }
+                names.extend(slugs(slug));
+            }
+            None => {}
+        }
+        address.extend(names);
+        if let Some(language) = translation {
+            let content = address.iter().position(|name| name == "content" || name == "docs");
+            address.insert(content.map_or(0, |at| at + 1), language);
+        }
+        Address { slugs: address, is_index, is_draft }
+    }
+
+    /// The slugs that Docusaurus gives the folder of docs or posts, and the path within it.
+    fn section<'p>(&self, path: &'p str) -> (Vec<String>, &'p str) {
+        let folders = Vec::from_iter(path.split('/'));
+        let known = (0..folders.len()).find_map(|at| {
+            let (depth, names, version) = match folders[at..] {
+                ["i18n", language, "docusaurus-plugin-content-docs", version, _, ..] => {
+                    (4, vec![language, "docs"], Some(version))
+                }
+                ["i18n", language, "docusaurus-plugin-content-blog", _, ..] => {
+                    (3, vec![language, "blog"], None)
+                }
+                ["i18n", language, "docusaurus-plugin-content-pages", _, ..] => {
+                    (3, vec![language], None)
+                }
+                ["versioned_docs", version, _, ..] => (2, vec!["docs"], Some(version)),
+                ["docs", _, ..] if self.has_versions => (1, vec!["docs"], Some("current")),
+                [section @ ("docs" | "blog"), _, ..] if at == 0 => (1, vec![section], None),
+                _ => return None,
+            };
+            Some((at + depth, names, version))
+        });
+        let Some((depth, names, version)) = known else { return (Vec::new(), path) };
+        // The version that is served by default has no folder in the built site.
+        let version = version.map(|version| version.strip_prefix("version-").unwrap_or("next"));
+        let version = version.filter(|version| self.built_names.contains(&version.to_lowercase()));
+        let names = names.into_iter().chain(version).map(str::to_lowercase).collect();
+        (names, path.splitn(depth + 1, '/').last().unwrap_or_default())
+    }
+
+    /// A number in front, as in `01-intro`, only orders the files, unless the site kept it.
+    fn without_number(&self, name: String) -> String {
+        let unnumbered = name.trim_start_matches(|c: char| c.is_ascii_digit());
+        let title = unnumbered.trim_start_matches(['-', '_', '.']);
+        let is_numbered =
+            !title.is_empty() && title.len() < unnumbered.len() && unnumbered.len() < name.len();
+        if is_numbered && !self.built_names.contains(&name) { title.to_owned() } else { name }
+    }
+}
+
+/// The path with the extension that the built file has, and the language of `about.fr.md`.
+fn built_name(label: &str, language: Language) -> (String, Option<String>) {
+    let Some((stem, extension)) = label.rsplit_once('.') else { return (label.to_owned(), None) };
+    let is_route = language == Language::JavaScript && label.contains("pages/");
+    if language == Language::Sass {
+        return (format!("{stem}.css"), None);
+    }
+    if is_route || RENDERED.split(' ').any(|known| extension.eq_ignore_ascii_case(known)) {
+        // SvelteKit and Next name every page alike.
+        let folder = stem.strip_suffix("/+page").or(stem.strip_suffix("/page"));
+        return (folder.map_or(stem.to_owned(), |folder| format!("{folder}/index")), None);
+    }
+    let is_language = |code: &str| {
+        let main = code.split('-').next().unwrap_or(code);
+        main.len() == 2 && main != "js" && main.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
+    match stem.rsplit_once('.').filter(|(_, code)| language.is_prose() && is_language(code)) {
+        Some((stem, code)) => (format!("{stem}.{extension}"), Some(code.to_lowercase())),
+        None => (label.to_owned(), None),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Language, Project};
+
+    fn address(label: &str, settings: &[(&str, &str)]) -> String {
+        let built_names =
+            ["next", "1.0", "2-kept", "renamed"].map(str::to_owned).into_iter().collect();
+        let settings =
+            Vec::from_iter(settings.iter().map(|&(key, value)| (key.into(), value.into())));
+        let project = Project { built_names: &built_names, has_versions: true };
+        project.address(label, Language::of(label).unwrap(), &settings).slugs.join("/")
+    }
+
+    #[test]
+    fn names_lose_what_generators_drop() {
+        for (label, expected) in [
+            ("content/01-Get Started/2_intro.md", "content/get-started/intro"),
+            ("src/2-kept/README.md", "src/2-kept"),
+            ("_posts/2020-01-31-news.md", "_posts/2020/01/31/news"),
+            ("content/posts/a.fr.md", "content/fr/posts/a"),
+            ("src/routes/about/+page.svelte", "src/routes/about"),
+            ("src/feed.xml.njk", "src/feed.xml"),
+            ("css/main.scss", "css/main.css"),
+        ] {
+            assert_eq!(address(label, &[]), expected);
+        }
+    }
+
+    #[test]
+    fn only_the_default_version_has_no_folder() {
+        assert_eq!(address("site/docs/a.md", &[]), "docs/next/a");
+        assert_eq!(address("versioned_docs/version-1.0/a.md", &[]), "docs/1.0/a");
+        assert_eq!(address("versioned_docs/version-2.0/a.md", &[]), "docs/a");
+        assert_eq!(
+            address("i18n/de/docusaurus-plugin-content-docs/current/a.md", &[]),
+            "de/docs/next/a"
+        );
+    }
+
+    #[test]
+    fn front_matter_moves_a_page() {
+        assert_eq!(address("docs/a/b.md", &[("slug", "/c")]), "docs/next/c");
+        assert_eq!(address("docs/a/b.md", &[("id", "renamed")]), "docs/next/a/renamed");
+        assert_eq!(address("content/a/index.md", &[("slug", "c")]), "content/c");
+        assert_eq!(address("pages/a.html", &[("permalink", "/c/d/")]), "c/d");
+        assert_eq!(address("pages/a.html", &[("permalink", "/:title/")]), "pages/a");
+    }
+}

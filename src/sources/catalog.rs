@@ -1,0 +1,76 @@
+//! The source files, with what is known of each before its links are read.
+
+use std::path::{Path, PathBuf};
+
+use encoding_rs::Encoding;
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::address::{self, Address, Project};
+use super::files::{self, SourceFile};
+use super::languages::{self, Language};
+use super::origins::{self, Origins};
+use crate::extract;
+use crate::model::Format;
+use crate::site::Storage;
+
+#[derive(Clone, Copy)]
+pub(super) struct Reader<'a> {
+    pub storage: &'a dyn Storage,
+    pub encoding: Option<&'static Encoding>,
+}
+
+impl Reader<'_> {
+    pub(super) fn text(self, path: &Path, format: Format) -> Option<String> {
+        let mut bytes = Vec::new();
+        self.storage.read(path, &mut bytes).ok()?;
+        Some(extract::decode(&bytes, format, self.encoding).text.into_owned())
+    }
+}
+
+/// The source files, and the built files that they became.
+pub(super) struct Sources {
+    pub files: Vec<SourceFile>,
+    addresses: Vec<Address>,
+    pub origins: Origins,
+}
+
+impl Sources {
+    /// Besides the pages, only the built files that are `faulty` are of interest.
+    pub(super) fn new<'a>(
+        reader: Reader<'_>,
+        folders: &[PathBuf],
+        root: &Path,
+        faulty: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let files = files::list(folders, root);
+        let mut built: HashSet<_> = faulty.map(address::slugs).collect();
+        built.extend(origins::built_pages(root).map(|page| address::slugs(&page)));
+
+        let keeps_versions =
+            |folder: &Path| reader.storage.follow(&folder.join("versioned_docs")).is_some();
+        let has_versions =
+            folders.iter().any(|folder| folder.ancestors().take(2).any(keeps_versions))
+                || files.iter().any(|file| file.label.contains("versioned_docs/"));
+        let project =
+            Project { built_names: &built.iter().flatten().cloned().collect(), has_versions };
+        let address = |file: &SourceFile| {
+            let may_be_page = file.language.is_prose() || file.language == Language::Html;
+            let text = may_be_page.then(|| reader.text(&file.path, Format::Other)).flatten();
+            let settings = languages::data::front_matter_settings(&text.unwrap_or_default());
+            project.address(&file.label, file.language, &settings)
+        };
+        let addresses: Vec<_> = files.par_iter().map(address).collect();
+        Self { origins: Origins::new(&files, &addresses, &built), files, addresses }
+    }
+
+    /// Whether a file can be a part of pages other than its own.
+    pub(super) fn is_includable(&self, number: usize) -> bool {
+        let (file, address) = (&self.files[number], &self.addresses[number]);
+        let is_data = matches!(file.language, Language::Data(_));
+        // An index at the top is the home page, or the repository's README.
+        let is_own_page =
+            self.origins.has_page(number) || address.is_draft || address.slugs.is_empty();
+        !file.is_in_tests() && (is_data || file.is_partial() || !is_own_page)
+    }
+}

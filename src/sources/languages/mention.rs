@@ -1,0 +1,72 @@
+//! A place in a source that a built link may have come from.
+
+use std::ops::Range;
+
+use crate::extract::{Link, Syntax};
+use crate::resolve::Href;
+
+/// How sure the grammar is that the text is a link, the surest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::sources) enum Kind {
+    Link,
+    /// A whole value in a data file or in front matter.
+    Value,
+    /// It may become a link, as a string in a program may. It is named, and never edited.
+    Text,
+}
+
+/// What a generator makes of the text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::sources) enum Form {
+    Literal,
+    /// A path from the site's root, before which a helper or a variable puts the site's address.
+    FromRoot,
+    /// The name of a source file, which becomes the address of its page.
+    File,
+}
+
+#[derive(Debug, Clone)]
+pub(in crate::sources) struct Mention {
+    pub span: Range<usize>,
+    pub syntax: Syntax,
+    /// What `span` spells.
+    pub href: String,
+    /// The part of `href` that ends a template tag, as ` %}` does in `a.md %}#top`.
+    pub gap: Range<usize>,
+    pub kind: Kind,
+    pub form: Form,
+}
+
+impl Mention {
+    /// Text without escapes.
+    pub(super) fn plain(text: &str, span: Range<usize>, kind: Kind) -> Self {
+        let href = text[span.clone()].to_owned();
+        Self { span, syntax: Syntax::Plain, href, gap: 0..0, kind, form: Form::Literal }
+    }
+
+    pub(super) fn of_link(link: Link<'_>, kind: Kind) -> Self {
+        let Link { href, span, syntax, .. } = link;
+        Self { span, syntax, href: href.into_owned(), gap: 0..0, kind, form: Form::Literal }
+    }
+
+    /// For a mention that was found in a part of the file, which begins at `start`.
+    pub(super) fn shifted(self, start: usize) -> Self {
+        Self { span: start + self.span.start..start + self.span.end, ..self }
+    }
+
+    /// The address that it gives.
+    pub(in crate::sources) fn link(&self) -> String {
+        [&self.href[..self.gap.start], &self.href[self.gap.end..]].concat()
+    }
+
+    /// What `href` must be, to give the address `link`.
+    pub(in crate::sources) fn href_for(&self, link: &str) -> String {
+        let Href { origin, path, query, fragment } = Href::split(link);
+        [origin, path, &self.href[self.gap.clone()], query, fragment].concat()
+    }
+}
+
+/// A single word, such as a tag's name, is not taken for a path.
+pub(super) fn looks_like_path(text: &str) -> bool {
+    text.contains(['/', '.', '#']) && !text.contains(['\n', '<', '{'])
+}

@@ -1,0 +1,120 @@
+//! Finds the links in a source file, by the grammar of its language.
+//!
+//! A mention proves nothing by itself: it counts only when it matches a broken link of the built
+//! site.
+
+mod asciidoc;
+mod components;
+pub(super) mod data;
+mod html;
+mod markdown;
+mod mention;
+mod program;
+mod restructured;
+mod spans;
+mod style;
+mod template;
+mod tokens;
+
+use self::data::{Notation, Purpose};
+pub(super) use self::mention::{Form, Kind, Mention};
+use crate::extract::markdown::front_matter;
+use crate::model::Format;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Language {
+    Markdown,
+    Mdx,
+    Restructured,
+    AsciiDoc,
+    /// With or without template tags.
+    Html,
+    /// Astro, Svelte or Vue.
+    Component,
+    /// A feed, a sitemap or an SVG image.
+    Xml(Format),
+    Css,
+    /// Sass or Less.
+    Sass,
+    Data(Notation),
+    /// With JSX and types too.
+    JavaScript,
+    /// A program that we have no parser for.
+    Program,
+    /// It can be a source only as a whole, by being copied.
+    Text,
+}
+
+impl Language {
+    pub(super) fn is_prose(self) -> bool {
+        matches!(self, Self::Markdown | Self::Mdx | Self::Restructured | Self::AsciiDoc)
+    }
+
+    /// `None` for a file that cannot be the source of a link.
+    pub(super) fn of(name: &str) -> Option<Self> {
+        Some(match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "md" | "markdown" | "qmd" | "rmd" => Self::Markdown,
+            "mdx" => Self::Mdx,
+            "rst" => Self::Restructured,
+            "adoc" | "asciidoc" => Self::AsciiDoc,
+            "html" | "htm" | "xhtml" | "shtml" | "njk" | "liquid" | "j2" | "jinja" | "jinja2"
+            | "hbs" | "tera" | "ejs" | "erb" | "gohtml" | "twig" => Self::Html,
+            "astro" | "vue" | "svelte" => Self::Component,
+            "xml" | "rss" | "atom" => Self::Xml(Format::Xml),
+            "svg" => Self::Xml(Format::Svg),
+            "css" => Self::Css,
+            "scss" | "sass" | "less" => Self::Sass,
+            "yml" | "yaml" => Self::Data(Notation::Yaml),
+            "toml" => Self::Data(Notation::Toml),
+            "json" | "webmanifest" => Self::Data(Notation::Json),
+            "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "tsx" => Self::JavaScript,
+            "py" | "pug" => Self::Program,
+            "txt" => Self::Text,
+            _ => return None,
+        })
+    }
+}
+
+/// The mentions in the file called `name`, in the order in which they are written.
+pub(super) fn mentions(name: &str, text: &str, language: Language) -> Vec<Mention> {
+    let body = front_matter(text).1;
+    let mut mentions = match language {
+        Language::Data(notation) => return data::mentions(text, notation, Purpose::of_file(name)),
+        Language::Text => return Vec::new(),
+        Language::Markdown => markdown::mentions(text, body),
+        Language::Mdx => markdown::mdx_mentions(text, body),
+        Language::Restructured => restructured::mentions(text, body),
+        Language::AsciiDoc => asciidoc::mentions(text, body),
+        Language::Html => html::mentions(text, body, Format::Html),
+        Language::Xml(format) => html::mentions(text, body, format),
+        Language::Component => components::file_mentions(text),
+        Language::Css => html::mentions(text, body, Format::Css),
+        Language::Sass => style::sass_mentions(text, body),
+        Language::JavaScript => program::javascript_mentions(name, text),
+        Language::Program => program::strings(text),
+    };
+    mentions.extend(data::front_matter_mentions(text));
+    // Where two readers find the same text, the one that is surer of it counts.
+    mentions.sort_by_key(|mention| (mention.span.start, mention.kind));
+    mentions.dedup_by_key(|mention| mention.span.start);
+    mentions
+}
+
+/// Each mention as its link, after a word for its kind and form where it is no plain link.
+#[cfg(test)]
+fn found(name: &str, text: &str) -> Vec<String> {
+    let describe = |mention: Mention| {
+        let written = crate::extract::characters(&text[mention.span.clone()], mention.syntax);
+        assert_eq!(String::from_iter(written.map(|(c, _)| c)), mention.href);
+        match (mention.kind, mention.form) {
+            (Kind::Link, Form::Literal) => mention.link(),
+            (Kind::Link, form) => format!("{form:?} {}", mention.link()),
+            (kind, _) => format!("{kind:?} {}", mention.link()),
+        }
+    };
+    let read = |text| mentions(name, text, Language::of(name).unwrap());
+    let with_crlf = text.replace('\n', "\r\n");
+    let links = |text| Vec::from_iter(read(text).iter().map(Mention::link));
+    assert_eq!(links(&with_crlf), links(text), "CRLF makes a difference");
+    read(text).into_iter().map(describe).collect()
+}

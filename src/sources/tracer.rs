@@ -1,0 +1,117 @@
+//! Makes a source, with its own suggestion, for each finding of a built file.
+
+use std::cell::OnceCell;
+
+use foldhash::HashSet;
+
+use super::catalog::Reader;
+use super::files::SourceFile;
+use super::languages::Kind;
+use super::matcher::{Group, Match, Matcher, Outcome};
+use super::origins::Origin;
+use super::{mend, shape};
+use crate::Finding;
+use crate::extract::{self, Parser};
+use crate::model::{Content, Format, Source, Written, digest};
+
+pub(super) enum Trace {
+    To(Box<Source>),
+    /// There are rival sources.
+    Unclear,
+    Unknown,
+}
+
+pub(super) struct Tracer<'a> {
+    pub matcher: Matcher<'a>,
+    pub reader: Reader<'a>,
+    /// The names in the site's sub-path.
+    pub prefix: &'a [String],
+}
+
+impl Tracer<'_> {
+    /// One trace for each finding of one built file.
+    pub(super) fn file(&self, groups: &[Group<'_>]) -> Vec<Trace> {
+        let first = groups[0].findings[0];
+        let content = first.origin.content.as_ref();
+        let text = content.and_then(|content| self.reader.text(&content.path, content.format));
+        let (text, format) =
+            (text.unwrap_or_default(), content.map_or(Format::Other, |it| it.format));
+        if let Some(original) = self.original(first.file(), &text, format) {
+            let findings = groups.iter().flat_map(|group| &group.findings);
+            let digest = digest(&text);
+            return findings
+                .map(|finding| self.copied(finding, original, format, digest))
+                .collect();
+        }
+        let links: OnceCell<HashSet<String>> = OnceCell::new();
+        let read_links = || {
+            let found = extract::extract(&text, format, Parser::Auto).map(|(found, _)| found.links);
+            found.iter().flatten().map(|link| shape::decoded(&link.href)).collect()
+        };
+        let mut traces = Vec::new();
+        for group in groups {
+            let findings = group.findings.iter();
+            match self.matcher.trace(group, &|link| links.get_or_init(read_links).contains(link)) {
+                Outcome::Traced(matches) => {
+                    traces.extend(findings.zip(matches).map(|(finding, found)| {
+                        found.map_or(Trace::Unclear, |found| self.matched(finding, found))
+                    }))
+                }
+                Outcome::Unclear => traces.extend(findings.map(|_| Trace::Unclear)),
+                Outcome::Unknown => traces.extend(findings.map(|_| Trace::Unknown)),
+            }
+        }
+        traces
+    }
+
+    /// The source of which the built file at `path` is an exact copy.
+    fn original(&self, path: &str, text: &str, format: Format) -> Option<&SourceFile> {
+        let Origin::File(file) = self.matcher.sources.origins.of(path)? else { return None };
+        let file = &self.matcher.sources.files[file];
+        (self.reader.text(&file.path, format)? == text).then_some(file)
+    }
+
+    fn copied(
+        &self,
+        finding: &Finding,
+        original: &SourceFile,
+        format: Format,
+        digest: u64,
+    ) -> Trace {
+        let (Some(written), Some(href)) = (&finding.written, finding.href()) else {
+            return Trace::Unclear;
+        };
+        // Where the site is its own source, no generator comes between.
+        let is_itself =
+            finding.origin.content.as_ref().is_some_and(|built| built.path == original.path);
+        let suggestion = if is_itself { finding.suggestion() } else { self.suggestion(finding) };
+        Trace::To(Box::new(Source {
+            content: Content { path: original.path.clone(), format, digest: Some(digest) },
+            written: written.clone(),
+            href: href.to_owned(),
+            suggestion: suggestion.map(str::to_owned),
+            certain: is_itself || !original.is_generated,
+        }))
+    }
+
+    fn matched(&self, finding: &Finding, Match { candidate, kind, .. }: Match<'_>) -> Trace {
+        let mention = &candidate.mention;
+        let mended = || mend::mend(&mention.link(), finding.href()?, self.suggestion(finding)?);
+        let span = mention.span.clone();
+        Trace::To(Box::new(Source {
+            content: candidate.content.clone(),
+            written: Written { span, syntax: mention.syntax, place: candidate.place.clone() },
+            href: mention.href.clone(),
+            suggestion: mended()
+                .map(|link| mention.href_for(&link))
+                .filter(|href| *href != mention.href),
+            certain: kind != Kind::Text && !self.matcher.sources.files[candidate.file].is_generated,
+        }))
+    }
+
+    /// The site's prefix is never written to a source, since the generator may add it.
+    fn suggestion<'f>(&self, finding: &'f Finding) -> Option<&'f str> {
+        let (href, suggestion) = (finding.href()?, finding.suggestion()?);
+        (!mend::adds_prefix(href, suggestion, self.prefix)).then_some(suggestion)
+    }
+}
