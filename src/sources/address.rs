@@ -64,6 +64,10 @@ impl Project<'_> {
         let (mut address, rest) = self.section(&path);
         let mut names =
             Vec::from_iter(slugs(rest).into_iter().map(|name| self.without_number(name)));
+        // A blog's addresses may have only a part of the date.
+        let title = names.pop();
+        names.retain(|name| name.parse::<u32>().is_err() || self.built_names.contains(name));
+        names.extend(title);
         let mut is_index = shape::names(rest).len() <= rest.matches('/').count();
         let id = setting("id").filter(|id| self.built_names.contains(&id.to_lowercase()));
         match setting("slug").or(id) {
@@ -155,7 +159,7 @@ mod tests {
 
     fn address(label: &str, settings: &[(&str, &str)]) -> String {
         let built_names =
-            ["next", "1.0", "2-kept", "renamed"].map(str::to_owned).into_iter().collect();
+            ["next", "2020", "1.0", "2-kept", "renamed"].map(str::to_owned).into_iter().collect();
         let settings =
             Vec::from_iter(settings.iter().map(|&(key, value)| (key.into(), value.into())));
         let project = Project { built_names: &built_names, has_versions: true };
@@ -167,7 +171,7 @@ mod tests {
         for (label, expected) in [
             ("content/01-Get Started/2_intro.md", "content/get-started/intro"),
             ("src/2-kept/README.md", "src/2-kept"),
-            ("_posts/2020-01-31-news.md", "_posts/2020/01/31/news"),
+            ("_posts/2020-01-31-news.md", "_posts/2020/news"),
             ("content/posts/a.fr.md", "content/fr/posts/a"),
             ("src/routes/about/+page.svelte", "src/routes/about"),
             ("src/feed.xml.njk", "src/feed.xml"),

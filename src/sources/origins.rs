@@ -129,7 +129,8 @@ mod tests {
             label: label.into(),
             is_generated: false,
         }));
-        let project = Project { built_names: &Default::default(), has_versions: false };
+        let built_names = pages.iter().flat_map(|page| slugs(page)).collect();
+        let project = Project { built_names: &built_names, has_versions: false };
         let addresses = Vec::from_iter(
             files.iter().map(|file| project.address(&file.label, file.language, &[])),
         );
@@ -165,9 +166,9 @@ mod tests {
         assert_eq!(
             origins(
                 &["_posts/2020-01-02-a.md", "_posts/2021-01-02-a.md"],
-                &["news/2021/01/02/a.html", "x/a.html"]
+                &["news/2020/a.html", "news/2021/a.html", "x/a.html"]
             ),
-            ["_posts/2021-01-02-a.md", "tie"]
+            ["_posts/2020-01-02-a.md", "_posts/2021-01-02-a.md", "tie"]
         );
     }
 }

@@ -18,13 +18,8 @@ pub(super) fn file_mentions(text: &str) -> Vec<Mention> {
     let body = program.map_or(0, |length| length + "---\n---".len());
     let more = attributes(&masked(text, [(0..body, b' ')]));
     let mut mentions = html::mentions_with(Template::read(text, body), Format::Html, more);
-    for mention in &mut mentions {
-        // SvelteKit's variable for the site's prefix.
-        if let Some(path) = mention.href.strip_prefix("{base}") {
-            mention.span.start += "{base}".len();
-            (mention.href, mention.form) = (path.to_owned(), Form::FromRoot);
-        }
-    }
+    // SvelteKit's variable for the site's prefix.
+    mentions.iter_mut().for_each(|mention| mention.skip_root("{base}"));
     mentions.retain(|mention| !mention.href.contains('{'));
     mentions
 }

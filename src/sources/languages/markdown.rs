@@ -37,6 +37,7 @@ fn read(text: &str, body: usize, dialect: &Dialect) -> Vec<Mention> {
     // Another file may use a definition that this one does not.
     mentions
         .extend(page.found.inert.into_iter().filter_map(|link| template.link(link, Kind::Text)));
+    mentions.iter_mut().for_each(|mention| mention.skip_root("pathname://"));
     let Code { comments, elements } = Code::find(&markup);
     hidden.extend(comments);
     template.finish(mentions, hidden, elements)
@@ -98,7 +99,7 @@ mod tests {
     fn mdx_has_components_and_scripts() {
         let text = "export const a = '<Link to=\"/1\">'\n\n{/* [a](/2) */}\n
 <Card href=\"/3\" title=\"/4\" />\n\n<img src={useBaseUrl('/5')} />\n
-<CodeBlock>{`<a href=\"/6\">`}</CodeBlock>\n\n[b](/7)";
-        assert_eq!(found("a.mdx", text), ["/3", "FromRoot /5", "/7"]);
+<CodeBlock>{`<a href=\"/6\">`}</CodeBlock>\n\n[b](/7) [c](pathname:///8)";
+        assert_eq!(found("a.mdx", text), ["/3", "FromRoot /5", "/7", "FromRoot /8"]);
     }
 }

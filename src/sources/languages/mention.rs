@@ -54,6 +54,14 @@ impl Mention {
         Self { span: start + self.span.start..start + self.span.end, ..self }
     }
 
+    /// Leaves out a `mark` at the start that stands for the site's root.
+    pub(super) fn skip_root(&mut self, mark: &str) {
+        if let Some(path) = self.href.strip_prefix(mark).filter(|_| self.gap.is_empty()) {
+            self.span.start += mark.len();
+            (self.href, self.form) = (path.to_owned(), Form::FromRoot);
+        }
+    }
+
     /// The address that it gives.
     pub(in crate::sources) fn link(&self) -> String {
         [&self.href[..self.gap.start], &self.href[self.gap.end..]].concat()
