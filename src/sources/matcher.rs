@@ -7,6 +7,7 @@ use super::index::{Candidate, Entries, Index, short_label};
 use super::languages::{Form, Kind, Language};
 use super::likeness::{BuiltLink, Likeness};
 use super::origins::Origin;
+use super::page_links::PageLinks;
 use crate::Finding;
 use crate::model::{Format, Syntax};
 
@@ -37,23 +38,20 @@ pub(super) enum Outcome<'a> {
     Unknown,
 }
 
-/// Whether the built file has this link, which is decoded.
-type PageHas<'a> = &'a dyn Fn(&str) -> bool;
-
 pub(super) struct Matcher<'a> {
     pub sources: &'a Sources,
     pub index: &'a Index,
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn trace(&self, group: &Group<'_>, page_has: PageHas<'_>) -> Outcome<'a> {
+    pub(super) fn trace(&self, group: &Group<'_>, page: &PageLinks<'_>) -> Outcome<'a> {
         let origin = self.sources.origins.of(group.findings[0].file());
         let own_file = match origin {
             Some(Origin::File(file)) if !self.sources.files[file].is_partial() => Some(file),
             _ => None,
         };
-        let own = own_file.map_or(Vec::new(), |file| self.own(file, &group.link, page_has));
-        let shared = self.shared(group, own_file, page_has);
+        let own = own_file.map_or(Vec::new(), |file| self.own(file, &group.link, page));
+        let shared = self.shared(group, own_file, page);
 
         // Values count only where links do not account for all, and other text comes last.
         let count = group.findings.len();
@@ -76,7 +74,7 @@ impl<'a> Matcher<'a> {
         &self,
         mut numbers: Vec<usize>,
         link: &BuiltLink,
-        page_has: PageHas<'_>,
+        page: &PageLinks<'_>,
     ) -> Vec<Match<'a>> {
         numbers.sort_unstable();
         numbers.dedup();
@@ -92,20 +90,20 @@ impl<'a> Matcher<'a> {
         let gave_another = |Match { candidate, likeness, kind }: &Match<'_>| {
             let is_plain_link = *kind == Kind::Link && candidate.mention.form == Form::Literal;
             let is_changed = *likeness != Likeness::Same && !link.shape.is_relative;
-            is_plain_link && is_changed && page_has(&candidate.shape.decoded)
+            is_plain_link && is_changed && page.has(&candidate.shape.decoded)
         };
         numbers.into_iter().filter_map(rate).filter(|found| !gave_another(found)).collect()
     }
 
     /// The best matches in the page's own source.
-    fn own(&self, file: usize, link: &BuiltLink, page_has: PageHas<'_>) -> Vec<Match<'a>> {
+    fn own(&self, file: usize, link: &BuiltLink, page: &PageLinks<'_>) -> Vec<Match<'a>> {
         let file_of = |number: &usize| self.index.candidates[*number].file;
         let in_file = |Entries { all, .. }: &'a Entries| {
             let first = all.partition_point(|number| file_of(number) < file);
             all[first..].iter().copied().take_while(move |number| file_of(number) == file)
         };
         let numbers = link.keys().filter_map(|key| self.index.entries.get(&key)).flat_map(in_file);
-        let mut rated = self.rate(numbers.collect(), link, page_has);
+        let mut rated = self.rate(numbers.collect(), link, page);
 
         // The same text is no closer than a rewritten one: a generator that adds `../` turns one
         // link into the very text of another.
@@ -115,7 +113,13 @@ impl<'a> Matcher<'a> {
         rated.retain(|found| !has_closer || found.likeness < Likeness::Resolved);
         for found in &mut rated {
             // A short value, such as `Node.js`, may be a name from which the address was made.
-            if found.kind == Kind::Value && found.likeness == Likeness::Resolved {
+            let may_be_name = found.kind == Kind::Value && found.likeness == Likeness::Resolved;
+            // `img/a.png` may have become a working `/post/img/a.png`, and not `/img/a.png`.
+            let shape = &found.candidate.shape;
+            let may_be_another = shape.is_relative
+                && found.likeness != Likeness::Same
+                && page.ends_several(&shape.decoded);
+            if may_be_name || may_be_another {
                 found.kind = Kind::Text;
             }
         }
@@ -127,12 +131,12 @@ impl<'a> Matcher<'a> {
         &self,
         group: &Group<'_>,
         own_file: Option<usize>,
-        page_has: PageHas<'_>,
+        page: &PageLinks<'_>,
     ) -> Vec<Match<'a>> {
         let entries = group.link.whole_keys().filter_map(|key| self.index.entries.get(&key));
         let lists = entries.flat_map(|entries| [&entries.in_templates, &entries.in_loose_prose]);
         let lists = lists.filter(|list| list.len() <= group.findings.len() + MOST_RIVALS);
-        let mut rated = self.rate(lists.flatten().copied().collect(), &group.link, page_has);
+        let mut rated = self.rate(lists.flatten().copied().collect(), &group.link, page);
         let labels = HashSet::from_iter(group.findings.iter().filter_map(|finding| label(finding)));
         rated.retain_mut(|found| {
             let Candidate { file: number, shape, label, .. } = found.candidate;

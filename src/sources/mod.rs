@@ -13,6 +13,7 @@ mod likeness;
 mod matcher;
 mod mend;
 mod origins;
+mod page_links;
 mod shape;
 mod summaries;
 mod tracer;

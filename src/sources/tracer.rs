@@ -1,18 +1,15 @@
 //! Makes a source, with its own suggestion, for each finding of a built file.
 
-use std::cell::OnceCell;
-
-use foldhash::HashSet;
-
 use super::catalog::Reader;
 use super::files::SourceFile;
-use super::languages::Kind;
+use super::languages::{Form, Kind};
 use super::matcher::{Group, Match, Matcher, Outcome};
+use super::mend;
 use super::origins::Origin;
-use super::{mend, shape};
+use super::page_links::PageLinks;
 use crate::Finding;
-use crate::extract::{self, Parser};
 use crate::model::{Content, Format, Source, Written, digest};
+use crate::resolve::Href;
 
 pub(super) enum Trace {
     To(Box<Source>),
@@ -43,15 +40,11 @@ impl Tracer<'_> {
                 .map(|finding| self.copied(finding, original, format, digest))
                 .collect();
         }
-        let links: OnceCell<HashSet<String>> = OnceCell::new();
-        let read_links = || {
-            let found = extract::extract(&text, format, Parser::Auto).map(|(found, _)| found.links);
-            found.iter().flatten().map(|link| shape::decoded(&link.href)).collect()
-        };
+        let page = PageLinks::new(&text, format);
         let mut traces = Vec::new();
         for group in groups {
             let findings = group.findings.iter();
-            match self.matcher.trace(group, &|link| links.get_or_init(read_links).contains(link)) {
+            match self.matcher.trace(group, &page) {
                 Outcome::Traced(matches) => {
                     traces.extend(findings.zip(matches).map(|(finding, found)| {
                         found.map_or(Trace::Unclear, |found| self.matched(finding, found))
@@ -96,7 +89,15 @@ impl Tracer<'_> {
 
     fn matched(&self, finding: &Finding, Match { candidate, kind, .. }: Match<'_>) -> Trace {
         let mention = &candidate.mention;
-        let mended = || mend::mend(&mention.link(), finding.href()?, self.suggestion(finding)?);
+        let link = mention.link();
+        // The name of a source file is right as it is, whatever address the generator gave its page.
+        let is_rewritten = finding.href() != Some(&link);
+        let names_file =
+            mention.form == Form::File || (candidate.named_file.is_some() && is_rewritten);
+        let mended = || {
+            let mended = mend::mend(&link, finding.href()?, self.suggestion(finding)?)?;
+            (!names_file || Href::split(&mended).path == Href::split(&link).path).then_some(mended)
+        };
         let span = mention.span.clone();
         Trace::To(Box::new(Source {
             content: candidate.content.clone(),

@@ -96,6 +96,26 @@ fn a_link_that_names_a_file_has_only_its_fragment_mended() {
 }
 
 #[test]
+fn a_working_link_is_not_taken_for_the_theme_s_broken_one() {
+    let source = "![a](img/Pear.png) [b]({% link Use.md %}) [c](../Use.md)";
+    let project = Project::new(&[
+        (
+            "out/a/index.html",
+            "<img src=/v/a/img/Pear.png><a href=/v/use/><img src=/v/img/Pear.png><a href=/v/Use/>",
+        ),
+        ("out/a/img/Pear.png", ""),
+        ("out/img/pear.png", ""),
+        ("out/use/index.html", ""),
+        ("Use.md", ""),
+    ]);
+    for part in source.split_inclusive(')') {
+        project.write("a/index.md", part);
+        project.run(FIX).exits(1);
+        assert_eq!(project.read("a/index.md"), part);
+    }
+}
+
+#[test]
 fn a_copied_file_is_mended_with_its_original() {
     let style = "/* url(../Pear.png) */ p { background: url(../Pear.png) }";
     let project = Project::new(&[
