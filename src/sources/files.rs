@@ -40,16 +40,23 @@ impl SourceFile {
         self.label.split('/').any(is_for_tests)
     }
 
-    /// Whether its place says that it is a part of other pages.
+    /// Whether its place says that it is a part of other pages, and has no page of its own.
     pub(super) fn is_partial(&self) -> bool {
-        let is_template_folder = |folder: &str| {
-            // Docs have chapters called "components" or "themes".
-            let is_marked = folder.starts_with('_') || !self.language.is_prose();
-            is_marked
-                && TEMPLATE_FOLDERS.split(' ').any(|name| name == folder.trim_start_matches('_'))
-        };
+        // Docs have chapters called "components" or "themes".
+        let is_marked = |folder: &str| folder.starts_with('_') || !self.language.is_prose();
         (self.name().starts_with('_') && !self.name().starts_with("_index."))
-            || self.label.split('/').any(is_template_folder)
+            || self.template_folders().any(is_marked)
+    }
+
+    pub(super) fn may_be_partial(&self) -> bool {
+        self.is_partial() || self.template_folders().next().is_some()
+    }
+
+    fn template_folders(&self) -> impl Iterator<Item = &str> {
+        let is_known = |folder: &&str| {
+            TEMPLATE_FOLDERS.split(' ').any(|name| name == folder.trim_start_matches('_'))
+        };
+        self.label.split('/').filter(is_known)
     }
 }
 

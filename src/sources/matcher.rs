@@ -147,7 +147,7 @@ impl<'a> Matcher<'a> {
                 && group.link.shape.is_relative
                 && !(is_style && group.is_only_here);
             // The page has its source, and nothing says that this file is a part of it.
-            let is_stray = file.language.is_prose() && !file.is_partial() && own_file.is_some();
+            let is_stray = file.language.is_prose() && !file.may_be_partial() && own_file.is_some();
             if depends_on_page || is_stray {
                 found.kind = Kind::Text;
             }

@@ -2,7 +2,7 @@
 
 use super::catalog::Reader;
 use super::files::SourceFile;
-use super::languages::{Form, Kind};
+use super::languages::Kind;
 use super::matcher::{Group, Match, Matcher, Outcome};
 use super::mend;
 use super::origins::Origin;
@@ -91,9 +91,7 @@ impl Tracer<'_> {
         let mention = &candidate.mention;
         let link = mention.link();
         // The name of a source file is right as it is, whatever address the generator gave its page.
-        let is_rewritten = finding.href() != Some(&link);
-        let names_file =
-            mention.form == Form::File || (candidate.named_file.is_some() && is_rewritten);
+        let names_file = candidate.named_file.is_some() && finding.href() != Some(&link);
         let mended = || {
             let mended = mend::mend(&link, finding.href()?, self.suggestion(finding)?)?;
             (!names_file || Href::split(&mended).path == Href::split(&link).path).then_some(mended)

@@ -116,6 +116,16 @@ fn a_working_link_is_not_taken_for_the_theme_s_broken_one() {
 }
 
 #[test]
+fn prose_without_a_page_is_edited_only_where_pages_can_include_it() {
+    for (path, mended) in [("snippets/logo.md", "pear"), ("NOTES.md", "Pear")] {
+        let project = with_source(path, "![a](/img/Pear.png)");
+        project.write("index.md", "Home");
+        project.run(FIX).prints(path);
+        assert_eq!(project.read(path), format!("![a](/img/{mended}.png)"));
+    }
+}
+
+#[test]
 fn a_copied_file_is_mended_with_its_original() {
     let style = "/* url(../Pear.png) */ p { background: url(../Pear.png) }";
     let project = Project::new(&[
