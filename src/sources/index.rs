@@ -10,7 +10,7 @@ use super::files::SourceFile;
 use super::languages::{self, Form, Language, Mention};
 use super::shape::{self, Shape};
 use crate::model::place::{Locator, Place};
-use crate::model::{Content, Format, digest, paths};
+use crate::model::{Content, Format, digest, is_own_report, paths};
 use crate::resolve::Href;
 
 /// Equal for a mention and a built link that it may have become.
@@ -94,7 +94,8 @@ fn read(
 ) -> Vec<Candidate> {
     let file = &names.files[number];
     let format = Format::of(file.name().as_bytes());
-    let Some(text) = reader.text(&file.path, format) else { return Vec::new() };
+    let text = reader.text(&file.path, format).filter(|text| !is_own_report(text.as_bytes()));
+    let Some(text) = text else { return Vec::new() };
     let content = Content { path: file.path.clone(), format, digest: Some(digest(&text)) };
     let mut locator = Locator::new(&text);
     let candidate = |mention: Mention| {

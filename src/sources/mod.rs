@@ -31,16 +31,8 @@ use self::likeness::BuiltLink;
 use self::matcher::{Group, Matcher};
 use self::tracer::{Trace, Tracer};
 use crate::model::Format;
-use crate::site::{Disk, Storage};
+use crate::site::Storage;
 use crate::{Finding, Report};
-
-pub(crate) fn attach(
-    report: &mut Report,
-    folders: &[PathBuf],
-    encoding: Option<&'static Encoding>,
-) {
-    trace(report, &Disk, folders, encoding);
-}
 
 /// Gives each finding its source, where the files in `folders` leave no doubt about it.
 pub(crate) fn trace(
@@ -95,7 +87,7 @@ fn by_file_and_link(findings: &[Finding]) -> BTreeMap<&str, BTreeMap<&str, Vec<u
     for (number, finding) in findings.iter().enumerate() {
         let format = finding.origin.content.as_ref().map(|content| content.format);
         if let (Some(format), Some(href)) = (format, finding.href())
-            && !matches!(format, Format::Markdown | Format::Other)
+            && format != Format::Other
         {
             numbers.entry(finding.file()).or_default().entry(href).or_default().push(number);
         }

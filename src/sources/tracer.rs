@@ -29,16 +29,21 @@ impl Tracer<'_> {
     /// One trace for each finding of one built file.
     pub(super) fn file(&self, groups: &[Group<'_>]) -> Vec<Trace> {
         let first = groups[0].findings[0];
-        let content = first.origin.content.as_ref();
-        let text = content.and_then(|content| self.reader.text(&content.path, content.format));
+        let unknown =
+            || groups.iter().flat_map(|group| &group.findings).map(|_| Trace::Unknown).collect();
+        let Some(built) = &first.origin.content else { return unknown() };
         let (text, format) =
-            (text.unwrap_or_default(), content.map_or(Format::Other, |it| it.format));
-        if let Some(original) = self.original(first.file(), &text, format) {
+            (self.reader.text(&built.path, built.format).unwrap_or_default(), built.format);
+        if let Some(original) = self.original(first.file(), built, &text) {
             let findings = groups.iter().flat_map(|group| &group.findings);
             let digest = digest(&text);
             return findings
                 .map(|finding| self.copied(finding, original, format, digest))
                 .collect();
+        }
+        // Markdown that is checked as it is written was not built from anything.
+        if format == Format::Markdown {
+            return unknown();
         }
         let page = PageLinks::new(&text, format);
         let mut traces = Vec::new();
@@ -57,11 +62,14 @@ impl Tracer<'_> {
         traces
     }
 
-    /// The source of which the built file at `path` is an exact copy.
-    fn original(&self, path: &str, text: &str, format: Format) -> Option<&SourceFile> {
+    /// The source that the built file at `path` is, or of which it is an exact copy.
+    fn original(&self, path: &str, built: &Content, text: &str) -> Option<&SourceFile> {
+        let files = &self.matcher.sources.files;
+        if let Ok(itself) = files.binary_search_by(|file| file.path.cmp(&built.path)) {
+            return Some(&files[itself]);
+        }
         let Origin::File(file) = self.matcher.sources.origins.of(path)? else { return None };
-        let file = &self.matcher.sources.files[file];
-        (self.reader.text(&file.path, format)? == text).then_some(file)
+        (self.reader.text(&files[file].path, built.format)? == text).then_some(&files[file])
     }
 
     fn copied(
@@ -74,16 +82,12 @@ impl Tracer<'_> {
         let (Some(written), Some(href)) = (&finding.written, finding.href()) else {
             return Trace::Unclear;
         };
-        // Where the site is its own source, no generator comes between.
-        let is_itself =
-            finding.origin.content.as_ref().is_some_and(|built| built.path == original.path);
-        let suggestion = if is_itself { finding.suggestion() } else { self.suggestion(finding) };
         Trace::To(Box::new(Source {
             content: Content { path: original.path.clone(), format, digest: Some(digest) },
             written: written.clone(),
             href: href.to_owned(),
-            suggestion: suggestion.map(str::to_owned),
-            certain: is_itself || !original.is_generated,
+            suggestion: self.suggestion(finding).map(str::to_owned),
+            certain: !original.is_generated,
         }))
     }
 

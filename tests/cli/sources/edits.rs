@@ -142,6 +142,13 @@ fn a_copied_file_is_mended_with_its_original() {
 }
 
 #[test]
+fn a_site_without_a_build_is_its_own_source() {
+    let project = Project::new(&[("index.html", "<img src=/v/Pear.png>"), ("pear.png", "")]);
+    project.run(". --base-url /v/ --sources . --fix").exits(0);
+    assert_eq!(project.read("index.html"), "<img src=/v/pear.png>");
+}
+
+#[test]
 fn a_relative_link_in_a_template_may_be_right_elsewhere() {
     let project = Project::new(&[
         ("out/a/index.html", "<img src=Pear.png>"),
