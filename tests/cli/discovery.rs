@@ -42,6 +42,7 @@ fn each_generator_leads_to_its_output() {
         ("svelte.config.js", "export default { kit: { adapter: adapter({ pages: 'o' }) } }", "o"),
         ("vite.config.ts", "export default { root: 'src', build: { outDir: '../o' } }", "o"),
         ("frontend/vite.config.js", "", "frontend/dist"),
+        ("apps/shop/astro.config.js", "", "apps/shop/dist"),
         ("package.json", r#"{ "dependencies": { "react-scripts": "5" } }"#, "build"),
         ("pelicanconf.py", "OUTPUT_PATH = 'o/'", "o"),
         ("typedoc.json", r#"{ "out": "o", }"#, "o"),
@@ -88,6 +89,9 @@ fn written_pages_are_the_site_whatever_lies_beside_them() {
         assert_eq!(site_of(&[("index.html", ""), beside]), ".", "{beside:?}");
     }
     assert_eq!(site_of(&[("week-1/a.html", ""), ("week-2/quiz/b.html", "")]), ".");
+    let course = [("week-1/a.html", ""), ("week-2/a.html", ""), ("week-3/vite.config.js", "")];
+    assert_eq!(site_of(&course), ".");
+    Project::new(&course[1..]).run("").exits(2).says("week-3/dist (Vite");
     assert_eq!(site_of(&[("public_html/index.html", ""), ("notes/a.html", "")]), "public_html");
     assert_eq!(site_of(&[("dist/en/index.html", ""), ("dist/de/index.html", "")]), "dist");
 }
@@ -152,4 +156,18 @@ fn the_current_folder_counts_only_if_it_is_a_site() {
         "."
     );
     Project::new(&[("src/templates/a.html", "")]).run("").exits(2).says("found no site here");
+}
+
+#[test]
+fn a_named_page_is_checked_within_the_site_that_holds_it() {
+    for (beside, page, root) in [
+        ("index.html", "a/build/b.html", "."),
+        ("a/b/book.toml", "a/b/book/c/d.html", "a/b/book"),
+        ("a/dist/index.html", "a/dist/b/c.html", "a/dist"),
+        ("docs/index.html", "docs/a/b.html", "docs"),
+        ("week-1/a.html", "week-2/b.html", "."),
+    ] {
+        let project = Project::new(&[(beside, ""), (page, "")]);
+        assert_eq!(project.check(page).json()["root"], root, "{page}");
+    }
 }

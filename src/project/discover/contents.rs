@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::BUNDLES;
 use crate::extract::data;
 use crate::model::{Format, is_own_report};
 
@@ -74,7 +75,7 @@ pub(super) fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 fn may_hold_written_pages(name: &str) -> bool {
-    !name.starts_with(['.', '_']) && !NOT_WRITTEN_PAGES.contains(&name)
+    !name.starts_with(['.', '_']) && !NOT_WRITTEN_PAGES.contains(&name) && !BUNDLES.contains(&name)
 }
 
 fn has_front_matter(head: &str) -> bool {

@@ -14,8 +14,8 @@ pub(super) struct Generated {
     pub bundles: Vec<Candidate>,
     /// The code's documentation, and what may only be waiting for its build.
     pub others: Vec<Candidate>,
-    /// Some folder is the project of a generator of sites, or of a bundler.
-    pub has_projects: bool,
+    /// How many generators of sites, and bundlers, were found.
+    pub projects: usize,
     inputs: Vec<PathBuf>,
 }
 
@@ -54,7 +54,7 @@ impl Generated {
                 _ => &mut self.others,
             };
             list.push(Candidate::configured(output, is_built, name, &setup.config.path));
-            self.has_projects |= role != Role::Reference;
+            self.projects += usize::from(role != Role::Reference);
             self.inputs.append(&mut inputs);
         }
         Ok(sites)

@@ -7,7 +7,7 @@ mod hosted;
 
 use std::path::{Path, PathBuf};
 
-use self::contents::{has_markdown, has_page, has_page_below, has_written_page_below};
+use self::contents::{has_markdown, has_page, has_page_below, has_written_page_below, subfolders};
 use self::generated::Generated;
 pub(crate) use self::holding::site_holding;
 use super::generators::{Files, SUBFOLDERS, USUAL_OUTPUTS};
@@ -22,7 +22,9 @@ const USUAL_SITES: [&str; 2] = ["site", "docs"];
 /// What hosts and people call the root of a hand-written site.
 const WEB_ROOTS: [&str; 7] = ["public_html", "htdocs", "wwwroot", "www", "html", "web", "website"];
 
-#[derive(Clone)]
+/// Where a repository of many packages keeps them.
+const WORKSPACES: [&str; 3] = ["apps", "packages", "sites"];
+
 struct Candidate {
     folder: PathBuf,
     evidence: String,
@@ -167,7 +169,7 @@ impl Search<'_> {
         // A repository's name does not say which of the two is published, and a `CNAME` does.
         let named = folders.clone().find(|folder| folder.join("CNAME").is_file());
         let folder = named.or_else(|| folders.next_back()).filter(|folder| {
-            !self.generated.has_projects
+            self.generated.projects == 0
                 && !folder.join(".nojekyll").exists()
                 && has_markdown(folder)
                 && is_github_branch(Files::DISK, folder)
@@ -186,9 +188,21 @@ impl Search<'_> {
     /// What is less likely to be the site: any subfolder's build, or the code's documentation.
     fn configured_anywhere_else(&mut self) -> Found {
         let mut sites = Vec::new();
-        for folder in contents::subfolders(self.project) {
+        let is_project = self.generated.is_input(self.project);
+        let (mut projects, mut written) = (0, 0);
+        let parents = WORKSPACES.map(|name| self.project.join(name));
+        for folder in parents.iter().flat_map(|it| subfolders(it)).chain(subfolders(self.project)) {
+            let known = self.generated.projects;
             // A config that cannot be read may be a test's or an example's.
             sites.extend(self.generated.add(&folder).unwrap_or_default());
+            match self.generated.projects > known {
+                true => projects += 1,
+                false => written += usize::from(has_written_page_below(&folder)),
+            }
+        }
+        // Among many hand-written folders, one with a build is an exercise or a demo.
+        if projects > 0 && written > projects && !is_project {
+            return Ok(Vec::new());
         }
         sites.append(&mut self.generated.bundles);
         if !sites.iter().any(|site| site.is_built) {

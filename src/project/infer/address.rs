@@ -11,6 +11,7 @@ type Address = (BaseUrl, String);
 
 pub(super) struct Clues<'a> {
     pub sample: &'a Sample,
+    pub is_generated: bool,
     pub configured: Option<Configured>,
     /// From canonical links or a sitemap.
     pub declared: Option<Address>,
@@ -84,9 +85,13 @@ impl Clues<'_> {
         if let Some(home) = self.of_home.as_ref().filter(|it| it.has_origin() && *it != remote) {
             return Some((home.clone(), "the home page's canonical URL".to_owned()));
         }
-        // GitLab gives a new project a domain of its own.
-        let needs_proof = host.name == HostName::GitlabPages || self.assets.is_some();
-        if needs_proof && !is_root(remote) && !self.sample.uses(remote) {
+        let from_root = self.sample.root_relative_paths();
+        // GitLab gives a new project a domain of its own, and a workflow may hand a generator
+        // the sub-path that this build did not get.
+        let is_written_for_root = self.assets.is_some()
+            || host.name == HostName::GitlabPages && from_root > 0
+            || self.is_generated && from_root > 1;
+        if is_written_for_root && !is_root(remote) && !self.sample.uses(remote) {
             notices.push(format!(
                 "no sampled link is written for the git remote's address, so the site is checked \
                  at the root of a domain; if it is served at {remote}, pass --base-url {remote}"

@@ -50,7 +50,11 @@ impl Builder {
                     && !setup.outputs().iter().any(|output| root.starts_with(output))
             }
             // GitHub Pages builds these sources itself.
-            None => setup.generator.name == "Jekyll" && setup.folder == root,
+            None => {
+                setup.generator.name == "Jekyll"
+                    && setup.folder == root
+                    && site.find(b"/.nojekyll").is_none()
+            }
         });
         Self { generator, setup, is_elsewhere: generator.is_some() }
     }

@@ -54,6 +54,7 @@ pub(crate) fn infer(
     let base_url = given_url.or_else(|| {
         let clues = Clues {
             sample: &sample,
+            is_generated: builder.generator.is_some(),
             configured: builder.address(files, &sample),
             declared: declared::base_url(site, &sample, reading),
             of_home: declared::of_home(site, &sample),

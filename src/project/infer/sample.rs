@@ -65,6 +65,13 @@ impl Sample {
         assets.filter(|href| href.origin.is_empty()).map(|href| href.path)
     }
 
+    /// How many different paths the links write from the root.
+    pub(super) fn root_relative_paths(&self) -> usize {
+        let links =
+            self.links().filter(|(href, _)| href.origin.is_empty() && !href.path.is_empty());
+        foldhash::HashSet::from_iter(links.map(|(href, _)| href.path)).len()
+    }
+
     /// Whether some link is written for a site at this address.
     pub(super) fn uses(&self, base_url: &BaseUrl) -> bool {
         let is_own = |origin: &str| match origin {

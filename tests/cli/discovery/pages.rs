@@ -132,9 +132,18 @@ fn gitlab_pages_comes_from_its_job() {
     for pipeline in ["pages:\n  script: [make]", "site:\n  pages:\n    publish: public"] {
         let files = [(".gitlab-ci.yml", pipeline), ("public/index.html", ""), ("o/index.html", "")];
         let project = repository("git@gitlab.com:ann/farm/seeds.git", &files);
+        project.write("public/index.html", "<a href=/>");
         assert_eq!(served(&project, ""), ["gitlab-pages", "/"]);
         assert_eq!(served(&project, "o"), ["plain", "/"]);
         project.write("public/index.html", "<a href=/farm/seeds/>");
         assert_eq!(base_url(&project, ""), "https://ann.gitlab.io/farm/seeds/");
     }
+}
+
+#[test]
+fn a_local_build_need_not_have_the_sub_path_that_the_workflow_gives() {
+    let project = on_github(&[("_config.yml", ""), ("_site/a/index.html", "")]);
+    project.write(WORKFLOW, workflow("uses: actions/upload-pages-artifact@v3"));
+    project.write("_site/index.html", "<a href=/>home</a><a href=/a/>a</a>");
+    project.check("").finds(&[]).says(&format!("pass --base-url {PROJECT_SITE}"));
 }
