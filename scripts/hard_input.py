@@ -28,6 +28,15 @@ def page(text: Callable[[], str]) -> Setup:
     return file("index.html", lambda: text() + FAULT)
 
 
+def script(code: Callable[[], str]) -> Setup:
+    return lambda site: write(site, {"index.html": "<script src=a.js></script>", "a.js": code()})
+
+
+def chain_of_modules(site: Path) -> None:
+    write(site, {f"{number}.js": f"import './{number + 1}.js'" for number in range(5000)})
+    write(site, {"index.html": "<script type=module src=0.js></script>"})
+
+
 def numbered(template: str, count: int) -> str:
     return "".join(template.format(number) for number in range(count))
 
@@ -75,6 +84,18 @@ ATTRIBUTES = page(lambda: f"<p{numbered(' a{}=1', 200_000)}>")
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(30))
 BOMB = f'<!DOCTYPE x [<!ENTITY e0 "x">{ENTITIES}]><urlset><url><loc>/&e30;</loc></url></urlset>'
 DISTINCT = page(lambda: numbered("<a href=page-{}.html>", 200_000))
+NESTS = {
+    "brackets": "[" * 100_000 + "]" * 100_000,
+    "brackets with closers in strings": "[']'," * 100_000,
+    "templates": "`${" * 100_000,
+    "additions": "a" + "+a" * 100_000,
+    "negations": "!" * 200_000 + "a",
+    "properties": "a" + "?.b" * 100_000,
+    "branches": "if (a) b; else " * 100_000 + "c",
+}
+# Each is just within the limit on depth, so the parser needs all the stack that it is given.
+DEEPEST = ["[" * 8000 + "]" * 8000, "a=>" * 49_000 + "a", "new " * 99_000 + "a"]
+LOST = ";import('./void.js')"
 
 # What is tried, the exit status, and what the output must say.
 CASES: list[tuple[str, Setup, list[str], int, str]] = [
@@ -93,6 +114,16 @@ CASES: list[tuple[str, Setup, list[str], int, str]] = [
     ("deeply nested CSS", file("a.css", lambda: "a{b:url(c);" * 200_000), [], 2, "nested deeper"),
     ("deeply nested JSON", file("a.webmanifest", lambda: "[" * 200_000), [], 2, "depth"),
     ("deeply nested XML", file("a.xhtml", lambda: "<a>" * 200_000 + "</a>" * 200_000), [], 0, "2 pages"),
+    *((f"a script of nested {name}", script(code.strip), [], 0, "nested deeper") for name, code in NESTS.items()),
+    *((f"a script at the limit, {code[:3]}…", script((code + LOST).strip), [], 1, "void.js") for code in DEEPEST),
+    ("an inline script of nested brackets", page(lambda: f"<script>{'(' * 100_000}</script>"), [], 1, "nested deeper"),
+    ("parentheses that could be parameters", script(lambda: "(a=" * 5000 + "a" + ")" * 5000), [], 0, "more work"),
+    ("a 15 MB script of short statements", script(lambda: "a;" * 7_500_000 + LOST), [], 1, "void.js"),
+    ("a 20 MB script", script(lambda: "a;" * 10_000_000), [], 0, "larger than the limit"),
+    ("200,000 hints", script(lambda: numbered("f('img/{}.png');", 200_000) + LOST), [], 1, "1 error"),
+    ("100,000 handlers that do not parse", page(lambda: numbered('''<p onclick="'{}">\n''', 100_000)), [], 1, "1 error"),
+    ("a chain of 5,000 modules", chain_of_modules, [], 1, "5000.js"),
+    ("deeply nested SVG", file("a.svg", lambda: "<svg>" + "<g>" * 200_000), [], 0, "1 page"),
     ("nested XML entities", file("sitemap.xml", lambda: BOMB), [], 2, "not expanded"),
     *(
         (f"200,000 findings on one line, {name}", DISTINCT, ["--format", name], 1, "void")

@@ -38,8 +38,8 @@ pub(super) fn collect<'a>(css: &Value<'a>, links: &mut Vec<Link<'a>>) -> Result<
     }
     let mut parser = Parser::new(&css.text);
     parser.set_nested_block_limit(limits::CSS_DEPTH);
-    let mut found = |url: &str, range| {
-        let mut link = css.link(range, Role::Asset);
+    let mut found = |url: &str, range, role| {
+        let mut link = css.link(range, role);
         if link.href != url {
             link.href = url.trim_matches(|c| c <= ' ').to_owned().into();
         }
@@ -49,16 +49,18 @@ pub(super) fn collect<'a>(css: &Value<'a>, links: &mut Vec<Link<'a>>) -> Result<
             links.push(link);
         }
     };
-    walk(&mut parser, Context::StatementStart, &mut found)
+    walk(&mut parser, Context::StatementStart, Role::Asset, &mut found)
         .map_err(|_| format!("CSS is nested deeper than the limit of {}", limits::CSS_DEPTH))
 }
 
 fn walk(
     parser: &mut Parser<'_>,
     mut context: Context,
-    found: &mut dyn FnMut(&str, Range<usize>),
+    outer_role: Role,
+    found: &mut dyn FnMut(&str, Range<usize>, Role),
 ) -> Result<(), ParseError<()>> {
     let takes_statements = context == Context::StatementStart;
+    let mut role = outer_role;
     loop {
         parser.skip_whitespace();
         let start = parser.position();
@@ -71,31 +73,32 @@ fn walk(
         };
         if context == Context::StatementStart {
             context = statement(&token);
+            role = statement_role(&token).unwrap_or(outer_role);
         }
         match &token {
             Token::UnquotedUrl(url) if is_fetched(url, context) => {
-                found(url, inside(written.find('(').map_or(0, |at| at + 1), &[')']));
+                found(url, inside(written.find('(').map_or(0, |at| at + 1), &[')']), role);
             }
             Token::QuotedString(url) if context == Context::UrlStrings => {
-                found(url, inside(1, &['"', '\'']));
+                found(url, inside(1, &['"', '\'']), role);
             }
             Token::Function(name) if context == Context::CustomProperty && takes_strings(name) => {
-                let mut unambiguous = |url: &str, range| {
+                let mut unambiguous = |url: &str, range, role| {
                     if is_fetched(url, context) {
-                        found(url, range);
+                        found(url, range, role);
                     }
                 };
-                descend(parser, Context::UrlStrings, &mut unambiguous)?;
+                descend(parser, Context::UrlStrings, role, &mut unambiguous)?;
             }
             Token::Function(name) if context != Context::NotFetched && takes_strings(name) => {
-                descend(parser, Context::UrlStrings, found)?;
+                descend(parser, Context::UrlStrings, role, found)?;
             }
             Token::Function(_) | Token::ParenthesisBlock | Token::SquareBracketBlock => {
                 let inner =
                     if context == Context::UrlStrings { Context::NotFetched } else { context };
-                descend(parser, inner, found)?;
+                descend(parser, inner, role, found)?;
             }
-            Token::CurlyBracketBlock => descend(parser, Context::StatementStart, found)?,
+            Token::CurlyBracketBlock => descend(parser, Context::StatementStart, role, found)?,
             _ => {}
         }
         if takes_statements && matches!(token, Token::Semicolon | Token::CurlyBracketBlock) {
@@ -107,10 +110,11 @@ fn walk(
 fn descend(
     parser: &mut Parser<'_>,
     context: Context,
-    found: &mut dyn FnMut(&str, Range<usize>),
+    role: Role,
+    found: &mut dyn FnMut(&str, Range<usize>, Role),
 ) -> Result<(), ParseError<()>> {
     let too_deep = ParseErrorKind::Basic(BasicParseErrorKind::TooManyNestedBlocks);
-    match parser.parse_nested_block(|inner| walk(inner, context, found)) {
+    match parser.parse_nested_block(|inner| walk(inner, context, role, found)) {
         Err(error) if error.kind == too_deep => Err(error),
         _ => Ok(()),
     }
@@ -128,6 +132,14 @@ fn statement(first: &Token<'_>) -> Context {
             Context::NotFetched
         }
         _ => Context::Value,
+    }
+}
+
+fn statement_role(first: &Token<'_>) -> Option<Role> {
+    match first {
+        Token::AtKeyword(name) if name.eq_ignore_ascii_case("import") => Some(Role::Style),
+        Token::AtKeyword(name) if name.eq_ignore_ascii_case("font-face") => Some(Role::Font),
+        _ => None,
     }
 }
 

@@ -48,15 +48,15 @@ fn unescape(mut raw: &str) -> String {
 
 /// The escape that `text` begins with.
 fn escape(text: &str, syntax: Syntax) -> Option<Escape> {
-    use Syntax::{Css, CssInMarkup, Json, Markdown, Markup};
+    use Syntax::{Css, CssInMarkup, Js, JsInMarkup, Json, Markdown, Markup};
     match (text.as_bytes().first()?, syntax) {
-        (b'&', Markup | CssInMarkup) => character_reference(text),
-        (b'\r', Markup | CssInMarkup) => {
+        (b'&', Markup | CssInMarkup | JsInMarkup) => character_reference(text),
+        (b'\r', Markup | CssInMarkup | JsInMarkup) => {
             Some(([Some('\n'), None], 1 + text.starts_with("\r\n") as usize))
         }
-        (0, Markup | CssInMarkup) => Some(([Some('\u{fffd}'), None], 1)),
+        (0, Markup | CssInMarkup | JsInMarkup) => Some(([Some('\u{fffd}'), None], 1)),
         (b'\\', Css | CssInMarkup) => css_escape(text),
-        (b'\\', Json) => json_escape(text),
+        (b'\\', Json | Js | JsInMarkup) => js_escape(text),
         (b'&', Markdown) => {
             character_reference(text).filter(|found| text[..found.1].ends_with(';'))
         }
@@ -107,12 +107,34 @@ fn css_escape(text: &str) -> Option<Escape> {
     }
 }
 
-fn json_escape(text: &str) -> Option<Escape> {
-    match text[1..].chars().next()? {
-        'u' => Some(([char::from_u32(u32::from_str_radix(text.get(2..6)?, 16).ok()?), None], 6)),
-        c @ ('/' | '\\' | '"') => Some(([Some(c), None], 2)),
-        _ => None,
-    }
+/// JSON's escapes are among JavaScript's.
+fn js_escape(text: &str) -> Option<Escape> {
+    let number = |digits: Range<usize>| u32::from_str_radix(text.get(digits)?, 16).ok();
+    let (c, length) = match text[1..].chars().next()? {
+        'x' => (char::from_u32(number(2..4)?), 4),
+        'u' if text[2..].starts_with('{') => {
+            let close = 3 + text[3..].bytes().take_while(u8::is_ascii_hexdigit).count();
+            text[close..]
+                .starts_with('}')
+                .then_some((char::from_u32(number(3..close)?), close + 1))?
+        }
+        'u' => match (number(2..6)?, text[6..].starts_with("\\u").then(|| number(8..12)).flatten())
+        {
+            (high @ 0xd800..0xdc00, Some(low)) => {
+                (char::decode_utf16([high as u16, low as u16]).next()?.ok(), 12)
+            }
+            (point, _) => (char::from_u32(point), 6),
+        },
+        // A backslash before a line break only continues the string.
+        '\r' if text[2..].starts_with('\n') => (None, 3),
+        '\r' | '\n' => (None, 2),
+        'n' => (Some('\n'), 2),
+        'r' => (Some('\r'), 2),
+        't' => (Some('\t'), 2),
+        'b' | 'f' | 'v' | '0'..='9' => return None,
+        c => (Some(c), 1 + c.len_utf8()),
+    };
+    Some(([c, None], length))
 }
 
 #[cfg(test)]
@@ -128,6 +150,8 @@ mod tests {
         assert_eq!(spelled("a&amp;b&#x80;?c&copy=1", Syntax::Markup), "a&b€?c&copy=1");
         assert_eq!(spelled(r"\61 b\ &amp;", Syntax::Css), "ab &amp;");
         assert_eq!(spelled(r"\/\u00e9", Syntax::Json), "/é");
+        assert_eq!(spelled(r"\x41\u{1F600}\ud83d\ude00\'\.", Syntax::Js), "A😀😀'.");
+        assert_eq!(spelled("a\\\r\nb\\/&amp;", Syntax::JsInMarkup), "ab/&");
         assert_eq!(spelled(r"\(\a&amp;&amp", Syntax::Markdown), r"(\a&&amp");
         assert_eq!(spelled(r"\(&amp;", Syntax::Plain), r"\(&amp;");
     }

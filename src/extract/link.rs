@@ -81,6 +81,10 @@ impl<'a> Link<'a> {
         }
     }
 
+    pub(super) fn into_owned(self) -> Link<'static> {
+        Link { href: self.href.into_owned().into(), ..self }
+    }
+
     /// The link that a whole attribute value holds.
     #[inline(always)]
     pub(super) fn in_markup(document: &'a str, span: Range<usize>, role: Role) -> Self {
@@ -115,6 +119,8 @@ pub(crate) struct Extracted<'a> {
     pub has_script: bool,
     /// Why each inline script that could not be parsed was not.
     pub unread_scripts: Vec<String>,
+    /// Why the links of an SVG file could not be read. Its anchors may then be incomplete.
+    pub unread: Option<String>,
 }
 
 /// One entry of an import map, as it is written.
@@ -140,6 +146,11 @@ impl<'a> Value<'a> {
         Self::new(document, span.clone(), document[span].into(), Syntax::Plain)
     }
 
+    /// For a slice of the document.
+    pub(super) fn plain_part(document: &'a str, part: &'a str) -> Self {
+        Self::plain(document, Link::bare(document, part).span)
+    }
+
     #[inline(always)]
     pub(super) fn markup(document: &'a str, span: Range<usize>) -> Self {
         let text = escapes::unescape_markup(document, span.clone());
@@ -158,7 +169,7 @@ impl<'a> Value<'a> {
     }
 
     #[inline(always)]
-    fn document_offset(&self, offset: usize) -> usize {
+    pub(super) fn document_offset(&self, offset: usize) -> usize {
         if offset == self.text.len() {
             return self.start + self.raw.len();
         }
@@ -193,6 +204,16 @@ impl<'a> Value<'a> {
     #[inline(always)]
     pub(super) fn whole_link(&self, role: Role) -> Link<'a> {
         self.link(0..self.text.len(), role)
+    }
+
+    /// A link that another parser found in the text, with its place in the whole document.
+    pub(super) fn nested(&self, link: &Link<'_>) -> Link<'a> {
+        let span = self.document_offset(link.span.start)..self.document_offset(link.span.end);
+        let written = &self.raw[span.start - self.start..span.end - self.start];
+        let href = if written == link.href { written.into() } else { link.href.to_string().into() };
+        let syntax =
+            if self.syntax == Syntax::Markup { link.syntax.in_markup() } else { link.syntax };
+        Link { href, span, syntax, role: link.role }
     }
 }
 

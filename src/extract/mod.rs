@@ -4,10 +4,13 @@ mod css;
 pub(crate) mod data;
 mod encoding;
 mod escapes;
+mod hint;
 mod html;
+mod json;
 mod link;
-mod manifest;
 pub(crate) mod markdown;
+mod robots;
+mod script;
 mod search;
 mod xml;
 
@@ -17,8 +20,9 @@ pub(crate) use self::html::outline::{heading_anchors, is_whole_page};
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::html::refresh;
 pub(crate) use self::html::srcset;
+pub(crate) use self::json::{json_link, json_objects};
 pub(crate) use self::link::{Extracted, Link, Mapping, Role};
-pub(crate) use self::manifest::{json_link, json_objects};
+pub(crate) use self::script::with_guarded_script;
 pub(crate) use self::xml::feed::{is_feed, root_name};
 use crate::model::Format;
 pub(crate) use crate::model::Parser;
@@ -39,18 +43,26 @@ pub(crate) fn extract(
     parser: Parser,
 ) -> Result<(Extracted<'_>, Reader), String> {
     let found = match format {
-        Format::Html | Format::Shtml => return html::parse(text, parser),
-        Format::Xhtml | Format::Svg => xml::xhtml::parse(text)?,
+        Format::Html => return html::parse(text, parser),
+        Format::Shtml => return html::parse_with_includes(text, parser),
+        Format::Xhtml => xml::xhtml::page(text, parser)?,
+        Format::Svg => xml::xhtml::svg(text, parser),
         Format::Xml | Format::GzipXml => xml::feed::parse(text)?,
-        Format::Manifest => manifest::parse(text)?,
+        Format::Manifest => json::manifest::parse(text)?,
+        Format::Script => script::parse(text)?,
+        Format::Robots => robots::parse(text),
         Format::Css => {
             let mut found = Extracted::default();
             css::collect(&link::Value::plain(text, 0..text.len()), &mut found.links)?;
             found
         }
-        Format::Markdown | Format::Script | Format::Llms | Format::Robots | Format::Other => {
-            Extracted::default()
+        Format::Llms => {
+            // Nothing renders it, so it has no anchors for a fragment to be judged by.
+            let mut found = markdown::parse(text, &markdown::Dialect::default(), parser)?.found;
+            found.links.retain(|link| !link.href.starts_with('#'));
+            found
         }
+        Format::Markdown | Format::Other => Extracted::default(),
     };
     Ok((found, Reader::NotHtml))
 }

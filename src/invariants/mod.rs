@@ -19,14 +19,13 @@ const SMALL_PAGE_BYTES: usize = 4 << 10;
 pub fn parsers_agree(page: &str) -> bool {
     fn sorted(mut found: Extracted<'_>) -> Extracted<'_> {
         found.anchors.sort_unstable();
-        found.anchors.dedup();
         found
     }
     let read = |parser| extract::extract(page, Format::Html, parser);
     match (read(Parser::Auto), read(Parser::Html5ever)) {
         (Ok((fast, reader)), Ok((exact, _))) => {
             let is_placed = |link: &Link<'_>| page.get(link.span.clone()).is_some();
-            assert!(exact.links.iter().all(is_placed), "in {page:?}");
+            assert!(exact.links.iter().chain(&exact.hints).all(is_placed), "in {page:?}");
             assert_eq!(sorted(fast), sorted(exact), "in {page:?}");
             reader == Reader::Scanner
         }
@@ -37,6 +36,20 @@ pub fn parsers_agree(page: &str) -> bool {
         }
         (Err(_), Err(_)) => false,
     }
+}
+
+/// Each address in a script stands inside one string. Returns false if the script does not parse.
+#[must_use]
+pub fn script_is_read(script: &str) -> bool {
+    let Ok((found, _)) = extract::extract(script, Format::Script, Parser::Auto) else {
+        return false;
+    };
+    for link in found.links.iter().chain(&found.hints) {
+        let (before, after) = (&script[..link.span.start], &script[link.span.end..]);
+        let is_quoted = |quote| before.contains(quote) && after.contains(quote);
+        assert!(['"', '\'', '`'].into_iter().any(is_quoted), "{link:?} in {script:?}");
+    }
+    true
 }
 
 /// The URLs are in order, and each is a whole word that neither starts nor ends with a comma.

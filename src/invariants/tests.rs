@@ -13,12 +13,13 @@ fn soup(random: &mut Rng, pieces: &'static str, most: usize) -> String {
 
 const ELEMENTS: &str = "a¦a¦A¦b¦p¦div¦span¦img¦image¦table¦table¦td¦th¦tr¦tbody¦caption¦col¦colgroup¦form¦select¦option¦\
     input¦svg¦svg¦math¦mi¦g¦use¦title¦desc¦foreignObject¦template¦script¦style¦textarea¦xmp¦iframe¦noscript¦noframes¦\
-    html¦head¦body¦frame¦base¦link¦meta¦font¦nobr¦button¦object¦li¦blockquote¦a\0";
+    html¦head¦body¦frame¦base¦link¦meta¦font¦nobr¦button¦object¦li¦blockquote¦script¦template¦a\0";
 const ATTRIBUTES: &str = "href¦href¦id¦id¦ID¦name¦src¦srcset¦style¦background¦xlink:href¦rel¦content¦http-equiv¦type¦\
-    color¦class¦=¦data-linkproof-ignore";
+    color¦class¦=¦data-linkproof-ignore¦onclick¦ONLOAD¦data-src¦data-srcset¦srcdoc¦action¦integrity¦disabled";
 const VALUES: &str = "x¦y.html¦#z¦ ¦/¦&amp;¦&amp¦&notit;¦&#x80;¦&#0;¦&#xD800¦&nGt;¦&¦=¦é¦\r\n¦\r¦\0¦,¦ 2x¦url(u)¦url(&quot;v\\61 &quot;)¦\
-    0;url=w¦refresh¦image¦hidden¦<b>¦'¦\"";
-const TEXT: &str = "x¦ ¦\r\n¦<¦>¦&¦&lt¦</>¦</ x>¦<?p>¦<!-->¦<!--¦-->¦--!>¦<![CDATA[¦]]>¦<!doctype html>¦\0¦é¦a{b:url(c)}";
+    0;url=w¦refresh¦image¦hidden¦all¦stylesheet¦importmap¦import(`./m`)¦<img src=i>¦<b>¦'¦\"";
+const TEXT: &str = "x¦ ¦\r\n¦<¦>¦&¦&lt¦</>¦</ x>¦<?p>¦<!-->¦<!--¦-->¦--!>¦<![CDATA[¦]]>¦<!doctype html>¦\0¦é¦a{b:url(c)}¦\
+    import('./n');¦`o.png`¦<!-- linkproof-off -->¦<!--linkproof-on-->¦<!linkproof-off>¦<!--<script>¦</script>";
 
 fn awkward_markup(random: &mut Rng) -> String {
     let mut page = String::new();
@@ -45,6 +46,24 @@ fn the_parsers_agree_on_awkward_markup() {
     let mut random = Rng::with_seed(1);
     let scanned = (0..30_000).filter(|_| parsers_agree(&awkward_markup(&mut random))).count();
     assert!(scanned > 10_000, "the scanner took only {scanned} pages");
+}
+
+#[test]
+fn the_parsers_agree_on_where_a_script_ends() {
+    let mut random = Rng::with_seed(5);
+    for _ in 0..5000 {
+        let pieces = "<!--¦-->¦<script>¦<SCRIPT ¦</script>¦</script¦<¦-¦>¦!¦<a href=a>¦`b.png`;¦\n";
+        assert!(parsers_agree(&format!("<script>{}<a href=last>", soup(&mut random, pieces, 10))));
+    }
+}
+
+#[test]
+fn scripts_take_any_text() {
+    let mut random = Rng::with_seed(6);
+    let pieces = "import(¦new URL(¦,import.meta.url)¦new Worker(¦'./a.js'¦`\\u0062.png`¦\"é\\\n.js\"¦\
+        (¦)¦)¦{¦}¦`¦${¦'¦\\¦/¦/*¦*/¦<!--¦-->¦;¦\n¦=¦a¦é¦if(a)¦\u{2028}";
+    let read = (0..30_000).filter(|_| script_is_read(&soup(&mut random, pieces, 6))).count();
+    assert!(read > 3000, "only {read} scripts parsed");
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 /// What the name of a page, or of the source of one, may end with.
 pub(crate) const PAGE_EXTENSIONS: &[&str] = &[
-    "html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "md", "markdown", "mdx", "qmd", "rst",
-    "adoc", "asciidoc",
+    "html", "htm", "xhtml", "shtml", "shtm", "php", "asp", "aspx", "md", "markdown", "mdx", "qmd",
+    "rst", "adoc", "asciidoc",
 ];
 
 /// What a file's name says about how to read it.
@@ -32,9 +32,11 @@ pub(crate) enum Format {
 
 impl Format {
     pub(crate) fn of(name: &[u8]) -> Self {
-        const EXTENSIONS: [(&str, Format); 12] = [
+        const EXTENSIONS: [(&str, Format); 14] = [
             ("html", Format::Html),
             ("htm", Format::Html),
+            ("shtml", Format::Shtml),
+            ("shtm", Format::Shtml),
             ("xhtml", Format::Xhtml),
             ("css", Format::Css),
             ("svg", Format::Svg),
@@ -49,7 +51,20 @@ impl Format {
         let Some(dot) = name.iter().rposition(|&byte| byte == b'.') else { return Self::Other };
         let extension = &name[dot + 1..];
         let known = EXTENSIONS.iter().find(|row| extension.eq_ignore_ascii_case(row.0.as_bytes()));
-        known.map_or(Self::Other, |row| row.1)
+        known.map_or_else(|| Self::by_whole_name(name), |row| row.1)
+    }
+
+    fn by_whole_name(path: &[u8]) -> Self {
+        match path.rsplit(|byte| matches!(byte, b'/' | b'\\')).next().unwrap_or_default() {
+            b"llms.txt" => Self::Llms,
+            b"robots.txt" => Self::Robots,
+            name if name.ends_with(b".xml.gz")
+                && name.windows(7).any(|word| word == b"sitemap") =>
+            {
+                Self::GzipXml
+            }
+            _ => Self::Other,
+        }
     }
 
     pub(crate) fn is_page(self) -> bool {
@@ -58,7 +73,7 @@ impl Format {
 
     /// Whether a built site's file has its links checked even if nothing loads it.
     pub(crate) fn is_always_read(self) -> bool {
-        !matches!(self, Self::Svg | Self::Markdown | Self::Other)
+        !matches!(self, Self::Markdown | Self::Script | Self::Other)
     }
 }
 
@@ -70,7 +85,25 @@ pub(crate) enum Syntax {
     Css,
     CssInMarkup,
     Json,
+    Js,
+    JsInMarkup,
     Markdown,
+}
+
+impl Syntax {
+    /// The syntax of the same text inside an HTML attribute.
+    pub(crate) fn in_markup(self) -> Self {
+        match self {
+            Self::Plain | Self::Markup | Self::Markdown => Self::Markup,
+            Self::Css | Self::CssInMarkup => Self::CssInMarkup,
+            Self::Json | Self::Js | Self::JsInMarkup => Self::JsInMarkup,
+        }
+    }
+
+    /// Whether `&` must be written as `&amp;`.
+    pub(crate) fn is_in_markup(self) -> bool {
+        self == self.in_markup()
+    }
 }
 
 /// Which parser reads HTML.
@@ -80,4 +113,24 @@ pub(crate) enum Parser {
     #[default]
     Auto,
     Html5ever,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Format;
+
+    #[test]
+    fn some_formats_go_by_the_whole_name() {
+        for (name, format) in [
+            ("a/B.SHTML", Format::Shtml),
+            ("docs/llms.txt", Format::Llms),
+            ("robots.txt", Format::Robots),
+            ("my-robots.txt", Format::Other),
+            ("post-sitemap2.xml.gz", Format::GzipXml),
+            ("sitemap/dump.xml.gz", Format::Other),
+            ("main.js", Format::Other),
+        ] {
+            assert_eq!(Format::of(name.as_bytes()), format, "{name}");
+        }
+    }
 }

@@ -18,6 +18,24 @@ fn a_file_past_a_limit_is_refused_and_the_rest_is_checked() {
 }
 
 #[test]
+fn a_script_past_a_limit_is_named_and_fails_nothing() {
+    let project = Project::new(&[("index.html", "<script src=deep.js></script>")]);
+    project.write("deep.js", "[".repeat(100_000));
+    project.run("").exits(0).says("deep.js");
+}
+
+#[test]
+fn srcdoc_has_a_limit_on_nesting() {
+    let framed = |page: String, _| {
+        format!(
+            "<iframe srcdoc=\"{}\"></iframe>",
+            page.replace('&', "&amp;").replace('"', "&quot;")
+        )
+    };
+    refused("a.html", &(0..9).fold(String::new(), framed), "", "nested deeper");
+}
+
+#[test]
 fn a_chain_of_redirects_has_a_limit() {
     let chain =
         |hops: usize| (0..hops).map(|hop| format!("/{hop} /{}\n", hop + 1)).collect::<String>();

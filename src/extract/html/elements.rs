@@ -1,31 +1,37 @@
-//! Which attributes of which elements are links. Every markup parser feeds this one collector.
+//! Which attributes of which elements are links.
 
+use super::collector::{Collector, Zone};
 use super::names::{Attribute, Element, Namespace};
-use super::tag::{self, Attributes, Spans};
-use super::{refresh, srcset};
-use crate::extract::css;
+use super::tag::{Attributes, Spans};
+use super::{content, refresh, relations, scripts, srcdoc, srcset};
 use crate::extract::escapes::unescape_markup;
-use crate::extract::link::{Extracted, Link, Role, Value};
-use crate::extract::search;
+use crate::extract::link::{Link, Role, Value};
 
 #[derive(Clone, Copy)]
 enum Holds {
+    /// An `href` or a `src`.
+    Required(Role),
     Url(Role),
     Srcset,
+    /// Where a form is sent. A function or a rewrite may answer that, so it is not checked.
+    Action,
 }
 
 fn link_attributes(element: Element) -> &'static [(Attribute, Holds)] {
-    use Attribute::{Background, Data, Href, Poster, Src, Srcset};
+    use Attribute::{Action, Background, Data, FormAction, Href, Poster, Src, Srcset};
+    const SOURCE: (Attribute, Holds) = (Src, Holds::Required(Role::Asset));
     const ASSET: Holds = Holds::Url(Role::Asset);
-    const DOCUMENT: Holds = Holds::Url(Role::Reference);
     match element {
-        Element::A | Element::Area => &[(Href, Holds::Url(Role::Click))],
-        Element::Img | Element::Source => &[(Src, ASSET), (Srcset, Holds::Srcset)],
-        Element::Script | Element::Recording | Element::Embed => &[(Src, ASSET)],
-        Element::Video => &[(Src, ASSET), (Poster, ASSET)],
+        Element::A | Element::Area => &[(Href, Holds::Required(Role::Click))],
+        Element::Img | Element::Source => &[SOURCE, (Srcset, Holds::Srcset)],
+        Element::Recording | Element::Embed => &[SOURCE],
+        Element::Video => &[SOURCE, (Poster, ASSET)],
         Element::Object => &[(Data, ASSET)],
-        Element::Iframe | Element::Frame => &[(Src, DOCUMENT)],
+        Element::Iframe | Element::Frame => &[(Src, Holds::Required(Role::Frame))],
         Element::Body | Element::Table | Element::Rows | Element::Cell => &[(Background, ASSET)],
+        Element::Form => &[(Action, Holds::Action)],
+        // `<button>` is among the others.
+        Element::Input | Element::Other => &[(FormAction, Holds::Action)],
         _ => &[],
     }
 }
@@ -34,226 +40,162 @@ fn svg_role(element: Element) -> Option<Role> {
     match element {
         Element::A => Some(Role::Click),
         Element::Use => Some(Role::Symbol),
-        Element::Image | Element::FilterImage | Element::Script => Some(Role::Asset),
+        Element::Image | Element::FilterImage => Some(Role::Asset),
         _ => None,
     }
 }
 
-/// `None` for connection hints, which fetch nothing.
-fn relation_role(rel: &str) -> Option<Role> {
-    let roles =
-        rel.split_ascii_whitespace().filter_map(|word| match word.to_ascii_lowercase().as_str() {
-            "dns-prefetch" | "preconnect" => None,
-            "stylesheet" | "preload" | "modulepreload" => Some(Role::Asset),
-            "manifest" => Some(Role::Manifest),
-            "canonical" => Some(Role::Canonical),
-            word if word.contains("icon") || word.ends_with("-image") => Some(Role::Asset),
-            _ => Some(Role::Reference),
-        });
-    roles.min_by_key(|&role| role == Role::Reference)
+/// The zone of an element's descendants, if the element itself is in `zone`.
+pub(in crate::extract) fn inner_zone<'a>(zone: Zone, attributes: &impl Attributes<'a>) -> Zone {
+    if attributes.is(Attribute::Ignore, "all") { zone.max(Zone::Ignored) } else { zone }
 }
 
-fn social_role(property: &str) -> Option<Role> {
-    match property.trim_ascii().to_ascii_lowercase().as_str() {
-        "og:url" => Some(Role::Canonical),
-        "twitter:url" | "twitter:player" => Some(Role::Reference),
-        "og:image"
-        | "og:image:url"
-        | "og:image:secure_url"
-        | "og:video"
-        | "og:video:url"
-        | "og:video:secure_url"
-        | "og:audio"
-        | "og:audio:url"
-        | "og:audio:secure_url"
-        | "twitter:image"
-        | "twitter:image:src"
-        | "twitter:player:stream" => Some(Role::Asset),
-        _ => None,
+pub(in crate::extract) fn collect<'a>(
+    page: &mut Collector<'a>,
+    namespace: Namespace,
+    element: Element,
+    attributes: &impl Attributes<'a>,
+) {
+    let is_html = namespace == Namespace::Html;
+    if page.is_in_page() {
+        let name = attributes.get(Attribute::Name).filter(|_| is_html && element == Element::A);
+        let id = attributes.get(Attribute::Id);
+        // `<a id=x name=x>` is one anchor.
+        let name = name.filter(|name| id.as_ref().is_none_or(|id| id.text != name.text));
+        page.found.anchors.extend(id.into_iter().chain(name).map(|anchor| anchor.text));
+        if is_html && element == Element::Base && page.found.base.is_none() {
+            page.found.base = attributes.get(Attribute::Href).map(|href| href.text);
+        }
+    }
+    let zone = if attributes.has(Attribute::Ignore) { Zone::Ignored } else { Zone::Checked };
+    page.within(zone, |page| links(page, namespace, element, attributes));
+}
+
+/// The same as [`collect`] for an HTML element in the page that has only `id` and `href`.
+#[inline(always)]
+pub(super) fn collect_simple(page: &mut Collector<'_>, element: Element, spans: &Spans) {
+    if let Some(id) = spans.get(Attribute::Id) {
+        page.found.anchors.push(unescape_markup(page.document, id));
+    }
+    if let (Element::A, Some(href)) = (element, spans.get(Attribute::Href)) {
+        let link = Link::in_markup(page.document, href, Role::Click);
+        if link.href.is_empty() {
+            page.found.empty.push(link.span.start);
+        }
+        page.found.links.push(link);
     }
 }
 
-pub(in crate::extract) struct Collector<'a> {
-    document: &'a str,
-    found: Extracted<'a>,
-    /// Ids in a shadow tree are not the page's anchors.
-    pub in_shadow_tree: bool,
-    refusal: Option<String>,
+fn links<'a>(
+    page: &mut Collector<'a>,
+    namespace: Namespace,
+    element: Element,
+    attributes: &impl Attributes<'a>,
+) {
+    if let Some(style) = attributes.get(Attribute::Style) {
+        page.css(&style);
+    }
+    if attributes.has(Attribute::ForScripts) {
+        scripts::attributes(page, element, attributes.tag_name());
+    }
+    let svg_href =
+        || attributes.get(Attribute::Href).or_else(|| attributes.get(Attribute::XlinkHref));
+    match (namespace, element) {
+        (Namespace::MathMl, _) => {}
+        (_, Element::Style) => content::style(page, namespace, attributes.tag_name()),
+        (_, Element::Script) => {
+            let is_svg = namespace == Namespace::Svg;
+            let source = if is_svg { svg_href() } else { attributes.get(Attribute::Src) };
+            let kind = scripts::Kind::of(attributes);
+            scripts::element(page, kind, source.is_some(), namespace, attributes.tag_name());
+            pin(page, source.as_ref(), attributes);
+            add(page, source, Holds::Required(kind.role()));
+        }
+        (Namespace::Svg, _) => {
+            if let Some(role) = svg_role(element) {
+                add(page, svg_href(), Holds::Url(role));
+            }
+        }
+        (_, Element::Link) => link_element(page, attributes),
+        (_, Element::Meta) => meta(page, attributes),
+        (_, Element::Iframe) if let Some(markup) = attributes.get(Attribute::Srcdoc) => {
+            srcdoc::collect(page, &markup);
+            // `srcdoc` wins over `src`.
+            let source = attributes.get(Attribute::Src);
+            page.within(Zone::Inert, |page| add(page, source, Holds::Url(Role::Frame)));
+        }
+        _ => {
+            if element == Element::Input && attributes.is(Attribute::Type, "image") {
+                add(page, attributes.get(Attribute::Src), Holds::Required(Role::Asset));
+            }
+            for &(name, holds) in link_attributes(element) {
+                add(page, attributes.get(name), holds);
+            }
+        }
+    }
 }
 
-impl<'a> Collector<'a> {
-    pub(in crate::extract) fn new(document: &'a str) -> Self {
-        // Sized for a typical page, so that the lists seldom have to grow.
-        let room = (document.len() / 256).min(1024);
-        let found = Extracted {
-            links: Vec::with_capacity(room),
-            anchors: Vec::with_capacity(room),
-            ..Extracted::default()
-        };
-        Self { document, found, in_shadow_tree: false, refusal: None }
-    }
-
-    pub(super) fn has_base(&self) -> bool {
-        self.found.base.is_some()
-    }
-
-    pub(in crate::extract) fn element(
-        &mut self,
-        namespace: Namespace,
-        element: Element,
-        attributes: &impl Attributes<'a>,
-    ) {
-        let is_html = namespace == Namespace::Html;
-        self.anchor(attributes.get(Attribute::Id));
-        if is_html && element == Element::A {
-            self.anchor(attributes.get(Attribute::Name));
-        }
-        if is_html && element == Element::Base && !self.has_base() && !self.in_shadow_tree {
-            self.found.base = attributes.get(Attribute::Href).map(|href| href.text);
-        }
-        if attributes.get(Attribute::Ignore).is_some() {
-            return;
-        }
-        if let Some(style) = attributes.get(Attribute::Style) {
-            self.css(&style);
-        }
-        match (namespace, element) {
-            (Namespace::Html, Element::Link) => self.link_element(attributes),
-            (Namespace::Html, Element::Meta) => self.meta(attributes),
-            (Namespace::Html, Element::Input) => {
-                if is_keyword(attributes.get(Attribute::Type), "image") {
-                    self.add(attributes.get(Attribute::Src), Holds::Url(Role::Asset));
-                }
-            }
-            (Namespace::Html, _) => {
-                for &(name, holds) in link_attributes(element) {
-                    self.add(attributes.get(name), holds);
-                }
-            }
-            (Namespace::Svg, _) => {
-                if let Some(role) = svg_role(element) {
-                    let href = attributes.get(Attribute::Href);
-                    self.add(
-                        href.or_else(|| attributes.get(Attribute::XlinkHref)),
-                        Holds::Url(role),
-                    );
-                }
-            }
-            (Namespace::MathMl, _) => {}
-        }
-    }
-
-    /// The same as [`Self::element`], with a shortcut for elements that have only `id` and `href`.
-    #[inline(always)]
-    pub(super) fn scanned_element(&mut self, element: Element, spans: &Spans) {
-        let is_simple = matches!(element, Element::A | Element::Other);
-        if !is_simple || !spans.has_only([Attribute::Id, Attribute::Href]) {
-            return self.element(Namespace::Html, element, &(self.document, spans));
-        }
-        if let Some(id) = spans.get(Attribute::Id) {
-            self.found.anchors.push(unescape_markup(self.document, id));
-        }
-        if let (Element::A, Some(href)) = (element, spans.get(Attribute::Href)) {
-            self.found.links.push(Link::in_markup(self.document, href, Role::Click));
-        }
-    }
-
-    /// The content of an HTML `<style>`, which begins at `start`.
-    pub(super) fn raw_style(&mut self, start: usize) {
-        let end = tag::raw_text_end(self.document.as_bytes(), start, b"style");
-        self.css(&Value::plain(self.document, start..end));
-    }
-
-    /// The content of a `<style>` in SVG or XHTML: text and CDATA sections, up to other markup.
-    pub(in crate::extract) fn xml_style(&mut self, start: usize) {
-        let bytes = self.document.as_bytes();
-        let mut text = start;
-        loop {
-            let markup = search::find(bytes, text, b'<').unwrap_or(bytes.len());
-            self.css(&Value::markup(self.document, text..markup));
-            let Some(end) = tag::cdata_end(bytes, markup) else { return };
-            // A section is often opened and closed inside CSS comments, which it cuts in two.
-            let content = self.document[markup + "<![CDATA[".len()..end].trim_ascii_start();
-            let content = content.strip_prefix("*/").unwrap_or(content);
-            self.css(&Value::plain(self.document, end - content.len()..end));
-            text = end;
-        }
-    }
-
-    pub(in crate::extract) fn finish(mut self) -> Result<Extracted<'a>, String> {
-        // Tree construction moves and clones elements.
-        let links = &mut self.found.links;
-        if !links.is_sorted_by(|a, b| a.span.start < b.span.start) {
-            links.sort_by_key(|link| link.span.start);
-            links.dedup_by_key(|link| link.span.start);
-        }
-        self.refusal.map_or(Ok(self.found), Err)
-    }
-
-    #[inline(always)]
-    fn anchor(&mut self, name: Option<Value<'a>>) {
-        if let Some(name) = name.filter(|_| !self.in_shadow_tree) {
-            self.found.anchors.push(name.text);
-        }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, value: Option<Value<'a>>, holds: Holds) {
-        let Some(value) = value else { return };
-        match holds {
-            Holds::Url(role) => self.push(value.whole_link(role)),
-            Holds::Srcset => {
-                for url in srcset::urls(&value.text) {
-                    self.push(value.link(url, Role::Asset));
-                }
+#[inline(always)]
+fn add<'a>(page: &mut Collector<'a>, value: Option<Value<'a>>, holds: Holds) {
+    let Some(value) = value else { return };
+    match holds {
+        Holds::Required(role) => page.required_link(value.whole_link(role)),
+        Holds::Url(role) => page.link(value.whole_link(role)),
+        Holds::Srcset => {
+            for url in srcset::urls(&value.text) {
+                page.link(value.link(url, Role::Asset));
             }
         }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, link: Link<'a>) {
-        let fetches_nothing = link.href.is_empty() && link.role != Role::Click;
-        let is_private =
-            self.in_shadow_tree && link.role == Role::Symbol && link.href.starts_with('#');
-        if !fetches_nothing && !is_private {
-            self.found.links.push(link);
+        Holds::Action => {
+            page.within(Zone::Inert, |page| page.link(value.whole_link(Role::Reference)))
         }
     }
+}
 
-    fn css(&mut self, css: &Value<'a>) {
-        if let Err(refusal) = css::collect(css, &mut self.found.links) {
-            self.refusal = Some(refusal);
-        }
+fn pin<'a>(page: &mut Collector<'a>, url: Option<&Value<'a>>, attributes: &impl Attributes<'a>) {
+    if let (Some(url), Some(integrity)) = (url, attributes.get(Attribute::Integrity))
+        && page.zone != Zone::Inert
+    {
+        page.found.pins.push((url.whole_link(Role::Asset).span.start, integrity.text));
     }
+}
 
-    fn link_element(&mut self, attributes: &impl Attributes<'a>) {
-        if let Some(role) = attributes.get(Attribute::Rel).and_then(|rel| relation_role(&rel.text))
-        {
-            self.add(attributes.get(Attribute::Href), Holds::Url(role));
-            self.add(attributes.get(Attribute::ImageSrcset), Holds::Srcset);
+fn link_element<'a>(page: &mut Collector<'a>, attributes: &impl Attributes<'a>) {
+    let Some(rel) = attributes.get(Attribute::Rel) else { return };
+    let destination = attributes.get(Attribute::As).map(|kind| kind.text).unwrap_or_default();
+    let href = attributes.get(Attribute::Href);
+    let (role, zone) = match relations::link_role(&rel.text, &destination) {
+        None => (Role::Reference, Zone::Inert),
+        Some(Role::Style) if attributes.has(Attribute::Disabled) => (Role::Style, Zone::Ignored),
+        Some(role) => (role, Zone::Checked),
+    };
+    page.within(zone, |page| {
+        // Browsers check `integrity` only on style sheets and on what is preloaded.
+        let is_preload = || relations::lowercase(&rel.text).contains("preload");
+        if attributes.has(Attribute::Integrity) && (role == Role::Style || is_preload()) {
+            pin(page, href.as_ref(), attributes);
         }
-    }
+        add(page, href, Holds::Required(role));
+        add(page, attributes.get(Attribute::ImageSrcset), Holds::Srcset);
+    });
+}
 
-    fn meta(&mut self, attributes: &impl Attributes<'a>) {
+fn meta<'a>(page: &mut Collector<'a>, attributes: &impl Attributes<'a>) {
+    if attributes.is(Attribute::HttpEquiv, "refresh") {
         let Some(content) = attributes.get(Attribute::Content) else { return };
-        if is_keyword(attributes.get(Attribute::HttpEquiv), "refresh") {
-            let Some(refresh) = refresh::parse(&content.text) else { return };
-            let link = content.link(refresh.url, Role::Click);
-            let forward = &mut self.found.forward;
-            if refresh.instant
-                && forward.as_ref().is_none_or(|old| link.span.start < old.span.start)
-            {
-                *forward = Some(link.clone());
-            }
-            return self.push(link);
+        let Some(refresh) = refresh::parse(&content.text) else { return };
+        let link = content.link(refresh.url, Role::Click);
+        let forward = &mut page.found.forward;
+        if refresh.instant
+            && page.zone == Zone::Checked
+            && forward.as_ref().is_none_or(|old| link.span.start < old.span.start)
+        {
+            *forward = Some(link.clone());
         }
-        let role_of = |name| social_role(&attributes.get(name)?.text);
-        if let Some(role) = role_of(Attribute::Property).or_else(|| role_of(Attribute::Name)) {
-            self.push(content.whole_link(role));
-        }
+        return page.link(link);
     }
-}
-
-pub(super) fn is_keyword(value: Option<Value<'_>>, keyword: &str) -> bool {
-    value.is_some_and(|value| value.text.eq_ignore_ascii_case(keyword))
+    let role_of = |name| relations::social_role(&attributes.get(name)?.text);
+    if let Some(role) = role_of(Attribute::Property).or_else(|| role_of(Attribute::Name)) {
+        add(page, attributes.get(Attribute::Content), Holds::Url(role));
+    }
 }

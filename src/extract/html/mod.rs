@@ -2,27 +2,59 @@
 //! that it is sure of, and both hand their elements to one collector.
 
 pub(super) mod charset;
+pub(super) mod collector;
+mod content;
 pub(super) mod elements;
+mod includes;
 mod metered_dom;
 pub(super) mod names;
 pub(super) mod outline;
 mod pieces;
 pub(crate) mod refresh;
+mod relations;
 mod scanner;
+mod scripts;
+mod srcdoc;
 pub(crate) mod srcset;
 pub(super) mod tag;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod tree;
 
+use self::collector::Collector;
 use super::{Extracted, Parser, Reader};
 
+/// What a page hands down to the pages in its `srcdoc` attributes.
+#[derive(Clone, Copy)]
+pub(super) struct Nesting {
+    pub parser: Parser,
+    /// How many frames are around the page.
+    pub frames: u8,
+}
+
 pub(super) fn parse(text: &str, parser: Parser) -> Result<(Extracted<'_>, Reader), String> {
-    let scanned = match parser {
-        Parser::Auto => scanner::scan(text),
+    let (page, reader) = collect(text, Nesting { parser, frames: 0 })?;
+    Ok((page.finish()?, reader))
+}
+
+pub(super) fn parse_with_includes(
+    text: &str,
+    parser: Parser,
+) -> Result<(Extracted<'_>, Reader), String> {
+    let (mut page, reader) = collect(text, Nesting { parser, frames: 0 })?;
+    page.zone = collector::Zone::Checked;
+    includes::collect(&mut page);
+    Ok((page.finish()?, reader))
+}
+
+fn collect(text: &str, nesting: Nesting) -> Result<(Collector<'_>, Reader), String> {
+    let scanned = match nesting.parser {
+        Parser::Auto => scanner::scan(Collector::new(text, nesting)),
         Parser::Html5ever => Err("--parser html5ever"),
     };
     match scanned {
-        Ok(collector) => Ok((collector.finish()?, Reader::Scanner)),
-        Err(reason) => Ok((tree::parse(text)?.finish()?, Reader::Html5ever(reason))),
+        Ok(page) => Ok((page, Reader::Scanner)),
+        Err(reason) => Ok((tree::parse(Collector::new(text, nesting))?, Reader::Html5ever(reason))),
     }
 }

@@ -125,26 +125,52 @@ names! {
 
 names! {
     Attribute {
+        Action = b"action",
+        As = b"as",
         Background = b"background",
         Charset = b"charset",
         Content = b"content",
         Data = b"data",
+        Disabled = b"disabled",
+        FormAction = b"formaction",
+        // The lazy-loading attributes. Event handlers get this name too, from `or_handler`.
+        ForScripts = b"data-src" | b"data-srcset" | b"data-original" | b"data-original-set"
+            | b"data-lazy" | b"data-lazy-src" | b"data-lazy-srcset" | b"data-lazyload"
+            | b"data-echo" | b"data-poster" | b"data-bg" | b"data-bgset" | b"data-background"
+            | b"data-background-image" | b"data-background-video" | b"data-background-iframe"
+            | b"data-src-retina" | b"data-flickity-lazyload",
         Href = b"href",
         HttpEquiv = b"http-equiv",
         Id = b"id",
         Ignore = b"data-linkproof-ignore",
         ImageSrcset = b"imagesrcset",
+        Integrity = b"integrity",
+        Language = b"language",
         Name = b"name",
         Poster = b"poster",
         Property = b"property",
         Rel = b"rel",
         ShadowRootMode = b"shadowrootmode",
         Src = b"src",
+        Srcdoc = b"srcdoc",
         Srcset = b"srcset",
         Style = b"style",
         Type = b"type",
         XlinkHref = b"xlink:href",
     }
+}
+
+impl Attribute {
+    #[inline(always)]
+    pub(in crate::extract) fn or_handler(self, name: &[u8]) -> Self {
+        if is_handler(name) { Self::ForScripts } else { self }
+    }
+}
+
+/// `onclick` and the like. The shortest is `oncut`.
+#[inline(always)]
+pub(super) fn is_handler(name: &[u8]) -> bool {
+    matches!(name, [b'o' | b'O', b'n' | b'N', _, _, _, ..])
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

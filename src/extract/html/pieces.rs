@@ -19,7 +19,7 @@ pub(super) fn pieces(bytes: &[u8]) -> impl Iterator<Item = Piece> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let start = at;
-        let tag_at = |name| tag::read_each(bytes, name, |_, _| {});
+        let tag_at = |name| tag::read_each(bytes, name, |_| {});
         Some(match &bytes[start..] {
             [] => return None,
             [b'<', letter, ..] if letter.is_ascii_alphabetic() => {

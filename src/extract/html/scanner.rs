@@ -3,7 +3,8 @@
 //! Wherever tree construction could drop an element, or change how the text after it is
 //! tokenized, the scanner declines and html5ever reads the page.
 
-use super::elements::Collector;
+use super::collector::{Collector, Zone, switch};
+use super::elements;
 use super::names::{Attribute, Element, Namespace};
 use super::tag::{self, Spans, Tag};
 use crate::extract::search;
@@ -71,10 +72,11 @@ fn is_one_of(name: &str, names: &[&str]) -> bool {
     names.iter().any(|known| name.eq_ignore_ascii_case(known))
 }
 
-pub(super) fn scan(document: &str) -> Result<Collector<'_>, Declined> {
+pub(super) fn scan(page: Collector<'_>) -> Result<Collector<'_>, Declined> {
+    let document = page.document;
     let mut scanner = Scanner {
         document,
-        collector: Collector::new(document),
+        page,
         spans: Spans::default(),
         open: Open::default(),
         templates: 0,
@@ -92,18 +94,18 @@ pub(super) fn scan(document: &str) -> Result<Collector<'_>, Declined> {
             }
             Some(b'/') if scanner.is_unimportant_end_tag(start + 2) => start + 2,
             Some(b'/') if bytes.get(start + 2).is_some_and(u8::is_ascii_alphabetic) => {
-                let Some(tag) = tag::read_each(bytes, start + 2, |_, _| {}) else { break };
+                let Some(tag) = tag::read_each(bytes, start + 2, |_| {}) else { break };
                 scanner.end_tag(&tag)?;
                 tag.end
             }
             Some(b'!' | b'?' | b'/') => {
                 let cdata = scanner.foreign.last().and_then(|_| tag::cdata_end(bytes, start));
-                cdata.unwrap_or_else(|| tag::declaration_end(bytes, start))
+                cdata.unwrap_or_else(|| scanner.declaration(start))
             }
             _ => start + 1,
         };
     }
-    Ok(scanner.collector)
+    Ok(scanner.page)
 }
 
 /// The open elements that decide whether a browser keeps a start tag. Where we cannot be sure,
@@ -142,6 +144,15 @@ impl Open {
         }
     }
 
+    /// Whether [`Self::start`] could say no, or depends on the element.
+    fn decides_on(element: Element) -> bool {
+        use Element::{Body, Caption, Cell, Column, Form, Frame, Head, Html, Rows, Select, Table};
+        matches!(
+            element,
+            Html | Head | Body | Form | Select | Frame | Table | Cell | Caption | Rows | Column
+        )
+    }
+
     fn end(&mut self, element: Element) {
         match element {
             Element::Form => self.form = false,
@@ -158,7 +169,7 @@ impl Open {
 
 struct Scanner<'a> {
     document: &'a str,
-    collector: Collector<'a>,
+    page: Collector<'a>,
     spans: Spans,
     open: Open,
     /// Open `<template>` elements, whose content is inert.
@@ -174,7 +185,12 @@ impl Scanner<'_> {
     fn start_tag(&mut self, tag: &Tag) -> Result<usize, Declined> {
         match tag.element {
             _ if !self.foreign.is_empty() => self.foreign_start_tag(tag)?,
-            Element::Other | Element::A => self.collect(Namespace::Html, tag.element),
+            Element::Other | Element::A if self.spans.is_empty() => {}
+            Element::Other | Element::A
+                if self.spans.has_only([Attribute::Id, Attribute::Href]) && self.templates == 0 =>
+            {
+                elements::collect_simple(&mut self.page, tag.element, &self.spans);
+            }
             _ => return self.special_start_tag(tag),
         }
         Ok(tag.end)
@@ -191,36 +207,29 @@ impl Scanner<'_> {
             Element::Frameset => return Err("a frameset"),
             Element::Template if has(Attribute::ShadowRootMode) => return Err("a shadow root"),
             Element::Column if self.templates > 0 => return Err("a column in a template"),
-            Element::Base if self.collector.has_base() => return Err("a second base"),
+            Element::Base if self.page.found.base.is_some() => return Err("a second base"),
             _ => {}
         }
-        if self.templates == 0 && !self.open.start(tag.element) && !self.spans.is_empty() {
+        let is_kept = match self.templates {
+            0 => self.open.start(tag.element),
+            _ => !Open::decides_on(tag.element),
+        };
+        if !is_kept && !self.spans.is_empty() {
             return Err("an element that may be dropped");
         }
         let element = if tag.element == Element::Image { Element::Img } else { tag.element };
-        self.collect(Namespace::Html, element);
+        self.collect(Namespace::Html, element)?;
 
         let bytes = self.document.as_bytes();
-        let raw_text_end = || tag::raw_text_end(bytes, tag.end, &bytes[tag.name.clone()]);
-        let end = match element {
-            Element::RawText | Element::Iframe | Element::Style => raw_text_end(),
-            Element::Plaintext => return Ok(bytes.len()),
-            Element::Script => {
-                let end = raw_text_end();
-                if hides_end_tag(&bytes[tag.end..end]) {
-                    return Err("a script tag in a comment in a script");
-                }
-                end
+        self.templates += usize::from(element == Element::Template);
+        Ok(match element {
+            Element::RawText | Element::Iframe | Element::Style => {
+                tag::raw_text_end(bytes, tag.end, &bytes[tag.name.clone()])
             }
-            _ => {
-                self.templates += (element == Element::Template) as usize;
-                return Ok(tag.end);
-            }
-        };
-        if element == Element::Style && self.reads_style() {
-            self.collector.raw_style(tag.end);
-        }
-        Ok(end)
+            Element::Script => tag::script_end(bytes, tag.end),
+            Element::Plaintext => bytes.len(),
+            _ => tag.end,
+        })
     }
 
     fn foreign_start_tag(&mut self, tag: &Tag) -> Result<(), Declined> {
@@ -229,15 +238,20 @@ impl Scanner<'_> {
         if in_html || is_one_of(name, BREAKOUTS) || self.foreign.len() > FOREIGN_DEPTH {
             return Err("HTML inside SVG or MathML");
         }
-        self.collect(self.foreign_namespace, tag.element);
         if !tag.self_closing {
             self.foreign.push(name);
-            let is_svg = self.foreign_namespace == Namespace::Svg;
-            if is_svg && tag.element == Element::Style && self.reads_style() {
-                self.collector.xml_style(tag.end);
-            }
         }
-        Ok(())
+        self.collect(self.foreign_namespace, tag.element)
+    }
+
+    /// Reads the comment or doctype at `start`, and returns where it ends.
+    fn declaration(&mut self, start: usize) -> usize {
+        let end = tag::declaration_end(self.document.as_bytes(), start);
+        let written = &self.document[start..end];
+        // Browsers also take `<!text>` and `</ text>` for comments.
+        let text = ["<!--", "<!", "</"].iter().find_map(|opener| written.strip_prefix(opener));
+        self.page.switches.extend(text.and_then(switch).map(|is_on| (end, is_on)));
+        end
     }
 
     /// Whether the end tag whose name is at `start` can be skipped unread, like `</p>`.
@@ -263,23 +277,16 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn collect(&mut self, namespace: Namespace, element: Element) {
-        match namespace {
-            _ if self.spans.is_empty() || self.templates > 0 => {}
-            Namespace::Html => self.collector.scanned_element(element, &self.spans),
-            _ => self.collector.element(namespace, element, &(self.document, &self.spans)),
+    fn collect(&mut self, namespace: Namespace, element: Element) -> Result<(), Declined> {
+        if self.spans.is_empty() && !matches!(element, Element::Style | Element::Script) {
+            return Ok(());
         }
+        let attributes = (self.document, &self.spans);
+        if elements::inner_zone(Zone::Checked, &attributes) != Zone::Checked {
+            return Err("an element that is ignored with all inside it");
+        }
+        self.page.zone = if self.templates > 0 { Zone::Inert } else { Zone::Checked };
+        elements::collect(&mut self.page, namespace, element, &attributes);
+        Ok(())
     }
-
-    fn reads_style(&self) -> bool {
-        self.templates == 0 && self.spans.get(Attribute::Ignore).is_none()
-    }
-}
-
-/// After `<!--` and `<script`, the next `</script>` may not end the script.
-fn hides_end_tag(script: &[u8]) -> bool {
-    let mut openers = memchr::memchr_iter(b'<', script);
-    openers.any(|at| script[at..].starts_with(b"<!--"))
-        && openers.any(|at| tag::is_named(script, at + 1, b"script"))
 }

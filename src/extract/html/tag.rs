@@ -64,11 +64,23 @@ fn skip(bytes: &[u8], mut at: usize, classes: u8) -> Option<usize> {
 /// The attributes of one element that have a name in [`Attribute`].
 pub(in crate::extract) trait Attributes<'a> {
     fn get(&self, name: Attribute) -> Option<Value<'a>>;
+
+    fn has(&self, name: Attribute) -> bool;
+
+    /// Where the tag's name is in the document. Known for `<style>`, `<script>` and any tag that
+    /// has [`Attribute::ForScripts`].
+    fn tag_name(&self) -> usize;
+
+    /// Whether the attribute's value is this keyword, in any letter case.
+    fn is(&self, name: Attribute, keyword: &str) -> bool {
+        self.get(name).is_some_and(|value| value.text.eq_ignore_ascii_case(keyword))
+    }
 }
 
 /// Where in the document the known attributes of the last tag have their values.
 #[derive(Default)]
 pub(in crate::extract) struct Spans {
+    tag_name: usize,
     present: u32,
     spans: [Range<usize>; Attribute::Other as usize],
 }
@@ -84,8 +96,8 @@ impl Spans {
         self.present & !(1 << names[0] as u32 | 1 << names[1] as u32) == 0
     }
 
-    pub(in crate::extract) fn clear(&mut self) {
-        self.present = 0;
+    pub(in crate::extract) fn start_tag(&mut self, name: usize) {
+        (self.tag_name, self.present) = (name, 0);
     }
 
     #[inline(always)]
@@ -108,6 +120,22 @@ impl<'a> Attributes<'a> for (&'a str, &Spans) {
     fn get(&self, name: Attribute) -> Option<Value<'a>> {
         self.1.get(name).map(|span| Value::markup(self.0, span))
     }
+
+    #[inline(always)]
+    fn has(&self, name: Attribute) -> bool {
+        self.1.get(name).is_some()
+    }
+
+    fn tag_name(&self) -> usize {
+        self.1.tag_name
+    }
+}
+
+/// One attribute of a tag.
+pub(super) struct Written {
+    pub known: Attribute,
+    pub name: Range<usize>,
+    pub value: Range<usize>,
 }
 
 pub(super) struct Tag {
@@ -130,16 +158,12 @@ impl Tag {
 /// Reads the tag whose name begins at `start`. `None` if the document ends within it.
 #[inline(always)]
 pub(super) fn read(bytes: &[u8], start: usize, spans: &mut Spans) -> Option<Tag> {
-    spans.clear();
-    read_each(bytes, start, |name, value| spans.insert(name, value))
+    spans.start_tag(start);
+    read_each(bytes, start, |attribute| spans.insert(attribute.known, attribute.value))
 }
 
 #[inline(always)]
-pub(super) fn read_each(
-    bytes: &[u8],
-    start: usize,
-    mut attribute: impl FnMut(Attribute, Range<usize>),
-) -> Option<Tag> {
+pub(super) fn read_each(bytes: &[u8], start: usize, mut each: impl FnMut(Written)) -> Option<Tag> {
     let (element, mut at) =
         name(bytes, start, SPACE | SLASH | CLOSE, Element::from_word, Element::from_any_case)?;
     let name_span = start..at;
@@ -150,9 +174,9 @@ pub(super) fn read_each(
                 return Some(Tag { element, name: name_span, end: at + 1, self_closing: false });
             }
             ref rest if rest.starts_with(CLASS) => {
-                let value = at + CLASS.len();
+                let (name, value) = (at + 1..at + CLASS.len() - 2, at + CLASS.len());
                 at = find(bytes, value, b'"')? + 1;
-                attribute(Attribute::Other, value..at - 1);
+                each(Written { known: Attribute::Other, name, value: value..at - 1 });
                 continue;
             }
             _ => {}
@@ -165,24 +189,26 @@ pub(super) fn read_each(
         let stop = SPACE | SLASH | CLOSE | EQUALS;
         let (known, end) =
             name(bytes, start, stop, Attribute::from_word, Attribute::from_any_case)?;
+        let known = known.or_handler(&bytes[start..end]);
+        let mut attribute = |value| each(Written { known, name: start..end, value });
         if bytes[end..].starts_with(b"=\"") {
             at = find(bytes, end + 2, b'"')? + 1;
-            attribute(known, end + 2..at - 1);
+            attribute(end + 2..at - 1);
             continue;
         }
         at = skip(bytes, end, SPACE)?;
         if bytes[at] != b'=' {
-            attribute(known, end..end);
+            attribute(end..end);
             continue;
         }
         let value = skip(bytes, at + 1, SPACE)?;
         if let quote @ (b'"' | b'\'') = bytes[value] {
             let end = find(bytes, value + 1, quote)?;
-            attribute(known, value + 1..end);
+            attribute(value + 1..end);
             at = end + 1;
         } else {
             at = run_until(bytes, value, SPACE | CLOSE)?;
-            attribute(known, value..at);
+            attribute(value..at);
         }
     }
 }
@@ -193,6 +219,28 @@ pub(super) fn raw_text_end(bytes: &[u8], from: usize, name: &[u8]) -> usize {
     let end =
         candidates.find(|&at| bytes.get(at + 1) == Some(&b'/') && is_named(bytes, at + 2, name));
     end.unwrap_or(bytes.len())
+}
+
+/// Like [`raw_text_end`], but between `<!--` and `-->` a `<script>` hides the next `</script>`.
+pub(super) fn script_end(bytes: &[u8], from: usize) -> usize {
+    let (mut in_comment, mut in_inner_script) = (false, false);
+    let mut passed = from;
+    for at in memchr::memchr_iter(b'<', &bytes[from..]).map(|at| from + at) {
+        if in_comment && bytes[passed..at].windows(3).any(|three| three == b"-->") {
+            (in_comment, in_inner_script) = (false, false);
+        }
+        passed = at;
+        match bytes[at + 1..] {
+            [b'/', ..] if is_named(bytes, at + 2, b"script") => {
+                if !std::mem::take(&mut in_inner_script) {
+                    return at;
+                }
+            }
+            [b'!', b'-', b'-', ..] => in_comment = true,
+            _ => in_inner_script |= in_comment && is_named(bytes, at + 1, b"script"),
+        }
+    }
+    bytes.len()
 }
 
 /// Whether the tag whose name begins at `start` has this name.
@@ -242,6 +290,18 @@ mod tests {
     fn a_comment_ends_where_browsers_end_it() {
         for comment in ["<!-->", "<!--->", "<!-- > -->", "<!-- --!>", "<!--!> -->", "<?php ?>"] {
             assert_eq!(declaration_end(format!("{comment}<a>").as_bytes(), 0), comment.len());
+        }
+    }
+
+    #[test]
+    fn a_script_tag_in_a_comment_hides_one_end_tag() {
+        for script in
+            ["<!-- a", "<script>", "<!--<script></script>", "<!--<script>-->", "<!--><script>"]
+        {
+            assert_eq!(
+                script_end(format!("{script}</script></script>").as_bytes(), 0),
+                script.len()
+            );
         }
     }
 

@@ -16,8 +16,9 @@ use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
 use html5ever::{QualName, TokenizerResult, local_name, ns};
 use markup5ever_rcdom::Handle;
 
+use super::collector::switch;
 use super::metered_dom::MeteredDom;
-use super::names::Attribute;
+use super::names::{Attribute, Element};
 use super::tag::{self, Spans};
 use crate::extract::css;
 use crate::model::limits;
@@ -27,9 +28,15 @@ use crate::model::wording::grouped;
 const PIECE_BYTES: usize = 16 << 10;
 const TAGS_PER_DEPTH_CHECK: usize = 256;
 /// An attribute that we add. The capital keeps it apart from the page's, which are lowercased.
-const STYLE_START: &str = "Start";
+const TAG_NAME: &str = "Place";
 
-pub(super) fn build_tree(document: &str) -> Result<Handle, String> {
+pub(super) struct Tree {
+    pub root: Handle,
+    /// The offset of each `linkproof-off` (false) and `linkproof-on` (true).
+    pub switches: Vec<(usize, bool)>,
+}
+
+pub(super) fn build_tree(document: &str) -> Result<Tree, String> {
     let input = BufferQueue::default();
     let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
     let relay = Relay {
@@ -39,6 +46,7 @@ pub(super) fn build_tree(document: &str) -> Result<Handle, String> {
         fed: Cell::new(0),
         settled: Cell::new(0),
         tags: Cell::new(0),
+        switches: RefCell::default(),
         refusal: RefCell::new(None),
     };
     let tokenizer =
@@ -56,7 +64,8 @@ pub(super) fn build_tree(document: &str) -> Result<Handle, String> {
         }
     }
     tokenizer.end();
-    relay.refusal.take().map_or_else(|| Ok(relay.builder.sink.document()), Err)
+    let tree = Tree { root: relay.builder.sink.document(), switches: relay.switches.take() };
+    relay.refusal.take().map_or(Ok(tree), Err)
 }
 
 /// The span and the text of an attribute's value. The span is empty where none was added.
@@ -68,16 +77,10 @@ pub(super) fn split_place(value: &str) -> (Range<usize>, &str) {
     placed().unwrap_or((0..0, value))
 }
 
-pub(super) struct StyleStart {
-    pub offset: usize,
-    pub self_closing: bool,
-}
-
-/// Where the content of a `<style>` element begins.
-pub(super) fn style_start(attributes: &[html5ever::Attribute]) -> Option<StyleStart> {
-    let mark = attributes.last().filter(|attribute| &*attribute.name.local == STYLE_START)?;
-    let (span, closing) = split_place(&mark.value);
-    Some(StyleStart { offset: span.start, self_closing: !closing.is_empty() })
+/// Where the element's tag has its name, if [`Relay::add_places`] noted that.
+pub(super) fn tag_name(attributes: &[html5ever::Attribute]) -> Option<usize> {
+    let mark = attributes.iter().rfind(|attribute| &*attribute.name.local == TAG_NAME)?;
+    Some(split_place(&mark.value).0.start)
 }
 
 fn with_place(span: &Range<usize>, value: &str) -> StrTendril {
@@ -92,6 +95,7 @@ struct Relay<'a> {
     /// The next tag begins at the first `<` and letter from here.
     settled: Cell<usize>,
     tags: Cell<usize>,
+    switches: RefCell<Vec<(usize, bool)>>,
     refusal: RefCell<Option<String>>,
 }
 
@@ -120,7 +124,7 @@ impl Relay<'_> {
         for start in openers.take(2).map(|at| self.settled.get() + at + 1) {
             let name = start + (bytes.get(start) == Some(&b'/')) as usize;
             if bytes.get(name).is_some_and(u8::is_ascii_alphabetic) {
-                tag::read_each(bytes, name, |_, _| attributes += 1);
+                tag::read_each(bytes, name, |_| attributes += 1);
                 break;
             }
         }
@@ -183,13 +187,14 @@ impl Relay<'_> {
             }
         });
 
-        if tag.name == local_name!("style") {
+        // Content, event handlers and lazy-loading attributes are read again from the document.
+        let has_content = matches!(written.element, Element::Style | Element::Script);
+        let has_anchor = spans.get(Attribute::Id).or(spans.get(Attribute::Name)).is_some();
+        // The place also tells a copy that html5ever makes of an element from a second element.
+        if has_content || has_anchor || spans.get(Attribute::ForScripts).is_some() {
             tag.attrs.push(html5ever::Attribute {
-                name: QualName::new(None, ns!(), STYLE_START.into()),
-                value: with_place(
-                    &(written.end..written.end),
-                    if tag.self_closing { "/" } else { "" },
-                ),
+                name: QualName::new(None, ns!(), TAG_NAME.into()),
+                value: with_place(&written.name, ""),
             });
         }
     }
@@ -215,6 +220,11 @@ impl TokenSink for Relay<'_> {
                 self.add_places(tag);
                 self.limit_depth();
                 self.settled.set(self.consumed());
+            }
+            Token::CommentToken(text) => {
+                let end = self.consumed();
+                self.switches.borrow_mut().extend(switch(text).map(|is_on| (end, is_on)));
+                self.settled.set(end);
             }
             _ => self.settled.set(self.consumed()),
         }

@@ -2,49 +2,56 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashSet;
 use html5ever::ns;
 use markup5ever_rcdom::{Handle, NodeData};
 
-use super::elements::{Collector, is_keyword};
+use super::collector::{Collector, Zone};
+use super::elements;
 use super::names::{Attribute, Element, Namespace};
 use super::tag::Attributes;
 use super::tokens;
 use crate::extract::escapes::Syntax;
 use crate::extract::link::Value;
 
-pub(super) fn parse(document: &str) -> Result<Collector<'_>, String> {
-    let root = tokens::build_tree(document)?;
-    let mut collector = Collector::new(document);
-    // A stack of our own, since a deep tree would overflow the thread's.
-    let mut pending: Vec<(Handle, bool)> = vec![(root.clone(), false)];
-    while let Some((node, in_shadow_tree)) = pending.pop() {
-        pending.extend(node.children.borrow().iter().rev().map(|n| (n.clone(), in_shadow_tree)));
-        let NodeData::Element { name, attrs, template_contents, .. } = &node.data else { continue };
-        let namespace = match name.ns {
-            ns!(svg) => Namespace::Svg,
-            ns!(mathml) => Namespace::MathMl,
-            _ => Namespace::Html,
-        };
-        let element = Element::from_any_case(name.local.as_bytes());
-        let attributes = Parsed { document, list: &attrs.borrow() };
-        collector.in_shadow_tree = in_shadow_tree;
-        collector.element(namespace, element, &attributes);
-
-        if let Some(start) = tokens::style_start(attributes.list)
-            && attributes.get(Attribute::Ignore).is_none()
-        {
-            match namespace {
-                Namespace::Html => collector.raw_style(start.offset),
-                Namespace::Svg if !start.self_closing => collector.xml_style(start.offset),
-                Namespace::Svg | Namespace::MathMl => {}
+pub(super) fn parse(mut page: Collector<'_>) -> Result<Collector<'_>, String> {
+    let document = page.document;
+    let tokens::Tree { root, switches } = tokens::build_tree(document)?;
+    page.switches = switches;
+    // Each node with its zone, and whether it is in a shadow tree. This is a stack of our own,
+    // since a deep tree would overflow the thread's.
+    let mut pending: Vec<(Handle, Zone, bool)> = vec![(root.clone(), Zone::Checked, false)];
+    let mut collected = HashSet::default();
+    while let Some((node, zone, in_shadow_tree)) = pending.pop() {
+        let mut inner_zone = zone;
+        let mut content = None;
+        if let NodeData::Element { name, attrs, template_contents, .. } = &node.data {
+            let namespace = match name.ns {
+                ns!(svg) => Namespace::Svg,
+                ns!(mathml) => Namespace::MathMl,
+                _ => Namespace::Html,
+            };
+            let element = Element::from_any_case(name.local.as_bytes());
+            let attributes = Parsed { document, list: &attrs.borrow() };
+            (page.zone, page.in_shadow_tree) = (zone, in_shadow_tree);
+            if tokens::tag_name(attributes.list).is_none_or(|place| collected.insert(place)) {
+                elements::collect(&mut page, namespace, element, &attributes);
             }
+            inner_zone = elements::inner_zone(zone, &attributes);
+
+            let is_shadow_root = ["open", "closed"]
+                .iter()
+                .any(|mode| attributes.is(Attribute::ShadowRootMode, mode));
+            let content_zone = if is_shadow_root { inner_zone } else { Zone::Inert };
+            content =
+                template_contents.borrow().clone().map(|root| (root, content_zone, is_shadow_root));
         }
-        let mode = || attributes.get(Attribute::ShadowRootMode);
-        if is_keyword(mode(), "open") || is_keyword(mode(), "closed") {
-            pending.extend(template_contents.borrow().clone().map(|content| (content, true)));
-        }
+        let children = node.children.borrow();
+        pending
+            .extend(children.iter().rev().map(|child| (child.clone(), inner_zone, in_shadow_tree)));
+        pending.extend(content);
     }
-    Ok(collector)
+    Ok(page)
 }
 
 struct Parsed<'a, 'node> {
@@ -66,5 +73,16 @@ impl<'a> Attributes<'a> for Parsed<'a, '_> {
         let raw = &self.document[span.clone()];
         let text = if raw == text { Cow::Borrowed(raw) } else { Cow::Owned(text.to_owned()) };
         Some(Value::new(self.document, span, text, Syntax::Markup))
+    }
+
+    fn has(&self, name: Attribute) -> bool {
+        match name {
+            Attribute::ForScripts => tokens::tag_name(self.list).is_some(),
+            _ => self.get(name).is_some(),
+        }
+    }
+
+    fn tag_name(&self) -> usize {
+        tokens::tag_name(self.list).unwrap_or(self.document.len())
     }
 }

@@ -1,6 +1,6 @@
 //! Sitemaps, sitemap indexes, RSS and Atom.
 
-use super::walk::Elements;
+use super::walk::{Elements, Start};
 use crate::extract::html::tag;
 use crate::extract::link::{Extracted, Role, Value};
 use crate::extract::search;
@@ -14,6 +14,7 @@ fn link_of(parent: &str, element: &str) -> Option<(&'static [&'static str], Role
         ("url" | "channel" | "item" | "feed" | "entry" | "image", "link") => {
             (&["href"], Role::Reference)
         }
+        ("item", "guid") => (&[], Role::Reference),
         ("image", "loc" | "url") | ("feed", "icon" | "logo") => (&[], Role::Asset),
         ("video", "thumbnail_loc" | "content_loc") => (&[], Role::Asset),
         _ => return None,
@@ -66,10 +67,19 @@ pub(in crate::extract) fn parse(document: &str) -> Result<Extracted<'_>, String>
             None => (attribute(media_attribute(start.name)), Role::Asset),
         };
         let link = value.map(|value| value.whole_link(role));
+        let link =
+            link.filter(|link| start.name != "guid" || is_permalink(document, &start, &link.href));
         let can_resolve = |href: &str| !href.is_empty() && (!rebased || href.contains("://"));
         found.links.extend(link.filter(|link| can_resolve(&link.href)));
     }
     elements.finish(found)
+}
+
+/// A `guid` is a permalink unless it says otherwise, but many feeds put any unique text there.
+fn is_permalink(document: &str, guid: &Start<'_>, text: &str) -> bool {
+    let claim = guid.attribute("isPermaLink").map(|span| document[span].trim_ascii());
+    claim.is_none_or(|claim| claim.eq_ignore_ascii_case("true"))
+        && ["https://", "http://", "/"].iter().any(|start| text.starts_with(start))
 }
 
 fn text(document: &str, start: usize) -> Option<Value<'_>> {

@@ -5,12 +5,15 @@ use std::ops::Range;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
+use crate::extract::html::collector::switch;
 use crate::extract::link::Extracted;
 use crate::model::place::at_line;
 
 pub(super) struct Start<'a> {
     /// Without its prefix.
     pub name: &'a str,
+    /// Where the name begins, with its prefix.
+    pub offset: usize,
     pub attributes: Vec<(&'a str, Range<usize>)>,
     /// Where the content begins, unless the tag closes itself.
     pub content: Option<usize>,
@@ -30,6 +33,8 @@ pub(super) struct Elements<'a> {
     reader: Reader<&'a [u8]>,
     depth: usize,
     defines_entities: bool,
+    /// The offset of each `linkproof-off` (false) and `linkproof-on` (true) so far.
+    pub switches: Vec<(usize, bool)>,
 }
 
 impl<'a> Elements<'a> {
@@ -44,6 +49,7 @@ impl<'a> Elements<'a> {
             reader,
             depth: 0,
             defines_entities: false,
+            switches: Vec::new(),
         }
     }
 
@@ -58,6 +64,10 @@ impl<'a> Elements<'a> {
                 }
                 Ok(Event::Empty(tag)) => return self.start(&tag, None).map(Some),
                 Ok(Event::End(_)) => self.depth = self.depth.saturating_sub(1),
+                Ok(Event::Comment(text)) => {
+                    let end = self.skipped + self.reader.buffer_position() as usize;
+                    self.switches.extend(switch(&text).map(|is_on| (end, is_on)));
+                }
                 Ok(Event::DocType(doctype)) => self.defines_entities = doctype.contains("<!ENTITY"),
                 Ok(Event::Eof) if self.depth > 0 => {
                     return Err(self.malformed(self.document.len(), "it ends inside an element"));
@@ -106,7 +116,8 @@ impl<'a> Elements<'a> {
             let key = &self.document[self.span_of(attribute.key.0)];
             attributes.push((key, self.span_of(&attribute.value)));
         }
+        let offset = name.start;
         let name = self.document[name].rsplit(':').next().unwrap_or_default();
-        Ok(Start { name, attributes, content, depth: self.depth })
+        Ok(Start { name, offset, attributes, content, depth: self.depth })
     }
 }

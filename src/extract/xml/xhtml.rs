@@ -1,41 +1,64 @@
 //! XHTML pages and SVG files, which browsers read as XML.
 
 use super::walk::Elements;
-use crate::extract::html::elements::Collector;
+use crate::extract::Parser;
+use crate::extract::html::Nesting;
+use crate::extract::html::collector::{Collector, Zone};
+use crate::extract::html::elements;
 use crate::extract::html::names::{Attribute, Element, Namespace};
 use crate::extract::html::tag::Spans;
 use crate::extract::link::Extracted;
 
-pub(in crate::extract) fn parse(document: &str) -> Result<Extracted<'_>, String> {
-    let mut elements = Elements::new(document);
-    let mut collector = Collector::new(document);
+pub(in crate::extract) fn page(document: &str, parser: Parser) -> Result<Extracted<'_>, String> {
+    let mut found = svg(document, parser);
+    found.unread.take().map_or(Ok(found), Err)
+}
+
+/// An SVG file that cannot be read is at worst a picture that does not show, so it is no error.
+/// It keeps the anchors up to the fault, and has no links.
+pub(in crate::extract) fn svg(document: &str, parser: Parser) -> Extracted<'_> {
+    let mut xml = Elements::new(document);
+    let mut page = Collector::new(document, Nesting { parser, frames: 0 });
+    page.is_xml = true;
+    let walked = walk(&mut xml, &mut page);
+    page.switches = std::mem::take(&mut xml.switches);
+    let anchors = std::mem::take(&mut page.found.anchors);
+    match walked.and_then(|()| xml.finish(page.finish()?)) {
+        Ok(found) => Extracted { anchors, ..found },
+        Err(cause) => Extracted { anchors, unread: Some(cause), ..Extracted::default() },
+    }
+}
+
+fn walk<'a>(xml: &mut Elements<'a>, page: &mut Collector<'a>) -> Result<(), String> {
     let mut spans = Spans::default();
-    // For each open element: the namespace of its children, and whether they are inert.
-    let mut open: Vec<(Namespace, bool)> = Vec::new();
-    while let Some(start) = elements.next()? {
+    // For each open element: the namespace and the zone of its children.
+    let mut open: Vec<(Namespace, Zone)> = Vec::new();
+    while let Some(start) = xml.next()? {
         open.truncate(start.depth);
-        let (inherited, inert) = open.last().copied().unwrap_or((Namespace::Html, false));
+        let (inherited, zone) = open.last().copied().unwrap_or((Namespace::Html, Zone::Checked));
         let element = Element::from_any_case(start.name.as_bytes());
         let namespace = match element {
             Element::Svg => Namespace::Svg,
             Element::Math => Namespace::MathMl,
             _ => inherited,
         };
-        let inner = if start.name == "foreignObject" { Namespace::Html } else { namespace };
-        open.push((inner, inert || element == Element::Template));
-        if inert {
-            continue;
-        }
-        spans.clear();
+        spans.start_tag(start.offset);
         for (name, value) in start.attributes {
-            spans.insert(Attribute::from_lowercase(name.as_bytes()), value);
+            // Programs that write SVG often give XLink a prefix of their own, such as `ns1`.
+            let name = if name.ends_with(":href") { "xlink:href" } else { name };
+            spans.insert(
+                Attribute::from_lowercase(name.as_bytes()).or_handler(name.as_bytes()),
+                value,
+            );
         }
-        collector.element(namespace, element, &(document, &spans));
-        if let (Element::Style, Some(content)) = (element, start.content)
-            && spans.get(Attribute::Ignore).is_none()
-        {
-            collector.xml_style(content);
-        }
+        let attributes = (page.document, &spans);
+        page.zone = zone;
+        elements::collect(page, namespace, element, &attributes);
+        open.push(match (start.name, element) {
+            (_, Element::Template) => (namespace, Zone::Inert),
+            ("foreignObject", _) => (Namespace::Html, elements::inner_zone(zone, &attributes)),
+            _ => (namespace, elements::inner_zone(zone, &attributes)),
+        });
     }
-    elements.finish(collector.finish()?)
+    Ok(())
 }

@@ -1,12 +1,10 @@
 //! Web app manifests.
 
-use jsonc_parser::ast::{Object, StringLit};
-
-use super::escapes::Syntax;
-use super::link::{Extracted, Link, Role, Value};
+use super::{json_link, json_objects};
 use crate::extract::data;
+use crate::extract::link::{Extracted, Role};
 
-pub(super) fn parse(document: &str) -> Result<Extracted<'_>, String> {
+pub(in crate::extract) fn parse(document: &str) -> Result<Extracted<'_>, String> {
     let json = data::json(document)?;
     let Some(manifest) = json.as_ref().and_then(|value| value.as_object()) else {
         return Ok(Extracted::default());
@@ -27,18 +25,4 @@ pub(super) fn parse(document: &str) -> Result<Extracted<'_>, String> {
         .collect();
     links.sort_by_key(|link| link.span.start);
     Ok(Extracted { links, ..Extracted::default() })
-}
-
-/// The objects in the array under `key`.
-pub(crate) fn json_objects<'tree, 'a>(
-    parent: &'tree Object<'a>,
-    key: &str,
-) -> impl Iterator<Item = &'tree Object<'a>> + use<'tree, 'a> {
-    let elements = parent.get_array(key).into_iter().flat_map(|array| &array.elements);
-    elements.filter_map(|element| element.as_object())
-}
-
-pub(crate) fn json_link<'a>(document: &'a str, string: &StringLit<'a>, role: Role) -> Link<'a> {
-    let inside_quotes = string.range.start + 1..string.range.end - 1;
-    Value::new(document, inside_quotes, string.value.clone(), Syntax::Json).whole_link(role)
 }

@@ -1,0 +1,66 @@
+//! Which text may be an address. A hint that leads nowhere is no finding, so this only has to
+//! keep out the many strings that are clearly something else.
+
+const LONGEST_PATH: usize = 512;
+
+/// The part of `text` before its query, if it could be the path of a web address.
+fn path(text: &str) -> Option<&str> {
+    let is_foreign = |byte: u8| byte < b' ' || b"<>\"{}|*^`\\".contains(&byte);
+    let stop = text.bytes().position(|byte| matches!(byte, b'?' | b'#') || is_foreign(byte));
+    let (path, rest) = text.split_at(stop.unwrap_or(text.len()));
+    if path.len() > LONGEST_PATH || !(rest.is_empty() || rest.starts_with(['?', '#'])) {
+        return None;
+    }
+    let after_scheme = ["https://", "http://", "//"].iter().find_map(|to| path.strip_prefix(to));
+    match after_scheme {
+        Some(address) => Some(&address[address.find('/')?..]),
+        // `data:`, `mailto:`, and sentences such as "Error: see log.txt".
+        None => Some(path).filter(|path| !path.split('/').next().unwrap_or_default().contains(':')),
+    }
+}
+
+/// Whether the text ends in a file's extension, before any query.
+pub(super) fn names_a_file(text: &str) -> bool {
+    let name = path(text.trim_ascii()).and_then(|path| path.rsplit('/').next());
+    let Some((stem, extension)) = name.and_then(|name| name.rsplit_once('.')) else { return false };
+    let letters = || extension.bytes().filter(u8::is_ascii_alphabetic);
+    // `editor.fontSize` is a setting.
+    let is_camel_case = extension.len() > 4
+        && letters().any(|letter| letter.is_ascii_uppercase())
+        && letters().any(|letter| letter.is_ascii_lowercase());
+    !stem.is_empty()
+        && (extension.len() <= 8 || extension == "webmanifest")
+        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && letters().next().is_some()
+        && !is_camel_case
+}
+
+/// For an attribute that is meant to hold an address, such as `data-src`: also `/embed/map`.
+pub(super) fn names_a_resource(text: &str) -> bool {
+    let has_folders =
+        path(text).is_some_and(|path| path.contains('/') && !path.contains([' ', '(']));
+    // Holder.js draws a placeholder for `holder.js/300x200`.
+    (has_folders || names_a_file(text)) && !text.contains("holder.js/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_string_names_a_file_if_it_is_a_path_with_an_extension() {
+        let files = "a.png|../My Photo.JPG|/m/ship.glb?v={1}|https://b.example/a.7z#x|čaj.woff2";
+        files.split('|').for_each(|text| assert!(names_a_file(text), "{text}"));
+        let others = "|.png|img/.png|text/html|1.5|a.b c|editor.fontSize|<a>a.html|*.js|{n}.png|\
+            data:a.png|https://b.example|Error: see log.txt|a.png/|a\nb.png|page?file=a.png";
+        others.split('|').for_each(|text| assert!(!names_a_file(text), "{text}"));
+    }
+
+    #[test]
+    fn a_lazy_attribute_may_lack_the_extension() {
+        assert!(names_a_resource("embed/map/") && names_a_resource("a.png"));
+        for text in ["slide-2", "url(a/b.png)", "holder.js/300x200", "{{ a/b }}", "data:a/b,c"] {
+            assert!(!names_a_resource(text), "{text}");
+        }
+    }
+}

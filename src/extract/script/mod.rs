@@ -1,0 +1,115 @@
+//! JavaScript. oxc parses it, and nothing is run.
+
+mod bindings;
+mod guard;
+pub(super) mod inline;
+mod reach;
+mod references;
+mod shapes;
+#[cfg(test)]
+mod tests;
+
+use std::cell::RefCell;
+
+use oxc_allocator::Allocator;
+use oxc_parser::{ParseOptions, Parser};
+use oxc_span::SourceType;
+
+use super::link::{Extracted, Link};
+use crate::model::place::at_line;
+
+/// A longer string is data, not an address.
+const LONGEST_ADDRESS: usize = 2048;
+/// What a script may take of the calling thread's stack. A deeper one gets a thread of its own.
+const SHARED_STACK_BYTES: usize = 512 << 10;
+/// A thread keeps this much memory from one script for the next.
+const KEPT_BYTES: usize = 4 << 20;
+
+/// What a script refers to, in the order in which it is written.
+#[derive(Debug, Default)]
+pub(super) struct References<'a> {
+    pub links: Vec<Link<'a>>,
+    pub hints: Vec<Link<'a>>,
+}
+
+/// Why a script was not read, and where in it.
+#[derive(Debug)]
+pub(super) struct Unread {
+    pub offset: usize,
+    pub cause: String,
+}
+
+pub(super) fn parse(source: &str) -> Result<Extracted<'_>, String> {
+    let References { links, hints } =
+        read(source).map_err(|unread| at_line(source, unread.offset, unread.cause))?;
+    Ok(Extracted { links, hints, ..Extracted::default() })
+}
+
+fn read(source: &str) -> Result<References<'_>, Unread> {
+    thread_local!(static ALLOCATOR: RefCell<Allocator> = RefCell::default());
+    let guarded = guard::prepare(source)?;
+    ALLOCATOR.with_borrow_mut(|allocator| {
+        let found = with_stack(guarded.stack_bytes, || parse_in(allocator, &guarded.code, source));
+        if allocator.capacity() > KEPT_BYTES {
+            *allocator = Allocator::new();
+        }
+        found
+    })
+}
+
+/// For other users of the parser: calls `parse` with a copy of the script that is safe to parse,
+/// on a stack that is large enough. In the copy a regular expression is `0`, a division is `%`, and
+/// a very long string is blank. `None` if the script is past a limit.
+pub(crate) fn with_guarded_script<T: Send>(
+    source: &str,
+    parse: impl FnOnce(&str) -> T + Send,
+) -> Option<T> {
+    let guarded = guard::prepare(source).ok()?;
+    with_stack(guarded.stack_bytes, || Ok(parse(&guarded.code))).ok()
+}
+
+fn with_stack<T: Send>(
+    bytes: usize,
+    work: impl FnOnce() -> Result<T, Unread> + Send,
+) -> Result<T, Unread> {
+    if bytes <= SHARED_STACK_BYTES {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(bytes + SHARED_STACK_BYTES);
+        let running = thread.spawn_scoped(scope, work).map_err(|error| Unread {
+            offset: 0,
+            cause: format!("there is no memory to parse the script: {error}"),
+        })?;
+        running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// `code` is `source` as the guard prepared it, with every string in the same place.
+fn parse_in<'a>(
+    allocator: &mut Allocator,
+    code: &str,
+    source: &'a str,
+) -> Result<References<'a>, Unread> {
+    let options = ParseOptions {
+        // An event handler is the body of a function.
+        allow_return_outside_function: true,
+        preserve_parens: false,
+        enable_ident_hashes: false,
+        ..ParseOptions::default()
+    };
+    let mut parse_as = |kind| {
+        allocator.reset();
+        let parsed = Parser::new(allocator, code, kind).with_options(options).parse();
+        match parsed.diagnostics.first() {
+            None => Ok(references::find(&parsed.program, source)),
+            Some(error) => Err(Unread {
+                offset: error.labels.first().map_or(0, |label| label.offset() as usize),
+                cause: format!("not valid JavaScript: {}", error.message),
+            }),
+        }
+    };
+    // A module that neither imports nor exports looks like a classic script, until it awaits.
+    parse_as(SourceType::unambiguous())
+        .or_else(|unread| parse_as(SourceType::mjs()).or(Err(unread)))
+}
