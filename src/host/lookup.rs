@@ -25,14 +25,35 @@ impl Lookup {
 
 pub(super) fn find(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
     match find_once(profile, site, path) {
-        // A host does not redirect to a spelling that another file has taken.
-        Lookup::Moved(file, to) if find_once(profile, site, &to).file() != Some(file) => {
+        // Most hosts do not redirect to a spelling that another file has taken.
+        Lookup::Moved(file, to)
+            if !profile.redirects_to_taken_spellings
+                && find_once(profile, site, &to).file() != Some(file) =>
+        {
             Lookup::File(file)
         }
         Lookup::Nothing if profile.merges_slashes && segments(path).any(is_dots) => {
             without_dots(path).map_or(Lookup::Nothing, |path| find(profile, site, &path))
         }
         found => found,
+    }
+}
+
+/// The same, but a miss with one of `endings` is sent on to the page that is there without it.
+pub(super) fn find_without_ending(
+    profile: &Profile,
+    site: &Site,
+    path: &[u8],
+    endings: &[&str],
+) -> Lookup {
+    let found = find(profile, site, path);
+    let bare = endings.iter().find_map(|ending| path.strip_suffix(ending.as_bytes()));
+    let Some(bare) = bare.filter(|_| found == Lookup::Nothing) else { return found };
+    let is_page = |file| site.name(file) != split_name(bare).1;
+    match find(profile, site, bare) {
+        Lookup::File(file) if is_page(file) => Lookup::Moved(file, bare.to_vec()),
+        Lookup::Moved(file, to) if is_page(file) => Lookup::Moved(file, to),
+        _ => found,
     }
 }
 

@@ -50,6 +50,8 @@ pub(super) struct Profile {
     /// For `x/index.html`.
     pub folder: Spellings,
     pub winner: Winner,
+    /// `/x.html` is sent to `/x` even where `x/index.html` answers that.
+    pub redirects_to_taken_spellings: bool,
     pub merges_slashes: bool,
     /// `/x.html/` is served.
     pub ignores_slash_after_file: bool,
@@ -68,6 +70,7 @@ impl Profile {
             page: spellings(Miss, Miss, Serve),
             folder: spellings(Redirect, Serve, Serve),
             winner: Winner::FolderIndex,
+            redirects_to_taken_spellings: false,
             merges_slashes: true,
             ignores_slash_after_file: false,
             reserved: None,

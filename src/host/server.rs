@@ -29,6 +29,11 @@ pub(super) trait Quirks: Send + Sync {
         false
     }
 
+    /// Whether a rule for `/x` also takes `/x/`, if nothing else answers that.
+    fn retries_rules_without_slash(&self) -> bool {
+        false
+    }
+
     /// Whether a rewrite to `/x.html` gets the redirect that a request for it would.
     fn respells_rewrites(&self) -> bool {
         false
@@ -96,7 +101,7 @@ impl Server {
         let found = self.quirks.find(&self.profile, site, path);
         let answer = self.answer(site, &found);
         if self.rules.can_apply(answer.works())
-            && let Some(matched) = self.first_match(site, path, query)
+            && let Some(matched) = self.rule_for(site, path, query, answer.works())
             && (matched.rule.forced || !answer.works())
         {
             return self.apply(site, matched, answer);
@@ -107,6 +112,17 @@ impl Server {
                 Hop::Done(Answer::Fallback)
             }
             _ => Hop::Done(answer),
+        }
+    }
+
+    fn rule_for(&self, site: &Site, path: &[u8], query: &str, has_file: bool) -> Option<Match<'_>> {
+        let matched = self.first_match(site, path, query);
+        let is_answered = has_file || matched.as_ref().is_some_and(|it| !it.rule.fallback);
+        match path.strip_suffix(b"/") {
+            Some(bare) if !is_answered && self.quirks.retries_rules_without_slash() => {
+                self.first_match(site, bare, query).or(matched)
+            }
+            _ => matched,
         }
     }
 

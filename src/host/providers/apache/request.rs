@@ -55,7 +55,9 @@ impl Httpd<'_> {
             return Answer::Refused(500).into();
         }
         let mut walk = Walk::new(self.site, self.folders, path);
-        if let Some(file) = self.other_name(&walk) {
+        if walk.denial().is_none()
+            && let Some(file) = self.other_name(&walk, request)
+        {
             (walk.file, walk.entry) =
                 (readable(&self.site.path(file)).into_owned(), Some(Entry::File(file)));
         }
@@ -97,7 +99,7 @@ impl Httpd<'_> {
     }
 
     /// The file that `MultiViews` or `--clean-urls` finds for a name that has none.
-    fn other_name(self, walk: &Walk<'_>) -> Option<FileId> {
+    fn other_name(self, walk: &Walk<'_>, request: &Request) -> Option<FileId> {
         let is_bare = walk.path_info.is_empty() && !walk.file.ends_with('/');
         if self.profile.page.bare == Handling::Serve
             && is_bare
@@ -117,9 +119,28 @@ impl Httpd<'_> {
         }
         let start = format!("{}.", walk.name());
         let variants = self.site.folder(walk.folder).children_starting_with(start.as_bytes());
-        variants
-            .filter_map(|child| child.entry.file())
-            .min_by_key(|&file| !self.site.format(file).is_page())
+        let is_refused = |file| {
+            let inner = subrequest(
+                request,
+                &[&self.address.prefix, &*readable(&self.site.path(file))].concat(),
+            );
+            matches!(self.effect_on(&inner), Some(Effect::Refuse(_)))
+        };
+        let files =
+            variants.filter_map(|child| child.entry.file()).filter(|&file| !is_refused(file));
+        files.min_by_key(|&file| !self.site.format(file).is_page())
+    }
+
+    fn effect_on(self, request: &Request) -> Option<Effect> {
+        let path = self.address.site_path(&request.uri).filter(|_| self.applies_rules)?;
+        self.rules(&Walk::new(self.site, self.folders, path), request).0
+    }
+
+    fn has_file_for(self, request: &Request) -> bool {
+        matches!(
+            Self { applies_rules: false, ..self }.serve(request),
+            Outcome::Answer(Answer::File(_), _)
+        )
     }
 
     /// Also whether a rule that cannot be evaluated may serve the path.
@@ -192,7 +213,10 @@ impl Httpd<'_> {
                 }
             }
             Some(Entry::Folder(folder)) => {
-                let found = self.index(walk, request).or_else(|| self.fallback(walk, request));
+                // The fallback answers for a folder by answering for its index page.
+                let fallback =
+                    || self.indexes(walk).first().and_then(|_| self.fallback(walk, request));
+                let found = self.index(walk, request).or_else(fallback);
                 found.unwrap_or_else(|| match walk.setting(|file| file.lists_folders) {
                     Some(true) => Answer::Unknown.into(),
                     _ => Answer::NoIndex(folder).into(),
@@ -215,15 +239,14 @@ impl Httpd<'_> {
         }
         self.indexes(walk).iter().find_map(|name| {
             let inner = subrequest(request, name);
-            let is_there = matches!(
-                Self { applies_rules: false, ..self }.serve(&inner),
-                Outcome::Answer(Answer::File(_), _)
-            );
-            match self.serve(&inner) {
-                Outcome::Redirect(redirection) if is_there || redirection.rule.is_some() => {
-                    Some(Outcome::Redirect(redirection))
+            if self.has_file_for(&inner) {
+                return Some(self.serve(&inner));
+            }
+            match self.effect_on(&inner) {
+                Some(Effect::Redirect(it)) if it.reach == Reach::Narrow => {
+                    Some(Outcome::Redirect(it))
                 }
-                outcome => is_there.then_some(outcome),
+                _ => None,
             }
         })
     }
@@ -238,11 +261,7 @@ impl Httpd<'_> {
             .filter(|(_, it)| !it.is_empty() && self.applies_rules && !request.is_subrequest)?;
         let reach = if folder == "/" { Reach::WholeSite } else { Reach::AnyAsset };
         let inner = subrequest(request, resource);
-        let is_there = matches!(
-            Self { applies_rules: false, ..self }.serve(&inner),
-            Outcome::Answer(Answer::File(_), _)
-        );
-        is_there.then(|| self.rewrite(&inner, reach))
+        self.has_file_for(&inner).then(|| self.rewrite(&inner, reach))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{redirects, wrangler};
 use crate::Error;
+use crate::host::lookup::{self, Lookup};
 use crate::host::profile::Handling::{Redirect, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
 use crate::host::rules::lines::redirect_advice;
@@ -44,6 +45,10 @@ impl Quirks for Pages {
             at_any_depth(&path, &[".DS_Store", "node_modules"])
                 .then_some("the upload leaves out `node_modules` and `.DS_Store`")
         }
+    }
+
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+        lookup::find_without_ending(profile, site, path, &["/index", "/index/"])
     }
 
     fn respells_rewrites(&self) -> bool {

@@ -16,7 +16,7 @@ use crate::host::setup::{Provider, Setup, is_file, read};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_top};
 use crate::model::wording::unknown;
 use crate::model::{paths, readable};
-use crate::site::{FileId, Site, split_name};
+use crate::site::{FileId, Site};
 
 const IGNORE_FILE: &str = ".assetsignore";
 const HTML_HANDLINGS: [&str; 4] =
@@ -123,22 +123,9 @@ impl Quirks for Workers {
 
     /// `/x.html` also leads to `x/index.html`, and `/x/index.html` to `x.html`.
     fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
-        let found = lookup::find(profile, site, path);
-        let endings = [&b"/index.html"[..], b"/index", b".html"];
-        let bare = endings.iter().find_map(|ending| path.strip_suffix(*ending));
-        let Some(bare) = bare.filter(|_| found == Lookup::Nothing && !profile.indexes.is_empty())
-        else {
-            return found;
-        };
-        match lookup::find(profile, site, bare) {
-            Lookup::File(file) if site.name(file) != split_name(bare).1 => {
-                Lookup::Moved(file, bare.to_vec())
-            }
-            Lookup::Moved(file, to) if site.name(file) != split_name(bare).1 => {
-                Lookup::Moved(file, to)
-            }
-            _ => found,
-        }
+        let endings: &[&str] =
+            if profile.indexes.is_empty() { &[] } else { &["/index.html", "/index", ".html"] };
+        lookup::find_without_ending(profile, site, path, endings)
     }
 
     fn answers_every_path(&self) -> bool {

@@ -50,9 +50,11 @@ impl Build {
         let sources = sources(site, &config);
         let posts = sources.iter().filter(|(_, source)| source.is_post).count();
         let addons = Addons::new(yaml.as_ref(), &gemfile, posts);
-        setup.notices.extend(sources.iter().filter_map(|(path, source)| {
-            Some(format!("{path}, {}; its front matter counts as empty", source.error.as_ref()?))
-        }));
+        setup.notices.extend(
+            sources
+                .iter()
+                .filter_map(|(path, source)| Some(format!("{path}: {}", source.notice.as_ref()?))),
+        );
         setup.notices.extend(addons.unknown_theme.iter().map(|theme| {
             format!("the theme `{theme}` is not read: links to styles, scripts and fonts under /assets/ pass")
         }));

@@ -112,16 +112,23 @@ impl Quirks for Jekyll {
 
     fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
         let Some((served, adds_slash)) = self.serve(profile, site, path) else {
+            let is_published_elsewhere = |file| {
+                self.build
+                    .sources
+                    .get(&site.label(file))
+                    .is_some_and(|it| it.left_out.is_none() && !it.is_copied)
+            };
             return match lookup::find(profile, site, path) {
                 _ if self.build.addons.may_make(&readable(path))
                     && !has_in_some_case(site, path) =>
                 {
                     Lookup::Opaque
                 }
-                // A source is not served at its own path, but one that is left out has a reason to give.
-                found if found.file().is_some_and(|file| self.is_template(site, file)) => {
+
+                found if found.file().is_some_and(|file| is_published_elsewhere(file)) => {
                     Lookup::Nothing
                 }
+                // This may be a file that is left out, and that has a reason to give.
                 found => found,
             };
         };

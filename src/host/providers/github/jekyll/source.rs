@@ -43,6 +43,8 @@ const TEXT_EXTENSIONS: [&str; 22] = [
     ".liquid",
 ];
 const UNPUBLISHED: &str = "it has `published: false`";
+const BYTE_ORDER_MARK: &str =
+    "Jekyll overlooks front matter after a byte order mark; save the file without one";
 const UNDATED: &str = "a post's name must start with a date, as in 2024-01-31-title.md";
 
 /// A file that Jekyll does more with than to copy it to the same path.
@@ -60,8 +62,8 @@ pub(super) struct Source {
     pub written: Vec<String>,
     pub redirect_from: Vec<String>,
     pub redirect_to: Option<String>,
-    /// Why its front matter counts as empty.
-    pub error: Option<String>,
+    /// What is wrong with its front matter.
+    pub notice: Option<String>,
 }
 
 /// A path from the site's root, without a leading `/`, cut into parts.
@@ -113,16 +115,32 @@ impl Source {
         }
         let bytes = if is_text { read() } else { Vec::new() };
         let is_template = is_post || has_header(&bytes);
-        match &member {
-            Some(member) if !is_template => return Some(Self::attachment(config, member)),
-            None if !is_template && !is_markdown => return None,
-            None if !is_template && is_about_repository(config, name) => return None,
-            _ => {}
+        let source = match &member {
+            _ if is_template => Some(Self::rendered(config, name, member.as_ref(), &bytes)),
+            Some(member) => Some(Self::attachment(config, member)),
+            None if !is_markdown || is_about_repository(config, name) => None,
+            None => Some(Self::rendered(config, name, None, &bytes)),
+        };
+        if is_template || !bytes.strip_prefix("\u{feff}".as_bytes()).is_some_and(has_header) {
+            return source;
         }
-        let own = FrontMatter::of_page(&data::text(&bytes));
-        let error = own.as_ref().err().cloned();
+        let source = source.unwrap_or(Self { is_copied: true, ..Self::default() });
+        Some(Self { notice: Some(BYTE_ORDER_MARK.to_owned()), ..source })
+    }
+
+    fn rendered(
+        config: &Config,
+        name: Name<'_>,
+        member: Option<&Member<'_>>,
+        bytes: &[u8],
+    ) -> Self {
+        let is_post = member.is_some_and(|member| member.collection == "posts");
+        let (path, is_template) = (name.path, is_post || has_header(bytes));
+        let own = FrontMatter::of_page(&data::text(bytes));
+        let notice =
+            own.as_ref().err().map(|error| format!("{error}, so its front matter counts as empty"));
         let own = own.unwrap_or_default();
-        let defaults = match &member {
+        let defaults = match member {
             Some(member) => {
                 config.defaults(&path[config.collections_folder.len()..], member.collection)
             }
@@ -131,9 +149,9 @@ impl Source {
         let categories = [&defaults.categories[..], &own.categories].concat();
         let values = FrontMatter { categories, ..own.or(&defaults) };
         if values.published == Some(false) && is_template && !config.shows_unpublished {
-            return left_out(UNPUBLISHED);
+            return Self { left_out: Some(UNPUBLISHED), ..Self::default() };
         }
-        let urls = match &member {
+        let urls = match member {
             Some(member) => document_urls(config, member, &values),
             None => vec![page_url(config, name, &values)],
         };
@@ -142,7 +160,7 @@ impl Source {
         let address = urls.first().filter(|url| url.ends_with('/')).or(written.first()).cloned();
         let FrontMatter { redirect_from, redirect_to, .. } = values;
         let (left_out, is_copied) = (None, !is_template);
-        Some(Self {
+        Self {
             left_out,
             is_template,
             is_copied,
@@ -151,8 +169,8 @@ impl Source {
             written,
             redirect_from,
             redirect_to,
-            error,
-        })
+            notice,
+        }
     }
 
     /// A file without front matter in a collection, which is copied to the collection's place.

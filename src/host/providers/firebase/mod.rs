@@ -1,5 +1,7 @@
 //! Firebase Hosting, with `firebase.json`.
 
+mod glob;
+
 use std::path::Path;
 
 use globset::GlobSet;
@@ -11,7 +13,7 @@ use crate::host::profile::Handling::{Miss, Redirect, Serve};
 use crate::host::profile::{Profile, spellings};
 use crate::host::rules::file::{Skipped, dropped, unevaluated};
 use crate::host::rules::json::{self, UrlStyle, read_rules, url_style};
-use crate::host::rules::pattern::{Pattern, PatternBuilder, leading_name};
+use crate::host::rules::pattern::Pattern;
 use crate::host::rules::reader::{Draft, Reader};
 use crate::host::rules::rule::Action;
 use crate::host::rules::set::Rules;
@@ -57,7 +59,7 @@ fn profile(style: UrlStyle) -> Profile {
             (spellings(Redirect, Serve, Redirect), spellings(Redirect, Serve, Redirect))
         }
     };
-    Profile { page, folder, reserved: Some("/__/"), ..plain }
+    Profile { page, folder, reserved: Some("/__/"), redirects_to_taken_spellings: true, ..plain }
 }
 
 struct Firebase {
@@ -65,6 +67,10 @@ struct Firebase {
 }
 
 impl Quirks for Firebase {
+    fn retries_rules_without_slash(&self) -> bool {
+        true
+    }
+
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
         let is_ignored = self.ignore.is_match(&*readable(&site.path(file)[1..]));
         is_ignored.then_some("it matches `ignore` in firebase.json")
@@ -103,7 +109,7 @@ fn draft<'a>(
 ) -> Result<Draft<'a>, Skipped> {
     let glob = rule.get_string("source").or(rule.get_string("glob"));
     let pattern = match (glob, rule.get_string("regex")) {
-        (Some(glob), _) => pattern(&reader.site_path(&glob.value))?,
+        (Some(glob), _) => glob::pattern(&reader.site_path(&glob.value))?,
         (None, Some(regex)) => Pattern::from_regex(&regex.value).or_else(unevaluated)?,
         (None, None) => return dropped("it needs a `source` or a `regex`"),
     };
@@ -112,80 +118,4 @@ fn draft<'a>(
         return dropped("it needs a `destination`");
     }
     Ok(Draft::new(pattern, to, action))
-}
-
-fn pattern(source: &str) -> Result<Pattern, Skipped> {
-    let (negated, glob) = source.strip_prefix('!').map_or((false, source), |glob| (true, glob));
-    let glob = format!("/{}", glob.strip_prefix('/').unwrap_or(glob));
-    if ["!(", "?(", "+(", "*(", "["].iter().any(|form| glob.contains(form)) {
-        return unevaluated("its glob has a form that linkproof does not read");
-    }
-    let mut builder = PatternBuilder::default();
-    if negated {
-        builder.regex("(?!(?:");
-    }
-    // For each open group: what separates its choices, and what closes it.
-    let mut groups: Vec<(char, char)> = Vec::new();
-    let mut rest = glob.as_str();
-    while let Some(c) = rest.chars().next() {
-        let name = leading_name(&rest[c.len_utf8()..]);
-        let mut length = c.len_utf8();
-        match c {
-            '/' if rest.starts_with("/**/") => {
-                builder.regex("(?:/.*)?");
-                length = 3;
-            }
-            '*' if rest.starts_with("**") => {
-                builder.regex(".*");
-                length = 2;
-            }
-            '*' => builder.regex("[^/]*"),
-            '?' => builder.regex("[^/]"),
-            ':' if !name.is_empty() => {
-                let takes_rest = rest[1 + name.len()..].starts_with('*');
-                builder.capture(name, if takes_rest { ".*" } else { "[^/]+" });
-                length += name.len() + takes_rest as usize;
-            }
-            '{' | '@' if c == '{' || rest.starts_with("@(") => {
-                groups.push(if c == '{' { (',', '}') } else { ('|', ')') });
-                builder.regex("(?:");
-                length += (c == '@') as usize;
-            }
-            _ if groups.last().is_some_and(|group| group.0 == c) => builder.regex("|"),
-            _ if groups.pop_if(|group| group.1 == c).is_some() => builder.regex(")"),
-            _ => builder.text(c),
-        }
-        rest = &rest[length..];
-    }
-    if negated {
-        builder.regex(")$).*");
-    }
-    match groups.is_empty() {
-        true => Ok(builder.finish(if negated { "*" } else { &glob }, None)),
-        false => unevaluated("a group in its glob is not closed"),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn globs_match_as_the_host_reads_them() {
-        for (source, path, wanted) in [
-            ("**/x.html", "/a/b/x.html", true),
-            ("**/x.html", "/x.html", true),
-            ("/a/*", "/a/b/c", false),
-            ("/a{,/**}", "/a", true),
-            ("/@(a|b)/?", "/b/c", true),
-            ("!/js/**", "/js/a.js", false),
-            ("!/js/**", "/a.js", true),
-        ] {
-            assert_eq!(
-                pattern(source).ok().unwrap().matches(path).is_some(),
-                wanted,
-                "{source} {path}"
-            );
-        }
-    }
 }
