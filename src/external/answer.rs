@@ -29,9 +29,9 @@ pub(super) fn pages(links: impl Iterator<Item = Url>) -> Vec<Page> {
 }
 
 pub(super) enum Answer {
-    /// It works. Without `anchors`, any fragment does too.
+    /// It works. `anchors` is there when a link needs one and the page is HTML.
     Served {
-        moved_to: Option<Url>,
+        moved_to: Option<String>,
         anchors: Option<Anchors>,
     },
     /// It works only by the user's `accept`, which a later run may not have.
@@ -57,7 +57,7 @@ impl Answer {
                     anchors.as_ref().and_then(|anchors| anchors.doubt(&needed_anchor(link)?));
                 match (doubt, moved_to) {
                     (Some(cause), _) => Probe::Unverified(cause.to_owned()),
-                    (None, Some(to)) => Probe::Moved(to.to_string()),
+                    (None, Some(to)) => Probe::Moved(to.clone()),
                     (None, None) => Probe::Works,
                 }
             }

@@ -102,7 +102,8 @@ impl Client {
             };
             if status.is_success() {
                 let anchors = body.map(|body| Anchors::of(&body, &headers));
-                return Answer::Served { moved_to: moved_to.filter(|to| *to != page.url), anchors };
+                let moved_to = moved_to.filter(|to| *to != page.url).map(String::from);
+                return Answer::Served { moved_to, anchors };
             }
             if accepted.contains(&status) {
                 return Answer::Accepted;
