@@ -37,7 +37,8 @@ def build_cheaply(work: Path) -> None:
 
 
 def finds_the_demo_faults(route: str, *program: str | Path, cwd: Path) -> None:
-    said = run(*program, REPOSITORY / "fixtures/demo", cwd=cwd, exits=1).stdout
+    shutil.copytree(REPOSITORY / "fixtures/demo", cwd / "demo", dirs_exist_ok=True)
+    said = run(*program, "demo", cwd=cwd, exits=1).stdout
     expect(f"{route}: checks a site", "error[case-mismatch]" in said, True)
 
 
