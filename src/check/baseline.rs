@@ -9,7 +9,8 @@ use super::Check;
 use crate::extract::data;
 use crate::model::wording::{count, grouped};
 use crate::model::{Diagnosis, Format, readable};
-use crate::resolve::BaseUrl;
+use crate::project::Deployment;
+use crate::resolve::{Base, BaseUrl, Target};
 use crate::site::atomic;
 use crate::{Error, Report, Rule};
 
@@ -34,6 +35,38 @@ impl Entry {
         Self { file: file.to_owned(), rule: diagnosis.problem.rule().to_string(), target }
     }
 
+    /// What the entry may have been before the commit or the move renamed its page or its target.
+    fn before_renames(&self, deployment: &Deployment, diagnosis: &Diagnosis) -> Vec<Self> {
+        let former = |path: &str| {
+            deployment
+                .history()
+                .former_path(path.as_bytes())
+                .map(|path| readable(path).into_owned())
+        };
+        let (path, fragment) =
+            self.target.split_at(self.target.find('#').unwrap_or(self.target.len()));
+        let former_page = former(&format!("/{}", self.file));
+        // A relative link led elsewhere from the page's old folder.
+        let from_former_page =
+            former_page.as_ref().zip(diagnosis.href.as_ref()).and_then(|(page, href)| {
+                let base_url = &deployment.own.base_url;
+                let Target::Own(path) = Base::new(base_url, page.as_bytes(), None).resolve(href)
+                else {
+                    return None;
+                };
+                Some(readable(base_url.site_path(&path)?).into_owned())
+            });
+        let targets =
+            [former(path), from_former_page].into_iter().flatten().map(|path| path + fragment);
+        let file = former_page.map_or(self.file.clone(), |page| page[1..].to_owned());
+        let entries = targets.chain([self.target.clone()]).map(|target| Self {
+            file: file.clone(),
+            rule: self.rule.clone(),
+            target,
+        });
+        entries.filter(|entry| entry != self).collect()
+    }
+
     /// Whether the check would find it, if it were still there.
     fn is_covered_by(&self, check: &Check<'_>) -> bool {
         let (options, deployment) = (check.setup.options, &check.deployment);
@@ -41,7 +74,7 @@ impl Entry {
         let rule_runs = |rule| match rule {
             Rule::DeadExternal | Rule::UnverifiedExternal => check.setup.prober.is_some(),
             Rule::RedirectedLink if is_external => check.setup.prober.is_some(),
-            Rule::RemovedUrl => options.published.is_some(),
+            Rule::RemovedUrl | Rule::RemovedAnchor => options.published.is_some(),
             Rule::UntrackedTarget => options.staged,
             _ => true,
         };
@@ -85,8 +118,13 @@ impl Baseline {
         Ok(Self { path: path.to_owned(), entries: stored.findings })
     }
 
-    pub(super) fn has(&self, file: &str, diagnosis: &Diagnosis, base_url: &BaseUrl) -> bool {
-        self.entries.contains(&Entry::new(file, diagnosis, base_url))
+    pub(super) fn has(&self, deployment: &Deployment, file: &str, diagnosis: &Diagnosis) -> bool {
+        let entry = Entry::new(file, diagnosis, &deployment.own.base_url);
+        self.entries.contains(&entry)
+            || entry
+                .before_renames(deployment, diagnosis)
+                .iter()
+                .any(|entry| self.entries.contains(entry))
     }
 
     /// Records the report's findings, and marks them so. Entries that the check does not cover stay.
@@ -122,8 +160,47 @@ impl Baseline {
         )
     }
 
+    /// Each entry that a finding of the report had before a rename, and the one that it has now.
+    fn renamed_entries(&self, check: &Check<'_>, report: &Report) -> Vec<(Entry, Entry)> {
+        let accepted = entries_of(report, check)
+            .zip(&report.findings)
+            .filter(|(entry, finding)| finding.is_in_baseline && !self.entries.contains(entry));
+        let with_old = |(entry, finding): (Entry, &crate::Finding)| {
+            let old = entry
+                .before_renames(&check.deployment, &finding.diagnosis)
+                .into_iter()
+                .find(|old| self.entries.contains(old));
+            Some((old?, entry))
+        };
+        accepted.filter_map(with_old).collect()
+    }
+
+    /// The baseline after a move that the check has made, unless that changes nothing in it.
+    pub(crate) fn after_move(&self, check: &Check<'_>, report: &Report) -> Option<Self> {
+        let history = check.deployment.history();
+        let renamed: foldhash::HashMap<_, _> =
+            self.renamed_entries(check, report).into_iter().collect();
+        // Entries that this run does not find, such as those of `--external`, follow their page too.
+        let follow = |entry: &Entry| {
+            renamed.get(entry).cloned().unwrap_or_else(|| {
+                let file = history
+                    .new_path(format!("/{}", entry.file).as_bytes())
+                    .map(|path| readable(&path[1..]).into_owned());
+                Entry { file: file.unwrap_or_else(|| entry.file.clone()), ..entry.clone() }
+            })
+        };
+        let entries: BTreeSet<_> = self.entries.iter().map(follow).collect();
+        (entries != self.entries).then(|| Self { path: self.path.clone(), entries })
+    }
+
     pub(crate) fn note_stale_entries(&self, check: &Check<'_>, report: &mut Report) {
-        let found: foldhash::HashSet<_> = entries_of(report, check).collect();
+        let mut found: foldhash::HashSet<_> = entries_of(report, check).collect();
+        let renamed = self.renamed_entries(check, report);
+        if !renamed.is_empty() {
+            let entries = count(renamed.len(), "finding");
+            report.notices.push(format!("{} has {entries} under a name that this commit changes; run --update-baseline and add the file", self.path.display()));
+        }
+        found.extend(renamed.into_iter().map(|(old, _)| old));
         let stale: Vec<_> = self
             .entries
             .iter()

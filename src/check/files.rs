@@ -41,7 +41,7 @@ pub(super) fn check(check: &Check<'_>, report: &mut Report) {
         problems.into_iter().filter(|(path, _)| deployment.scope.includes_path(site, path))
     {
         let origin = Origin { label: readable(&path[1..]).into_owned(), content: None };
-        let mut findings = check.setup.filter.findings_in(base_url, origin);
+        let mut findings = check.setup.filter.findings_in(deployment, origin);
         let target = Target::Own(base_url.url_path(&path));
         let globs = findings.globs_matching(&target, "");
         findings.admit([Fault::from(problem).describe(None, target.label())], &globs, || None);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::Baseline;
 use super::ignore::Ignores;
 use crate::model::{Diagnosis, Levels, Origin, Problem, Written};
-use crate::resolve::{BaseUrl, Target};
+use crate::project::Deployment;
+use crate::resolve::Target;
 use crate::{Error, Finding, Options, Rule};
 
 pub(crate) struct Filter {
@@ -17,7 +18,7 @@ pub(crate) struct Filter {
 /// A file that may get findings.
 pub(super) struct Findings<'a> {
     filter: &'a Filter,
-    base_url: &'a BaseUrl,
+    deployment: &'a Deployment,
     pub origin: Arc<Origin>,
     /// The `pages` globs that match the file.
     page_globs: Vec<usize>,
@@ -34,11 +35,15 @@ impl Filter {
         })
     }
 
-    pub(super) fn findings_in<'a>(&'a self, base_url: &'a BaseUrl, origin: Origin) -> Findings<'a> {
+    pub(super) fn findings_in<'a>(
+        &'a self,
+        deployment: &'a Deployment,
+        origin: Origin,
+    ) -> Findings<'a> {
         let page_globs = self.ignores.on_page(&origin.label);
         Findings {
             filter: self,
-            base_url,
+            deployment,
             origin: origin.into(),
             page_globs,
             list: Vec::new(),
@@ -50,7 +55,7 @@ impl Filter {
 impl Findings<'_> {
     /// The `target` globs that match, for [`Self::admit`].
     pub(super) fn globs_matching(&self, target: &Target, href: &str) -> Box<[usize]> {
-        self.filter.ignores.matching(self.base_url, target, href)
+        self.filter.ignores.matching(&self.deployment.own.base_url, target, href)
     }
 
     /// Whether a link that matches these `target` globs is ignored whatever is wrong with it.
@@ -79,7 +84,7 @@ impl Findings<'_> {
     ) {
         let (mut winner, mut is_ignored) = (None, false);
         for diagnosis in problems {
-            let level = self.filter.levels.of(diagnosis.problem.rule());
+            let level = self.filter.levels.of_problem(&diagnosis.problem);
             let is_skipped = level.is_some() && self.is_ignored(&diagnosis, target_globs);
             is_ignored |= is_skipped;
             match level.filter(|_| !is_skipped) {
@@ -101,7 +106,7 @@ impl Findings<'_> {
         };
         let is_in_baseline =
             self.filter.baseline.as_ref().is_some_and(|baseline| {
-                baseline.has(&self.origin.label, &diagnosis, self.base_url)
+                baseline.has(self.deployment, &self.origin.label, &diagnosis)
             });
         let (link_number, written) = place().unzip();
         let (origin, link_number) = (Arc::clone(&self.origin), link_number.unwrap_or_default());

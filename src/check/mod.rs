@@ -1,12 +1,14 @@
 //! Orders the steps of a check, and gives its report. It never prints or exits.
 
 mod baseline;
+mod coverage;
 mod files;
 mod filter;
 mod ignore;
 mod place;
 mod published;
 mod summary;
+mod template;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,10 +20,10 @@ use self::place::{Evidence, Placed, Placer};
 use self::published::Published;
 pub(crate) use self::summary::empty_report;
 use crate::diagnose::Diagnoser;
-use crate::graph::{Document, Graph, Presence, Uses};
+use crate::graph::{Document, Graph, Node, Presence, Uses};
 use crate::model::{Probe, Prober, Progress};
 use crate::project::{self, Deployment};
-use crate::site::{Overlay, Site};
+use crate::site::{FileId, Overlay, Site};
 use crate::{Error, Failure, Finding, Options, Report, Rule};
 
 /// Checks the links of a built site. It reads files, and neither writes nor uses the network.
@@ -54,6 +56,10 @@ impl<'a> Setup<'a> {
         Ok(Self { options, filter: Filter::new(options)?, published, prober: None })
     }
 
+    fn empty_graph(&self, deployment: &Deployment) -> Graph<Placed> {
+        Graph::new(deployment, self.options.levels.is_on(Rule::AmbiguousFragment))
+    }
+
     fn diagnoser<'d>(&'d self, deployment: &'d Deployment) -> Diagnoser<'d> {
         let probes_loopback = self.prober.is_some_and(Prober::contacts_private_hosts);
         Diagnoser::new(deployment, &self.options.levels, probes_loopback)
@@ -67,6 +73,8 @@ pub(crate) struct Check<'a> {
     pub overlay: Overlay,
     pub deployment: Deployment,
     pub graph: Graph<Placed>,
+    /// HTML files that are not judged as pages.
+    template_parts: foldhash::HashSet<FileId>,
     /// Why no other site could be asked.
     network_failure: Option<Failure>,
 }
@@ -82,7 +90,7 @@ pub(crate) fn deploy(
 
 impl<'a> Check<'a> {
     pub(crate) fn new(setup: &'a Setup<'a>, progress: &dyn Progress) -> Result<Self, Error> {
-        let root = project::real_folder(&setup.options.root)?;
+        let root = project::root(setup.options)?;
         let overlay = Overlay::new(project::storage(&root, setup.options)?);
         let deployment = deploy(&overlay, &root, setup.options)?;
         setup.published.iter().try_for_each(|published| published.validate(&deployment))?;
@@ -95,8 +103,15 @@ impl<'a> Check<'a> {
         deployment: Deployment,
         progress: &dyn Progress,
     ) -> Self {
-        let graph = Graph::new(&deployment, false);
-        let mut check = Self { setup, overlay, deployment, graph, network_failure: None };
+        let graph = setup.empty_graph(&deployment);
+        let mut check = Self {
+            setup,
+            overlay,
+            deployment,
+            graph,
+            template_parts: Default::default(),
+            network_failure: None,
+        };
         check.scan(&[], progress);
         check
     }
@@ -106,7 +121,7 @@ impl<'a> Check<'a> {
         if changed.iter().any(|path| self.deployment.is_shaped_by(path)) {
             self.deployment =
                 deploy(&self.overlay, self.deployment.site().root(), self.setup.options)?;
-            self.graph = Graph::new(&self.deployment, false);
+            self.graph = self.setup.empty_graph(&self.deployment);
             self.scan(&[], &());
         } else {
             self.scan(changed, &());
@@ -146,7 +161,15 @@ impl<'a> Check<'a> {
         };
         let has_bad_answer = |document: &Document| {
             graph.node_of(deployment, *document).is_some_and(|node| {
-                node.unconfirmed.iter().any(|wanted| placer.evidence.anchors.contains_key(wanted))
+                let loops = node
+                    .document
+                    .file()
+                    .is_some_and(|page| graph.anchors.refreshes_in_a_loop(page));
+                loops
+                    || node
+                        .unconfirmed
+                        .iter()
+                        .any(|wanted| placer.evidence.anchors.contains_key(wanted))
                     || node
                         .kept
                         .as_ref()
@@ -158,11 +181,24 @@ impl<'a> Check<'a> {
         scanned.dedup_by_key(|document| document.slot(deployment));
         graph.scan(deployment, &scanned, &placer, &());
         graph.confirm_anchors(deployment);
+        self.template_parts = template::unlinked_parts(graph, deployment);
+    }
+
+    /// The documents whose findings are wanted.
+    fn checked_nodes(&self) -> impl Iterator<Item = &Node<Placed>> {
+        let is_part = |node: &Node<Placed>| {
+            node.document.file().is_some_and(|file| self.template_parts.contains(&file))
+        };
+        self.graph.nodes().filter(move |node| {
+            node.is_checked && (self.template_parts.is_empty() || !is_part(node))
+        })
     }
 
     /// The findings about links, in no order.
     pub(crate) fn link_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.graph.nodes().filter_map(|node| node.kept.as_ref()).flat_map(|placed| &placed.findings)
+        self.checked_nodes()
+            .filter_map(|node| node.kept.as_ref())
+            .flat_map(|placed| &placed.findings)
     }
 
     /// The files whose content some page pins with `integrity`.
@@ -198,5 +234,5 @@ fn missing_anchors(graph: &Graph<Placed>, deployment: &Deployment, setup: &Setup
     let only_pages = graph
         .anchors
         .only_pages_with(deployment, &anchors.keys().map(|wanted| wanted.anchor).collect());
-    Evidence { anchors, only_pages, ..Evidence::default() }
+    Evidence { is_complete: true, anchors, only_pages, ..Evidence::default() }
 }

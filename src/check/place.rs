@@ -1,5 +1,6 @@
 //! The doubtful links of an open document to findings with their places.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,7 +8,10 @@ use foldhash::HashMap;
 
 use super::Setup;
 use super::filter::Findings;
+use super::template;
 use crate::diagnose::{self, Diagnoser, Fault};
+use crate::extract::Role;
+use crate::graph::Document;
 use crate::graph::{
     Anchors, Ask, Destination, Doubt, Inspector, Lookup, Opened, Presence, Viewpoint, Wanted,
 };
@@ -15,13 +19,16 @@ use crate::model::place::Locator;
 use crate::model::{
     Diagnosis, Origin, Probe, Probes, Problem, Safety, Suggestion, Syntax, Written, limits,
 };
+use crate::model::{Format, readable};
+use crate::project::generators::{self, Generator};
 use crate::resolve::{Href, Target};
 use crate::site::FileId;
-use crate::{Failure, Finding};
+use crate::{Failure, Finding, Rule};
 
 /// What is known only once every document is scanned.
 #[derive(Default)]
 pub(super) struct Evidence {
+    pub is_complete: bool,
     /// The anchors that links ask for in vain.
     pub anchors: HashMap<Wanted, Presence>,
     /// For such an anchor's hash, the only page that has it.
@@ -34,11 +41,18 @@ pub(super) struct Evidence {
 pub(crate) struct Placed {
     pub findings: Vec<Finding>,
     pub ignored: usize,
+    /// The links to the site itself that are ignored whatever is wrong with them.
+    pub ignored_own: usize,
+    /// The generator's own harmless dead links.
+    pub excused: usize,
     pub failures: Vec<Failure>,
     /// The URLs of other sites that are to be asked.
     pub external_urls: Vec<Arc<str>>,
     /// For each link that was not judged, why not.
     pub unjudged: Vec<&'static str>,
+    /// Why the script, or one in the page, could not be read.
+    pub unread_script: Option<String>,
+    pub looks_like_part: bool,
 }
 
 /// What holds for a link wherever it is written in one folder.
@@ -86,7 +100,10 @@ impl Inspector for Placer<'_> {
         anchors: &Anchors,
     ) -> Option<Placed> {
         let unjudged = &opened.viewpoints.unjudged;
-        if doubts.is_empty() && opened.rules().is_none() && unjudged.is_empty() {
+        let unread_script = opened.unread.as_ref().or(opened.found.unread_scripts.first()).cloned();
+        let strays = self.strays(opened, anchors);
+        if doubts.is_empty() && strays.is_empty() && unjudged.is_empty() && unread_script.is_none()
+        {
             return None;
         }
         let deployment = opened.deployment;
@@ -99,14 +116,45 @@ impl Inspector for Placer<'_> {
             opened,
             anchors,
             locator: Locator::new(opened.text),
-            findings: self.setup.filter.findings_in(&deployment.own.base_url, origin),
-            placed: Placed { unjudged: unjudged.clone(), ..Placed::default() },
+            generator: OnceCell::new(),
+            findings: self.setup.filter.findings_in(deployment, origin),
+            placed: Placed { unjudged: unjudged.clone(), unread_script, ..Placed::default() },
         };
         doubts
             .chunk_by(|a, b| a.number == b.number)
             .for_each(|seen_from_each_page| page.link(seen_from_each_page));
-        page.dropped_rules();
+        page.strays(strays);
         page.finish()
+    }
+}
+
+impl Placer<'_> {
+    /// The problems at places that are no links of the document, or that no look-up shows.
+    fn strays(&self, opened: &Opened<'_>, anchors: &Anchors) -> Vec<(Range<usize>, Problem)> {
+        let dropped = opened.rules().into_iter().flat_map(|rules| &rules.dropped);
+        let mut strays: Vec<_> = dropped
+            .map(|(span, reason)| (span.clone(), Problem::DroppedRule { reason: reason.clone() }))
+            .collect();
+        let undefined = opened.markdown.iter().flat_map(|markdown| &markdown.undefined);
+        strays.extend(undefined.map(|span| (span.clone(), Problem::UndefinedReference)));
+        if self.setup.options.levels.is_on(Rule::EmptyLink) {
+            strays.extend(
+                opened.found.empty.iter().map(|&offset| (offset..offset, Problem::EmptyLink)),
+            );
+        }
+        // A refresh to a fragment of the same page only scrolls.
+        if let (Some(link), Some(page)) = (&opened.found.forward, opened.document.file())
+            && self.evidence.is_complete
+            && anchors.refreshes_in_a_loop(page)
+            && !link.href.starts_with('#')
+        {
+            let own = &opened.deployment.own;
+            strays.push((
+                link.span.clone(),
+                Problem::RefreshLoop { page: own.show(&own.site.path(page)) },
+            ));
+        }
+        strays
     }
 }
 
@@ -116,6 +164,8 @@ struct Page<'a> {
     opened: &'a Opened<'a>,
     anchors: &'a Anchors,
     locator: Locator<'a>,
+    /// The generator that made it, if that is known.
+    generator: OnceCell<Option<&'static Generator>>,
     findings: Findings<'a>,
     placed: Placed,
 }
@@ -145,7 +195,11 @@ impl Page<'_> {
             }
         }
         let Some((mut problems, globs)) = first else {
-            self.findings.ignored += usize::from(is_ignored && !doubts[0].ask.is_hint);
+            let is_ignored = is_ignored && !doubts[0].ask.is_hint;
+            self.findings.ignored += usize::from(is_ignored);
+            self.placed.ignored_own += usize::from(
+                is_ignored && !matches!(doubts[0].destination, Destination::External(_)),
+            );
             return;
         };
         if agreeing < self.opened.viewpoints.of(link).len() {
@@ -178,7 +232,17 @@ impl Page<'_> {
             let problem = Problem::Undecodable { encoding: self.opened.encoding.name() };
             return vec![Fault::from(problem).describe(Some(link.href.to_string()), None)];
         }
+        // The error page is served at every missing address, so the one that it claims is made up.
+        let is_own_address = matches!(link.role, Role::Canonical | Role::Alternate);
+        if ask.from.is_error_page && is_own_address {
+            return Vec::new();
+        }
         let late = match &doubt.destination {
+            Destination::Document(file, _) | Destination::File(file)
+                if self.opened.pin_of(link).is_some() =>
+            {
+                self.integrity(doubt, *file)
+            }
             Destination::Document(..) => {
                 doubt.anchor.as_ref().and_then(|wanted| self.anchor(doubt, wanted))
             }
@@ -199,22 +263,41 @@ impl Page<'_> {
             diagnose::with_fragment(self.placer.diagnoser, self.anchors, (ask, fragment), known)
         });
         let mut problems: Vec<_> = late.into_iter().chain(noted).collect();
-        if let Some(reason) = problems.first().and_then(|diagnosis| self.excuse(doubt, diagnosis)) {
+        let Some(first) = problems.first() else { return problems };
+        if self.is_generators_own(doubt, &first.problem) {
+            self.placed.excused += 1;
+            problems.clear();
+        } else if let Some(reason) = self.needs_a_build(doubt, &first.problem) {
             self.placed.unjudged.push(reason);
             problems.clear();
         }
         problems
     }
 
-    /// Why a problem is none on the live site, or may be none.
-    fn excuse(&self, doubt: &LinkDoubt<'_>, diagnosis: &Diagnosis) -> Option<&'static str> {
+    /// Whether it is one of the harmless dead links that a generator writes into every site.
+    fn is_generators_own(&self, doubt: &LinkDoubt<'_>, problem: &Problem) -> bool {
+        let deployment = self.opened.deployment;
+        let generator = self
+            .generator
+            .get_or_init(|| generators::of_page(self.opened.text).or(deployment.generator));
+        let Some(generator) = generator.filter(|_| !matches!(problem, Problem::Misspelled { .. }))
+        else {
+            return false;
+        };
+        let Target::Own(path) = doubt.ask.from.base.resolve(doubt.ask.href) else { return false };
+        let site_path = readable(deployment.own.base_url.site_path(&path).unwrap_or(&path));
+        generator.excuses(&self.findings.origin.label, &doubt.link.href, &site_path)
+    }
+
+    /// Why a problem of a link in Markdown may be none once the site is built.
+    fn needs_a_build(&self, doubt: &LinkDoubt<'_>, problem: &Problem) -> Option<&'static str> {
         let renderers =
             self.opened.deployment.markdown.as_ref().filter(|_| self.opened.markdown.is_some())?;
         renderers.doubt(
             doubt.ask.from.server,
             doubt.ask.from.page?,
             doubt.destination.file(),
-            &diagnosis.problem,
+            problem,
         )
     }
 
@@ -234,8 +317,28 @@ impl Page<'_> {
                 self.placed.failures.extend(self.anchors.failure(wanted.page).cloned());
                 None
             }
-            Presence::Present | Presence::Repeated => None,
+            Presence::Repeated => {
+                let (server, page) = self.opened.deployment.holder(wanted.page);
+                let (page, anchor) =
+                    (server.show(&server.site.path(page)), doubt.fragment[1..].to_owned());
+                let target = format!("{page}#{anchor}");
+                Some(
+                    Fault::from(Problem::AmbiguousAnchor { page, anchor })
+                        .describe(Some(doubt.link.href.to_string()), Some(target)),
+                )
+            }
+            Presence::Present => None,
         }
+    }
+
+    fn integrity(&self, doubt: &LinkDoubt<'_>, file: FileId) -> Option<Arc<Diagnosis>> {
+        let problem = self.placer.diagnoser.assets.integrity(
+            self.opened.deployment,
+            file,
+            self.opened.pin_of(doubt.link)?,
+        )?;
+        let target = doubt.ask.from.base.resolve(doubt.ask.href).label();
+        Some(Fault::from(problem).describe(Some(doubt.link.href.to_string()), target))
     }
 
     fn external(&mut self, doubt: &LinkDoubt<'_>, url: &Arc<str>) -> Option<Arc<Diagnosis>> {
@@ -266,16 +369,23 @@ impl Page<'_> {
         Some(fault.describe(Some(doubt.link.href.to_string()), Some(url)))
     }
 
-    fn dropped_rules(&mut self) {
-        let Some((rules, from)) = self.opened.rules().zip(self.opened.viewpoints.shared()) else {
-            return;
-        };
-        for ((span, reason), number) in rules.dropped.iter().zip(rules.links.len()..) {
+    fn strays(&mut self, strays: Vec<(Range<usize>, Problem)>) {
+        let found = self.opened.found;
+        for ((span, problem), number) in
+            strays.into_iter().zip(found.links.len() + found.hints.len()..)
+        {
             let Some(href) = self.opened.text.get(span.clone()) else { continue };
-            let problem = Fault::from(Problem::DroppedRule { reason: reason.clone() })
-                .describe(Some(href.to_owned()), None);
-            let globs = self.findings.globs_matching(&from.base.resolve(href), href);
-            self.admit(vec![problem], &globs, number, (span.clone(), Syntax::Plain));
+            let target = match self.opened.viewpoints.shared() {
+                Some(from) => from.base.resolve(href),
+                None => Target::Invalid(url::ParseError::EmptyHost),
+            };
+            let globs = self.findings.globs_matching(&target, href);
+            self.admit(
+                vec![Fault::from(problem).describe(Some(href.to_owned()), None)],
+                &globs,
+                number,
+                (span, Syntax::Plain),
+            );
         }
     }
 
@@ -288,7 +398,11 @@ impl Page<'_> {
             });
             findings.iter_mut().for_each(|finding| finding.origin = Arc::clone(&origin));
         }
-        let mut placed = Placed { findings, ignored, ..self.placed };
+        let is_html = matches!(self.opened.document, Document::File(_, Format::Html));
+        let looks_like_part = is_html
+            && !findings.is_empty()
+            && template::looks_like_part(&origin.label, self.opened.text);
+        let mut placed = Placed { findings, ignored, looks_like_part, ..self.placed };
         placed.external_urls.sort_unstable();
         placed.external_urls.dedup();
         let Placed { findings, failures, external_urls, unjudged, .. } = &placed;
@@ -296,6 +410,7 @@ impl Page<'_> {
             && failures.is_empty()
             && external_urls.is_empty()
             && unjudged.is_empty();
-        (!is_empty || ignored > 0).then_some(placed)
+        (!is_empty || ignored + placed.excused > 0 || placed.unread_script.is_some())
+            .then_some(placed)
     }
 }

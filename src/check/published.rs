@@ -104,7 +104,7 @@ impl Published {
         let label =
             paths::relative(&paths::join(&paths::current_folder(), &self.path), site.root());
         let mut findings =
-            check.setup.filter.findings_in(base_url, Origin { label, content: None });
+            check.setup.filter.findings_in(&check.deployment, Origin { label, content: None });
         let (diagnoser, mut locator) =
             (check.setup.diagnoser(&check.deployment), Locator::new(&self.text));
         let (mut seen, mut own) = (foldhash::HashSet::default(), 0);

@@ -4,12 +4,14 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Check, files};
+use super::{Check, coverage, files};
 use crate::extract::Reader;
 use crate::model::wording::count;
 use crate::model::{paths, readable};
 use crate::project::{Deployment, Server};
 use crate::{Failure, Report};
+
+const SCRIPTS_NAMED: usize = 5;
 
 /// The report of a deployment before anything is checked.
 pub(crate) fn empty_report(deployment: &Deployment) -> Report {
@@ -33,13 +35,14 @@ pub(crate) fn empty_report(deployment: &Deployment) -> Report {
 }
 
 pub(super) fn report(check: &Check<'_>) -> Report {
-    let Check { setup, deployment, graph, .. } = check;
+    let Check { setup, deployment, .. } = check;
     let mut report = empty_report(deployment);
     if let Some(published) = &setup.published {
         published.check(check, &mut report);
     }
     let (mut lists, mut unjudged) = (Vec::new(), BTreeMap::<_, usize>::new());
-    for node in graph.nodes().filter(|node| node.is_checked) {
+    let (mut ignored_own, mut excused, mut unread_scripts) = (0, 0, Vec::new());
+    for node in check.checked_nodes() {
         report.counts.pages += node.counts.pages;
         report.counts.links += node.counts.links;
         report.counts.external += node.counts.external;
@@ -51,6 +54,11 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         report.failures.extend(node.failure.as_deref().cloned());
         let Some(placed) = &node.kept else { continue };
         report.counts.ignored += placed.ignored;
+        excused += placed.excused;
+        ignored_own += placed.ignored_own;
+        unread_scripts.extend(
+            placed.unread_script.iter().map(|cause| (node.document.label(deployment), cause)),
+        );
         report.failures.extend_from_slice(&placed.failures);
         placed.unjudged.iter().for_each(|reason| *unjudged.entry(reason).or_default() += 1);
         lists.extend(Some(&placed.findings).filter(|findings| !findings.is_empty()));
@@ -69,9 +77,37 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         files.then_with(|| (a.line(), a.column()).cmp(&(b.line(), b.column())))
     });
 
+    report.notices.extend(unjudged.into_iter().map(|(reason, links)| {
+        format!(
+            "{} {reason} can be judged only after a build; check the built site too",
+            count(links, "link")
+        )
+    }));
+    if excused > 0 {
+        report.notices.push(format!(
+            "passed {} that the generator itself leaves dead, and that no visitor misses",
+            count(excused, "link")
+        ));
+    }
+    unread_scripts.sort_unstable();
+    let shown = unread_scripts.iter().take(SCRIPTS_NAMED);
     report.notices.extend(
-        unjudged.into_iter().map(|(reason, links)| format!("{} {reason}", count(links, "link"))),
+        shown.map(|(file, cause)| {
+            format!("{file}: the links of a script were not checked: {cause}")
+        }),
     );
+    if let Some(more) = unread_scripts.len().checked_sub(SCRIPTS_NAMED).filter(|&more| more > 0) {
+        report.notices.push(format!(
+            "{} could not be read either; --browser runs them",
+            count(more, "more script")
+        ));
+    }
+    report.notices.extend(coverage::unread_files(check));
+    report
+        .notices
+        .extend(coverage::broad_ignores(ignored_own, report.counts.links - report.counts.external));
+    let likely_setting = coverage::likely_setting(check, &report);
+    report.notices.splice(..0, likely_setting);
     if deployment.scope.is_whole_site() {
         report.notices.extend(setup.filter.ignores.notices());
     }

@@ -3,6 +3,7 @@
 mod args;
 mod config;
 mod console;
+mod guard;
 mod network;
 mod output;
 mod progress;
@@ -55,6 +56,7 @@ fn run(args: Args) -> Result<ExitCode, Error> {
     if settings.list_links {
         return Ok(status(&output::list_links(&settings)?));
     }
+    guard::refuse_overwrites(&settings)?;
     let prober =
         settings.network.enabled.then(|| network::prober(&settings.network)).transpose()?;
     let setup = run::setup(&settings, prober.as_deref())?;

@@ -6,7 +6,7 @@ use crate::model::Prober;
 
 #[cfg(feature = "external")]
 pub(super) fn prober(network: &Network) -> Result<Box<dyn Prober>, Error> {
-    use crate::external::{Headers, Internet, Manners};
+    use crate::external::{Accept, Headers, Internet, Manners};
 
     let manners = Manners {
         allow_private: network.allow_private,
@@ -19,7 +19,11 @@ pub(super) fn prober(network: &Network) -> Result<Box<dyn Prober>, Error> {
     };
     let headers = Headers::new(&network.headers, |variable| std::env::var(variable).ok())?;
     let cache = network.cache.clone().map(|path| (path, network.cache_max_age));
-    Ok(Box::new(Internet::new(manners, headers, cache)))
+    Ok(Box::new(
+        Internet::new(manners, headers, cache)
+            .accepting(Accept::new(&network.accept)?)
+            .checking_fragments(network.fragments),
+    ))
 }
 
 #[cfg(not(feature = "external"))]

@@ -122,7 +122,7 @@ fn print_patch(view: &View<'_>, draft: &Draft) -> Result<(), Error> {
 
 pub(super) fn list_links(settings: &Settings) -> Result<Report, Error> {
     let (options, current) = (&settings.options, paths::current_folder());
-    let root = project::real_folder(&options.root)?;
+    let root = project::root(options)?;
     let deployment =
         project::Deployment::new(Site::list(project::storage(&root, options)?, &root)?, options)?;
     let mut report = check::empty_report(&deployment);

@@ -72,6 +72,13 @@ pub(super) fn once(
             } else if !mended.is_empty() {
                 report = traced(&check);
             }
+            if let Some(generator) = check
+                .deployment
+                .generator
+                .filter(|generator| generator.hydrates && !mended.is_empty())
+            {
+                report.notices.push(format!("{} draws its pages again from a bundle, so the fixes need a rebuild to take effect", generator.name));
+            }
             report.failures.extend(failures);
             fixed = Some(mended);
         }

@@ -227,6 +227,7 @@ fn format_for(path: &Path) -> Format {
         Some("json") => Format::Json,
         Some("sarif") => Format::Sarif,
         Some("xml") => Format::Junit,
+        Some("md") => Format::Markdown,
         Some("html") => Format::Html,
         _ => Format::Text,
     }

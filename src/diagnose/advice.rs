@@ -14,6 +14,12 @@ pub(super) fn add(faults: &mut Vec<Fault>, levels: &Levels, ask: &Ask<'_>, looku
     if levels.is_on(Rule::Backslash) && matches!(lookup.target, Target::Own(_) | Target::Web(_)) {
         faults.extend(backslash(ask.href));
     }
+    if levels.is_on(Rule::InsecureLink) && is_http(ask.href) && is_public(ask.href) {
+        faults.push(Fault::guessed(Problem::Insecure, Some(over_https(ask.href))));
+    }
+    if let Target::Web(url) = &lookup.target {
+        faults.extend(super::outside::beside_prefix(ask, lookup, url));
+    }
     let Target::Own(path) = &lookup.target else { return };
     if levels.is_on(Rule::RelativeIn404) && ask.from.served_at_any_depth {
         faults.extend(relative_in_error_page(ask.href, path));
@@ -27,6 +33,48 @@ pub(super) fn add(faults: &mut Vec<Fault>, levels: &Levels, ask: &Ask<'_>, looku
     if levels.is_on(Rule::RedirectedLink) {
         faults.extend(redirected(ask, lookup, path));
     }
+}
+
+fn is_http(href: &str) -> bool {
+    href.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("http:"))
+}
+
+fn over_https(href: &str) -> String {
+    format!("https:{}", &href[5..])
+}
+
+fn is_public(href: &str) -> bool {
+    const LOCAL_ENDINGS: [&str; 6] =
+        [".local", ".localhost", ".lan", ".internal", ".home.arpa", ".onion"];
+    match url::Url::parse(href).as_ref().map(url::Url::host) {
+        Ok(Some(url::Host::Domain(name))) => {
+            name.contains('.') && !LOCAL_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        }
+        Ok(Some(url::Host::Ipv4(ip))) => {
+            !(ip.is_private() || ip.is_loopback() || ip.is_link_local() || ip.is_unspecified())
+        }
+        Ok(Some(url::Host::Ipv6(ip))) => {
+            !(ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local())
+        }
+        _ => false,
+    }
+}
+
+/// Browsers upgrade images and media to https, and refuse the rest.
+pub(super) fn mixed_content(ask: &Ask<'_>) -> Option<Fault> {
+    use Role::{Font, Frame, Import, PageScript, PageWorker, Script, Style, Worker};
+    let is_refused = matches!(
+        ask.role,
+        Script | Import | PageScript | Worker | PageWorker | Style | Font | Frame
+    ) && is_http(ask.href)
+        && ask.from.server.base_url.origin().is_some_and(|origin| origin.starts_with("https:"))
+        && url::Url::parse(ask.href).is_ok_and(|url| !crate::resolve::is_loopback(&url));
+    is_refused.then(|| {
+        Fault::guessed(
+            Problem::MixedContent { url: ask.href.to_owned() },
+            Some(over_https(ask.href)),
+        )
+    })
 }
 
 fn backslash(href: &str) -> Option<Fault> {

@@ -23,6 +23,8 @@ pub(super) enum Reason {
     /// The same name, written in another way.
     Form,
     Extension,
+    /// Git knows where the file went.
+    Renamed,
     Moved,
     Spelling,
 }

@@ -4,9 +4,10 @@ use url::Url;
 
 use super::Fault;
 use super::guess::would_work;
+use super::mail::bad_recipient;
 use crate::graph::Ask;
 use crate::model::{Malformation, Problem};
-use crate::resolve::{Href, Target, decode_path, has_stray_percent, scheme};
+use crate::resolve::{Href, Target, has_stray_percent, scheme};
 
 fn malformed(how: Malformation, suggestion: Option<String>) -> Option<Fault> {
     Some(Fault::guessed(Problem::Malformed(how), suggestion))
@@ -17,22 +18,25 @@ pub(super) fn find(ask: &Ask<'_>, target: &Target) -> Option<Fault> {
         Target::Invalid(_) if ask.href.to_ascii_lowercase().starts_with("file:") => {
             Some(Problem::LocalPath.into())
         }
+        Target::Invalid(_) if is_unfilled_template(ask.href) => {
+            malformed(Malformation::UnfilledTemplate, None)
+        }
         Target::Invalid(error) => malformed(Malformation::Unparsable(*error), None),
         Target::OtherScheme(url) => other_scheme(ask, url),
         Target::Own(_) if ask.href.contains('%') => {
             let mended = with_percents_encoded(ask.href)?;
+            if is_unfilled_template(ask.href) {
+                return malformed(Malformation::UnfilledTemplate, None);
+            }
             malformed(Malformation::StrayPercent, Some(mended).filter(|href| would_work(ask, href)))
         }
-        Target::Web(url)
-            if ask.href.starts_with("\\\\")
-                && url.domain().is_some_and(|name| !name.contains('.')) =>
-        {
-            Some(Problem::LocalPath.into())
-        }
+        // A Windows share, as in `\\server\file`.
+        Target::Web(_) if ask.href.starts_with("\\\\") => Some(Problem::LocalPath.into()),
         Target::Web(url) if matches!(url.domain(), Some("http" | "https")) => {
             malformed(Malformation::TwoSchemes, None)
         }
-        Target::Own(_) | Target::Web(_) => None,
+        Target::Web(url) => glued_domain(ask, url),
+        Target::Own(_) => None,
     }
 }
 
@@ -47,8 +51,44 @@ fn other_scheme(ask: &Ask<'_>, url: &Url) -> Option<Fault> {
     if let Some(scheme) = scheme(ask.href).filter(|_| would_work(ask, &relative)) {
         return malformed(Malformation::FileNameAsScheme(scheme.to_owned()), Some(relative));
     }
+    // `crate::Config` from rustdoc, and `xref:` and its kin from AsciiDoc, DocFX and Sphinx.
+    let is_path_in_code = url.path().starts_with(':')
+        && url.path()[1..].starts_with(|c: char| c.is_alphabetic() || c == '_');
+    if is_path_in_code
+        || ["xref", "link", "ref", "doc", "doxygen", "pathname"].contains(&url.scheme())
+            && !url.has_host()
+    {
+        return malformed(Malformation::UnresolvedReference, None);
+    }
     let is_drive = url.scheme().len() == 1;
     if is_drive { Some(Problem::LocalPath.into()) } else { mistyped_scheme(ask.href, url.scheme()) }
+}
+
+/// `https://example.orgabout.html`, from a template that joins the site's address and a path.
+/// Other sites' domains can begin with ours, so it counts only if the site has that path.
+fn glued_domain(ask: &Ask<'_>, url: &Url) -> Option<Fault> {
+    let own = ask.from.server.base_url.host()?;
+    url.host_str()?
+        .strip_prefix(own)
+        .filter(|rest| rest.starts_with(|c: char| c != '.' && c != '-'))?;
+    let end = ask.href.to_ascii_lowercase().find(own)? + own.len();
+    let mended = format!("{}/{}", &ask.href[..end], &ask.href[end..]);
+    would_work(ask, &mended)
+        .then(|| malformed(Malformation::GluedDomain(own.to_owned()), Some(mended)))?
+}
+
+/// Whether the link holds a template's own syntax, which a build should have replaced.
+pub(super) fn is_unfilled_template(href: &str) -> bool {
+    let href = href.replace("%7B", "{").replace("%7b", "{");
+    let is_variable = |name: &str| {
+        name.len() > 3 && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+    };
+    let mut between_percents = href.split('%').skip(1).peekable();
+    ["{{", "{%", "${", "<%", "<?"].iter().any(|opener| href.contains(opener))
+        || std::iter::from_fn(|| {
+            between_percents.next().filter(|_| between_percents.peek().is_some())
+        })
+        .any(is_variable)
 }
 
 /// `None` if each `%` in the path begins an escape.
@@ -80,16 +120,29 @@ fn mistyped_scheme(href: &str, scheme: &str) -> Option<Fault> {
     }
 }
 
-fn bad_recipient(url: &Url) -> Option<String> {
-    let recipients = String::from_utf8_lossy(&decode_path(url.path())).into_owned();
-    let is_address = |text: &str| {
-        text.rsplit_once('@').is_some_and(|(user, domain)| !user.is_empty() && !domain.is_empty())
-    };
-    // A display name may hold a comma: `"Doe, Jane" <jane@example.org>`.
-    let unquoted: String = recipients.split('"').step_by(2).collect::<Vec<_>>().join("name");
-    unquoted
-        .split(',')
-        .map(str::trim)
-        .find(|text| !text.is_empty() && !is_address(text))
-        .map(str::to_owned)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_template_is_told_from_escapes() {
+        for template in [
+            "{{ page.next }}",
+            "/a/%7B%7Bid%7D%7D",
+            "%PUBLIC_URL%/a.ico",
+            "${base}/a",
+            "<?php echo $a ?>",
+        ] {
+            assert!(is_unfilled_template(template), "{template}");
+        }
+        for link in ["%C3%A9TUDE%20A", "100%", "a{b}", "%EF%BB%BF"] {
+            assert!(!is_unfilled_template(link), "{link}");
+        }
+    }
+
+    #[test]
+    fn only_a_stray_percent_is_encoded() {
+        assert_eq!(with_percents_encoded("50%/a%20b?c%").as_deref(), Some("50%25/a%20b?c%"));
+        assert_eq!(with_percents_encoded("a%20b?c%"), None);
+    }
 }

@@ -4,12 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Fault;
 use super::guess::{self, Guess, Reason};
+use super::malformed::is_unfilled_template;
 use super::respell::respell;
 use super::variants::{difference, served_variants};
 use crate::extract::Role;
 use crate::graph::{Ask, Lookup};
 use crate::host::{Answer, Response};
-use crate::model::{Absence, Asked, Difference, Problem, Safety, readable};
+use crate::model::{Absence, Asked, Clue, Difference, Problem, Safety, paths, readable};
 use crate::project::{Deployment, Server};
 use crate::resolve::Route;
 use crate::site::{Entry, FolderId, Site};
@@ -41,7 +42,8 @@ impl Misses {
             return Arc::clone(miss);
         }
         let miss = Arc::new(
-            misspelled(server, path).unwrap_or_else(|| explain(deployment, server, path, response)),
+            misspelled(deployment, server, path)
+                .unwrap_or_else(|| explain(deployment, server, path, response)),
         );
         known().insert(key, Arc::clone(&miss));
         miss
@@ -75,6 +77,9 @@ pub(super) fn of_link(
         if *absence == Absence::SiteWideRule && !ask.role.is_asset() && ask.role != Role::Rewrite {
             problem = Problem::FallbackOnly { path: path.clone(), clues: Vec::new() };
         }
+        if is_unfilled_template(ask.href) {
+            return problem.with_clue(Some(Clue::UnfilledTemplate)).into();
+        }
         let is_own = std::ptr::eq(lookup.server, &deployment.own) && !deployment.base_url_given;
         if let Some(clue) = is_own.then(|| guess::sub_path(lookup.server, ask, site_path)).flatten()
         {
@@ -83,7 +88,7 @@ pub(super) fn of_link(
         let is_close = miss
             .guess
             .as_ref()
-            .is_some_and(|guess| matches!(guess.reason, Reason::Form | Reason::Certain));
+            .is_some_and(|guess| matches!(guess.reason, Reason::Form | Reason::Renamed));
         if !is_close && let Some((clue, suggestion)) = guess::from_link(ask) {
             return Fault::guessed(problem.with_clue(Some(clue)), Some(suggestion));
         }
@@ -92,20 +97,43 @@ pub(super) fn of_link(
     let (route, safety) = match reason {
         Reason::Certain => (Route::AsWritten, Safety::Safe),
         Reason::Form | Reason::Extension => (Route::AsWritten, Safety::Guess),
+        Reason::Renamed => (Route::Shortest, Safety::Safe),
         Reason::Moved => (Route::Shortest, Safety::WeakGuess),
         Reason::Spelling => (Route::AsWritten, Safety::WeakGuess),
     };
     Fault::new(problem.with_clue(clue.clone()), respell(ask, lookup, path, route), safety)
 }
 
-fn misspelled(server: &Server, path: &[u8]) -> Option<Miss> {
+fn misspelled(deployment: &Deployment, server: &Server, path: &[u8]) -> Option<Miss> {
     let mut variants = served_variants(server, path);
     let has_same_case = |variant: &Vec<u8>| difference(variant, path) == Difference::NormalForm;
     if variants.iter().any(has_same_case) {
         variants.retain(has_same_case);
     }
+    let variant = variants.first()?;
+    if deployment.is_only_on_disk(server, path) && !deployment.is_only_on_disk(server, variant) {
+        // To mend the link would break it on disk, and the next run there would change it back.
+        let from_here = |path: &[u8]| {
+            paths::relative(
+                &server.site.root().join(&*readable(&path[1..])),
+                &paths::current_folder(),
+            )
+        };
+        let (staged, on_disk) = deployment.staged_and_disk_names(variant, path)?;
+        let (staged, on_disk, difference) =
+            (from_here(&staged), from_here(&on_disk), difference(variant, path));
+        return Some(Miss {
+            problem: Problem::RenamedOnDisk {
+                path: server.show(path),
+                staged,
+                on_disk,
+                difference,
+            },
+            guess: None,
+        });
+    }
     let problem = Problem::Misspelled {
-        difference: difference(variants.first()?, path),
+        difference: difference(variant, path),
         path: server.show(path),
         spellings: variants.iter().map(|variant| server.show(variant)).collect(),
     };
@@ -121,18 +149,35 @@ fn explain(
 ) -> Miss {
     let end = response.rewritten_to.as_deref().or(response.redirected_to.as_deref());
     let path = Asked { path: server.show(site_path), leads_to: end.map(|end| server.show(end)) };
+    let renamed = deployment.history().new_address(deployment.site(), server, site_path);
     let (problem, guess) = match response.answer {
         Answer::Loop => (Problem::RedirectLoop { path: path.path }, None),
         Answer::NotDeployed(_, reason) => (Problem::NotDeployed { path, reason }, None),
-        _ if deployment.is_only_on_disk(server, site_path) => (Problem::Untracked { path }, None),
-        Answer::NoIndex(folder) => {
+        _ if renamed.is_none() && deployment.is_only_on_disk(server, site_path) => {
+            (Problem::Untracked { path }, None)
+        }
+        Answer::NoIndex(folder) if renamed.is_none() => {
             let folder = server.site.folder(folder);
             let index = [&b"index.html"[..], b"index.htm"]
                 .iter()
                 .find_map(|name| folder.children_like(name).next());
+            let others = [
+                "index.php",
+                "index.shtml",
+                "index.htm",
+                "index.xhtml",
+                "index.asp",
+                "index.aspx",
+                "default.html",
+                "default.htm",
+            ];
+            let other_index = others
+                .into_iter()
+                .find(|name| folder.file(name.as_bytes()).is_some())
+                .map(str::to_owned);
             let misnamed_index = index.map(|child| readable(child.name()).into_owned());
             (
-                Problem::NoIndex { path, misnamed_index, clues: Vec::new() },
+                Problem::NoIndex { path, misnamed_index, other_index, clues: Vec::new() },
                 guess::other_form(server, site_path),
             )
         }
@@ -147,7 +192,13 @@ fn explain(
                 .map(|folder| server.show(folder));
             (
                 Problem::Missing { path, absence, folder, clues: Vec::new() },
-                guess::from_path(server, site_path),
+                renamed
+                    .map(|to| Guess {
+                        clue: Some(Clue::Renamed(server.show(&to))),
+                        path: to,
+                        reason: Reason::Renamed,
+                    })
+                    .or_else(|| guess::from_path(server, site_path)),
             )
         }
     };

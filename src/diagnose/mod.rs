@@ -2,7 +2,10 @@
 
 mod advice;
 mod anchor;
+mod asset;
 mod guess;
+mod hint;
+mod mail;
 mod malformed;
 mod miss;
 mod names;
@@ -16,13 +19,15 @@ use std::sync::Arc;
 
 use self::anchor::KnownAnchors;
 pub(crate) use self::anchor::{missing_anchor, with_fragment};
+use self::asset::Assets;
 use self::miss::Misses;
 pub(crate) use self::names::name_problems;
+use crate::Rule;
 use crate::graph::{Ask, Lookup};
 use crate::host::Answer;
 use crate::model::{Diagnosis, Levels, Problem, Safety, Suggestion};
 use crate::project::Deployment;
-use crate::resolve::{Target, is_loopback};
+use crate::resolve::{Imported, Target, is_loopback};
 
 /// A problem, and what to write instead.
 #[derive(Debug, Clone)]
@@ -49,14 +54,7 @@ impl Fault {
     /// Puts it in words, for the link `href` to `target`.
     pub(crate) fn describe(self, href: Option<String>, target: Option<String>) -> Arc<Diagnosis> {
         let Self { problem, suggestion } = self;
-        Arc::new(Diagnosis {
-            message: words::message(&problem),
-            problem,
-            suggestion,
-            href,
-            target,
-            group_title: Default::default(),
-        })
+        Arc::new(Diagnosis { message: words::message(&problem), problem, suggestion, href, target })
     }
 }
 
@@ -67,6 +65,7 @@ pub(crate) struct Diagnoser<'a> {
     /// Loopback hosts are asked like any other.
     probes_loopback: bool,
     pub misses: Misses,
+    pub assets: Assets,
     pub anchor_names: KnownAnchors,
 }
 
@@ -81,6 +80,7 @@ impl<'a> Diagnoser<'a> {
             levels,
             probes_loopback,
             misses: Misses::default(),
+            assets: Assets::new(deployment),
             anchor_names: KnownAnchors::default(),
         }
     }
@@ -88,19 +88,51 @@ impl<'a> Diagnoser<'a> {
     /// What is wrong with a link apart from its fragment: first why it does not work, if it does
     /// not, and then the advice whose rules are on.
     pub(crate) fn diagnose(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Vec<Arc<Diagnosis>> {
-        if ask.is_hint {
-            return Vec::new();
+        let mut faults = Vec::new();
+        match lookup.import {
+            // The entry is reported once, in the map.
+            Imported::Exact(_) => {}
+            _ if ask.is_hint => faults.extend(hint::suspect(self.deployment, ask, lookup)),
+            Imported::Unmapped => {
+                return vec![
+                    Fault::from(Problem::UnresolvedImport { name: ask.href.to_owned() })
+                        .describe(Some(ask.href.to_owned()), None),
+                ];
+            }
+            _ => {
+                faults.extend(self.cause(ask, lookup).or_else(|| self.placeholder(ask, lookup)));
+                advice::add(&mut faults, self.levels, ask, lookup);
+            }
         }
-        let mut faults = Vec::from_iter(self.cause(ask, lookup));
-        advice::add(&mut faults, self.levels, ask, lookup);
         let describe =
             |fault: Fault| fault.describe(Some(ask.href.to_owned()), lookup.label(ask.from.server));
         faults.into_iter().map(describe).collect()
     }
 
+    /// For a link to a file that is empty, or only stands for the real one.
+    fn placeholder(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+        let Answer::File(file) = lookup.response.as_ref()?.answer else { return None };
+        let file = lookup.server.in_graph(file);
+        let is_wanted = self.levels.is_on(Rule::EmptyFile)
+            || self.levels.is_on(Rule::LfsPointer) && !self.deployment.is_staged();
+        // A repository's viewer shows the real file.
+        if !is_wanted
+            || self.deployment.is_page(file)
+            || self.deployment.is_markdown_only && !ask.role.is_asset()
+        {
+            return None;
+        }
+        self.assets
+            .placeholder(self.deployment, file)
+            .filter(|problem| self.levels.is_on(problem.rule()))
+            .map(Fault::from)
+    }
+
     /// The order here decides which cause wins.
     fn cause(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
-        if let Some(fault) = malformed::find(ask, &lookup.target) {
+        if let Some(fault) = malformed::find(ask, &lookup.target).or_else(|| {
+            advice::mixed_content(ask).filter(|_| self.levels.is_on(Rule::MixedContent))
+        }) {
             return Some(fault);
         }
         match (&lookup.target, lookup.site_path().zip(lookup.response.as_ref())) {

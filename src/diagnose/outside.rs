@@ -7,7 +7,7 @@ use crate::graph::{Ask, Lookup};
 use crate::host::Answer;
 use crate::model::{Problem, Safety, readable};
 use crate::project::{Deployment, Server};
-use crate::resolve::Route;
+use crate::resolve::{Route, decode_path};
 use crate::site::{fold, segments};
 
 pub(super) fn explain(
@@ -18,8 +18,10 @@ pub(super) fn explain(
 ) -> Fault {
     let (server, own_prefix) = (lookup.server, lookup.server.base_url.prefix());
     let (path, prefix) = (readable(url_path).into_owned(), readable(own_prefix).into_owned());
-    let mended = |problem, paths: &[Vec<u8>], route| {
-        let is_safe = paths.len() == 1 && deployment.base_url_given;
+    let mended = |problem: Problem, paths: &[Vec<u8>], route| {
+        // A clickable link may be meant for the site that this one is a part of.
+        let may_be_meant = matches!(problem, Problem::LacksPrefix { .. }) && !ask.role.is_asset();
+        let is_safe = paths.len() == 1 && deployment.base_url_given && !may_be_meant;
         Fault::new(
             problem,
             respell(ask, lookup, &paths[0], route),
@@ -47,6 +49,22 @@ pub(super) fn explain(
         return Problem::Outside { path, prefix, is_asset: ask.role.is_asset() }.into();
     }
     mended(Problem::LacksPrefix { path, prefix }, &paths, Route::Shortest)
+}
+
+/// An absolute link on the own domain and outside the sub-path, which this site has under it.
+pub(super) fn beside_prefix(ask: &Ask<'_>, lookup: &Lookup<'_>, url: &url::Url) -> Option<Fault> {
+    let server = Some(lookup.server).filter(|server| server.base_url.owns(url))?;
+    let url_path = decode_path(url.path());
+    // Every site has a home page, so finding one proves nothing.
+    if matches!(&*url_path, b"/" | b"/index.html" | b"/index.htm") || !server.has_file(&url_path) {
+        return None;
+    }
+    let (path, prefix) =
+        (readable(&url_path).into_owned(), readable(server.base_url.prefix()).into_owned());
+    Some(Fault::guessed(
+        Problem::BesidePrefix { path, prefix },
+        respell(ask, lookup, &url_path, Route::Shortest),
+    ))
 }
 
 /// The path itself if it is served, or else its variants that are.

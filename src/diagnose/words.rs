@@ -1,6 +1,6 @@
 //! A problem in words for a person.
 
-use crate::model::{Absence, AnchorClue, Asked, Difference, Malformation, Problem};
+use crate::model::{Absence, AnchorClue, Asked, Difference, Malformation, Problem, Suspicion};
 
 pub(super) fn message(problem: &Problem) -> String {
     problem.clues().iter().fold(statement(problem), |message, clue| format!("{message}; {clue}"))
@@ -42,6 +42,53 @@ fn statement(problem: &Problem) -> String {
         }
         Problem::Misspelled { path, spellings, difference } => {
             format!("{path} differs in {} from {}", named(*difference), spellings.join(" and "))
+        }
+        Problem::RenamedOnDisk { path, staged, on_disk, difference } => format!(
+            "{path} is renamed only on disk, and git has it in another {}; run `git mv {} {}`",
+            named(*difference),
+            for_shell(staged),
+            for_shell(on_disk),
+        ),
+        Problem::RefreshLoop { page } => {
+            format!("instant refreshes lead from {page} back to it, for ever")
+        }
+        Problem::UnresolvedImport { name } => {
+            format!("`{name}` is a bare name, and no import map of the page covers it")
+        }
+        Problem::SuspectPath { path, suspicion } => match suspicion {
+            Suspicion::OtherSpelling(spelling) => {
+                format!("this text may be meant for {spelling}; {path} does not exist")
+            }
+            Suspicion::WasServed => {
+                format!("this text names {path}, which was there before this change")
+            }
+            Suspicion::LazyLoaded => {
+                format!("{path} does not exist, and a lazy-loading script would ask for it")
+            }
+        },
+        Problem::IntegrityMismatch { path } => {
+            format!("{path} does not match the link's `integrity`, so browsers refuse it")
+        }
+        Problem::LfsPointer { path } => format!(
+            "{path} is a Git LFS pointer and not the file; run `git lfs pull` before the build"
+        ),
+        Problem::EmptyFile { path } => format!("{path} is empty"),
+        Problem::EmptyLink => "the address is empty".to_owned(),
+        Problem::MixedContent { url } => {
+            format!("browsers refuse to load {url} over http into an https page")
+        }
+        Problem::Insecure => "the link uses http".to_owned(),
+        Problem::AmbiguousAnchor { page, anchor } => {
+            format!("{page} has the anchor #{anchor} more than once")
+        }
+        Problem::UndefinedReference => {
+            "this reference has no definition, so it shows as text".to_owned()
+        }
+        Problem::RemovedAnchor { page, anchor } => {
+            format!("{page} had a heading at #{anchor}, and this build has no such anchor")
+        }
+        Problem::BesidePrefix { path, prefix } => {
+            format!("{path} is outside the site, which has such a path under {prefix}")
         }
         Problem::NotDeployed { path, reason } => {
             format!("{} is not published: {reason}", subject(path))
@@ -113,6 +160,13 @@ fn statement(problem: &Problem) -> String {
     }
 }
 
+/// A path as one word of a shell command.
+fn for_shell(path: &str) -> String {
+    let is_plain =
+        !path.starts_with('-') && path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    if is_plain { path.to_owned() } else { format!("'./{}'", path.replace('\'', r"'\''")) }
+}
+
 fn named(difference: Difference) -> &'static str {
     match difference {
         Difference::LetterCase => "letter case",
@@ -123,6 +177,13 @@ fn named(difference: Difference) -> &'static str {
 fn malformed(how: &Malformation) -> String {
     match how {
         Malformation::Unparsable(error) => format!("this is no URL: {error}"),
+        Malformation::GluedDomain(domain) => {
+            format!("the slash after the site's domain {domain} is missing")
+        }
+        Malformation::UnresolvedReference => {
+            "this is a reference that the generator did not resolve".to_owned()
+        }
+        Malformation::UnfilledTemplate => crate::model::Clue::UnfilledTemplate.to_string(),
         Malformation::TwoSchemes => "the link has two schemes".to_owned(),
         Malformation::StrayPercent => {
             "a `%` that begins no escape must be written `%25`".to_owned()

@@ -55,7 +55,7 @@ pub(crate) fn mend(check: &mut Check<'_>, policy: &Policy<'_>) -> Result<Mending
         if files.is_empty() {
             if untraced > 0 {
                 let links = count(untraced, "link");
-                mending.notices.push(format!("left {links} that could be mended in the built site, as the source is not certain"));
+                mending.notices.push(format!("left {links} that could be mended in the built site, as the source is not certain or must not be edited"));
             }
             break;
         }

@@ -30,7 +30,7 @@ pub(crate) use self::viewpoint::{Loader, Viewpoint};
 use crate::Failure;
 use crate::extract::Reader;
 use crate::model::{Counts, Progress};
-use crate::project::Deployment;
+use crate::project::{Deployment, format_when_named};
 use crate::site::{FileId, Format};
 
 /// Looks at the links while they are scanned, and keeps what it needs of each document.
@@ -133,7 +133,10 @@ impl<K: Send + Sync> Graph<K> {
         inspector: &impl Inspector<Kept = K>,
         progress: &dyn Progress,
     ) -> Vec<Document> {
-        let files = deployment.documents.iter().map(|&file| Document::of(deployment, file));
+        let files = deployment
+            .documents
+            .iter()
+            .map(|&file| Document::File(file, format_when_named(deployment.site(), file)));
         let reads_rules = deployment.scope.is_whole_site() && !deployment.is_markdown_only;
         let rules =
             (0..deployment.own.host.rule_files.len()).filter(|_| reads_rules).map(Document::Rules);
@@ -150,7 +153,8 @@ impl<K: Send + Sync> Graph<K> {
         deployment: &Deployment,
         inspector: &impl Inspector<Kept = K>,
     ) {
-        let skipped = deployment.skipped.iter().map(|&file| Document::of(deployment, file));
+        let skipped =
+            deployment.skipped.iter().map(|&file| Document::File(file, deployment.format(file)));
         self.scan(deployment, &self.unscanned(deployment, skipped), inspector, &());
         self.follow_loads(deployment, inspector);
     }

@@ -17,8 +17,6 @@ pub(crate) struct Diagnosis {
     pub target: Option<String>,
     pub message: String,
     pub suggestion: Option<Suggestion>,
-    /// Put in words when a report first asks.
-    pub group_title: std::sync::OnceLock<String>,
 }
 
 impl Diagnosis {
@@ -146,7 +144,7 @@ impl Finding {
 
     /// What to write where a person edits: in the source, if the finding has one.
     pub(crate) fn edit(&self) -> Option<&str> {
-        self.source.as_ref().and_then(|source| source.suggestion.as_deref()).or(self.suggestion())
+        self.source.as_ref().map_or(self.suggestion(), |source| source.suggestion.as_deref())
     }
 
     pub(crate) fn subject(&self) -> &str {
@@ -156,12 +154,6 @@ impl Finding {
     /// The cause that it shares with findings of other targets, if there is one.
     pub(crate) fn group(&self) -> Option<Group<'_>> {
         self.diagnosis.problem.group()
-    }
-
-    /// The heading for all the findings of its group.
-    pub(crate) fn group_title(&self) -> &str {
-        let title = || self.group().map_or_else(String::new, |group| group.title(self.message()));
-        self.diagnosis.group_title.get_or_init(title)
     }
 }
 

@@ -1,7 +1,5 @@
 //! A cause that the links to many targets share, such as one missing folder.
 
-use std::fmt;
-
 use super::problem::{Absence, AnchorClue, Clue, Problem};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -113,32 +111,5 @@ impl Group<'_> {
             }
             Self::SameProblem { .. } => message.to_owned(),
         }
-    }
-}
-
-impl fmt::Display for Clue {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::SubPath(prefix) => {
-                return write!(
-                    formatter,
-                    "if the site is served under {prefix}, pass `--base-url {prefix}`"
-                );
-            }
-            Self::CleanUrls(advice) => advice,
-            Self::SlashTooMany => "it has a slash too many",
-            Self::DoubledSlash => "this host does not merge slashes",
-            Self::EncodedBackslash => "`%5C` is no slash",
-            Self::EncodedTwice => "it is percent-encoded twice",
-            Self::PlusForSpace => "in a path, `+` is no space",
-            Self::TrailingSpace => "it ends with a space",
-            Self::RawHash => "in a name, `#` is written `%23`",
-            Self::RawQuestionMark => "in a name, `?` is written `%3F`",
-            Self::LacksMailto => "it lacks `mailto:`",
-            Self::LacksColon => "it lacks a colon",
-            Self::LacksScheme => "it lacks `https://`",
-            Self::ClimbsTooLittle => "it has one `../` too few",
-            Self::ClimbsTooFar => "it has one `../` too many",
-        })
     }
 }

@@ -1,5 +1,6 @@
 //! Plain data that every other module shares. It imports from none of them.
 
+mod clue;
 mod error;
 mod finding;
 mod fix;
@@ -17,6 +18,7 @@ mod rule;
 mod text;
 pub(crate) mod wording;
 
+pub(crate) use self::clue::Clue;
 pub use self::error::Error;
 pub(crate) use self::finding::{
     Content, Diagnosis, Origin, Source, Written, digest, digest_of_bytes,
@@ -29,7 +31,7 @@ pub(crate) use self::hooks::{Probe, Prober, Probes, Progress};
 pub use self::options::Options;
 pub(crate) use self::options::{Ignore, Mount};
 pub(crate) use self::problem::{
-    Absence, AnchorClue, Asked, Clue, Difference, Malformation, Problem,
+    Absence, AnchorClue, Asked, Difference, Malformation, Problem, Suspicion,
 };
 pub use self::report::Report;
 pub(crate) use self::report::{Counts, ListedLink, is_own_report};

@@ -1,6 +1,7 @@
 //! What can be wrong, with the facts of each case. Paths here are decoded URL paths.
 
 use super::Rule;
+pub(super) use super::clue::Clue;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Problem {
@@ -15,10 +16,57 @@ pub(crate) enum Problem {
         path: Asked,
         clues: Vec<Clue>,
     },
+    /// `misnamed_index` is an index page in another letter case, and `other_index` is one that some servers take.
     NoIndex {
         path: Asked,
         misnamed_index: Option<String>,
+        other_index: Option<String>,
         clues: Vec<Clue>,
+    },
+    /// The link has the name that the file has on disk, and git still has it as `staged`.
+    RenamedOnDisk {
+        path: String,
+        staged: String,
+        on_disk: String,
+        difference: Difference,
+    },
+    RefreshLoop {
+        page: String,
+    },
+    UnresolvedImport {
+        name: String,
+    },
+    SuspectPath {
+        path: String,
+        suspicion: Suspicion,
+    },
+    IntegrityMismatch {
+        path: String,
+    },
+    LfsPointer {
+        path: String,
+    },
+    EmptyFile {
+        path: String,
+    },
+    EmptyLink,
+    MixedContent {
+        url: String,
+    },
+    Insecure,
+    AmbiguousAnchor {
+        page: String,
+        anchor: String,
+    },
+    UndefinedReference,
+    RemovedAnchor {
+        page: String,
+        anchor: String,
+    },
+    /// An absolute link on the own domain, for a path that this site has under its sub-path.
+    BesidePrefix {
+        path: String,
+        prefix: String,
     },
     Misspelled {
         path: String,
@@ -133,26 +181,13 @@ pub(crate) enum Difference {
     NormalForm,
 }
 
-/// A likely reason why a link misses.
+/// Why a hint is taken for a broken link.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Clue {
-    /// The link would work if the site were served under this sub-path.
-    SubPath(String),
-    /// The link would work with clean URLs. The host says how to get them.
-    CleanUrls(&'static str),
-    SlashTooMany,
-    DoubledSlash,
-    EncodedBackslash,
-    EncodedTwice,
-    PlusForSpace,
-    TrailingSpace,
-    RawHash,
-    RawQuestionMark,
-    LacksMailto,
-    LacksColon,
-    LacksScheme,
-    ClimbsTooLittle,
-    ClimbsTooFar,
+pub(crate) enum Suspicion {
+    OtherSpelling(String),
+    /// It reached a file before this commit or move.
+    WasServed,
+    LazyLoaded,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -167,11 +202,16 @@ pub(crate) enum AnchorClue {
 pub(crate) enum Malformation {
     Unparsable(url::ParseError),
     TwoSchemes,
+    UnfilledTemplate,
     StrayPercent,
     FileNameAsScheme(String),
     HostAsScheme(String),
     MistypedScheme(String),
     Recipient(String),
+    /// The own domain, with the path glued to it.
+    GluedDomain(String),
+    /// A generator's own way to refer to a page, which it left in its output.
+    UnresolvedReference,
 }
 
 impl Problem {
@@ -180,18 +220,29 @@ impl Problem {
             Self::Missing { .. } => Rule::MissingTarget,
             Self::FallbackOnly { .. } => Rule::FallbackOnly,
             Self::NoIndex { .. } => Rule::MissingIndex,
-            Self::Misspelled { difference, .. } | Self::MisspelledPrefix { difference, .. } => {
-                match difference {
-                    Difference::LetterCase => Rule::CaseMismatch,
-                    Difference::NormalForm => Rule::UnicodeMismatch,
-                }
-            }
+            Self::Misspelled { difference, .. }
+            | Self::RenamedOnDisk { difference, .. }
+            | Self::MisspelledPrefix { difference, .. } => match difference {
+                Difference::LetterCase => Rule::CaseMismatch,
+                Difference::NormalForm => Rule::UnicodeMismatch,
+            },
             Self::NotDeployed { .. } => Rule::NotDeployed,
             Self::Untracked { .. } => Rule::UntrackedTarget,
-            Self::RedirectLoop { .. } => Rule::RedirectLoop,
+            Self::RedirectLoop { .. } | Self::RefreshLoop { .. } => Rule::RedirectLoop,
             Self::LacksPrefix { .. } => Rule::MissingPrefix,
             Self::Outside { is_asset: true, .. } => Rule::OutsideAsset,
-            Self::Outside { .. } => Rule::OutsideSite,
+            Self::Outside { .. } | Self::BesidePrefix { .. } => Rule::OutsideSite,
+            Self::UnresolvedImport { .. } => Rule::UnresolvedImport,
+            Self::SuspectPath { .. } => Rule::SuspectPath,
+            Self::IntegrityMismatch { .. } => Rule::IntegrityMismatch,
+            Self::LfsPointer { .. } => Rule::LfsPointer,
+            Self::EmptyFile { .. } => Rule::EmptyFile,
+            Self::EmptyLink => Rule::EmptyLink,
+            Self::MixedContent { .. } => Rule::MixedContent,
+            Self::Insecure => Rule::InsecureLink,
+            Self::AmbiguousAnchor { .. } => Rule::AmbiguousFragment,
+            Self::UndefinedReference => Rule::UndefinedReference,
+            Self::RemovedAnchor { .. } => Rule::RemovedAnchor,
             Self::MissingAnchor { .. } => Rule::MissingFragment,
             Self::Malformed(_) => Rule::InvalidUrl,
             Self::LocalPath => Rule::LocalPath,
@@ -213,7 +264,7 @@ impl Problem {
         }
     }
 
-    /// Whether the link works in a browser in spite of the problem.
+    /// Whether the link leads somewhere in spite of the problem.
     pub(crate) fn is_advice(&self) -> bool {
         matches!(
             self,
@@ -221,6 +272,12 @@ impl Problem {
                 | Self::RelativeInErrorPage
                 | Self::AbsoluteSelfLink
                 | Self::Unencoded
+                | Self::Insecure
+                | Self::BesidePrefix { .. }
+                | Self::LfsPointer { .. }
+                | Self::EmptyFile { .. }
+                | Self::EmptyLink
+                | Self::AmbiguousAnchor { .. }
                 | Self::Redirected { .. }
                 | Self::ExternalMoved { .. }
                 | Self::ExternalUnverified { .. }

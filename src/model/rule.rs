@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::{Problem, Suspicion};
+
 /// How much a finding matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -83,6 +85,17 @@ rules! {
     AbsoluteSelfLink "absolute-self-link" OFF "A clickable link names the site's own domain."
     RedirectedLink "redirected-link" OFF "The link works through a redirect."
     OrphanFile "orphan-file" OFF "Nothing that the home page leads to links to this file."
+    IntegrityMismatch "integrity-mismatch" ERROR "The file does not match the link's integrity, so browsers refuse it."
+    MixedContent "mixed-content" ERROR "An https page loads a script, style sheet, font or frame over http."
+    UnresolvedImport "unresolved-import" WARNING "A module imports a bare name that no import map covers."
+    SuspectPath "suspect-path" WARNING "Text that looks like an address names no file, and there is evidence that it should."
+    LfsPointer "lfs-pointer" WARNING "The linked file is a Git LFS pointer."
+    UndefinedReference "undefined-reference" WARNING "Markdown refers to a link label that it does not define."
+    RemovedAnchor "removed-anchor" WARNING "A page of the previous build has lost the anchor of a heading."
+    EmptyFile "empty-file" OFF "The linked file has no bytes."
+    EmptyLink "empty-link" OFF "An href or src is empty."
+    InsecureLink "insecure-link" OFF "A link leads to a public host over http."
+    AmbiguousFragment "ambiguous-fragment" OFF "The anchor that the link names occurs twice on its page."
 }
 
 impl Rule {
@@ -101,17 +114,35 @@ impl fmt::Display for Rule {
 
 /// The level of every rule; `None` is off.
 #[derive(Debug, Clone)]
-pub(crate) struct Levels(Vec<Option<Severity>>);
+pub(crate) struct Levels {
+    levels: Vec<Option<Severity>>,
+    /// The rules whose level the user has set.
+    chosen: Vec<Rule>,
+}
 
 impl Default for Levels {
     fn default() -> Self {
-        Self(Rule::ALL.iter().map(|rule| rule.default_level()).collect())
+        Self {
+            levels: Rule::ALL.iter().map(|rule| rule.default_level()).collect(),
+            chosen: Vec::new(),
+        }
     }
 }
 
 impl Levels {
     pub(crate) fn of(&self, rule: Rule) -> Option<Severity> {
-        self.0[rule as usize]
+        self.levels[rule as usize]
+    }
+
+    /// The rule's level, or an error where the problem has proof that the rule's others lack.
+    pub(crate) fn of_problem(&self, problem: &Problem) -> Option<Severity> {
+        let is_proven =
+            matches!(problem, Problem::SuspectPath { suspicion: Suspicion::WasServed, .. });
+        if is_proven && !self.chosen.contains(&problem.rule()) {
+            Some(Severity::Error)
+        } else {
+            self.of(problem.rule())
+        }
     }
 
     pub(crate) fn is_on(&self, rule: Rule) -> bool {
@@ -119,10 +150,11 @@ impl Levels {
     }
 
     pub(crate) fn set(&mut self, rule: Rule, level: Option<Severity>) {
-        self.0[rule as usize] = level;
+        self.levels[rule as usize] = level;
+        self.chosen.push(rule);
     }
 
     pub(crate) fn make_strict(&mut self) {
-        self.0.iter_mut().flatten().for_each(|level| *level = Severity::Error);
+        self.levels.iter_mut().flatten().for_each(|level| *level = Severity::Error);
     }
 }

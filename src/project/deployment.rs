@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use super::generators::Generator;
 use super::infer::{Inferred, infer};
 use super::markdown::Renderers;
 use super::server::{Numbering, Server};
-use super::{Reading, Scope, encoding, mount};
-use crate::host::{Answer, Host, HostName};
+use super::{History, Reading, Scope, encoding, mount};
+use crate::host::{Answer, Host, Serving};
 use crate::model::is_own_report;
 use crate::resolve::{BaseUrl, Target};
-use crate::site::{Disk, FileId, Format, Site};
+use crate::site::{self, Disk, FileId, Format, Site};
 use crate::{Error, Options};
 
 pub(crate) struct Deployment {
@@ -21,6 +22,8 @@ pub(crate) struct Deployment {
     pub markdown: Option<Renderers>,
     /// With `--markdown`, nothing else is read.
     pub is_markdown_only: bool,
+    /// The generator that built the site, if that is known.
+    pub generator: Option<&'static Generator>,
     pub reading: Reading,
     pub scope: Scope,
     /// The files whose links are checked even if nothing loads them, those of one folder together.
@@ -31,6 +34,8 @@ pub(crate) struct Deployment {
     pub base_url_given: bool,
     /// With `--staged`, the working tree, listed when the first link misses.
     working_tree: Option<OnceLock<Option<Site>>>,
+    /// With `--staged`, git is asked when it is first needed.
+    history: OnceLock<History>,
     /// For each inferred setting, its value and why.
     pub evidence: Vec<String>,
     pub notices: Vec<String>,
@@ -46,30 +51,41 @@ impl Deployment {
 
         let inferred = (!options.markdown)
             .then(|| infer(&site, &always_read(&site, &files), reading, options));
-        let (base_url, host, evidence) = match inferred.transpose()? {
-            Some(Inferred { base_url, host, evidence, notices: doubts, .. }) => {
+        let (base_url, host, mut evidence, generator) = match inferred.transpose()? {
+            Some(Inferred { base_url, host, clean_urls, generator, evidence, notices: doubts }) => {
                 notices.extend(doubts);
-                (base_url, host, evidence)
+                let mut host = Host::load(host, &site, &base_url)?;
+                if clean_urls {
+                    host.serve_clean_urls();
+                }
+                host.set_indexes(&options.indexes);
+                (base_url, host, evidence, generator)
             }
-            None => (BaseUrl::parse("/")?, HostName::Plain, Vec::new()),
+            None => (
+                BaseUrl::parse("/")?,
+                Host::of_renderer(Serving::Repository, Box::new(|_, _| None)),
+                Vec::new(),
+                None,
+            ),
         };
-        let host = Host::load(host, &site, &base_url)?;
-        let own = Server { site, host, base_url, numbering: Numbering::After(0) };
+        let own = Server { site: site.into(), host, base_url, numbering: Numbering::After(0) };
         let markdown = Renderers::new(&own, options)?;
-        notices.extend(own.host.notices.iter().filter(|_| !options.markdown).cloned());
+        notices.extend(own.host.notices.iter().cloned());
         notices.extend(markdown.iter().flat_map(Renderers::notices).cloned());
 
         let mut deployment = Self {
-            mounts: mount::servers(&options.mounts, &own)?,
+            mounts: mount::servers(options, &own)?,
             own,
             markdown,
             is_markdown_only: options.markdown,
+            generator,
             reading,
             scope,
             documents: Vec::new(),
             skipped: Vec::new(),
             base_url_given: options.base_url.is_some(),
             working_tree: options.staged.then(OnceLock::new),
+            history: OnceLock::new(),
             evidence,
             notices,
         };
@@ -86,13 +102,31 @@ impl Deployment {
         let has_page = |files: &[FileId]| {
             files.iter().any(|&file| self.is_page(file) && !self.is_own_report(file))
         };
+        let is_readable = |&file: &FileId| format_when_named(site, file) != Format::Other;
+        if !self.scope.is_whole_site() && !files.iter().any(is_readable) {
+            return Err(Error::new(
+                "none of these files is a page, a style sheet, a script or Markdown that is rendered",
+            ));
+        }
         if self.scope.is_whole_site() && !has_page(&files) {
             return Err(no_pages(site, options));
         }
         let idle_excludes = self.scope.idle_excludes(site, &files, &options.exclude);
-        files.retain(|&file| site.format(file) == Format::Markdown || host.publishes(site, file));
+        files.retain(|&file| {
+            site.format(file) == Format::Markdown
+                || host.publishes(site, file) && self.is_served_as_written(file)
+        });
         let (documents, skipped): (Vec<_>, _) =
             files.into_iter().partition(|&file| self.scope.includes(site, file));
+        let has_templates = || {
+            site.files().any(|file| site.format(file).is_page() && !self.is_served_as_written(file))
+        };
+        if self.scope.is_whole_site() && !has_page(&documents) && has_templates() {
+            return Err(Error::in_file(
+                &options.root,
+                "every page is a template that Jekyll fills in; build the site, and check its `_site`",
+            ));
+        }
         if self.scope.is_whole_site() && !has_page(&documents) {
             return Err(Error::in_file(
                 &options.root,
@@ -154,18 +188,52 @@ impl Deployment {
                         .as_ref()
                         .is_some_and(|renderers| renderers.dialect(file).is_some())
             }
-            format => format.is_page(),
+            format => format.is_page() && self.is_served_as_written(file),
         }
     }
 
     /// Whether visitors get the file's own text, and not something that the host makes of it.
-    pub(crate) fn is_served_as_written(&self, _file: FileId) -> bool {
-        true
+    pub(crate) fn is_served_as_written(&self, file: FileId) -> bool {
+        let (server, file) = self.holder(file);
+        !server.host.is_template(&server.site, file)
     }
 
-    /// False only if no file has this name in any letter case or normal form.
+    /// False only if no file has this name, or had it before this commit or move, in any letter case or normal form.
     pub(crate) fn may_have_had_name_like(&self, name: &[u8]) -> bool {
         self.mounts.iter().chain([&self.own]).any(|server| server.site.may_have_name_like(name))
+            || self.history().had_name_like(name)
+    }
+
+    pub(crate) fn is_staged(&self) -> bool {
+        self.working_tree.is_some()
+    }
+
+    pub(crate) fn history(&self) -> &History {
+        self.history.get_or_init(|| {
+            let site = self.site();
+            let changes =
+                if self.is_staged() { site::staged_removals(site.root()) } else { Vec::new() };
+            History::new(changes.into_iter().filter_map(|(old, new)| {
+                Some((site.site_path_of(&old)?, new.and_then(|new| site.site_path_of(&new))))
+            }))
+        })
+    }
+
+    /// For a deployment that a move has made.
+    pub(crate) fn with_history(self, history: History) -> Self {
+        Self { history: history.into(), ..self }
+    }
+
+    /// The paths of the files that answer at `staged` in the commit, and at `on_disk` in the working tree.
+    pub(crate) fn staged_and_disk_names(
+        &self,
+        staged: &[u8],
+        on_disk: &[u8],
+    ) -> Option<(Vec<u8>, Vec<u8>)> {
+        let name = |site: &Site, path| {
+            Some(site.path(self.own.host.request(site, path, "").answer.file()?))
+        };
+        name(self.site(), staged).zip(name(self.working_tree()?, on_disk))
     }
 
     /// Whether a change to the file can change how other files are served.
@@ -191,15 +259,22 @@ impl Deployment {
 
     /// With `--staged`: whether the working tree has a file for a path that the commit lacks.
     pub(crate) fn is_only_on_disk(&self, server: &Server, site_path: &[u8]) -> bool {
-        let on_disk = self.working_tree().filter(|_| std::ptr::eq(server, &self.own));
+        let on_disk =
+            self.working_tree().filter(|_| std::ptr::eq::<Site>(&server.site, &self.own.site));
         on_disk.is_some_and(|disk| {
-            matches!(server.host.request(disk, site_path, "").answer, Answer::File(_))
+            matches!(self.own.host.request(disk, site_path, "").answer, Answer::File(_))
         })
     }
 
     fn working_tree(&self) -> Option<&Site> {
         self.working_tree.as_ref()?.get_or_init(|| list_alone(self.site().root())).as_ref()
     }
+}
+
+/// A script is read only if a page loads it, or the user names it.
+pub(crate) fn format_when_named(site: &Site, file: FileId) -> Format {
+    let is_script = [&b".js"[..], b".mjs"].iter().any(|ending| site.name(file).ends_with(ending));
+    if is_script { Format::Script } else { site.format(file) }
 }
 
 fn always_read(site: &Site, files: &[FileId]) -> Vec<FileId> {

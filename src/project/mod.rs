@@ -5,6 +5,7 @@ mod deployment;
 pub(crate) mod discover;
 pub(crate) mod generators;
 mod globs;
+mod history;
 pub(crate) mod infer;
 pub(crate) mod markdown;
 mod mount;
@@ -15,8 +16,9 @@ mod server;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::deployment::Deployment;
+pub(crate) use self::deployment::{Deployment, format_when_named};
 pub(crate) use self::globs::Globs;
+pub(crate) use self::history::History;
 pub(crate) use self::reading::{Reading, encoding};
 pub(crate) use self::scope::Scope;
 pub(crate) use self::server::Server;
@@ -33,6 +35,16 @@ pub(crate) fn real_folder(folder: &Path) -> Result<PathBuf, Error> {
         folder,
         cause.unwrap_or("not a folder; name the folder of the built site".into()),
     ))
+}
+
+/// The site's folder. In a sparse checkout, only git's index may have it.
+pub(crate) fn root(options: &Options) -> Result<PathBuf, Error> {
+    let is_only_staged = options.staged && !options.root.exists();
+    if is_only_staged {
+        Ok(crate::model::paths::absolute(&options.root))
+    } else {
+        real_folder(&options.root)
+    }
 }
 
 /// Where the files under `root` are read from.

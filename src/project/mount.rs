@@ -3,26 +3,31 @@
 use std::sync::Arc;
 
 use super::server::{Numbering, Server};
-use crate::Error;
 use crate::host::{Host, HostName};
 use crate::model::Mount;
 use crate::resolve::{BaseUrl, Target, decode_path};
 use crate::site::{Disk, Site};
+use crate::{Error, Options};
 
 /// The servers of the mounts, the deepest address first.
-pub(super) fn servers(mounts: &[Mount], own: &Server) -> Result<Vec<Server>, Error> {
+pub(super) fn servers(options: &Options, own: &Server) -> Result<Vec<Server>, Error> {
     let mut files = own.site.file_count();
     let mut servers = Vec::new();
-    for Mount { url, folder } in mounts {
+    for Mount { url, folder } in &options.mounts {
         let site = Site::list(Arc::new(Disk), &super::real_folder(folder)?)?;
         let base_url = match own.base_url.origin() {
             Some(origin) if url.starts_with('/') => BaseUrl::parse(&(origin + url))?,
             _ => BaseUrl::parse(url)?,
         };
-        let host = Host::load(HostName::Plain, &site, &base_url)?;
+        // The host's rules and filters are for the site's own folder.
+        let mut host = Host::load(HostName::Plain, &site, &base_url)?;
+        if own.host.has_clean_urls() {
+            host.serve_clean_urls();
+        }
+        host.set_indexes(&options.indexes);
         let numbering = Numbering::After(files);
         files += site.file_count();
-        servers.push(Server { site, host, base_url, numbering });
+        servers.push(Server { site: site.into(), host, base_url, numbering });
     }
     servers.sort_by_key(|server| usize::MAX - server.base_url.prefix().len());
     Ok(servers)

@@ -1,10 +1,11 @@
 //! A site's file to its text.
 
 use encoding_rs::Encoding;
+use flate2::bufread::MultiGzDecoder;
 
 use crate::Error;
 use crate::extract::{self, Decoded, Parser};
-use crate::site::{FileId, Format, Site};
+use crate::site::{FileId, Format, Site, read_within_limit};
 
 /// How files become links.
 #[derive(Clone, Copy)]
@@ -42,6 +43,15 @@ impl Reading {
             }
             Err(error) => return Err(error.to_string()),
         }
+        // A server may have inflated it already.
+        let format = if format == Format::GzipXml && buffer.starts_with(&[0x1f, 0x8b]) {
+            let packed = std::mem::take(buffer);
+            read_within_limit(MultiGzDecoder::new(&packed[..]), buffer)
+                .map_err(|error| error.to_string())?;
+            Format::Xml
+        } else {
+            format
+        };
         let inherited = inherited
             .filter(|_| format != Format::Script && !extract::declares_encoding(buffer, format));
         Ok(extract::decode(buffer, format, self.encoding.or(inherited)))

@@ -7,14 +7,18 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 /// The URL standard's fragment percent-encode set.
 const ENCODED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 
-/// Whether no byte is encoded or decoded, or begins a text directive.
+/// Whether no byte is encoded or decoded, begins a text directive, or is `=`.
 #[inline(always)]
 fn is_plain(text: &str) -> bool {
     // Without an early exit, the compiler tests a whole chunk at once.
     fn all_plain(bytes: &[u8]) -> bool {
         bytes.iter().fold(true, |plain, &byte| {
-            let is_special =
-                (byte == b'%') | (byte == b'"') | (byte == b'<') | (byte == b'>') | (byte == b'`');
+            let is_special = (byte == b'%')
+                | (byte == b'=')
+                | (byte == b'"')
+                | (byte == b'<')
+                | (byte == b'>')
+                | (byte == b'`');
             plain & (byte.wrapping_sub(b'!') < b'~' - b'!') & !is_special
         })
     }
@@ -41,6 +45,7 @@ impl<'a> Fragment<'a> {
         let text = written.get(1..)?;
         let fragment = match is_plain(text) {
             true => Self { parsed: text.into(), decoded: text.into() },
+            false if carries_state(text) => return None,
             false => Self::parse_escaped(text),
         };
         let is_route = fragment.parsed.starts_with(['/', '!']);
@@ -80,7 +85,39 @@ impl<'a> Fragment<'a> {
     }
 }
 
+/// `#tab=2&page=3` is for a script. `#operator=` and `#f(a=1)` are anchors.
+fn carries_state(text: &str) -> bool {
+    let is_key = |key: &str| {
+        !key.is_empty()
+            && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.%[]".contains(&byte))
+    };
+    let pair = without_directive(text).trim_start_matches('?').split_once('=');
+    pair.is_some_and(|(key, value)| {
+        is_key(key) && !value.is_empty() && !value.starts_with(['=', '('])
+    })
+}
+
 /// A fragment up to its text directive.
 pub(crate) fn without_directive(fragment: &str) -> &str {
     &fragment[..fragment.find(":~:").unwrap_or(fragment.len())]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Fragment;
+
+    #[test]
+    fn routes_and_state_need_no_anchor() {
+        for free in ["#", "#TOP", "#/a", "#!a", "#:~:text=a", "#tab=2", "#?q=a&b=c"] {
+            assert!(Fragment::parse(free).is_none(), "{free}");
+        }
+        for (written, anchor) in [
+            ("#a:~:text=b", "a"),
+            ("#operator=", "operator="),
+            ("#f(a=1)", "f(a=1)"),
+            ("#a%20b", "a b"),
+        ] {
+            assert_eq!(Fragment::parse(written).unwrap().decoded, anchor);
+        }
+    }
 }

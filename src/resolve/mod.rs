@@ -7,6 +7,7 @@ mod fragment;
 mod href;
 mod import_map;
 mod respell;
+mod restyle;
 mod shortcut;
 
 use std::cell::OnceCell;
@@ -18,6 +19,7 @@ pub(crate) use self::fragment::{Fragment, without_directive};
 pub(crate) use self::href::{Href, scheme, split_fragment};
 pub(crate) use self::import_map::{ImportMap, Imported, is_bare};
 pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, spell_like};
+pub(crate) use self::restyle::{addresses_like, files_behind};
 use crate::model::readable;
 pub(crate) use crate::model::{decode_path, encode_path};
 use crate::site::split_name;

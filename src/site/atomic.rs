@@ -4,12 +4,20 @@ use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::Path;
 
+/// Whether the path names a device, a pipe or an open descriptor, which cannot be replaced.
+/// `/dev/stdout` is one even where the shell has sent it to a file.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
+        .iter()
+        .any(|stream| path.starts_with(stream))
+        || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
 /// Writes a temporary file beside the real one and renames it. A symbolic link stays one.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = path.metadata().ok();
-    // A device or a pipe, such as /dev/stdout, cannot be replaced.
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return File::create(path)?.write_all(bytes);
+    if is_stream(path) {
+        return File::options().append(true).open(path)?.write_all(bytes);
     }
     let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);

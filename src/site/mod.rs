@@ -26,7 +26,7 @@ use rayon::prelude::*;
 pub(crate) use self::disk::Disk;
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
-pub(crate) use self::git::{is_unstaged, staged, unignored};
+pub(crate) use self::git::{is_unstaged, record_rename, staged, staged_removals, unignored};
 pub(crate) use self::overlay::{Overlay, Patch, patched};
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};

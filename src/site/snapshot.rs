@@ -12,6 +12,10 @@ const LINK_HOPS: usize = 40;
 
 pub(crate) trait Content: Send + Sync {
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()>;
+
+    fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        self.read(path, buffer)
+    }
 }
 
 pub(crate) enum Node<C> {
@@ -109,6 +113,13 @@ impl<C: Content> Storage for Snapshot<C> {
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         match self.node(path) {
             Some(Node::File(content)) => content.read(path, buffer),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        match self.node(path) {
+            Some(Node::File(content)) => content.read_start(path, buffer),
             _ => Err(io::ErrorKind::NotFound.into()),
         }
     }

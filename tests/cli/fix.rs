@@ -23,7 +23,7 @@ const LINES: [(&str, &str); 8] = [
     ),
     ("<p style='b:url(&quot;IMG/a b.png&quot;)'>", "<p style='b:url(&quot;img/a b.png&quot;)'>"),
     ("<style>a{b:url( Img/A\\ b.png )}</style>", "<style>a{b:url( img/a\\ b.png )}</style>"),
-    ("<a href=/NEW/place.html>", "<a href=/v/new/place.html>"),
+    ("<img src=/IT's.png>", "<img src=/v/it's.png>"),
     ("<a href=place.html>", "<a href=place.html>"),
 ];
 
@@ -76,9 +76,12 @@ fn guesses_need_asking_for_and_the_status_follows_what_remains() {
 #[test]
 fn an_inferred_prefix_is_not_certain() {
     let canonical =
-        |name| format!("<link rel=canonical href=https://own.example/v/{name}><a href=/a.html>");
-    let project =
-        Project::new(&[("a.html", &canonical("a.html")), ("b.html", &canonical("b.html"))]);
+        |name| format!("<link rel=canonical href=https://own.example/v/{name}><img src=/a.png>");
+    let project = Project::new(&[
+        ("a.html", &canonical("a.html")),
+        ("b.html", &canonical("b.html")),
+        ("a.png", ""),
+    ]);
     project.run("--fix").exits(1).prints("0 fixed");
     project.run("--fix --base-url https://own.example/v/").exits(0).prints("2 fixed");
 }

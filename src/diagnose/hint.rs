@@ -1,0 +1,45 @@
+//! Text that may be an address. Most such text names no file, so a finding needs evidence.
+
+use super::Fault;
+use super::respell::respell;
+use super::variants::served_variants;
+use crate::extract::Role;
+use crate::graph::{Ask, Lookup};
+use crate::host::Answer;
+use crate::model::{Problem, Suspicion};
+use crate::project::Deployment;
+use crate::resolve::Route;
+
+pub(super) fn suspect(
+    deployment: &Deployment,
+    ask: &Ask<'_>,
+    lookup: &Lookup<'_>,
+) -> Option<Fault> {
+    let (server, site_path) = (lookup.server, lookup.site_path()?);
+    let answer = &lookup.response.as_ref()?.answer;
+    if answer.works() && !matches!(answer, Answer::Shell(_)) {
+        return None;
+    }
+    let history = deployment.history();
+    let (suspicion, instead, route) =
+        if std::ptr::eq(server, &deployment.own) && history.had(site_path) {
+            (
+                Suspicion::WasServed,
+                history.new_address(deployment.site(), server, site_path),
+                Route::Shortest,
+            )
+        } else if let Some(variant) =
+            served_variants(server, site_path).into_iter().find(|variant| server.has_file(variant))
+        {
+            (Suspicion::OtherSpelling(server.show(&variant)), Some(variant), Route::AsWritten)
+        } else if ask.role == Role::Lazy {
+            (Suspicion::LazyLoaded, None, Route::AsWritten)
+        } else {
+            return None;
+        };
+    let suggestion = instead.and_then(|path| respell(ask, lookup, &path, route));
+    Some(Fault::guessed(
+        Problem::SuspectPath { path: server.show(site_path), suspicion },
+        suggestion,
+    ))
+}

@@ -1,0 +1,243 @@
+//! The repository as git would commit it, asked of the `git` program in batch.
+
+mod blobs;
+mod program;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use self::blobs::Blobs;
+use self::program::{feed, finish, start};
+use super::disk::{Disk, DiskWithout};
+use super::snapshot::{Content, Node, Snapshot};
+use super::storage::Storage;
+use crate::Error;
+use crate::model::paths;
+
+pub(crate) enum Staged {
+    SameAsDisk,
+    Blob(String, Arc<Blobs>),
+    /// A checkout passes it through a filter, such as that of Git LFS.
+    Filtered(String, Arc<Blobs>),
+}
+
+impl Content for Staged {
+    fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        match self {
+            Self::SameAsDisk => Disk.read(path, buffer),
+            Self::Blob(object, blobs) => blobs.read(object, buffer),
+            Self::Filtered(object, blobs) => blobs.read_filtered(object, path, buffer),
+        }
+    }
+
+    fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
+        match self {
+            Self::SameAsDisk => Disk.read_start(path, buffer),
+            // A filter could download the file.
+            Self::Blob(object, blobs) | Self::Filtered(object, blobs) => blobs.read(object, buffer),
+        }
+    }
+}
+
+/// The index of the repository that holds `folder`.
+pub(crate) fn staged(folder: &Path) -> Result<Snapshot<Staged>, Error> {
+    let top = paths::repository_root(folder).ok_or_else(|| {
+        Error::in_file(folder, "--staged needs a git repository, and this folder is not in one")
+    })?;
+    // Both start before either is read, so that they run side by side.
+    let listing = start(top, &["ls-files", "--stage", "-v", "-z"]);
+    let changes = start(top, &["diff-files", "--name-status", "--ignore-submodules", "-z"]);
+    let (listing, changes) = (finish(listing), finish(changes));
+    let (listing, changes) = (listing?, changes?);
+    let changes: Vec<_> = changes.split(|&byte| byte == 0).collect();
+    let changes: HashMap<_, _> = changes.chunks_exact(2).map(|pair| (pair[1], pair[0])).collect();
+
+    let announced = if changes.values().any(|status| *status == b"D") {
+        only_announced(top)?
+    } else {
+        HashSet::default()
+    };
+    let (blobs, mut stored) = (Arc::new(Blobs::new(top)), Vec::new());
+    let mut snapshot = Snapshot::new();
+    for record in listing.split(|&byte| byte == 0) {
+        let Some(tab) = memchr::memchr(b'\t', record) else { continue };
+        let (fields, name) = (String::from_utf8_lossy(&record[..tab]), &record[tab + 1..]);
+        let [tag, mode, object, stage] = fields.split(' ').collect::<Vec<_>>()[..] else {
+            return Err(Error::new(format!("cannot read git's index entry `{fields}`")));
+        };
+        let path = top.join(path_from_bytes(name));
+        if stage != "0" {
+            return Err(Error::in_file(&path, "has a merge conflict; resolve it first"));
+        }
+        let node = match (mode, changes.get(name).copied()) {
+            // `git add --intent-to-add` lists a file that the commit will not hold.
+            (_, Some(b"A")) => continue,
+            (_, Some(b"D")) if announced.contains(name) => continue,
+            ("160000", _) => Node::Opaque,
+            ("120000", _) => {
+                let mut target = Vec::new();
+                blobs.read(object, &mut target).map_err(|error| Error::in_file(&path, error))?;
+                Node::Symlink(path_from_bytes(&target))
+            }
+            // Under any other tag, git has been told not to look at the working file.
+            (_, None) if tag == "H" => Node::File(Staged::SameAsDisk),
+            _ => {
+                stored.push((name, object.to_owned()));
+                continue;
+            }
+        };
+        snapshot.insert(&path, node);
+    }
+    let filtered = filtered(top, stored.iter().map(|(name, _)| *name))?;
+    for (name, object) in stored {
+        let content = if filtered.contains(name) { Staged::Filtered } else { Staged::Blob };
+        snapshot.insert(
+            &top.join(path_from_bytes(name)),
+            Node::File(content(object, Arc::clone(&blobs))),
+        );
+    }
+    Ok(snapshot)
+}
+
+fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|field| !field.is_empty())
+}
+
+/// The files of `git add --intent-to-add`. Once one is deleted, only this comparison shows it.
+fn only_announced(top: &Path) -> Result<HashSet<Vec<u8>>, Error> {
+    let added = |visibility| {
+        start(
+            top,
+            &[
+                "diff",
+                "--cached",
+                "--no-renames",
+                "--name-only",
+                "--diff-filter=A",
+                "-z",
+                visibility,
+            ],
+        )
+    };
+    let [with, without] =
+        ["--ita-visible-in-index", "--ita-invisible-in-index"].map(added).map(finish);
+    let (with, without) = (with?, without?);
+    let staged: HashSet<_> = fields(&without).collect();
+    Ok(fields(&with).filter(|name| !staged.contains(name)).map(<[u8]>::to_vec).collect())
+}
+
+/// Those of the files that a checkout converts.
+fn filtered<'a>(
+    top: &Path,
+    names: impl Iterator<Item = &'a [u8]>,
+) -> Result<HashSet<Vec<u8>>, Error> {
+    let names: Vec<_> = names.flat_map(|name| [name, b"\0"].concat()).collect();
+    if names.is_empty() {
+        return Ok(HashSet::default());
+    }
+    let answer =
+        feed(top, &["check-attr", "--stdin", "-z", "filter", "working-tree-encoding"], &names)?;
+    let answer: Vec<_> = answer.split(|&byte| byte == 0).collect();
+    let set = answer.chunks_exact(3).filter(|row| !matches!(row[2], b"unspecified" | b"unset"));
+    Ok(set.map(|row| row[0].to_vec()).collect())
+}
+
+/// The files that the commit takes away, each with its new path if git sees a rename.
+/// These only improve on findings, so a failure of git gives none.
+pub(crate) fn staged_removals(folder: &Path) -> Vec<(PathBuf, Option<PathBuf>)> {
+    let Some(top) = paths::repository_root(folder) else { return Vec::new() };
+    let arguments = [
+        "diff",
+        "--cached",
+        "--find-renames",
+        "--no-relative",
+        "--raw",
+        "--no-abbrev",
+        "--diff-filter=DR",
+        "-z",
+    ];
+    let output = finish(start(top, &arguments)).unwrap_or_default();
+    let (mut fields, mut removals, mut copies) =
+        (fields(&output), Vec::new(), HashMap::<_, usize>::default());
+    while let Some((header, old)) = fields.next().zip(fields.next()) {
+        let header: Vec<_> = header.split(|&byte| byte == b' ').collect();
+        let [_, _, object, _, status] = header[..] else { break };
+        let new = status.starts_with(b"R").then(|| fields.next()).flatten();
+        *copies.entry(object).or_default() += 1;
+        removals.push((
+            object,
+            top.join(path_from_bytes(old)),
+            new.map(|new| top.join(path_from_bytes(new))),
+        ));
+    }
+    // Among files with equal content, git pairs those of one name, and the rest by chance.
+    let is_sure = |object, old: &Path, new: &PathBuf| {
+        copies[object] == 1 || old.file_name() == new.file_name()
+    };
+    removals
+        .into_iter()
+        .map(|(object, old, new)| (old.clone(), new.filter(|new| is_sure(object, &old, new))))
+        .collect()
+}
+
+/// Tells git of a rename that changes only letter case, which it overlooks on a disk that folds case.
+pub(crate) fn record_rename(from: &Path, to: &Path) -> Result<(), Error> {
+    let Some(top) = paths::repository_root(to) else { return Ok(()) };
+    let [from, to] = [from, to].map(|path| paths::relative(path, top));
+    let listing =
+        finish(start(top, &["--literal-pathspecs", "ls-files", "--stage", "-z", "--", &from]))?;
+    let mut changes = Vec::new();
+    for record in fields(&listing) {
+        let (entry, name) = record.split_at(memchr::memchr(b'\t', record).map_or(0, |tab| tab + 1));
+        let Some(rest) = name.strip_prefix(from.as_bytes()) else { continue };
+        // The mode 0 takes the old name out.
+        changes.extend(
+            [b"0", &entry[entry.iter().position(|&byte| byte == b' ').unwrap_or(0)..], name, b"\0"]
+                .concat(),
+        );
+        changes.extend([entry, to.as_bytes(), rest, b"\0"].concat());
+    }
+    feed(top, &["update-index", "-z", "--index-info"], &changes).map(drop)
+}
+
+/// The disk without what git ignores in the repository that holds `folder`, if one does.
+pub(crate) fn unignored(folder: &Path) -> Result<DiskWithout, Error> {
+    let Some(top) = paths::repository_root(folder) else {
+        return Ok(DiskWithout(Default::default()));
+    };
+    let listing = finish(start(
+        top,
+        &["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"],
+    ))?;
+    let names = fields(&listing);
+    // A folder that is ignored and is asked for by name is read all the same.
+    let ignored =
+        names.map(|name| top.join(path_from_bytes(name))).filter(|path| !folder.starts_with(path));
+    Ok(DiskWithout(ignored.collect()))
+}
+
+/// Whether the commit would lack the file as it is on disk.
+pub(crate) fn is_unstaged(file: &Path) -> bool {
+    let Ok(file) = dunce::canonicalize(file) else { return false };
+    let Some((top, name)) = paths::repository_root(&file).zip(file.to_str()) else {
+        return false;
+    };
+    let status = finish(start(
+        top,
+        &["--literal-pathspecs", "status", "--porcelain", "--untracked-files", "--", name],
+    ));
+    status.is_ok_and(|line| line.get(1).is_some_and(|&on_disk| on_disk != b' '))
+}
+
+#[cfg(unix)]
+pub(super) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(not(unix))]
+pub(super) fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}

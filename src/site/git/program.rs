@@ -1,0 +1,59 @@
+//! Runs the `git` program.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use crate::Error;
+
+/// What git sets for a hook, and what would point us at the hook's repository.
+const HOOK_VARIABLES: [&str; 5] =
+    ["GIT_INDEX_FILE", "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/// Whether we run in a hook of another repository than the one at `top`, such as its superproject.
+fn is_in_foreign_hook(top: &Path) -> bool {
+    // In a submodule or a linked worktree, `.git` is a file that names the real folder.
+    let named = std::fs::read_to_string(top.join(".git")).ok();
+    let own =
+        named.as_deref().and_then(|text| text.trim().strip_prefix("gitdir: ")).unwrap_or(".git");
+    // The variables are relative to the top, even after the hook's own `cd`.
+    let real = |path: &Path| dunce::canonicalize(top.join(path)).ok();
+    let index = std::env::var_os("GIT_INDEX_FILE").map(std::path::PathBuf::from);
+    match index.as_deref().and_then(Path::parent).map(real) {
+        Some(Some(folder)) => folder.join("HEAD").exists() && Some(folder) != real(own.as_ref()),
+        Some(None) => true,
+        None => std::env::var_os("GIT_DIR")
+            .is_some_and(|folder| real(folder.as_ref()) != real(own.as_ref())),
+    }
+}
+
+pub(super) fn start(top: &Path, arguments: &[&str]) -> io::Result<Child> {
+    let mut git = Command::new("git");
+    git.args(arguments).current_dir(top).env("GIT_OPTIONAL_LOCKS", "0");
+    for variable in HOOK_VARIABLES.iter().filter(|_| is_in_foreign_hook(top)) {
+        git.env_remove(variable);
+    }
+    git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
+}
+
+pub(super) fn finish(git: io::Result<Child>) -> Result<Vec<u8>, Error> {
+    let output = git
+        .and_then(Child::wait_with_output)
+        .map_err(|error| Error::new(format!("cannot run the `git` program: {error}")))?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(Error::new(format!("git failed: {}", said.trim_end())));
+    }
+    Ok(output.stdout)
+}
+
+/// Runs git with `input` on its standard input.
+pub(super) fn feed(top: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, Error> {
+    let mut git = start(top, arguments);
+    let stdin = git.as_mut().ok().and_then(|git| git.stdin.take());
+    // Git answers while it reads, so both pipes must move at once. If it stops reading, its status says why.
+    std::thread::scope(|scope| {
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
+        finish(git)
+    })
+}
