@@ -34,6 +34,11 @@ use crate::model::Format;
 use crate::site::Storage;
 use crate::{Finding, Report};
 
+/// Whether a file of this name is of a kind that is read as a source.
+pub(crate) fn can_be_source(name: &str) -> bool {
+    languages::Language::of(name).is_some_and(|language| language != languages::Language::Text)
+}
+
 /// Gives each finding its source, where the files in `folders` leave no doubt about it.
 pub(crate) fn trace(
     report: &mut Report,

@@ -142,6 +142,25 @@ fn a_copied_file_is_mended_with_its_original() {
 }
 
 #[test]
+fn a_module_is_edited_only_if_it_is_copied() {
+    let module = "const name = './Part.js'; import './Part.js';";
+    let typed = "const name: string = './Part.js'; import './Part.js';";
+    for (path, text, mended) in [
+        ("static/app.js", module, "const name = './Part.js'; import './part.js';"),
+        ("src/app.ts", typed, typed),
+    ] {
+        let project = Project::new(&[
+            ("out/index.html", "<script type=module src=app.js></script>"),
+            ("out/app.js", module),
+            ("out/part.js", ""),
+            (path, text),
+        ]);
+        project.run(FIX);
+        assert_eq!(project.read(path), mended);
+    }
+}
+
+#[test]
 fn a_site_without_a_build_is_its_own_source() {
     let project = Project::new(&[("index.html", "<img src=/v/Pear.png>"), ("pear.png", "")]);
     project.run(". --base-url /v/ --sources . --fix").exits(0);
