@@ -1,6 +1,6 @@
 //! A cause that the links to many targets share, such as one missing folder.
 
-use super::problem::{Absence, AnchorClue, Clue, Problem};
+use super::problem::{Absence, AnchorClue, Clue, Malformation, Problem};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Group<'a> {
@@ -27,7 +27,12 @@ pub(crate) enum Group<'a> {
     MissingAnchors {
         page: &'a str,
     },
+    RemovedAnchors {
+        page: &'a str,
+    },
     LocalPaths,
+    LfsPointers,
+    MixedContent,
     Unverified {
         origin: &'a str,
         cause: &'a str,
@@ -68,10 +73,21 @@ impl Problem {
             Self::FallbackOnly { .. } => Group::FallbackOnly { sub_path },
             Self::NotDeployed { reason, .. } => Group::NotDeployed { reason },
             Self::LacksPrefix { prefix, .. } => Group::LacksPrefix { prefix },
-            Self::Outside { prefix, .. } => Group::Outside { prefix },
+            Self::Outside { prefix, .. } | Self::BesidePrefix { prefix, .. } => {
+                Group::Outside { prefix }
+            }
             Self::MissingAnchor { clue: Some(AnchorClue::OtherCase(_)), .. } => return None,
             Self::MissingAnchor { page, .. } => Group::MissingAnchors { page },
+            Self::RemovedAnchor { page, .. } => Group::RemovedAnchors { page },
             Self::LocalPath => Group::LocalPaths,
+            Self::LfsPointer { .. } => Group::LfsPointers,
+            Self::MixedContent { .. } => Group::MixedContent,
+            Self::Malformed(Malformation::UnfilledTemplate) => {
+                Group::SameProblem { detail: "template" }
+            }
+            Self::Malformed(Malformation::UnresolvedReference) => {
+                Group::SameProblem { detail: "reference" }
+            }
             Self::ExternalUnverified { origin, cause, .. } => Group::Unverified { origin, cause },
             Self::DroppedRule { reason } => Group::DroppedRules { reason },
             Self::CaseCollision { .. } => Group::CaseCollisions,
@@ -82,6 +98,7 @@ impl Problem {
             Self::Backslash
             | Self::RelativeInErrorPage
             | Self::AbsoluteSelfLink
+            | Self::Insecure
             | Self::Unencoded => Group::SameProblem { detail: "" },
             _ => return None,
         })
@@ -101,6 +118,15 @@ impl Group<'_> {
                 format!("links leave the site, which is served under {prefix}")
             }
             Self::MissingAnchors { page } => format!("{page} lacks anchors that links point at"),
+            Self::RemovedAnchors { page } => {
+                format!("{page} no longer has the anchors of some headings")
+            }
+            Self::LfsPointers => {
+                "files are Git LFS pointers; run `git lfs pull` before the build".to_owned()
+            }
+            Self::MixedContent => {
+                "browsers refuse to load files over http into an https page".to_owned()
+            }
             Self::LocalPaths => "links name paths on the author's own disk".to_owned(),
             Self::Unverified { origin, cause } => format!("{origin}: {cause}"),
             Self::DroppedRules { reason } => format!("the host drops rules: {reason}"),

@@ -163,3 +163,25 @@ fn a_long_report_ends_with_a_count_for_each_rule() {
     project.write("index.html", "<a href=#a><a href=b>");
     assert!(!project.run(".").exits(1).stdout.contains("(error)"));
 }
+
+#[test]
+fn one_fault_with_many_targets_is_one_cause() {
+    let pointer = format!(
+        "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 9\n",
+        "0".repeat(64)
+    );
+    let project = Project::new(&[]);
+    let mut page = String::new();
+    for name in ["a", "b", "c"] {
+        project.write(&format!("{name}.png"), &pointer);
+        page += &format!("<img src={name}.png><script src=http://cdn.example/{name}.js></script>");
+    }
+    project.write("index.html", page);
+    assert_eq!(
+        titles(&project.run(". --base-url https://own.example/")),
+        [
+            "browsers refuse to load files over http into an https page",
+            "files are Git LFS pointers; run `git lfs pull` before the build"
+        ]
+    );
+}
