@@ -126,7 +126,7 @@ fn json(text: &str) -> Result<Value, String> {
 /// Only assignments such as `SITEURL = "/blog"` are needed, and such a line is also TOML.
 fn python(text: &str) -> Value {
     let mut values = Map::new();
-    for line in text.lines() {
+    for line in text.split(['\r', '\n']) {
         let Some((name, _)) = line.split_once('=') else { continue };
         let literal =
             line.parse::<toml::Table>().ok().and_then(|mut line| line.remove(name.trim()));
@@ -187,6 +187,10 @@ mod tests {
                 "a.mts",
                 "const out = 'www'; export default define(({ mode }) => ({ build: { out } }))",
             ),
+            (
+                "a.ts",
+                "const m: Map<string, A<B>> = f<C>(/[/'](/, x! / 2); export default { build: { out: 'www' } } as C<D>",
+            ),
             ("a.cjs", "const w = 'w'; module.exports = wrap({})({ build: { out: `${w}ww` } })"),
             (
                 "a.js",
@@ -211,9 +215,18 @@ mod tests {
             "let base = '/'; if (live) base = '/a/'; export default { base }",
             "const c = { base: '/' }; if (live) c.base = '/a/'; export default c",
             "const a = [b, b], b = [a, a], base = a.x; export default { base }",
+            "const a = { base: '/a/' }; export { a as default }",
             "export default {{{",
         ] {
             assert!(parse("a.js", text).is_computed("base"), "{text}");
+        }
+    }
+
+    #[test]
+    fn deep_nesting_does_not_overflow_the_stack() {
+        for piece in ["[", "!", "() => ", "a + ", "a."] {
+            let text = format!("export default {{ base: {}a }}", piece.repeat(100_000));
+            assert_eq!(parse("a.ts", &text).text("base"), None, "{piece}");
         }
     }
 

@@ -16,15 +16,22 @@ use oxc_span::SourceType;
 use serde_json::{Map, Value};
 
 use super::{UNKNOWN, computed};
+use crate::extract::with_guarded_script;
 use crate::model::paths;
 
 /// Names can refer to each other in a circle, or double a value at each step.
 const MAX_STEPS: usize = 100_000;
 const MAX_DEPTH: usize = 64;
+/// A longer text is no key, path or address.
+const MAX_TEXT_BYTES: usize = 1024;
 
 /// The default export, with the export named `config` laid over it. A method that is called with
 /// one string adds a key: `x.setOutputDirectory("www")` gives `setOutputDirectory()`.
 pub(super) fn exported(path: &Path, text: &str) -> Value {
+    with_guarded_script(text, |code| read(path, code)).unwrap_or_else(computed)
+}
+
+fn read(path: &Path, text: &str) -> Value {
     let allocator = Allocator::default();
     let language = SourceType::from_path(path).unwrap_or_default();
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
@@ -43,6 +50,11 @@ pub(super) fn exported(path: &Path, text: &str) -> Value {
         }
     }
     values.into()
+}
+
+/// As in `export { settings as default }`.
+fn exports_by_name(statement: &Statement<'_>) -> bool {
+    matches!(statement, Statement::ExportNamedDeclaration(_) | Statement::ExportFromDeclaration(_))
 }
 
 /// What the script's names stand for, whatever their scope.
@@ -110,11 +122,11 @@ impl Reader<'_, '_> {
                 ExportDefaultDeclarationKind::FunctionDeclaration(it) => self.function(it, 0),
                 other => self.value_of(other.as_expression(), 0),
             }),
-            Statement::ExportFromDeclaration(_) => Some(computed()),
             _ => None,
         });
         declared.unwrap_or_else(|| match self.names.values.contains_key("module.exports") {
             true => self.name("module.exports", 0),
+            false if program.body.iter().any(exports_by_name) => computed(),
             false => self.returned(&program.body, 0),
         })
     }
@@ -169,12 +181,13 @@ impl Reader<'_, '_> {
             Expression::ArrowFunctionExpression(arrow) => Some(self.arrow(arrow, depth)),
             _ => None,
         };
-        known.unwrap_or_else(computed)
+        let is_short =
+            |value: &Value| value.as_str().is_none_or(|text| text.len() <= MAX_TEXT_BYTES);
+        known.filter(is_short).unwrap_or_else(computed)
     }
 
-    /// Only a text that could be a path or an address, so that doubling one soon ends.
     fn text(&self, expression: &Expression<'_>, depth: usize) -> Option<String> {
-        self.value(expression, depth).as_str().filter(|text| text.len() <= 4096).map(str::to_owned)
+        self.value(expression, depth).as_str().map(str::to_owned)
     }
 
     fn template(&self, template: &TemplateLiteral<'_>, depth: usize) -> Option<Value> {
@@ -197,17 +210,20 @@ impl Reader<'_, '_> {
         if let (Some(object), Some(keys)) =
             (value.as_object_mut(), self.names.changed_keys.get(name))
         {
+            self.steps.set(self.steps.get() + keys.len());
             object.extend(keys.iter().map(|key| (key.clone(), computed())));
         }
         value
     }
 
     fn object(&self, object: &ObjectExpression<'_>, depth: usize) -> Value {
+        self.steps.set(self.steps.get() + object.properties.len());
         let mut entries = Map::new();
         for property in &object.properties {
             match property {
                 ObjectPropertyKind::ObjectProperty(property) => {
-                    let key = property.key.static_name().unwrap_or(UNKNOWN.into());
+                    let key = property.key.static_name().filter(|key| key.len() <= MAX_TEXT_BYTES);
+                    let key = key.unwrap_or(UNKNOWN.into());
                     entries.insert(key.into_owned(), self.value(&property.value, depth));
                 }
                 ObjectPropertyKind::SpreadProperty(spread) => {
