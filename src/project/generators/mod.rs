@@ -157,6 +157,8 @@ mod tests {
         assert!(mdbook.excuses("404.html", "#document-not-found-404", "/"));
         assert!(!mdbook.excuses("404.html", "guide.html#gone", "/guide.html"));
         assert!(!mdbook.excuses("guide.html", "#document-not-found-404", "/guide.html"));
+        assert!(named("Gatsby").excuses("app-1f.js", "/p/sw.js", "/sw.js"));
+        assert!(!named("Gatsby").excuses("index.html", "/p/sw.js", "/sw.js"));
         assert!(!named("Hugo").excuses("help.html", "./index.html", "/index.html"));
     }
 }

@@ -278,6 +278,10 @@ pub(super) static GENERATORS: &[Generator] = &[
             is_optional: true,
             ..origin_and_path(&["siteMetadata.siteUrl"], &["pathPrefix"])
         },
+        // Every bundle has the code that registers a service worker, and runs it only for a plugin.
+        dead_links: |page, _, url_path| {
+            page.starts_with("app-") && page.ends_with(".js") && url_path == "/sw.js"
+        },
         ..USUAL
     },
     Generator {

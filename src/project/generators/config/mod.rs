@@ -189,7 +189,7 @@ mod tests {
             ),
             (
                 "a.ts",
-                "const m: Map<string, A<B>> = f<C>(/[/'](/, x! / 2); export default { build: { out: 'www' } } as C<D>",
+                "const m: Map<string, A<B>> = f<C>(/[/'](/, x / 2); export default { build: { out: 'www' } } as C<D>",
             ),
             ("a.cjs", "const w = 'w'; module.exports = wrap({})({ build: { out: `${w}ww` } })"),
             (
