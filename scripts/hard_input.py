@@ -1,23 +1,30 @@
-"""Runs linkproof on extreme input, each time within 4 GB of memory and 8 seconds."""
+"""Runs linkproof on extreme input, each time within 4 GB and 8 seconds of processor time.
+
+Words on the command line choose the cases that have them in their names.
+"""
 
 import os
 import random
-import resource
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import LINKPROOF, expect, scratch, write
 
 MEMORY_BYTES = 4 << 30
 SECONDS = 8
+AT_ONCE = 2
 NOBODY = 65534
 FAULT = "<a href=void>"
 REFERENCE = ["--parser", "html5ever"]
 
 Setup = Callable[[Path], object]
+# What is tried, how, with which arguments, the exit status, and what the output must say.
+Case = tuple[str, Setup, list[str], int, str]
 
 
 def file(name: str, text: Callable[[], str]) -> Setup:
@@ -97,8 +104,7 @@ NESTS = {
 DEEPEST = ["[" * 8000 + "]" * 8000, "a=>" * 49_000 + "a", "new " * 99_000 + "a"]
 LOST = ";import('./void.js')"
 
-# What is tried, the exit status, and what the output must say.
-CASES: list[tuple[str, Setup, list[str], int, str]] = [
+CASES: list[Case] = [
     ("a 100 MB page", LARGE, [], 1, "1,700,001 links"),
     ("100 MB of prose, html5ever", PROSE, REFERENCE, 1, "200,001 links"),
     ("a 1 GB page", too_large, [], 2, "larger than the limit"),
@@ -148,34 +154,39 @@ CASES: list[tuple[str, Setup, list[str], int, str]] = [
 ]  # fmt: skip
 
 
-def cap_memory() -> None:
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+def try_case(program: str, case: Case) -> tuple[str, object, object]:
+    """What was tried, what came of it, and what should have."""
+    what, setup, arguments, exits, wanted = case
+    # Processor time, so that a busy machine fails no case. The clock only catches a hang.
+    caps = f'ulimit -v {MEMORY_BYTES >> 10}; ulimit -t {SECONDS}; exec "$@"'
+    with scratch() as folder:
+        folder.chmod(0o755)
+        write(folder / "site", {"index.html": ""})
+        setup(folder / "site")
+        started = time.monotonic()
+        done = subprocess.run(
+            ["sh", "-c", caps, "sh", program, "site", *arguments],
+            cwd=folder,
+            capture_output=True,
+            timeout=SECONDS * 10,
+            user=NOBODY if os.geteuid() == 0 else None,
+            check=False,
+        )
+        seconds = time.monotonic() - started
+    said = done.stdout + done.stderr
+    found = (done.returncode, wanted if wanted.encode() in said else said[-500:])
+    return f"{what}: exit {exits} in {seconds:.1f} s", found, (exits, wanted)
 
 
 def main() -> None:
-    with scratch() as tools:
+    chosen = [case for case in CASES if all(word in case[0] for word in sys.argv[1:])]
+    expect("there are cases to try", bool(chosen), True)
+    with scratch() as tools, ThreadPoolExecutor(AT_ONCE) as pool:
         # Root can read anything, so the program runs as nobody, from where nobody can reach it.
         tools.chmod(0o755)
-        program = shutil.copy(LINKPROOF, tools)
-        for what, setup, arguments, exits, wanted in CASES:
-            with scratch() as folder:
-                folder.chmod(0o755)
-                write(folder / "site", {"index.html": ""})
-                setup(folder / "site")
-                started = time.monotonic()
-                done = subprocess.run(
-                    [program, "site", *arguments],
-                    cwd=folder,
-                    capture_output=True,
-                    timeout=SECONDS,
-                    preexec_fn=cap_memory,
-                    user=NOBODY if os.geteuid() == 0 else None,
-                    check=False,
-                )
-                seconds = time.monotonic() - started
-                said = done.stdout + done.stderr
-                found = (done.returncode, wanted if wanted.encode() in said else said[-500:])
-                expect(f"{what}: exit {exits} in {seconds:.1f} s", found, (exits, wanted))
+        program = str(shutil.copy(LINKPROOF, tools))
+        for outcome in pool.map(lambda case: try_case(program, case), chosen):
+            expect(*outcome)
 
 
 if __name__ == "__main__":

@@ -141,11 +141,11 @@ fn includes_count_only_where_the_server_reads_them() {
 #[test]
 fn an_svg_file_has_links_unless_it_is_malformed() {
     let found = read(
-        "<svg><image n:href='1'/><script href='2'/><script>/*<![CDATA[*/ a < import('./3') /*]]>*/</script>
+        "<?xml-stylesheet href='0'?><svg><image n:href='1'/><script href='2'/><script>/*<![CDATA[*/ a < import('./3') /*]]>*/</script>
          <g data-linkproof-ignore='all'><use href='4'/></g><!-- linkproof-off --><a href='5'/></svg>",
         Format::Svg,
     );
-    assert_eq!(listed(&found.links), "Asset 1, Script 2, Import ./3");
+    assert_eq!(listed(&found.links), "Style 0, Asset 1, Script 2, Import ./3");
     assert_eq!(listed(&found.ignored), "Symbol 4, Click 5");
 
     let broken = read("<svg><g id='a'><image href='no'></svg>", Format::Svg);

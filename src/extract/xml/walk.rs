@@ -35,6 +35,8 @@ pub(super) struct Elements<'a> {
     defines_entities: bool,
     /// The offset of each `linkproof-off` (false) and `linkproof-on` (true) so far.
     pub switches: Vec<(usize, bool)>,
+    /// Where each `<?xml-stylesheet?>` so far has its `href`.
+    pub style_sheets: Vec<Range<usize>>,
 }
 
 impl<'a> Elements<'a> {
@@ -50,6 +52,7 @@ impl<'a> Elements<'a> {
             depth: 0,
             defines_entities: false,
             switches: Vec::new(),
+            style_sheets: Vec::new(),
         }
     }
 
@@ -67,6 +70,14 @@ impl<'a> Elements<'a> {
                 Ok(Event::Comment(text)) => {
                     let end = self.skipped + self.reader.buffer_position() as usize;
                     self.switches.extend(switch(&text).map(|is_on| (end, is_on)));
+                }
+                Ok(Event::PI(instruction)) if instruction.target() == "xml-stylesheet" => {
+                    let mut attributes = instruction.attributes();
+                    let href = attributes
+                        .with_checks(false)
+                        .map_while(Result::ok)
+                        .find(|it| it.key.0 == "href");
+                    self.style_sheets.extend(href.map(|href| self.span_of(&href.value)));
                 }
                 Ok(Event::DocType(doctype)) => self.defines_entities = doctype.contains("<!ENTITY"),
                 Ok(Event::Eof) if self.depth > 0 => {

@@ -7,7 +7,7 @@ use crate::extract::html::collector::{Collector, Zone};
 use crate::extract::html::elements;
 use crate::extract::html::names::{Attribute, Element, Namespace};
 use crate::extract::html::tag::Spans;
-use crate::extract::link::Extracted;
+use crate::extract::link::{Extracted, Link, Role};
 
 pub(in crate::extract) fn page(document: &str, parser: Parser) -> Result<Extracted<'_>, String> {
     let mut found = svg(document, parser);
@@ -22,6 +22,10 @@ pub(in crate::extract) fn svg(document: &str, parser: Parser) -> Extracted<'_> {
     page.is_xml = true;
     let walked = walk(&mut xml, &mut page);
     page.switches = std::mem::take(&mut xml.switches);
+    page.zone = Zone::Checked;
+    for href in std::mem::take(&mut xml.style_sheets) {
+        page.link(Link::in_markup(document, href, Role::Style));
+    }
     let anchors = std::mem::take(&mut page.found.anchors);
     match walked.and_then(|()| xml.finish(page.finish()?)) {
         Ok(found) => Extracted { anchors, ..found },
