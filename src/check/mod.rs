@@ -9,6 +9,7 @@ mod place;
 mod published;
 mod summary;
 mod template;
+mod update;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -16,13 +17,18 @@ use std::sync::Arc;
 
 pub(crate) use self::baseline::Baseline;
 use self::filter::Filter;
-use self::place::{Evidence, Placed, Placer};
+pub(crate) use self::place::Placed;
+use self::place::{Evidence, Placer};
 use self::published::Published;
+pub(crate) use self::published::public_address;
 pub(crate) use self::summary::empty_report;
 use crate::diagnose::Diagnoser;
-use crate::graph::{Document, Graph, Node, Presence, Uses};
-use crate::model::{Probe, Prober, Progress};
+use crate::extract::Link;
+use crate::graph::{Document, Graph, Node, Opened, Presence, Uses};
+use crate::model::place::Locator;
+use crate::model::{Diagnosis, Origin, Probe, Prober, Progress, Written};
 use crate::project::{self, Deployment};
+use crate::resolve::Target;
 use crate::site::{FileId, Overlay, Site};
 use crate::{Error, Failure, Finding, Options, Report, Rule};
 
@@ -93,7 +99,10 @@ impl<'a> Check<'a> {
         let root = project::root(setup.options)?;
         let overlay = Overlay::new(project::storage(&root, setup.options)?);
         let deployment = deploy(&overlay, &root, setup.options)?;
-        setup.published.iter().try_for_each(|published| published.validate(&deployment))?;
+        setup
+            .published
+            .iter()
+            .try_for_each(|published| published.prepare(&deployment, setup.options))?;
         Ok(Self::of(setup, overlay, deployment, progress))
     }
 
@@ -116,17 +125,32 @@ impl<'a> Check<'a> {
         check
     }
 
-    /// Takes in new content of the files at these paths. No file has come or gone.
-    pub(crate) fn refresh(&mut self, changed: &[PathBuf]) -> Result<(), Error> {
-        if changed.iter().any(|path| self.deployment.is_shaped_by(path)) {
-            self.deployment =
-                deploy(&self.overlay, self.deployment.site().root(), self.setup.options)?;
-            self.graph = self.setup.empty_graph(&self.deployment);
-            self.scan(&[], &());
-        } else {
-            self.scan(changed, &());
+    /// Adds the documents that are excluded to the graph.
+    pub(crate) fn add_skipped(&mut self) {
+        let diagnoser = self.setup.diagnoser(&self.deployment);
+        let placer =
+            Placer { setup: self.setup, diagnoser: &diagnoser, evidence: Evidence::default() };
+        self.graph.add_skipped(&self.deployment, &placer);
+    }
+
+    /// The findings for problems that the caller has found at links of an open document.
+    pub(crate) fn findings_at<'l>(
+        &self,
+        opened: &Opened<'_>,
+        problems: impl Iterator<Item = (&'l Link<'l>, Arc<Diagnosis>)>,
+    ) -> Vec<Finding> {
+        let origin = Origin { label: opened.document.label(&self.deployment), content: None };
+        let (mut findings, mut locator) =
+            (self.setup.filter.findings_in(&self.deployment, origin), Locator::new(opened.text));
+        for (link, diagnosis) in problems {
+            let globs =
+                findings.globs_matching(&Target::Own(diagnosis.subject().into()), &link.href);
+            let (span, syntax) = (link.span.clone(), link.syntax);
+            findings.admit([diagnosis], &globs, || {
+                Some((0, Written { place: locator.place(&span), span, syntax }))
+            });
         }
-        Ok(())
+        findings.list
     }
 
     /// Scans what is new or `changed`. Then it answers what no one document can, and places those answers.

@@ -29,11 +29,11 @@ const OUTPUT: &str = "Output";
 const PROGRAM: &str = "The program";
 
 /// Finds the links of a static site that will break once it is deployed
-#[derive(Debug, Default, clap::Parser)]
+#[derive(Debug, Default, Clone, clap::Parser)]
 #[command(name = "linkproof", version, after_help = EXAMPLES, args_override_self = true, max_term_width = 100)]
 pub(super) struct Args {
     /// The built site, or only some files in it [default: the site is found]
-    #[arg(value_name = "DIR | FILE", value_hint = ValueHint::AnyPath)]
+    #[arg(value_name = "DIR|FILE", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
 
     /// Where the site is served: a URL, or a path such as /blog/ [default: inferred; / turns that off]
@@ -63,12 +63,16 @@ pub(super) struct Args {
     /// Check what git would commit
     #[arg(long, help_heading = SITE)]
     pub staged: bool,
-    /// A sitemap or URL list of the live site; each URL in it must still be served
-    #[arg(long, value_name = "FILE", help_heading = SITE)]
+    /// The previous build, or a sitemap or URL list of the live site; all of it must still be served
+    #[arg(long, value_name = "DIR|FILE", help_heading = SITE)]
     pub published: Option<PathBuf>,
     /// Also check links to other sites
     #[arg(long, help_heading = SITE)]
     pub external: bool,
+
+    /// Check again whenever a file changes
+    #[arg(long, conflicts_with_all = ["fix", "diff", "rename", "staged", "update_baseline", "list_links"], help_heading = SITE)]
+    pub watch: bool,
 
     /// Make a rule fail the check
     #[arg(long, value_name = "RULE", value_parser = RuleName::parse, value_delimiter = ',', help_heading = RULES)]
@@ -101,10 +105,13 @@ pub(super) struct Args {
     /// Apply the fixes that are certain
     #[arg(long, help_heading = FIXES)]
     pub fix: bool,
-    /// Print the fixes as a patch, and write nothing
+    /// Rename a file or a folder, and rewrite every link that this would break
+    #[arg(long = "move", num_args = 2, value_names = ["FROM", "TO"], conflicts_with_all = ["fix", "staged", "sources", "update_baseline", "list_links", "external", "published"], help_heading = FIXES)]
+    pub rename: Vec<PathBuf>,
+    /// Print the fixes or the move as a patch, and write nothing
     #[arg(long, help_heading = FIXES)]
     pub diff: bool,
-    /// With --fix or --diff, include guesses
+    /// With --fix, --diff or --move, include guesses
     #[arg(long, help_heading = FIXES)]
     pub unsafe_fixes: bool,
 

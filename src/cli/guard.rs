@@ -80,7 +80,8 @@ fn input_at(settings: &Settings, path: &Path, file: &Path) -> Option<&'static st
     {
         Some("a page or another file of the site")
     } else {
-        (settings.sources.iter().any(is_in) && is_document).then_some("a source")
+        (settings.sources.iter().any(is_in) && crate::sources::can_be_source(&name))
+            .then_some("a source")
     }
 }
 

@@ -10,6 +10,7 @@ mod progress;
 mod run;
 mod settings;
 mod values;
+mod watch;
 
 use std::process::ExitCode;
 use std::time::Instant;
@@ -47,8 +48,8 @@ fn run(args: Args) -> Result<ExitCode, Error> {
     if args.man || args.completions.is_some() {
         return print_manual(args.completions).map(|()| ExitCode::SUCCESS);
     }
-    let config = Config::read(args.config.as_deref())?;
-    let settings = Settings::new(args, config)?;
+    let read_settings = || Settings::new(args.clone(), Config::read(args.config.as_deref())?);
+    let mut settings = read_settings()?;
     set_colour(settings.color);
     let threads = rayon::ThreadPoolBuilder::new()
         .num_threads(settings.jobs.map_or(0, |jobs| jobs.get().into()));
@@ -56,11 +57,22 @@ fn run(args: Args) -> Result<ExitCode, Error> {
     if settings.list_links {
         return Ok(status(&output::list_links(&settings)?));
     }
-    guard::refuse_overwrites(&settings)?;
-    let prober =
-        settings.network.enabled.then(|| network::prober(&settings.network)).transpose()?;
-    let setup = run::setup(&settings, prober.as_deref())?;
-    let report = run::once(&settings, &setup, started)?;
+    let report = loop {
+        guard::refuse_overwrites(&settings)?;
+        let prober =
+            settings.network.enabled.then(|| network::prober(&settings.network)).transpose()?;
+        let setup = run::setup(&settings, prober.as_deref())?;
+        match &settings.rename {
+            Some(request) => break run::moving(&settings, &setup, request, started)?,
+            None if !settings.watch => break run::once(&settings, &setup, started)?,
+            None => watch::until_settings_change(&settings, &setup)?,
+        }
+        drop(setup);
+        match read_settings() {
+            Ok(changed) => settings = changed,
+            Err(error) => console::error(&format!("{error}; the settings stay as they were")),
+        }
+    };
     let status = status(&report);
     // The process is about to end, which frees a large report faster than dropping it would.
     std::mem::forget(report);

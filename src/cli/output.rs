@@ -5,29 +5,76 @@ use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use anstyle::AnsiColor;
+
 use super::console::{self, to_stdout};
 use super::settings::Settings;
-use crate::edit::{Draft, write_patch};
+use crate::Finding;
+use crate::edit::{Changes, write_patch};
 use crate::model::paths;
-use crate::model::wording::count;
+use crate::model::wording::{count, grouped};
 use crate::report::{Format, View, links, step_summary, visible};
 use crate::site::{Site, atomic};
 use crate::{Error, Report, check, graph, project};
+
+const MENDED_SHOWN: usize = 20;
 
 /// All that a run has to show.
 pub(super) struct Outcome<'a> {
     pub report: &'a Report,
     /// What `--fix` mended, if it was asked to.
-    pub fixed: Option<&'a [crate::Finding]>,
+    pub fixed: Option<&'a [Finding]>,
     /// It takes the report's place on standard output.
-    pub patch: Option<&'a Draft>,
+    pub patch: Option<Changes<'a>>,
     pub started: Instant,
 }
 
 pub(super) fn print(settings: &Settings, outcome: &Outcome<'_>) -> Result<(), Error> {
     let view = View::new(outcome.report, outcome.fixed, outcome.started.elapsed(), settings.quiet);
     notices(settings, &view);
-    report(settings, &view, outcome.patch)
+    report(settings, &view, outcome.patch.as_ref())
+}
+
+/// For `--watch`: the findings that are `new` and `mended` since the report `before`, and the verdict.
+/// The formats for programs get the whole report again.
+pub(super) fn print_changes(
+    settings: &Settings,
+    outcome: &Outcome<'_>,
+    before: &Report,
+    [new, mended]: [Vec<Finding>; 2],
+) -> Result<(), Error> {
+    let (format, now) = (settings.stdout_format, outcome.report);
+    if !format.is_styled() {
+        return print(settings, outcome);
+    }
+    let notices =
+        now.notices.iter().filter(|notice| !before.notices.contains(notice)).cloned().collect();
+    let inferred = if now.inferred == before.inferred { Vec::new() } else { now.inferred.clone() };
+    let changes = Report { findings: new, notices, inferred, ..now.without_findings() };
+    let view = |report, quiet| View::new(report, None, outcome.started.elapsed(), quiet);
+    notices_of_report(settings, &view(&changes, settings.quiet), None);
+    to_stdout(true, |out| {
+        let (green, red) =
+            (AnsiColor::Green.on_default().bold(), AnsiColor::Red.on_default().bold());
+        writeln!(out)?;
+        for finding in mended.iter().take(MENDED_SHOWN) {
+            writeln!(
+                out,
+                "{green}mended[{}]{green:#} {}",
+                finding.rule(),
+                visible(&format!("{}: {}", finding.file(), finding.subject()))
+            )?;
+        }
+        format.write(out, &view(&changes, true))?;
+        let (style, verdict) = if now.passed() { (green, "Passed") } else { (red, "Failed") };
+        let [new, mended] = [changes.findings.len(), mended.len()].map(grouped);
+        writeln!(
+            out,
+            "{style}{verdict}.{style:#} {new} new, {mended} mended. {}",
+            view(now, false).summary()
+        )
+    })?;
+    write_file(settings, &view(now, settings.quiet))
 }
 
 /// What goes to standard error before the report.
@@ -50,9 +97,14 @@ fn notices(settings: &Settings, view: &View<'_>) {
             console::note(&format!("html5ever read {} for {reason}", count(pages, "page")));
         }
     }
+    notices_of_report(settings, view, settings.discovery.as_ref());
+}
+
+fn notices_of_report(settings: &Settings, view: &View<'_>, discovery: Option<&String>) {
+    let report = view.report;
     if !settings.quiet {
         let inferred: Vec<_> =
-            settings.discovery.iter().chain(&report.inferred).map(String::as_str).collect();
+            discovery.into_iter().chain(&report.inferred).map(String::as_str).collect();
         if !inferred.is_empty() {
             console::note(&format!("inferred {}", inferred.join("; ")));
         }
@@ -63,25 +115,16 @@ fn notices(settings: &Settings, view: &View<'_>) {
     }
 }
 
-fn report(settings: &Settings, view: &View<'_>, patch: Option<&Draft>) -> Result<(), Error> {
+fn report(settings: &Settings, view: &View<'_>, patch: Option<&Changes<'_>>) -> Result<(), Error> {
     let format = settings.stdout_format;
     let shown = match patch {
-        Some(draft) => print_patch(view, draft),
+        Some(changes) => print_patch(view, changes),
         None => to_stdout(format.is_styled(), |out| format.write(out, view)),
     };
     if (patch.is_some() || format == Format::Concise) && !view.quiet {
         console::note(&view.summary());
     }
-    if let Some((path, format)) = &settings.output {
-        let mut bytes = Vec::new();
-        let written = format.write(&mut bytes, view).and_then(|()| match format.is_styled() {
-            true => atomic::write(path, &anstream::adapter::strip_bytes(&bytes).into_vec()),
-            false => atomic::write(path, &bytes),
-        });
-        written.map_err(|error| {
-            Error::in_file(path, format_args!("cannot write the report: {error}"))
-        })?;
-    }
+    write_file(settings, view)?;
     if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
         && format == Format::Github
         && patch.is_none()
@@ -92,15 +135,31 @@ fn report(settings: &Settings, view: &View<'_>, patch: Option<&Draft>) -> Result
     shown
 }
 
+fn write_file(settings: &Settings, view: &View<'_>) -> Result<(), Error> {
+    if let Some((path, format)) = &settings.output {
+        let mut bytes = Vec::new();
+        let written = format.write(&mut bytes, view).and_then(|()| match format.is_styled() {
+            true => atomic::write(path, &anstream::adapter::strip_bytes(&bytes).into_vec()),
+            false => atomic::write(path, &bytes),
+        });
+        written.map_err(|error| {
+            Error::in_file(path, format_args!("cannot write the report: {error}"))
+        })?;
+    }
+    Ok(())
+}
+
 fn append_summary(path: &Path, view: &View<'_>) -> std::io::Result<()> {
     let mut file = File::options().create(true).append(true).open(path)?;
     let used = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX / 2);
     file.write_all(step_summary(view, used).as_bytes())
 }
 
-fn print_patch(view: &View<'_>, draft: &Draft) -> Result<(), Error> {
+fn print_patch(view: &View<'_>, changes: &Changes<'_>) -> Result<(), Error> {
     // `git apply` takes no path that climbs out of the folder that it runs in.
-    let holds_all = |folder: &&Path| draft.paths().all(|path| path.starts_with(folder));
+    let holds_all = |folder: &&Path| {
+        changes.paths().iter().all(|(old, new)| old.starts_with(folder) && new.starts_with(folder))
+    };
     let near = [&*view.current, &view.repository, &view.report.root];
     let folder =
         near.into_iter().chain(view.current.ancestors()).find(holds_all).unwrap_or(&view.current);
@@ -110,7 +169,7 @@ fn print_patch(view: &View<'_>, draft: &Draft) -> Result<(), Error> {
     let is_terminal = std::io::stdout().is_terminal();
     to_stdout(false, |out| {
         let mut patch = Vec::new();
-        write_patch(&mut patch, draft, folder)?;
+        write_patch(&mut patch, changes, folder)?;
         if !is_terminal {
             return out.write_all(&patch);
         }

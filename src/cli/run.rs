@@ -3,15 +3,18 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::console;
 use super::output::{self, Outcome};
 use super::progress::Bar;
 use super::settings::{Edits, Settings};
 use crate::check::{Check, Setup};
-use crate::edit::{self, Policy};
+use crate::edit::moving::{self, Move};
+use crate::edit::{self, Changes, Policy};
+use crate::model::wording::count;
 use crate::model::{Prober, paths};
 use crate::report::Format;
 use crate::site::{self, Disk};
-use crate::{Error, Report, sources};
+use crate::{Error, Report, project, sources};
 
 pub(super) fn setup<'a>(
     settings: &'a Settings,
@@ -86,11 +89,52 @@ pub(super) fn once(
     }
     finish(settings, &check, &mut report)?;
     report.mendable = mending.as_ref().map_or(0, |mending| mending.count_in(&report));
-    let patch =
-        mending.as_ref().filter(|_| settings.edits == Edits::Print).map(|mending| &mending.draft);
+    let no_moves = Default::default();
+    let patch = mending
+        .as_ref()
+        .filter(|_| settings.edits == Edits::Print)
+        .map(|mending| Changes { draft: &mending.draft, moves: &no_moves });
     output::print(settings, &Outcome { report: &report, fixed: fixed.as_deref(), patch, started })?;
     // The process is about to end, which frees a large graph faster than dropping it would.
     std::mem::forget(check);
+    Ok(report)
+}
+
+pub(super) fn moving(
+    settings: &Settings,
+    setup: &Setup<'_>,
+    request: &Move,
+    started: Instant,
+) -> Result<Report, Error> {
+    let (root, current) = (project::root(&settings.options)?, paths::current_folder());
+    let [from, to] = [&request.from, &request.to].map(|path| paths::relative(path, &current));
+    if settings.edits == Edits::Write && moving::finish_interrupted(&root, request)? {
+        console::note(&format!("finished the interrupted move of {from} to {to}"));
+        let setup = self::setup(settings, None)?;
+        let check = Check::new(&setup, &Bar::new(settings.quiet))?;
+        let mut report = check.report();
+        finish(settings, &check, &mut report)?;
+        return output::print(
+            settings,
+            &Outcome { report: &report, fixed: None, patch: None, started },
+        )
+        .map(|()| report);
+    }
+    let mut moved =
+        moving::plan(Check::new(setup, &Bar::new(settings.quiet))?, request, settings.safety)?;
+    let mut report = moved.report()?;
+    if settings.edits == Edits::Write {
+        moved.write()?;
+        let (links, files) =
+            (count(moved.links, "link"), count(moved.draft.paths().count(), "file"));
+        report
+            .notices
+            .insert(0, format!("moved {from} to {to}; rewrote {links}, and changed {files}"));
+    }
+    set_aside_accepted(&mut report);
+    let patch = (settings.edits == Edits::Print)
+        .then(|| Changes { draft: &moved.draft, moves: &moved.files });
+    output::print(settings, &Outcome { report: &report, fixed: None, patch, started })?;
     Ok(report)
 }
 
@@ -116,8 +160,12 @@ pub(super) fn finish(
         Some(baseline) => baseline.note_stale_entries(check, report),
         None => {}
     }
+    set_aside_accepted(report);
+    Ok(())
+}
+
+fn set_aside_accepted(report: &mut Report) {
     let before = report.findings.len();
     report.findings.retain(|finding| !finding.is_in_baseline);
     report.counts.baselined = before - report.findings.len();
-    Ok(())
 }

@@ -9,6 +9,7 @@ use super::args::Args;
 use super::config::Config;
 use super::values::{Level, Network, RuleName};
 use crate::check::Baseline;
+use crate::edit::moving::Move;
 use crate::model::{self, Levels, Safety, paths};
 use crate::project::discover;
 use crate::report::Format;
@@ -38,6 +39,8 @@ pub(super) struct Settings {
     /// Absolute, without symbolic links.
     pub sources: Vec<PathBuf>,
     pub edits: Edits,
+    pub rename: Option<Move>,
+    pub watch: bool,
     /// The least sure kind of suggestion that is applied.
     pub safety: Safety,
 
@@ -57,6 +60,12 @@ impl Settings {
         set_levels(&mut levels, &args.levels, args.strict);
         let Subject { root, files, markdown, discovery } =
             Subject::new(&args.paths, config.root, args.markdown || config.markdown)?;
+        let rename =
+            if let [from, to] = &args.rename[..] { Some(Move::new(from, to)) } else { None };
+        // A move looks at the whole site.
+        let files = if rename.is_some() { Vec::new() } else { files };
+        // Both work on the disk, whatever the config says of git's index.
+        let is_on_disk = rename.is_some() || args.watch;
         let options = Options {
             base_url: args.base_url.or(config.base_url),
             host: args.host.or(config.host),
@@ -67,18 +76,21 @@ impl Settings {
             flavor: args.flavor.or(config.flavor),
             ignore: [config.ignore, args.ignore].concat(),
             exclude: [config.exclude, args.exclude].concat(),
-            staged: args.staged || config.staged,
+            staged: args.staged || config.staged && !is_on_disk,
             published: args
                 .published
                 .or(config.published)
-                .filter(|_| files.is_empty() && !markdown),
+                .filter(|_| files.is_empty() && !markdown && rename.is_none()),
             parser: args.parser.or(config.parser).unwrap_or_default(),
             markdown,
             files,
             levels,
             ..Options::new(root)
         };
-        let edits = match (args.diff || config.diff && !args.fix, args.fix || config.fix) {
+        let edits = match (
+            args.diff || config.diff && !args.fix && rename.is_none(),
+            args.fix || config.fix || rename.is_some(),
+        ) {
             (true, _) => Edits::Print,
             (false, true) => Edits::Write,
             (false, false) => Edits::Count,
@@ -106,12 +118,14 @@ impl Settings {
             discovery,
             notices: Vec::from_iter(config.update_baseline.then(|| ignored_key.to_owned())),
             network: Network {
-                enabled: args.external || config.external.enabled,
+                enabled: args.external || config.external.enabled && rename.is_none(),
                 ..config.external
             },
             baseline: args.baseline.or(config.baseline),
             update_baseline: args.update_baseline && edits != Edits::Print,
             edits,
+            watch: args.watch,
+            rename,
             safety: if has_guesses { Safety::WeakGuess } else { Safety::Safe },
             list_links: args.list_links || config.list_links,
             stdout_format: format.filter(|_| output.is_none()).unwrap_or(usual_format),
@@ -160,6 +174,17 @@ impl Subject {
     /// `paths` are one folder, or files. `configured` is the folder of the built site.
     fn new(paths: &[PathBuf], configured: Option<PathBuf>, markdown: bool) -> Result<Self, Error> {
         let files = match paths {
+            // Links in a folder of Markdown lead all over its repository.
+            [folder] if markdown && folder.is_dir() => {
+                let real = crate::project::real_folder(folder)?;
+                let root = repository_around(Some(&real.join("any")));
+                return Ok(Self {
+                    files: Vec::from_iter((real != root).then_some(real)),
+                    root,
+                    markdown,
+                    discovery: None,
+                });
+            }
             [path] if !path.is_file() => {
                 return Ok(Self {
                     root: path.clone(),

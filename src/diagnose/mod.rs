@@ -22,6 +22,7 @@ pub(crate) use self::anchor::{missing_anchor, with_fragment};
 use self::asset::Assets;
 use self::miss::Misses;
 pub(crate) use self::names::name_problems;
+pub(crate) use self::respell::respell;
 use crate::Rule;
 use crate::graph::{Ask, Lookup};
 use crate::host::Answer;

@@ -71,6 +71,21 @@ impl Draft {
         self.overlay.push(path, rewritten.patch);
     }
 
+    /// Gives a file that has no edits a whole new content.
+    pub(super) fn replace(&mut self, path: &Path, content: Vec<u8>) -> Result<(), crate::Error> {
+        let mut old = Vec::new();
+        Disk.read(path, &mut old).map_err(|error| crate::Error::in_file(path, error))?;
+        self.add(
+            path,
+            Rewritten {
+                patch: vec![(0..old.len(), content)],
+                digest: digest_of_bytes(&old),
+                impossible: Vec::new(),
+            },
+        );
+        Ok(())
+    }
+
     /// Takes back the last [`Self::add`] to the file.
     pub(super) fn undo(&mut self, path: &Path) {
         if self.overlay.pop(path) == 0 {

@@ -3,9 +3,10 @@
 
 mod draft;
 mod mend;
+pub(crate) mod moving;
 mod patch;
 mod rewrite;
 
 pub(crate) use self::draft::Draft;
 pub(crate) use self::mend::{Policy, mend};
-pub(crate) use self::patch::write_patch;
+pub(crate) use self::patch::{Changes, write_patch};

@@ -1,7 +1,8 @@
 //! A unified diff of bytes, which `git apply` takes in any encoding.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use similar::udiff::UnifiedHunkHeader;
 use similar::{Algorithm, ChangeTag};
@@ -10,12 +11,40 @@ use super::Draft;
 
 const CONTEXT_LINES: usize = 3;
 
+/// Changes that are not written.
+pub(crate) struct Changes<'a> {
+    pub draft: &'a Draft,
+    /// The files that move, each with its new path.
+    pub moves: &'a BTreeMap<PathBuf, PathBuf>,
+}
+
+impl Changes<'_> {
+    /// Each file before and after.
+    pub(crate) fn paths(&self) -> BTreeMap<&Path, &Path> {
+        let moves = self.moves.iter().map(|(from, to)| (from.as_path(), to.as_path()));
+        self.draft.paths().map(|path| (path, path)).chain(moves).collect()
+    }
+}
+
 /// Names the files relative to `folder`.
-pub(crate) fn write_patch(out: &mut dyn Write, draft: &Draft, folder: &Path) -> io::Result<()> {
-    for path in draft.paths() {
-        let name = path.strip_prefix(folder).unwrap_or(path);
-        writeln!(out, "--- {}\n+++ {}", quoted("a", name), quoted("b", name))?;
-        write_hunks(out, &draft.before_and_after(path)?)?;
+pub(crate) fn write_patch(
+    out: &mut dyn Write,
+    changes: &Changes<'_>,
+    folder: &Path,
+) -> io::Result<()> {
+    for (path, new_path) in changes.paths() {
+        let [old, new] = [path, new_path].map(|path| path.strip_prefix(folder).unwrap_or(path));
+        // Only git's own headers can say that a file is renamed, and then every file needs one.
+        if !changes.moves.is_empty() {
+            writeln!(out, "diff --git {} {}", quoted("a/", old), quoted("b/", new))?;
+        }
+        if old != new {
+            writeln!(out, "rename from {}\nrename to {}", quoted("", old), quoted("", new))?;
+        }
+        if changes.draft.files.contains_key(path) {
+            writeln!(out, "--- {}\n+++ {}", quoted("a/", old), quoted("b/", new))?;
+            write_hunks(out, &changes.draft.before_and_after(path)?)?;
+        }
     }
     Ok(())
 }
@@ -47,13 +76,14 @@ fn write_hunks(out: &mut dyn Write, before_and_after: &[Vec<u8>; 2]) -> io::Resu
 fn quoted(side: &str, path: &Path) -> String {
     let mut name = side.to_owned();
     for component in path {
-        name.push('/');
         for &byte in component.as_encoded_bytes() {
             match byte {
                 b' '..=b'~' if !matches!(byte, b'"' | b'\\') => name.push(byte.into()),
                 _ => name += &format!("\\{byte:03o}"),
             }
         }
+        name.push('/');
     }
+    name.pop();
     if name.contains([' ', '\\']) { format!("\"{name}\"") } else { name }
 }

@@ -49,7 +49,7 @@ fn spell(chars: &[char], syntax: Syntax, encoding: &'static Encoding, raw_letter
     for &c in chars {
         let letter = c.to_string();
         match c {
-            '&' if matches!(syntax, Syntax::Markup | Syntax::CssInMarkup) => text += "&amp;",
+            '&' if syntax.is_in_markup() => text += "&amp;",
             _ if c.is_ascii_alphanumeric() || "-._~/#?&=:@+!$*;%".contains(c) => text.push(c),
             _ if c > '\u{a0}' && raw_letters && !encoding.encode(&letter).2 => text.push(c),
             _ => push_encoded(&mut text, letter.as_bytes()),

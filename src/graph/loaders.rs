@@ -71,7 +71,8 @@ impl<K: Send + Sync> Graph<K> {
             _ if edge.is(Uses::INCLUDE) => Some(part_format(deployment, loader)),
             Format::Other
                 if edge.is(Uses::SCRIPT.and(Uses::WORKER))
-                    && deployment.is_served_as_written(file) =>
+                    && deployment.is_served_as_written(file)
+                    && !is_data(site.name(file)) =>
             {
                 Some(Format::Script)
             }
@@ -162,6 +163,11 @@ impl<K: Send + Sync> Graph<K> {
         loaders.sort_unstable();
         loaders.into()
     }
+}
+
+/// A module can import these too.
+fn is_data(name: &[u8]) -> bool {
+    [&b".json"[..], b".wasm"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// An included part is read as what includes it.

@@ -26,7 +26,7 @@ pub(crate) use self::lookup::{Ask, Destination, Lookup, look_up};
 pub(crate) use self::scan::Doubt;
 use self::scan::{Scan, Worker};
 use self::viewpoint::PageSettings;
-pub(crate) use self::viewpoint::{Loader, Viewpoint};
+pub(crate) use self::viewpoint::{Loader, Viewpoint, Viewpoints};
 use crate::Failure;
 use crate::extract::Reader;
 use crate::model::{Counts, Progress};

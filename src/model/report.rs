@@ -53,6 +53,21 @@ impl Report {
         self.failures.is_empty() && self.count(Severity::Error) == 0
     }
 
+    pub(crate) fn without_findings(&self) -> Self {
+        Self {
+            root: self.root.clone(),
+            base_url: self.base_url.clone(),
+            prefix: self.prefix.clone(),
+            host: self.host.clone(),
+            inferred: self.inferred.clone(),
+            notices: self.notices.clone(),
+            readers: self.readers.clone(),
+            findings: Vec::new(),
+            failures: self.failures.clone(),
+            ..*self
+        }
+    }
+
     pub(crate) fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }

@@ -97,15 +97,17 @@ impl Deployment {
         let Server { site, host, .. } = &self.own;
         files.retain(|&file| match site.format(file) {
             Format::Markdown => self.is_page(file),
-            format => self.scope.is_named(file) || format.is_always_read() && !options.markdown,
+            format => !options.markdown && (format.is_always_read() || self.scope.is_named(file)),
         });
         let has_page = |files: &[FileId]| {
             files.iter().any(|&file| self.is_page(file) && !self.is_own_report(file))
         };
         let is_readable = |&file: &FileId| format_when_named(site, file) != Format::Other;
-        if !self.scope.is_whole_site() && !files.iter().any(is_readable) {
+        if !self.scope.is_whole_site()
+            && !files.iter().filter(|&&file| self.scope.is_named(file)).any(is_readable)
+        {
             return Err(Error::new(
-                "none of these files is a page, a style sheet, a script or Markdown that is rendered",
+                "nothing that is named is a page, a style sheet, a script or Markdown that is rendered",
             ));
         }
         if self.scope.is_whole_site() && !has_page(&files) {
@@ -236,6 +238,32 @@ impl Deployment {
         name(self.site(), staged).zip(name(self.working_tree()?, on_disk))
     }
 
+    /// Whether the pages, as they now are, still give the settings that they gave.
+    pub(crate) fn would_infer_the_same(&self, options: &Options) -> bool {
+        let documents = always_read(self.site(), &self.scope.own_files(self.site()));
+        let inferred = infer(self.site(), &documents, self.reading, options);
+        inferred.is_ok_and(|inferred| {
+            inferred.evidence == self.evidence && inferred.base_url == self.own.base_url
+        })
+    }
+
+    /// Whether the same address, host and rules answer for both.
+    pub(crate) fn is_served_like(&self, other: &Self) -> bool {
+        fn settings(deployment: &Deployment) -> impl PartialEq {
+            let Server { host, base_url, .. } = &deployment.own;
+            let rules: Vec<_> =
+                host.rule_files.iter().map(|rules| (&rules.path, &rules.text)).collect();
+            (
+                base_url,
+                host.name,
+                host.has_clean_urls(),
+                rules,
+                deployment.generator.map(|generator| generator.name),
+            )
+        }
+        self.markdown.is_none() && other.markdown.is_none() && settings(self) == settings(other)
+    }
+
     /// Whether a change to the file can change how other files are served.
     pub(crate) fn is_shaped_by(&self, path: &Path) -> bool {
         self.markdown.is_some() || self.own.host.rule_files.iter().any(|rules| rules.path == path)
@@ -260,7 +288,7 @@ impl Deployment {
     /// With `--staged`: whether the working tree has a file for a path that the commit lacks.
     pub(crate) fn is_only_on_disk(&self, server: &Server, site_path: &[u8]) -> bool {
         let on_disk =
-            self.working_tree().filter(|_| std::ptr::eq::<Site>(&server.site, &self.own.site));
+            self.working_tree().filter(|_| matches!(server.numbering, Numbering::After(0)));
         on_disk.is_some_and(|disk| {
             matches!(self.own.host.request(disk, site_path, "").answer, Answer::File(_))
         })

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::Globs;
 use crate::model::{paths, readable};
-use crate::site::{FileId, Folder, Site};
+use crate::site::{Entry, FileId, Folder, Format, Site};
 use crate::{Error, Options};
 
 pub(crate) struct Scope {
@@ -25,15 +25,32 @@ impl Scope {
         package_folders.sort_unstable();
         package_folders.dedup_by(|inner, outer| inner.starts_with(outer));
 
-        let find = |path: &std::path::PathBuf| {
-            let file = site.file_at(&paths::absolute(path));
-            file.ok_or_else(|| {
-                Error::in_file(path, "this is no file of the site, or git ignores it")
-            })
-        };
-        let named = (!options.files.is_empty()).then(|| options.files.iter().map(find).collect());
+        let mut named = HashSet::default();
+        for path in &options.files {
+            let site_path = site.site_path_of(&paths::absolute(path)).unwrap_or_default();
+            match site.find(&site_path).filter(|_| !site_path.is_empty()) {
+                Some(Entry::File(file)) => named.extend([file]),
+                Some(Entry::Folder(folder)) => {
+                    let inside = site
+                        .folders()
+                        .iter()
+                        .filter(|inner| inner.path.starts_with(&site.folder(folder).path));
+                    named.extend(
+                        inside
+                            .flat_map(Folder::files)
+                            .filter(|&file| site.format(file) == Format::Markdown),
+                    );
+                }
+                _ => {
+                    return Err(Error::in_file(
+                        path,
+                        "this is no part of the site, or git ignores it",
+                    ));
+                }
+            }
+        }
         let excludes = Globs::new(options.exclude.iter().map(String::as_str))?;
-        Ok(Self { package_folders, excludes, named: named.transpose()? })
+        Ok(Self { package_folders, excludes, named: (!options.files.is_empty()).then_some(named) })
     }
 
     fn is_in_package(&self, site_path: &[u8]) -> bool {

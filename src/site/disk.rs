@@ -16,7 +16,24 @@ use crate::model::limits;
 pub(crate) struct Disk;
 
 /// The disk without some of its files and folders.
-pub(crate) struct DiskWithout(pub(super) HashSet<PathBuf>);
+#[derive(Default)]
+pub(crate) struct DiskWithout {
+    pub(super) ignored: HashSet<PathBuf>,
+    /// Their content is another repository's, and may not be checked out.
+    pub(super) submodules: HashSet<PathBuf>,
+}
+
+impl DiskWithout {
+    fn is_submodule(&self, path: &Path) -> bool {
+        !self.submodules.is_empty() && self.submodules.contains(path)
+    }
+
+    fn hides(&self, path: &Path) -> bool {
+        !self.ignored.is_empty() && self.ignored.contains(path)
+            || !self.submodules.is_empty()
+                && path.parent().is_some_and(|folder| self.is_submodule(folder))
+    }
+}
 
 /// What a walk met, kept until the visitor takes it.
 enum Met {
@@ -28,23 +45,20 @@ enum Met {
 const SPLIT_DEPTH: usize = 2;
 
 /// All below `folder`, which is at `depth`, in runs that follow each other.
-fn list(
-    folder: &Path,
-    depth: usize,
-    hidden: &HashSet<PathBuf>,
-    room: &AtomicUsize,
-) -> Vec<Vec<Met>> {
+fn list(folder: &Path, depth: usize, without: &DiskWithout, room: &AtomicUsize) -> Vec<Vec<Met>> {
     let splits = depth < SPLIT_DEPTH;
     let walk = WalkDir::new(folder).min_depth(1).max_depth(if splits { 1 } else { usize::MAX });
-    let entries = walk.into_iter().filter_entry(|entry| {
-        entry.file_name() != ".git" && (hidden.is_empty() || !hidden.contains(entry.path()))
-    });
+    let entries = walk
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git" && !without.hides(entry.path()));
     let entries = entries
         .take_while(|_| room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(1)).is_ok());
     let met = entries.filter_map(|entry| match entry {
-        Ok(entry) => {
-            Some(Met::Entry(depth + entry.depth(), entry.file_name().to_owned(), kind_of(&entry)?))
-        }
+        Ok(entry) => Some(Met::Entry(
+            depth + entry.depth(),
+            entry.file_name().to_owned(),
+            if without.is_submodule(entry.path()) { Kind::Opaque } else { kind_of(&entry)? },
+        )),
         Err(error) => {
             let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
             Some(Met::Unreadable(error.path().unwrap_or(folder).to_owned(), cause))
@@ -57,7 +71,7 @@ fn list(
         met.partition(|met| matches!(met, Met::Entry(_, _, Kind::Folder)));
     let below = folders.into_par_iter().flat_map_iter(|met| {
         let content = match &met {
-            Met::Entry(_, name, _) => list(&folder.join(name), depth + 1, hidden, room),
+            Met::Entry(_, name, _) => list(&folder.join(name), depth + 1, without, room),
             Met::Unreadable(..) => Vec::new(),
         };
         [vec![met]].into_iter().chain(content)
@@ -76,11 +90,11 @@ fn kind_of(entry: &walkdir::DirEntry) -> Option<Kind> {
     }
 }
 
-fn walk(folder: &Path, hidden: &HashSet<PathBuf>, visitor: &mut dyn Visitor) {
+fn walk(folder: &Path, without: &DiskWithout, visitor: &mut dyn Visitor) {
     // Enough to show the visitor that the limit is passed.
     let room = AtomicUsize::new(2 * limits::SITE_ENTRIES);
     let mut skips_below = usize::MAX;
-    for met in list(folder, 0, hidden, &room).into_iter().flatten() {
+    for met in list(folder, 0, without, &room).into_iter().flatten() {
         match met {
             Met::Entry(depth, ..) if depth > skips_below => {}
             Met::Entry(depth, name, kind) => match visitor.entry(depth, &name, kind) {
@@ -95,7 +109,7 @@ fn walk(folder: &Path, hidden: &HashSet<PathBuf>, visitor: &mut dyn Visitor) {
 
 impl Storage for Disk {
     fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
-        walk(folder, &HashSet::default(), visitor);
+        walk(folder, &DiskWithout::default(), visitor);
     }
 
     fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
@@ -119,11 +133,12 @@ impl Storage for Disk {
 
 impl Storage for DiskWithout {
     fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
-        walk(folder, &self.0, visitor);
+        walk(folder, self, visitor);
     }
 
     fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
-        Disk.follow(path).filter(|(real, _)| !real.ancestors().any(|above| self.0.contains(above)))
+        Disk.follow(path)
+            .filter(|(real, _)| !real.ancestors().any(|above| self.ignored.contains(above)))
     }
 
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {

@@ -59,6 +59,10 @@ impl Folder {
         }
     }
 
+    pub(crate) fn real_path(&self) -> &std::path::Path {
+        &self.real
+    }
+
     pub(crate) fn child(&self, name: &[u8]) -> Option<Entry> {
         let child = |&index: &u32| &self.children[index as usize];
         let found = match self.children.len() > SMALL_FOLDER {

@@ -73,6 +73,11 @@ impl Overlay {
         })
     }
 
+    pub(crate) fn last_patch(&self, path: &Path) -> Patch {
+        let patches = self.patches.read().unwrap_or_else(PoisonError::into_inner);
+        patches.get(path).and_then(|patches| patches.last().cloned()).unwrap_or_default()
+    }
+
     /// Changes `bytes`, which are the file's in the base, as its patches say.
     pub(crate) fn apply(&self, path: &Path, bytes: &mut Vec<u8>) -> io::Result<()> {
         let patches = self.patches.read().unwrap_or_else(PoisonError::into_inner);

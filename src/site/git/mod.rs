@@ -206,8 +206,9 @@ pub(crate) fn record_rename(from: &Path, to: &Path) -> Result<(), Error> {
 /// The disk without what git ignores in the repository that holds `folder`, if one does.
 pub(crate) fn unignored(folder: &Path) -> Result<DiskWithout, Error> {
     let Some(top) = paths::repository_root(folder) else {
-        return Ok(DiskWithout(Default::default()));
+        return Ok(DiskWithout::default());
     };
+    let tracked = start(top, &["ls-files", "--stage", "-z"]);
     let listing = finish(start(
         top,
         &["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"],
@@ -216,7 +217,13 @@ pub(crate) fn unignored(folder: &Path) -> Result<DiskWithout, Error> {
     // A folder that is ignored and is asked for by name is read all the same.
     let ignored =
         names.map(|name| top.join(path_from_bytes(name))).filter(|path| !folder.starts_with(path));
-    Ok(DiskWithout(ignored.collect()))
+    let tracked = finish(tracked)?;
+    let submodules = fields(&tracked).filter(|record| record.starts_with(b"160000 "));
+    let submodules = submodules.filter_map(|record| record.splitn(2, |&byte| byte == b'\t').nth(1));
+    Ok(DiskWithout {
+        ignored: ignored.collect(),
+        submodules: submodules.map(|name| top.join(path_from_bytes(name))).collect(),
+    })
 }
 
 /// Whether the commit would lack the file as it is on disk.

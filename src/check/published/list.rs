@@ -1,4 +1,4 @@
-//! URLs of the live site that this build would stop serving.
+//! A sitemap or a list of the live site's URLs.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::MultiGzDecoder;
 use url::Url;
 
-use super::Check;
-use crate::diagnose::{Diagnoser, Fault};
+use super::removed;
+use crate::check::Check;
+use crate::diagnose::Fault;
 use crate::extract::{self, Link, Parser};
-use crate::host::Answer;
 use crate::model::place::{Locator, at_line};
 use crate::model::wording::count;
-use crate::model::{Origin, Problem, Written, paths};
+use crate::model::{Origin, Written, paths};
 use crate::project::{Deployment, Server};
-use crate::resolve::{BaseUrl, Href, Target, decode_path, encode_path, is_web};
+use crate::resolve::{BaseUrl, Href, Target, decode_path, is_web};
 use crate::site::{Format, read_within_limit};
 use crate::{Error, Report};
 
@@ -57,14 +57,14 @@ fn urls(text: &str) -> Result<Vec<Link<'_>>, String> {
     lines.map(link).collect()
 }
 
-/// A sitemap or a list of the live site's URLs. It is read once, since it may be a pipe.
-pub(super) struct Published {
+/// It is read once, since it may be a pipe.
+pub(crate) struct List {
     path: PathBuf,
     text: String,
     links: Vec<Link<'static>>,
 }
 
-impl Published {
+impl List {
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
         let bytes = read(path).map_err(|error| Error::in_file(path, error))?;
         let text = extract::decode(&bytes, Format::Xml, None).text.into_owned();
@@ -140,17 +140,4 @@ impl Published {
                 .push(format!("{}: skipped {skipped} outside {base_url}", self.path.display()));
         }
     }
-}
-
-/// The problem of a live path, unless the site serves it or retires it with status 410.
-fn removed(diagnoser: &Diagnoser<'_>, site_path: &[u8], query: &str) -> Option<Problem> {
-    let own = &diagnoser.deployment.own;
-    let response = own.request(site_path, query);
-    if response.answer.works() || response.answer == Answer::Refused(410) {
-        return None;
-    }
-    let encoded = |path: &[u8]| encode_path(&own.base_url.url_path(path));
-    let new_place = diagnoser.misses.new_place(diagnoser.deployment, site_path, &response);
-    let redirect = new_place.map(|to| own.host.redirect_advice(&encoded(site_path), &encoded(&to)));
-    Some(Problem::RemovedUrl { path: own.show(site_path), redirect })
 }

@@ -1,0 +1,167 @@
+//! The previous build. Other sites link to its pages, downloads and headings; its bundles may change.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use crate::check::Check;
+use crate::diagnose::Fault;
+use crate::extract::{self, Role};
+use crate::graph::{
+    Ask, Destination, Document, Opened, Presence, Viewpoint, Wanted, look_up, open,
+};
+use crate::model::{Origin, Problem, encode_path, is_own_report, paths};
+use crate::project::{self, Deployment};
+use crate::resolve::{Target, split_fragment};
+use crate::site::{Disk, FileId, Site};
+use crate::{Error, Options, Report};
+
+pub(crate) struct PreviousBuild {
+    root: PathBuf,
+    promises: OnceLock<Vec<Promise>>,
+}
+
+/// An address that must still be served.
+struct Promise {
+    /// From the root of the site that is checked.
+    label: String,
+    address: Vec<u8>,
+    headings: Vec<String>,
+}
+
+impl PreviousBuild {
+    pub(super) fn at(folder: &Path) -> Result<Self, Error> {
+        Ok(Self { root: project::real_folder(folder)?, promises: OnceLock::new() })
+    }
+
+    /// Reads the build as if it were served where the `new` one is.
+    pub(super) fn survey(&self, new: &Deployment, options: &Options) -> Result<(), Error> {
+        if self.promises.get().is_some() {
+            return Ok(());
+        }
+        let options = Options {
+            base_url: Some(new.own.base_url.to_string()),
+            host: Some("plain".to_owned()),
+            clean_urls: new.own.host.has_clean_urls(),
+            indexes: options.indexes.clone(),
+            encoding: options.encoding.clone(),
+            ..Options::new(&self.root)
+        };
+        let old = Deployment::new(Site::list(Arc::new(Disk), &self.root)?, &options)?;
+        let pages = old.documents.par_iter().filter(|&&file| old.is_page(file));
+        let read = pages.map_init(Vec::new, |buffer, &page| {
+            let offers =
+                open(&old, Document::File(page, old.format(page)), &[], buffer, |opened| {
+                    (!is_own_report(opened.text.as_bytes()))
+                        .then(|| (page, extract::heading_anchors(opened.text), downloads(opened)))
+                });
+            offers.map_err(|failure| {
+                Error::in_file(
+                    &self.root.join(failure.file().unwrap_or_default()),
+                    failure.message(),
+                )
+            })
+        });
+        let mut files = BTreeMap::new();
+        for (page, headings, downloads) in
+            read.collect::<Result<Vec<_>, _>>()?.into_iter().flatten()
+        {
+            files.extend(
+                downloads.into_iter().map(|file| (file, Vec::new())).chain([(page, headings)]),
+            );
+        }
+        let promise = |(file, headings)| Promise {
+            label: paths::relative(&self.root.join(old.label(file)), new.site().root()),
+            address: public_address(&old, file),
+            headings,
+        };
+        let promises = files
+            .into_iter()
+            .map(promise)
+            .filter(|promise| !new.own.host.is_error_page(&promise.address));
+        self.promises.get_or_init(|| promises.collect());
+        Ok(())
+    }
+
+    pub(super) fn check(&self, check: &Check<'_>, report: &mut Report) {
+        let (deployment, diagnoser) = (&check.deployment, check.setup.diagnoser(&check.deployment));
+        let home = Viewpoint::new(&deployment.own, b"/".to_vec(), None);
+        for Promise { label, address, headings } in self.promises.get().into_iter().flatten() {
+            let url_path = deployment.own.base_url.url_path(address);
+            let (href, page) = (encode_path(&url_path), deployment.own.show(address));
+            let mut problems = Vec::from_iter(
+                super::removed(&diagnoser, address, "").map(|problem| (problem, page.clone())),
+            );
+            let ask = Ask { href: &href, role: Role::Click, is_hint: false, from: &home };
+            if let Destination::Document(file, format) =
+                look_up(deployment, &ask).destination(deployment, ask.role)
+            {
+                let is_gone = |anchor: &&String| {
+                    let wanted = Wanted::of(
+                        &ask,
+                        &format!("#{}", anchor.replace('%', "%25")),
+                        (file, format),
+                    );
+                    wanted.is_some_and(|wanted| {
+                        check.graph.anchors.find(deployment, &wanted) == Presence::Absent
+                    })
+                };
+                let removed = |anchor: &String| {
+                    (
+                        Problem::RemovedAnchor { page: page.clone(), anchor: anchor.clone() },
+                        format!("{page}#{anchor}"),
+                    )
+                };
+                problems.extend(headings.iter().filter(is_gone).map(removed));
+            }
+            let mut findings = check
+                .setup
+                .filter
+                .findings_in(deployment, Origin { label: label.clone(), content: None });
+            let globs = findings.globs_matching(&Target::Own(url_path), &href);
+            for (problem, target) in problems {
+                findings
+                    .admit([Fault::from(problem).describe(None, Some(target))], &globs, || None);
+            }
+            report.counts.ignored += findings.ignored;
+            report.findings.extend(findings.list);
+        }
+    }
+}
+
+/// The files other than pages that the page's clickable links lead to.
+fn downloads(opened: &Opened<'_>) -> Vec<FileId> {
+    let deployment = opened.deployment;
+    let clicks = opened
+        .found
+        .links
+        .iter()
+        .filter(|link| link.role == Role::Click)
+        .map(|link| split_fragment(&link.href).0);
+    let file = |href| {
+        let ask =
+            Ask { href, role: Role::Click, is_hint: false, from: opened.viewpoints.shared()? };
+        look_up(deployment, &ask)
+            .destination(deployment, ask.role)
+            .file()
+            .filter(|&file| !deployment.is_page(file))
+    };
+    foldhash::HashSet::from_iter(clicks).into_iter().filter_map(file).collect()
+}
+
+/// The shortest address that serves the file, which is the one that people pass on.
+pub(crate) fn public_address(deployment: &Deployment, file: FileId) -> Vec<u8> {
+    let (own, site) = (&deployment.own, deployment.site());
+    let path = own.host.address_of(site, file);
+    let serves = |address: &&[u8]| {
+        let response = own.request(address, "");
+        response.answer.file() == Some(file) && response.redirected_to.is_none()
+    };
+    let shorter = [Some(&*site.folder_of(file).path), path.strip_suffix(b".html")]
+        .into_iter()
+        .flatten()
+        .find(serves);
+    shorter.filter(|_| !own.host.is_error_page(&path)).unwrap_or(&path).to_vec()
+}
