@@ -1,4 +1,4 @@
-//! Which hosts may be contacted. A page can come from a stranger, and must not aim us inward.
+//! Which hosts may be contacted. A stranger's page must not reach the private network.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 

@@ -28,7 +28,7 @@ use self::client::Client;
 pub(crate) use self::headers::Headers;
 use crate::model::{Probe, Prober, Probes, Progress, interrupt};
 
-/// So many silent hosts, with no answer from any other, mean that the fault is on this side.
+/// If this many hosts are tried and none answers, this machine is taken to be offline.
 const HOSTS_FOR_OFFLINE: usize = 3;
 /// How soon Ctrl-C is noticed while no answer arrives.
 const TICK: Duration = Duration::from_millis(100);
@@ -62,7 +62,7 @@ pub(crate) struct Internet {
     memory: Mutex<Memory>,
 }
 
-/// What outlasts one check, since `--fix` checks again.
+/// Answers are kept for the whole run, since `--fix` checks the site more than once.
 #[derive(Default)]
 struct Memory {
     probes: Probes,
