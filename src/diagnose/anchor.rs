@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::respell::respell;
 use super::spelling::near_spellings;
@@ -11,13 +12,19 @@ use crate::Rule;
 use crate::graph::{Anchors, Ask, Destination, Document, Presence, Wanted, look_up, open};
 use crate::model::{AnchorClue, Clue, Diagnosis, Problem, Safety, Suggestion};
 use crate::project::Deployment;
+use crate::project::markdown::FragmentCheck;
 use crate::resolve::{Fragment, Route, spell_like, without_directive};
-use crate::site::{FileId, fold};
+use crate::site::{FileId, Format, fold};
+
+/// Each missing fragment is compared with every heading, so larger pages get no such guess.
+const COMPARED_HEADINGS: usize = 2_000;
 
 /// A page's anchors as text. Only pages that a missing fragment points at are read for them.
 pub(crate) struct AnchorNames {
     sorted: Vec<String>,
     by_folded: HashMap<Vec<u8>, Vec<usize>>,
+    /// The letters and digits of each name.
+    letters: OnceLock<Vec<String>>,
 }
 
 impl AnchorNames {
@@ -28,7 +35,7 @@ impl AnchorNames {
         for (index, name) in names.iter().enumerate() {
             by_folded.entry(fold(name.as_bytes())).or_default().push(index);
         }
-        Self { sorted: names, by_folded }
+        Self { sorted: names, by_folded, letters: OnceLock::new() }
     }
 
     /// The one anchor that is `written` in another letter case, as a whole fragment.
@@ -45,6 +52,35 @@ impl AnchorNames {
             _ => None,
         }
     }
+
+    /// The one anchor that has the same letters as `wanted`, as another renderer would spell it, or
+    /// else the one that is `wanted` with more or fewer words, as after a heading is reworded.
+    fn reworded(&self, written: &str, wanted: &str) -> Option<String> {
+        const SHORTEST: usize = 4;
+        let wanted = letters(wanted);
+        let all =
+            self.letters.get_or_init(|| self.sorted.iter().map(|name| letters(name)).collect());
+        let only = |fits: &dyn Fn(&str) -> bool| {
+            let mut fitting = all.iter().zip(&self.sorted).filter(|(letters, _)| fits(letters));
+            let (_, name) = fitting.next()?;
+            fitting.next().is_none().then(|| replace(written, name.as_bytes()))
+        };
+        // `step1` does not suggest `step10`.
+        let extends = |long: &str, short: &str| {
+            let added = long.strip_prefix(short).or(long.strip_suffix(short));
+            short.len() >= SHORTEST
+                && added.is_some_and(|added| added.contains(char::is_alphabetic))
+        };
+        if wanted.is_empty() || all.len() > COMPARED_HEADINGS {
+            return None;
+        }
+        only(&|name| name == wanted)
+            .or_else(|| only(&|name| extends(name, &wanted) || extends(&wanted, name)))
+    }
+}
+
+fn letters(name: &str) -> String {
+    name.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 fn replace(written: &str, name: &[u8]) -> String {
@@ -54,14 +90,24 @@ fn replace(written: &str, name: &[u8]) -> String {
 
 /// The anchors of the pages that missing fragments point at.
 #[derive(Default)]
-pub(crate) struct KnownAnchors(Mutex<HashMap<FileId, Arc<OnceLock<Arc<AnchorNames>>>>>);
+pub(crate) struct KnownAnchors(Mutex<HashMap<(FileId, bool), Arc<LazyNames>>>);
+
+type LazyNames = OnceLock<Arc<AnchorNames>>;
 
 impl KnownAnchors {
-    pub(crate) fn of(&self, deployment: &Deployment, page: FileId) -> Arc<AnchorNames> {
+    fn of(&self, deployment: &Deployment, ask: &Ask<'_>, page: FileId) -> Arc<AnchorNames> {
+        let on_github = ask.from.fragments == FragmentCheck::OnGithub;
         let cell = Arc::clone(
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(page).or_default(),
+            self.0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry((page, on_github))
+                .or_default(),
         );
         let read = || {
+            if let Some(renderers) = deployment.markdown.as_ref().filter(|_| on_github) {
+                return Arc::new(AnchorNames::new(renderers.anchors_on_github(page)));
+            }
             let document = Document::File(page, deployment.format(page));
             let names = open(deployment, document, &[], &mut Vec::new(), |opened| {
                 AnchorNames::new(opened.found.anchors.iter().map(|name| name.to_string()).collect())
@@ -81,7 +127,7 @@ pub(crate) fn missing_anchor(
 ) -> Arc<Diagnosis> {
     let deployment = diagnoser.deployment;
     let lookup = look_up(deployment, ask);
-    let (server, names) = (lookup.server, diagnoser.anchor_names.of(deployment, page));
+    let (server, names) = (lookup.server, diagnoser.anchor_names.of(deployment, ask, page));
     let anchor =
         Fragment::parse(fragment).map(|parsed| parsed.decoded.into_owned()).unwrap_or_default();
     let on_same_page = |fragment: &str| Some(format!("{}{fragment}", ask.href.replace('\\', "/")));
@@ -90,9 +136,12 @@ pub(crate) fn missing_anchor(
     let other_page =
         only_page_with_anchor.filter(|_| is_distinctive).and_then(|other| server.own_number(other));
 
+    let is_markdown = deployment.format(page) == Format::Markdown;
+    let reworded = || is_markdown.then(|| names.reworded(fragment, &anchor))?;
+
     let (clue, suggestion, safety) = if let Some(respelled) = names.respell(fragment) {
         (Some(AnchorClue::OtherCase(respelled.clone())), on_same_page(&respelled), Safety::Safe)
-    } else if let Some(near) = names.near(fragment, &anchor) {
+    } else if let Some(near) = names.near(fragment, &anchor).or_else(reworded) {
         (None, on_same_page(&near), Safety::Guess)
     } else if let Some(other) = other_page {
         let site = &server.site;
@@ -139,7 +188,7 @@ pub(crate) fn with_fragment(
             _ => None,
         };
         let fragment = match lacking
-            .map(|wanted| diagnoser.anchor_names.of(deployment, wanted.page).respell(fragment))
+            .map(|wanted| diagnoser.anchor_names.of(deployment, ask, wanted.page).respell(fragment))
         {
             Some(Some(respelled)) => respelled,
             Some(None) if *safety == Safety::WeakGuess => return None,
@@ -161,5 +210,15 @@ mod tests {
         assert_eq!(names.respell("#caf%C3%A9:~:text=x").as_deref(), Some("#Caf%C3%A9:~:text=x"));
         assert_eq!(names.respell("#twice"), None);
         assert_eq!(names.near("#instal", "instal").as_deref(), Some("#install"));
+    }
+
+    #[test]
+    fn a_reworded_heading_is_guessed_only_where_one_fits() {
+        let names = ["cafe-tea", "setting-up", "step-10", "usage-a", "usage-b"];
+        let names = AnchorNames::new(names.map(String::from).into());
+        let guess = |wanted: &str| names.reworded(&format!("#{wanted}"), wanted);
+        assert_eq!(guess("café--tea").as_deref(), Some("#cafe-tea"));
+        assert_eq!(guess("setting").as_deref(), Some("#setting-up"));
+        assert_eq!((guess("step-1"), guess("usage")), (None, None));
     }
 }

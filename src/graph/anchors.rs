@@ -7,11 +7,12 @@ use foldhash::{HashMap, HashSet};
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
-use super::{Ask, Destination, Document, Opened, look_up, open};
+use super::{Ask, Destination, Document, Loader, Opened, look_up, open};
 use crate::Failure;
 use crate::extract::{Link, Role};
 use crate::model::limits;
 use crate::project::Deployment;
+use crate::project::markdown::FragmentCheck;
 use crate::resolve::{Fragment, Target, split_fragment};
 use crate::site::{FileId, Format};
 
@@ -32,6 +33,8 @@ pub(crate) struct Wanted {
     pub anchor: u64,
     /// Or else both of these: another spelling of the fragment twice, or the ends of a line range.
     otherwise: Option<Box<[u64; 2]>>,
+    /// See [`FragmentCheck::OnGithub`].
+    on_github: bool,
 }
 
 impl Wanted {
@@ -51,14 +54,28 @@ impl Wanted {
             }
         };
         let fragment = Fragment::parse(written)
-            .filter(|_| is_checked && ask.from.checks_fragments && !ask.is_hint)?;
+            .filter(|_| is_checked && ask.from.fragments != FragmentCheck::None && !ask.is_hint)?;
         let otherwise = match fragment.line_range() {
             _ if format == Format::Markdown => Some([lenient_hash(&fragment.decoded); 2]),
             Some((first, last)) => Some([hash(first), hash(last)]),
             None => (!std::ptr::eq(&*fragment.parsed, &*fragment.decoded))
                 .then(|| [hash(&fragment.parsed); 2]),
         };
-        Some(Self { page, anchor: hash(&fragment.decoded), otherwise: otherwise.map(Box::new) })
+        let (anchor, on_github) =
+            (hash(&fragment.decoded), ask.from.fragments == FragmentCheck::OnGithub);
+        Some(Self { page, anchor, otherwise: otherwise.map(Box::new), on_github })
+    }
+
+    /// `anchors` are sorted lenient hashes.
+    fn among_lenient(&self, anchors: &[u64]) -> Presence {
+        match self
+            .otherwise
+            .as_ref()
+            .is_some_and(|lenient| anchors.binary_search(&lenient[0]).is_ok())
+        {
+            true => Presence::Present,
+            false => Presence::Absent,
+        }
     }
 }
 
@@ -94,6 +111,8 @@ struct Extras {
 pub(super) struct Page {
     anchors: HashTable<u64>,
     extras: Option<Box<Extras>>,
+    /// The anchors that GitHub gives to a generator's page, read when a link first needs them.
+    on_github: OnceLock<Box<[u64]>>,
 }
 
 impl Page {
@@ -117,6 +136,16 @@ impl Page {
             true => Presence::Present,
             false => Presence::Absent,
         }
+    }
+
+    fn presence_on_github(&self, deployment: &Deployment, wanted: &Wanted) -> Presence {
+        let anchors = self.on_github.get_or_init(|| {
+            let names = deployment.markdown.iter().flat_map(|it| it.anchors_on_github(wanted.page));
+            let mut anchors: Box<[u64]> = names.map(|name| lenient_hash(&name)).collect();
+            anchors.sort_unstable();
+            anchors
+        });
+        wanted.among_lenient(anchors)
     }
 
     /// The other files that a fragment of this page can be found in.
@@ -179,30 +208,43 @@ impl Anchors {
         for anchor in found.anchors.iter().filter(|_| is_lenient) {
             insert(lenient_hash(anchor));
         }
+        extras.failure =
+            found.unread.clone().map(|cause| Failure::new(deployment.label(file), cause));
         extras.forward =
             found.forward.as_ref().map_or(Forward::Nowhere, |link| forward(opened, link));
         if !matches!(opened.document, Document::File(_, Format::Html)) {
             let includes = found.links.iter().filter(|link| link.role == Role::Include);
             extras.includes.extend(includes.filter_map(|link| destination(opened, link)?.file()));
         }
-        Page { anchors, extras: (extras != Extras::default()).then(|| extras.into()) }
+        Page {
+            anchors,
+            extras: (extras != Extras::default()).then(|| extras.into()),
+            on_github: OnceLock::new(),
+        }
     }
 
     /// The answer of the page itself, if it is scanned already.
     #[inline(always)]
     pub(super) fn peek(&self, wanted: &Wanted) -> Option<Presence> {
-        self.pages[wanted.page.index()].get().map(|page| page.presence(wanted))
+        let page = self.pages[wanted.page.index()].get()?;
+        match wanted.on_github {
+            false => Some(page.presence(wanted)),
+            true => page.on_github.get().map(|anchors| wanted.among_lenient(anchors)),
+        }
     }
 
     /// Follows instant refreshes and includes, and reads the pages that were not scanned.
     pub(crate) fn find(&self, deployment: &Deployment, wanted: &Wanted) -> Presence {
-        let first = self.get(deployment, wanted.page);
+        let first = self.get(deployment, wanted.page, wanted.page);
+        if wanted.on_github {
+            return first.presence_on_github(deployment, wanted);
+        }
         if first.is_plain() {
             return first.presence(wanted);
         }
         let (mut pending, mut seen) = (vec![wanted.page], HashSet::default());
         while let Some(file) = pending.pop() {
-            let page = self.get(deployment, file);
+            let page = self.get(deployment, file, wanted.page);
             match (page.presence(wanted), page.extras.as_deref()) {
                 (Presence::Absent, Some(Extras { failure: Some(_), .. })) => {
                     return Presence::Unknown;
@@ -219,15 +261,23 @@ impl Anchors {
         Presence::Absent
     }
 
-    fn get(&self, deployment: &Deployment, file: FileId) -> &Page {
+    /// `file` is `asked` itself, or a file that `asked` borrows anchors from.
+    fn get(&self, deployment: &Deployment, file: FileId, asked: FileId) -> &Page {
         self.pages[file.index()].get_or_init(|| {
-            let document = Document::File(file, deployment.format(file));
-            let page = open(deployment, document, &[], &mut Vec::new(), |opened| {
+            let is_part = file != asked && deployment.format(asked) == Format::Markdown;
+            let document =
+                Document::File(file, deployment.format(if is_part { asked } else { file }));
+            let includer = is_part.then(|| Loader { page: Some(asked), ..Loader::default() });
+            let page = open(deployment, document, includer.as_slice(), &mut Vec::new(), |opened| {
                 self.page(deployment, file, opened)
             });
             page.unwrap_or_else(|failure| {
                 let extras = Extras { failure: Some(failure), ..Extras::default() };
-                Page { anchors: HashTable::new(), extras: Some(extras.into()) }
+                Page {
+                    anchors: HashTable::new(),
+                    extras: Some(extras.into()),
+                    on_github: OnceLock::new(),
+                }
             })
         })
     }

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use crate::extract::markdown::Markdown;
 use crate::extract::{Extracted, Link, Role};
 use crate::host::RuleFile;
-use crate::project::markdown::Start;
+use crate::project::markdown::{FragmentCheck, Start};
 use crate::project::{Deployment, Server};
 use crate::resolve::{Base, Href, ImportMap, Imported, is_bare};
 use crate::site::{FileId, Format};
@@ -27,7 +27,7 @@ pub(crate) struct PageSettings {
 }
 
 /// A page or a worker that loads a file.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Loader {
     /// A site path. For a script, the folder is enough.
     pub address: Vec<u8>,
@@ -52,7 +52,7 @@ pub(crate) struct Viewpoint<'a> {
     pub is_error_page: bool,
     /// It is an error page, and has no `<base>` that would fix where relative links lead.
     pub served_at_any_depth: bool,
-    pub checks_fragments: bool,
+    pub fragments: FragmentCheck,
     settings: Option<Arc<PageSettings>>,
 }
 
@@ -68,7 +68,7 @@ impl<'a> Viewpoint<'a> {
             is_error_page,
             served_at_any_depth: is_error_page
                 && element.is_none_or(|base| Href::split(base).is_path_relative()),
-            checks_fragments: true,
+            fragments: FragmentCheck::Own,
             settings: None,
         }
     }
@@ -182,33 +182,28 @@ impl<'a> Viewpoints<'a> {
         markdown: &Markdown<'_>,
         loaders: &[Loader],
     ) -> Self {
+        let renderers = deployment.markdown.as_ref();
         let mut pages: Vec<_> = loaders.iter().filter_map(|loader| loader.page).collect();
-        pages.extend(pages.is_empty().then_some(file));
-        let (mut list, mut unjudged, mut by_offset) = (Vec::new(), Vec::new(), HashMap::default());
+        if pages.is_empty() || renderers.is_some_and(|it| it.stands_alone(file)) {
+            pages.push(file);
+        }
+        let (mut list, mut by_offset) = (Vec::new(), HashMap::default());
+        let mut unjudged = vec!["with a template's expression"; markdown.computed.len()];
         let Extracted { links, hints, ignored, inert, .. } = &markdown.found;
-        for (link, number) in links.iter().chain(hints).chain(ignored).chain(inert).zip(0..) {
-            let first = list.len();
-            for (renderers, &page) in deployment
-                .markdown
-                .iter()
-                .flat_map(|renderers| pages.iter().map(move |page| (renderers, page)))
-            {
-                match renderers.start(&deployment.own, page, file, markdown, link) {
-                    Start::On { server, address, root_is_site, checks_fragment } => {
+        for (number, link) in links.iter().chain(hints).chain(ignored).chain(inert).enumerate() {
+            let (first, mut reason) = (list.len(), None);
+            for &page in &pages {
+                match renderers.map(|it| it.start(&deployment.own, page, file, markdown, link)) {
+                    Some(Start::On { server, address, root_is_site, fragment }) => {
                         let mut from = Viewpoint::new(server, address, None);
                         from.base.root_is_site = root_is_site;
-                        list.push(Viewpoint {
-                            page: Some(page),
-                            checks_fragments: checks_fragment,
-                            ..from
-                        });
+                        list.push(Viewpoint { page: Some(page), fragments: fragment, ..from });
                     }
-                    Start::Elsewhere => {}
-                    Start::Unjudged(reason) => {
-                        unjudged.extend((number < links.len()).then_some(reason))
-                    }
+                    Some(Start::Unjudged(why)) => reason = Some(why),
+                    Some(Start::Elsewhere) | None => {}
                 }
             }
+            unjudged.extend(reason.filter(|_| number < links.len()));
             by_offset.insert(link.span.start, first..list.len());
         }
         Self { list, choice: Choice::Markdown(by_offset), unjudged }

@@ -1,5 +1,7 @@
 //! Files, the address that they are served at, and the host that serves them.
 
+use std::sync::Arc;
+
 use crate::host::{Answer, Host, Response};
 use crate::model::readable;
 use crate::resolve::{Base, BaseUrl, Href, Target};
@@ -7,7 +9,8 @@ use crate::site::{FileId, Site};
 
 /// A deployment has one for its own site, one for each mount, and those that Markdown needs.
 pub(crate) struct Server {
-    pub site: Site,
+    /// Servers that differ only in their host share one listing.
+    pub site: Arc<Site>,
     pub host: Host,
     pub base_url: BaseUrl,
     pub numbering: Numbering,

@@ -22,6 +22,8 @@ pub(crate) struct Dialect {
     /// From before CommonMark: a destination may hold spaces, and `<div markdown>` holds Markdown.
     pub classic: bool,
     pub mdx: bool,
+    /// A plugin may resolve a reference that has no definition.
+    pub resolves_references: bool,
     pub templates: Templates,
 }
 
@@ -61,6 +63,7 @@ impl Dialect {
         colon_blocks: false,
         classic: false,
         mdx: false,
+        resolves_references: false,
         templates: Templates::None,
     };
 

@@ -134,7 +134,7 @@ pub(crate) fn parse<'a>(
 
     // What a page includes may define its references.
     let includes = found.links.iter().any(|link| link.role == Role::Include);
-    if !includes && !notes.has_generated_content {
+    if !includes && !notes.has_generated_content && !dialect.resolves_references {
         markdown.undefined = (read.undefined.into_iter())
             .filter(|span| !covers(&comments, span.start))
             .map(|span| prepared.original(span))

@@ -1,0 +1,212 @@
+"""Checks that a project's Markdown gives the same broken links as the site that is built from it.
+
+    check_markdown.py GENERATOR...
+
+The generators must be on the PATH: mkdocs, mdbook, jekyll, vitepress or docusaurus. The last two
+also need NODE_MODULES, the folder that they are installed in.
+"""
+
+import os
+import sys
+from dataclasses import dataclass
+from html.parser import HTMLParser
+from pathlib import Path
+
+from harness import expect, report, run, scratch, write
+
+HEADINGS = "# Title\n\n## Café & tea\n\n## Step\n\n## Step\n\n## 2. What's `new`?\n\n## A {#own}\n"
+FRAGMENTS = "#step #step-1 #step_1 #Step #café--tea #cafe-tea #2-whats-new #_2-what-s-new #own #no"
+
+
+@dataclass
+class Project:
+    files: dict[str, str]
+    # The page that gets the links, as a source and as it is built.
+    source: str
+    built: str
+    command: str
+    output: str
+    # Each is planted as a Markdown link, and each of `raw` as an HTML link too.
+    links: list[str]
+    raw: list[str]
+    options: str = ""
+
+
+def with_fragments(page: str) -> list[str]:
+    return [page + fragment for fragment in FRAGMENTS.split()]
+
+
+PROJECTS = {
+    "mkdocs": Project(
+        files={
+            "mkdocs.yml": "site_name: x\nsite_url: https://site.example/sub/\n"
+            "markdown_extensions: [attr_list]\nexclude_docs: old.md\n",
+            "README.md": "",
+            "docs/index.md": "",
+            "docs/old.md": "",
+            "docs/a/two.md": HEADINGS,
+            "docs/a/my page.md": "",
+            "docs/b/README.md": "",
+            "docs/a/list.txt": "",
+        },
+        source="docs/a/one.md",
+        built="a/one/index.html",
+        command="mkdocs build",
+        output="site",
+        links=[
+            *with_fragments("two.md"),
+            *("my page.md", "my%20page.md", "Two.md", "../index.md", "../old.md", "no.md"),
+            *("../b/README.md", "../b/index.md", "../../README.md", "/a/two.md", "../b/"),
+        ],
+        raw=["two.md", "two/", "../two/", "list.txt", "../list.txt", "/sub/a/two/", "/a/two/"],
+        options="--base-url /sub/",
+    ),
+    "mdbook": Project(
+        files={
+            "book.toml": '[output.html.redirect]\n"/old.html" = "a/two.html"\n',
+            "src/SUMMARY.md": "- [a](first.md)\n- [b](a/one.md)\n- [c](a/two.md)\n"
+            "- [d](b/README.md)\n",
+            "src/first.md": "{{#include part.md}}\n\n## Part\n",
+            "src/part.md": "## Part\n",
+            "src/draft.md": "",
+            "src/a/two.md": HEADINGS,
+            "src/b/README.md": "# Here\n",
+            "src/a/list.txt": "",
+        },
+        source="src/a/one.md",
+        built="a/one.html",
+        command="mdbook build",
+        output="book",
+        links=[
+            *with_fragments("two.md"),
+            *("../first.md#part", "../first.md#part-1", "../first.md#no", "../old.md"),
+            *("../b/README.md", "../b/index.md#here", "../b/index.md#no", "../b/README.html"),
+            *("/a/two.md", "/a/no.md", "../index.html#part", "../print.html", "../draft.html"),
+        ],
+        raw=["two.md", "two.html", "two", "Two.md", "../draft.md", "../b/", "list.txt", "no.txt"],
+    ),
+    "jekyll": Project(
+        files={
+            "_config.yml": "baseurl: /sub\nplugins: [jekyll-relative-links]\nexclude: [old.md]\n",
+            "old.md": "---\n---\n",
+            "a/two.md": "---\npermalink: /moved/\n---\n" + HEADINGS,
+            "a/three.md": "---\n---\n",
+            "_posts/2020-02-03-news.md": "---\ncategories: x\n---\n" + HEADINGS,
+            "a/list.txt": "",
+        },
+        source="a/one.md",
+        built="a/one.html",
+        command="jekyll build",
+        output="_site",
+        links=[
+            *with_fragments("two.md"),
+            *("/a/two.md", "Two.md", "../old.md", "no.md", "{% link a/two.md %}#no"),
+            *("{% link a/two.md %}#own", "{% post_url 2020-02-03-news %}#step-1"),
+        ],
+        raw=[
+            *("two.md", "two.html", "three.html", "three", "../moved/", "/moved/", "/sub/moved/"),
+            *("{{ site.baseurl }}/moved/", "{{ site.baseurl }}/no/", "list.txt", "no.txt"),
+            "{{ '/x/2020/02/03/news.html' | relative_url }}",
+            "{{ '/2020/02/03/news.html' | relative_url }}",
+        ],
+        options="--base-url /sub/ --host github-pages",
+    ),
+    "vitepress": Project(
+        files={
+            "package.json": '{"type": "module"}',
+            ".vitepress/config.mjs": "export default { base: '/sub/', ignoreDeadLinks: true }",
+            "index.md": "",
+            "a/two.md": HEADINGS,
+            "b/index.md": "",
+            "a/list.txt": "",
+            "public/open.txt": "",
+        },
+        source="a/one.md",
+        built="a/one.html",
+        command="vitepress build",
+        output=".vitepress/dist",
+        links=[*with_fragments("two"), "/a/two.md", "/a/no.md", "../b/index.md", "Two", "/"],
+        raw=[
+            *("two.md", "two.html", "two/", "../b/", "/a/two", "/sub/a/two", "no"),
+            *("list.txt", "/open.txt", "../open.txt", "/public/open.txt"),
+        ],
+        options="--base-url /sub/ --host github-pages",
+    ),
+    "docusaurus": Project(
+        files={
+            "package.json": "{}",
+            "docusaurus.config.js": "export default { title: 'x', url: 'https://site.example', "
+            "baseUrl: '/sub/', onBrokenLinks: 'ignore', presets: [['classic', {}]] }",
+            "docs/01-a/02-two.md": HEADINGS,
+            "docs/01-a/three.md": "---\nslug: /moved\n---\n",
+            "docs/01-a/four.md": "---\nid: named\n---\n",
+            "docs/01-a/_part.md": "",
+            "docs/01-a/list.txt": "",
+            "docs/b/b.md": "",
+            "blog/2020-02-03-news.md": "# News\n",
+            "src/pages/about.md": "",
+            "static/open.txt": "",
+        },
+        source="docs/01-a/one.md",
+        built="docs/a/one/index.html",
+        command="docusaurus build --no-minify",
+        output="build",
+        links=[
+            *with_fragments("./02-two.md"),
+            *("two", "./02-two", "three", "../moved", "named", "four", "two#title", "no.md"),
+            *("b/b.md", "./b/b.md", "/b/b.md", "@site/docs/b/b.md", "_part.md", "list.txt"),
+            *("/docs/b", "/docs/b/b", "/blog", "/blog/2020/02/03/news", "/blog/news", "/about"),
+        ],
+        raw=["/docs/a/two", "/sub/docs/a/two", "/open.txt", "/sub/open.txt", "/sub/no.txt"],
+        options="--base-url /sub/",
+    ),
+}
+
+
+class Hrefs(HTMLParser):
+    """Where each link leads, by its text."""
+
+    def __init__(self, page: Path) -> None:
+        super().__init__()
+        self.by_text: dict[str, str] = {}
+        self.open = ""
+        self.feed(page.read_text(encoding="utf-8").replace("\0", ""))
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.open = dict(attrs).get("href") or ""
+
+    def handle_data(self, data: str) -> None:
+        self.by_text.setdefault(data, self.open)
+
+
+def compare(name: str, project: Project) -> None:
+    links = [f"[TEXT]({href})" for href in project.links + project.raw]
+    links += [f'Raw <a href="{href}">TEXT</a>' for href in project.raw]
+    lines = [link.replace("TEXT", f"link{number}") for number, link in enumerate(links)]
+    page = ["---", "title: One", "---", *(part for line in lines for part in (line, ""))]
+    with scratch() as folder:
+        write(folder, project.files | {project.source: "\n".join(page)})
+        findings = report("--markdown", cwd=folder, exits=1)["findings"]
+        in_sources = {page[finding["line"] - 1] for finding in findings}
+
+        if "package.json" in project.files:
+            (folder / "node_modules").symlink_to(os.environ["NODE_MODULES"])
+        # That cache is in node_modules, which other projects share.
+        run(*project.command.split(), cwd=folder, env={"DOCUSAURUS_NO_PERSISTENT_CACHE": "true"})
+        findings = report(project.output, *project.options.split(), cwd=folder)["findings"]
+        broken = {
+            finding["href"] for finding in findings if finding["file"].endswith(project.built)
+        }
+        hrefs = Hrefs(folder / project.output / project.built).by_text
+        in_build = {line for number, line in enumerate(lines) if hrefs[f"link{number}"] in broken}
+    differences = {
+        "only in the sources": sorted(in_sources - in_build),
+        "only in the build": sorted(in_build - in_sources),
+    }
+    what = f"{name}: the same {len(in_build)} of {len(lines)} links are broken"
+    expect(what, differences, {side: [] for side in differences})
+
+
+if __name__ == "__main__":
+    for generator in sys.argv[1:] or sys.exit(__doc__):
+        compare(generator, PROJECTS[generator])

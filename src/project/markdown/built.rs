@@ -1,0 +1,82 @@
+//! The site that a generator would build, as far as its sources show.
+
+use foldhash::HashMap;
+
+use super::Start;
+use super::ask::Ask;
+use super::project::{Placed, Project};
+use crate::Error;
+use crate::host::Serving;
+use crate::project::Server;
+use crate::resolve::BaseUrl;
+use crate::site::FileId;
+
+const UNBUILT: &str = "in Markdown files that are not built as pages";
+const ABOVE_SITE: &str = "to places above the generator's own output";
+
+pub(super) struct Built {
+    pub server: Server,
+    /// Where a browser shows each page.
+    addresses: HashMap<FileId, String>,
+    /// Paths that have no source file. A final `*` stands for any text.
+    made: Vec<String>,
+}
+
+impl Built {
+    pub(super) fn new(
+        project: &Project<'_>,
+        files: &[Placed],
+        serving: Serving,
+        base_url: Option<BaseUrl>,
+    ) -> Result<Self, Error> {
+        let mut server = project.serve(files, serving)?;
+        server.base_url = base_url.unwrap_or(server.base_url);
+        let pages = files.iter().filter(|it| it.left_out.is_none() && project.is_markdown(it.file));
+        let addresses = pages.map(|page| (page.file, page.address.clone())).collect();
+        Ok(Self { server, addresses, made: Vec::new() })
+    }
+
+    pub(super) fn also_makes(&mut self, paths: impl IntoIterator<Item = impl Into<String>>) {
+        self.made.extend(paths.into_iter().map(Into::into));
+    }
+
+    pub(super) fn show_at(&mut self, page: FileId, address: String) {
+        self.addresses.insert(page, address);
+    }
+
+    pub(super) fn address(&self, page: FileId) -> Option<&str> {
+        self.addresses.get(&page).map(String::as_str)
+    }
+
+    pub(super) fn has_page(&self, file: FileId) -> bool {
+        self.addresses.contains_key(&file)
+    }
+
+    pub(super) fn makes(&self, path: &[u8]) -> bool {
+        self.made.iter().any(|made| match made.strip_suffix('*') {
+            Some(start) => path.starts_with(start.as_bytes()),
+            None => path == made.as_bytes() || path.strip_suffix(b"/") == Some(made.as_bytes()),
+        })
+    }
+
+    /// The site path that a link leads to from its page, if that is inside the site.
+    pub(super) fn target(&self, ask: &Ask<'_, '_>) -> Option<Vec<u8>> {
+        let path = ask.target(self.address(ask.page)?.as_bytes())?;
+        let inside = self.server.base_url.site_path(&path).filter(|_| ask.is_absolute());
+        Some(inside.unwrap_or(&path).to_vec())
+    }
+
+    /// For a link that reaches the browser as it is written.
+    pub(super) fn start<'a>(&'a self, ask: &Ask<'a, '_>) -> Start<'a> {
+        let address = self.address(ask.page);
+        if ask.has_no_local_path() {
+            return Start::on(&self.server, address.unwrap_or("/"));
+        }
+        let Some(address) = address else { return Start::Unjudged(UNBUILT) };
+        match self.target(ask) {
+            None => Start::Unjudged(ABOVE_SITE),
+            Some(path) if self.makes(&path) && !self.server.serves(&path) => Start::Elsewhere,
+            Some(_) => Start::on(&self.server, address),
+        }
+    }
+}
