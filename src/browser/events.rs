@@ -1,0 +1,143 @@
+//! The events that matter here, with only the fields that are read, so that newer browsers fit too.
+
+use serde::Deserialize;
+use serde_json::json;
+use url::Url;
+
+use super::protocol::Envelope;
+use crate::check::rendered::Purpose;
+use crate::model::place::Position;
+
+#[derive(Deserialize)]
+#[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
+pub(super) enum Event {
+    /// A request waits for its answer. What the browser has cached does not come this way.
+    #[serde(rename = "Fetch.requestPaused")]
+    Paused(Paused),
+    /// A page or worker makes a request, even one that is cached or blocked.
+    #[serde(rename = "Network.requestWillBeSent")]
+    Requested(Requested),
+    #[serde(rename = "Network.responseReceived")]
+    Responded { request_id: String, r#type: String },
+    #[serde(rename = "Network.loadingFinished", alias = "Network.loadingFailed")]
+    Ended { request_id: String },
+    #[serde(rename = "Page.frameNavigated")]
+    Committed { frame: Frame },
+    #[serde(rename = "Page.frameStoppedLoading")]
+    Loaded { frame_id: String },
+    #[serde(rename = "Page.javascriptDialogOpening")]
+    Dialog { r#type: String },
+    #[serde(rename = "Target.attachedToTarget")]
+    Attached { session_id: String, target_info: Target },
+    #[serde(rename = "Inspector.targetCrashed")]
+    Crashed {},
+}
+
+impl Event {
+    pub(super) fn read(Envelope { method, params, .. }: Envelope) -> Option<Self> {
+        let mut event = json!({ "method": method });
+        event["params"] = params;
+        serde_json::from_value(event).ok()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Paused {
+    pub request_id: String,
+    pub request: Address,
+    pub frame_id: String,
+    pub resource_type: String,
+    pub redirected_request_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Requested {
+    pub request_id: String,
+    pub request: Address,
+    pub frame_id: Option<String>,
+    #[serde(default)]
+    pub r#type: String,
+    pub initiator: Initiator,
+    pub redirect_response: Option<serde::de::IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Address {
+    url: String,
+}
+
+impl Address {
+    /// `None` for `data:`, `blob:` and the like, which no server answers.
+    pub(super) fn on_the_web(&self) -> Option<Url> {
+        web_url(&self.url)
+    }
+}
+
+fn web_url(text: &str) -> Option<Url> {
+    let mut url = Url::parse(Some(text).filter(|text| text.starts_with("http"))?).ok()?;
+    url.set_fragment(None);
+    Some(url)
+}
+
+#[derive(Deserialize)]
+pub(super) struct Frame {
+    pub id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Target {
+    pub target_id: String,
+    pub r#type: String,
+    pub browser_context_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Initiator {
+    r#type: String,
+    stack: Option<Stack>,
+    /// An import has this in place of a stack.
+    #[serde(flatten)]
+    place: Option<Place>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stack {
+    call_frames: Vec<Place>,
+}
+
+/// Both numbers start at 0.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Place {
+    url: String,
+    line_number: u32,
+    column_number: u32,
+}
+
+impl Initiator {
+    /// The innermost place that is in a file, and not in text that a script evaluates.
+    pub(super) fn script(&self) -> Option<(Url, Position)> {
+        let frames = self.stack.iter().flat_map(|stack| &stack.call_frames);
+        let import = self.place.iter().filter(|_| self.r#type == "script");
+        frames.chain(import).find_map(|place| {
+            let (line, column) = (place.line_number as usize + 1, place.column_number as usize + 1);
+            Some((web_url(&place.url)?, Position { line, column }))
+        })
+    }
+}
+
+pub(super) fn purpose(resource_type: &str, is_main_frame: bool) -> Purpose {
+    match resource_type {
+        "Document" if is_main_frame => Purpose::Navigation,
+        "Document" => Purpose::Frame,
+        "Script" => Purpose::Script,
+        "Stylesheet" => Purpose::Style,
+        "Font" => Purpose::Font,
+        "Image" | "Media" | "TextTrack" => Purpose::Media,
+        _ => Purpose::Other,
+    }
+}

@@ -1,0 +1,67 @@
+//! Runs pages in an installed Chromium, Chrome or Edge, whose only network is the caller.
+
+mod events;
+mod find;
+mod load;
+mod process;
+mod protocol;
+mod session;
+mod tab;
+
+use std::num::NonZeroU8;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use url::Url;
+
+use self::process::Process;
+use self::protocol::Protocol;
+use self::session::Session;
+use crate::Error;
+use crate::check::rendered::{Browser, Reply, Visit};
+use crate::model::interrupt;
+
+/// A tab spends much of its time waiting for quiet, so a core keeps several busy.
+const TABS_PER_CORE: usize = 3;
+const MOST_DEFAULT_TABS: usize = 12;
+
+pub(crate) struct Chromium {
+    program: PathBuf,
+    /// How long a page's requests must be quiet.
+    wait: Duration,
+    tabs: usize,
+}
+
+impl Chromium {
+    pub(crate) fn new(
+        path: Option<&Path>,
+        wait: Duration,
+        tabs: Option<NonZeroU8>,
+    ) -> Result<Self, Error> {
+        let by_cores = (rayon::current_num_threads() * TABS_PER_CORE).min(MOST_DEFAULT_TABS);
+        let tabs = tabs.map_or(by_cores, |tabs| tabs.get().into());
+        Ok(Self { program: find::program(path)?, wait, tabs })
+    }
+}
+
+impl Browser for Chromium {
+    fn load(
+        &self,
+        pages: &[Url],
+        answer: &dyn Fn(&Url) -> Reply,
+        done: &mut dyn FnMut(usize, Visit),
+    ) -> Result<(), String> {
+        // It is dropped last, so Ctrl-C ends the program only once the process and profile are gone.
+        let _guard = interrupt::guard();
+        let not_started = |cause| format!("cannot start {}: {cause}", self.program.display());
+        let mut process = Process::start(&self.program).map_err(not_started)?;
+        let address = process.address().map_err(not_started)?;
+        let mut protocol = Protocol::connect(&address).map_err(not_started)?;
+        let outcome = Session::new(&mut protocol, answer, self.wait).run(pages, self.tabs, done);
+        protocol.close_browser();
+        process.await_exit();
+        outcome.map_err(|cause| {
+            format!("the browser stopped before it had loaded every page: {cause}")
+        })
+    }
+}

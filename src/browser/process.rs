@@ -1,0 +1,167 @@
+//! The browser's process and its profile. Both are gone once this is dropped.
+
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::model::interrupt;
+
+const TIME_TO_START: Duration = Duration::from_mins(1);
+const TIME_TO_EXIT: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(50);
+
+/// Requests are answered before they reach the network. These stop all that is not a request:
+/// WebSocket, WebTransport, WebRTC, preconnecting, and the browser's own traffic.
+const NO_NETWORK: &[&str] = &[
+    // This covers addresses such as 127.0.0.1 too.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    // WebRTC sends UDP without the resolver. The headless shell knows the second spelling.
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+];
+
+const UNATTENDED: &[&str] = &[
+    "--headless",
+    "--remote-debugging-port=0",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-gpu",
+    "--disable-extensions",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-breakpad",
+    "--disable-dev-shm-usage",
+    "--mute-audio",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // A desktop's width, since pages choose their menus and images by it.
+    "--window-size=1280,900",
+    // Every tab runs as if it were in front.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+];
+
+const DISABLED_FEATURES: &[&str] = &[
+    // These look for devices on the local network, or ask the browser's maker.
+    "MediaRouter",
+    "WebRtcHideLocalIpsWithMdns",
+    "OptimizationHints",
+    "Translate",
+    // These load pages where no tab sees their requests.
+    "Prerender2",
+    // These only cost time here.
+    "BackForwardCache",
+    "RenderDocument",
+    "PaintHolding",
+    "SpareRendererForSitePerProcess",
+];
+
+pub(super) struct Process {
+    child: Child,
+    /// The lines of standard error. Every process of the browser holds it, so it ends with the last.
+    log: Receiver<String>,
+    _profile: TempDir,
+}
+
+impl Process {
+    pub(super) fn start(program: &Path) -> Result<Self, String> {
+        let profile = tempfile::Builder::new().prefix("linkproof-").tempdir();
+        let profile = profile.map_err(|error| format!("no folder for its profile: {error}"))?;
+        let mut command = Command::new(program);
+        command.args(arguments(profile.path(), is_owned_by_root(profile.path())));
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(|error| error.to_string())?;
+        let (sender, log) = mpsc::sync_channel(256);
+        let stderr = child.stderr.take();
+        std::thread::spawn(move || {
+            let lines = stderr.into_iter().flat_map(|pipe| BufReader::new(pipe).split(b'\n'));
+            for line in lines.map_while(Result::ok) {
+                // Only the first lines are read, and the browser must never wait for a reader.
+                let _ = sender.try_send(String::from_utf8_lossy(&line).trim().to_owned());
+            }
+        });
+        Ok(Self { child, log, _profile: profile })
+    }
+
+    /// Waits for the address of the DevTools socket. The error has the browser's last words.
+    pub(super) fn address(&mut self) -> Result<String, String> {
+        let (started, mut last_words) = (Instant::now(), None::<String>);
+        while started.elapsed() < TIME_TO_START && !interrupt::is_requested() {
+            match self.log.recv_timeout(POLL) {
+                Ok(line) => match line.strip_prefix("DevTools listening on ") {
+                    Some(address) => return Ok(address.to_owned()),
+                    // A stack trace follows a fatal error, and says less.
+                    None if last_words.as_ref().is_some_and(|words| words.contains("FATAL")) => {}
+                    None => last_words = Some(line).filter(|line| !line.is_empty()).or(last_words),
+                },
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(last_words.unwrap_or_else(|| "it ended at once".to_owned()));
+                }
+            }
+        }
+        Err("it did not open its DevTools socket".to_owned())
+    }
+
+    /// Waits a while for every process of the browser to end.
+    pub(super) fn await_exit(&self) {
+        let deadline = Instant::now() + TIME_TO_EXIT;
+        let left = || deadline.checked_duration_since(Instant::now());
+        while left().is_some_and(|left| self.log.recv_timeout(left).is_ok()) {}
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // These fail only if it has ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        // Its helpers write to the profile until they notice.
+        self.await_exit();
+    }
+}
+
+fn arguments(profile: &Path, is_root: bool) -> Vec<OsString> {
+    let mut arguments: Vec<_> = NO_NETWORK.iter().chain(UNATTENDED).map(OsString::from).collect();
+    arguments.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")).into());
+    arguments.push(OsString::from_iter(["--user-data-dir=".as_ref(), profile.as_os_str()]));
+    // Chromium refuses to start as root with its sandbox.
+    arguments.extend(is_root.then(|| "--no-sandbox".into()));
+    arguments
+}
+
+/// Of a folder that this process has just made, this tells whether the process is root's.
+#[cfg(unix)]
+fn is_owned_by_root(folder: &Path) -> bool {
+    folder.metadata().is_ok_and(|metadata| std::os::unix::fs::MetadataExt::uid(&metadata) == 0)
+}
+
+#[cfg(not(unix))]
+fn is_owned_by_root(_: &Path) -> bool {
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_root_goes_without_the_sandbox() {
+        let lacks_sandbox =
+            |is_root| arguments(Path::new("p"), is_root).contains(&"--no-sandbox".into());
+        assert!(lacks_sandbox(true));
+        assert!(!lacks_sandbox(false));
+    }
+}

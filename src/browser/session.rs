@@ -1,0 +1,262 @@
+//! Hands pages to tabs, answers their requests, and follows their events.
+
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use chromiumoxide::types::Response;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::events::{Event, Paused, Requested, Target, purpose};
+use super::load::Step;
+use super::protocol::{self, Message, Protocol};
+use super::tab::{self, Tab};
+use crate::check::rendered::{Maker, Purpose, Reply, Request, Snapshot, Visit};
+
+/// The browser drops its socket at a message of 100 MB, and a body grows by a third in one.
+const LARGEST_BODY: usize = 64 << 20;
+
+pub(super) struct Session<'a> {
+    protocol: &'a mut Protocol,
+    answer: &'a dyn Fn(&Url) -> Reply,
+    wait: Duration,
+    tabs: Vec<Tab>,
+    finished: Vec<(usize, Visit)>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(
+        protocol: &'a mut Protocol,
+        answer: &'a dyn Fn(&Url) -> Reply,
+        wait: Duration,
+    ) -> Self {
+        Self { protocol, answer, wait, tabs: Vec::new(), finished: Vec::new() }
+    }
+
+    pub(super) fn run(
+        mut self,
+        pages: &[Url],
+        most_tabs: usize,
+        done: &mut dyn FnMut(usize, Visit),
+    ) -> Result<(), String> {
+        // Asked of the browser and not of a tab, this covers every frame and worker from its start.
+        self.protocol.call("Fetch.enable", json!({}))?;
+        self.protocol
+            .call("Target.setAutoAttach", tab::attach_to(["shared_worker", "service_worker"]))?;
+        let (mut waiting, mut left) = (pages.iter().enumerate(), pages.len());
+        while left > 0 {
+            // Silence means nothing while messages wait to be read.
+            if !self.protocol.has_backlog() {
+                self.look_at_the_clock();
+                let is_busy = self.tabs.iter().all(|tab| tab.load.is_some());
+                if is_busy && waiting.len() > 0 && self.tabs.len() < most_tabs {
+                    self.tabs.push(Tab::open(self.protocol)?);
+                }
+            }
+            for (tab, page) in
+                self.tabs.iter_mut().filter(|tab| tab.load.is_none()).zip(&mut waiting)
+            {
+                tab.navigate(self.protocol, page, self.wait);
+            }
+            for (number, visit) in self.finished.drain(..) {
+                done(number, visit);
+                left -= 1;
+            }
+            match self.protocol.receive()? {
+                Some(Message::Response(response)) => self.on_response(response),
+                Some(Message::Event(mut envelope)) => {
+                    let session = envelope.session.take().unwrap_or_default();
+                    Event::read(envelope)
+                        .into_iter()
+                        .for_each(|event| self.on_event(&session, event));
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn look_at_the_clock(&mut self) {
+        let now = Instant::now();
+        for number in (0..self.tabs.len()).rev() {
+            let tab = &mut self.tabs[number];
+            match tab.load.as_mut().map(|load| load.step(now)) {
+                Some(Step::TakeSnapshot) => tab.ask_for_snapshot(self.protocol),
+                Some(Step::GiveUp) => self.fail(number, "the page hangs in the browser".to_owned()),
+                Some(Step::Wait) | None => {}
+            }
+        }
+    }
+
+    /// Gives up a tab's page, and the tab with it.
+    fn fail(&mut self, number: usize, cause: String) {
+        let mut tab = self.tabs.swap_remove(number);
+        self.finished.extend(tab.load.take().map(|load| load.into_visit(Err(cause))));
+        tab.close(self.protocol);
+    }
+
+    fn on_response(&mut self, response: Response) {
+        let (call, now) = (response.id, Instant::now());
+        let is_caller = |tab: &Tab| {
+            [tab.navigation, tab.snapshot].contains(&Some(call)) || tab.starting.contains_key(&call)
+        };
+        let Some(number) = self.tabs.iter().position(is_caller) else { return };
+        let (tab, result) = (&mut self.tabs[number], protocol::result(response));
+        let Some(load) = &mut tab.load else { return };
+        if let Some(helper) = tab.starting.remove(&call) {
+            load.end(&helper, now);
+        } else if tab.navigation == Some(call) {
+            let error =
+                result.map_or_else(Some, |result| result["errorText"].as_str().map(str::to_owned));
+            if let Some(cause) = error {
+                self.fail(number, format!("the browser cannot load the page: {cause}"));
+            }
+        } else if load.accepts_snapshot(now) {
+            let document = result
+                .and_then(snapshot)
+                .map_err(|cause| format!("the browser cannot read the page: {cause}"));
+            self.finished.extend(tab.load.take().map(|load| load.into_visit(document)));
+        }
+    }
+
+    fn on_event(&mut self, session: &str, event: Event) {
+        let now = Instant::now();
+        let number = self
+            .tabs
+            .iter()
+            .position(|tab| tab.session == session || tab.helpers.contains_key(session));
+        match (event, number.map(|number| (number, &mut self.tabs[number]))) {
+            (Event::Paused(paused), _) => self.on_paused(paused),
+            (Event::Attached { session_id, target_info }, _) => {
+                self.on_attached(&session_id, target_info)
+            }
+            (Event::Dialog { r#type }, _) => {
+                // Only "Leave this page?" gets a yes.
+                let choice = json!({ "accept": r#type == "beforeunload" });
+                self.protocol.send(Some(session), "Page.handleJavaScriptDialog", choice);
+            }
+            (Event::Crashed {}, Some((number, tab))) if tab.session == session => {
+                self.fail(number, "the page crashed in the browser".to_owned());
+            }
+            (Event::Committed { frame }, Some((_, tab))) if frame.id == tab.frame => {
+                tab.load.iter_mut().for_each(|load| load.commit(now));
+            }
+            (Event::Loaded { frame_id }, Some((_, tab))) if frame_id == tab.frame => {
+                tab.shown().into_iter().for_each(|load| load.finish_loading(now));
+            }
+            (Event::Requested(requested), Some((_, tab))) => on_requested(tab, session, requested),
+            // These end only once a script has read them, which it may never do.
+            (Event::Responded { request_id, r#type }, Some((_, tab)))
+                if matches!(&*r#type, "Fetch" | "Media" | "EventSource" | "Prefetch" | "Other") =>
+            {
+                tab.shown().into_iter().for_each(|load| load.end(&request_id, now));
+            }
+            (Event::Ended { request_id }, Some((_, tab))) => {
+                tab.shown().into_iter().for_each(|load| load.end(&request_id, now));
+            }
+            _ => {}
+        }
+    }
+
+    fn on_attached(&mut self, session: &str, target: Target) {
+        if target.r#type == "page" {
+            return;
+        }
+        tab::watch(self.protocol, session);
+        self.protocol.send(Some(session), "Runtime.runIfWaitingForDebugger", json!({}));
+        let is_owner = |tab: &&mut Tab| target.browser_context_id.as_ref() == Some(&tab.context);
+        if let Some(tab) = self.tabs.iter_mut().find(is_owner) {
+            tab.adopt(self.protocol, session, target);
+        }
+    }
+
+    fn on_paused(&mut self, paused: Paused) {
+        let Paused { request_id, request, frame_id, resource_type, redirected_request_id } = paused;
+        let url = request.on_the_web();
+        let tab = self
+            .tabs
+            .iter_mut()
+            .find(|tab| tab.frame == frame_id || tab.helpers.contains_key(&frame_id));
+        let mut is_leaving = false;
+        if let Some((tab, url)) = tab.zip(url.clone()) {
+            let purpose = purpose(&resource_type, tab.frame == frame_id);
+            let is_awaited =
+                tab.load.as_ref().is_some_and(|load| !load.is_committed && load.url == url);
+            is_leaving = purpose == Purpose::Navigation && !is_awaited;
+            // No page or worker tells of its request for a shared worker's or service worker's script.
+            if let Some(load) =
+                tab.shown().filter(|_| resource_type == "Other" && redirected_request_id.is_none())
+            {
+                load.record(
+                    Request { url, purpose, maker: Maker::Page, script: None },
+                    None,
+                    Instant::now(),
+                );
+            }
+        }
+        // A page that tries to leave stays, since its own document is wanted.
+        let (method, mut params) = match url.filter(|_| !is_leaving) {
+            Some(url) => command((self.answer)(&url)),
+            None => ("Fetch.failRequest", json!({ "errorReason": "Aborted" })),
+        };
+        params["requestId"] = request_id.into();
+        self.protocol.send(None, method, params);
+    }
+}
+
+fn on_requested(tab: &mut Tab, session: &str, requested: Requested) {
+    let Requested { request_id, request, frame_id, r#type, initiator, redirect_response } =
+        requested;
+    let Some(url) = request.on_the_web().filter(|_| redirect_response.is_none()) else { return };
+    let is_main_frame = frame_id.is_none_or(|frame| frame == tab.frame);
+    let purpose = purpose(&r#type, is_main_frame);
+    let in_page =
+        if is_main_frame || purpose == Purpose::Frame { Maker::Page } else { Maker::Frame };
+    let maker = tab.helpers.get(session).copied().unwrap_or(in_page);
+    if let Some(load) = tab.shown() {
+        let request = Request { url, purpose, maker, script: initiator.script() };
+        load.record(request, Some(request_id), Instant::now());
+    }
+}
+
+fn snapshot(mut result: Value) -> Result<Snapshot, String> {
+    match result["exceptionDetails"]["text"].as_str() {
+        Some(exception) => Err(exception.to_owned()),
+        None => serde_json::from_value(result["result"]["value"].take())
+            .map_err(|error| error.to_string()),
+    }
+}
+
+/// The command that gives a reply, without the id of its request.
+fn command(reply: Reply) -> (&'static str, Value) {
+    let (status, headers, body) = match reply {
+        Reply::File { content_type, body } if body.len() <= LARGEST_BODY => {
+            // A tab keeps the files that pages share, with their compiled code.
+            let cached = ("Cache-Control", "max-age=86400".to_owned());
+            (
+                200,
+                content_type
+                    .map(|name| ("Content-Type", name))
+                    .into_iter()
+                    .chain([cached])
+                    .collect(),
+                body,
+            )
+        }
+        Reply::Redirect(to) => (302, vec![("Location", to)], Vec::new()),
+        Reply::NotFound => {
+            (404, vec![("Content-Type", "text/plain".to_owned())], b"Not found".to_vec())
+        }
+        Reply::File { .. } | Reply::Refused => {
+            return ("Fetch.failRequest", json!({ "errorReason": "InternetDisconnected" }));
+        }
+    };
+    // A mount on another origin stands for a server that lets this site use it.
+    let headers = headers.into_iter().chain([("Access-Control-Allow-Origin", "*".to_owned())]);
+    let headers: Vec<_> =
+        headers.map(|(name, value)| json!({ "name": name, "value": value })).collect();
+    let mut params = json!({ "responseCode": status, "responseHeaders": headers });
+    params["body"] = BASE64_STANDARD.encode(body).into();
+    ("Fetch.fulfillRequest", params)
+}

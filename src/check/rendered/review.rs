@@ -1,0 +1,281 @@
+//! One visit to what it adds to the static reading: files, anchors and faults.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use url::Url;
+
+use super::browser::{Maker, Purpose, Request, Snapshot, Visit};
+use super::serve::as_link;
+use super::written::{Subject, wanted_anchor};
+use crate::check::Setup;
+use crate::diagnose::{self, Diagnoser};
+use crate::extract::{self, Link, Role};
+use crate::graph::{Anchors, Ask, Destination, Opened, Presence, Viewpoint, look_up};
+use crate::model::place::{Locator, Position};
+use crate::model::{Diagnosis, Problem, Safety, Syntax, Written, decode_path, readable};
+use crate::project::Deployment;
+use crate::resolve::{Href, Target, split_fragment};
+use crate::site::{FileId, Format, split_name};
+
+/// What a page has only once its scripts have run.
+#[derive(Default)]
+pub(super) struct Review {
+    pub anchors: Vec<String>,
+    /// The files that it asks for or links to.
+    pub files: Vec<FileId>,
+    /// Those that it runs, applies or frames.
+    pub parts: Vec<FileId>,
+    pub suspects: Vec<Suspect>,
+    /// The origins of other sites that it asked in vain.
+    pub refused: Vec<String>,
+}
+
+/// A fault, unless the static reading has it too, or another page's script draws its anchor.
+pub(super) struct Suspect {
+    pub subject: Subject,
+    pub maker: Maker,
+    pub href: String,
+    /// Empty for a link to another site, until that is asked.
+    pub problems: Vec<Arc<Diagnosis>>,
+    pub external_url: Option<Arc<str>>,
+    /// The ignores' `target` globs that match.
+    pub globs: Box<[usize]>,
+    /// How the browser came to it, in words.
+    pub source: String,
+    /// The inline script that asked for it.
+    pub written: Option<Written>,
+}
+
+pub(super) struct Reviewer<'a> {
+    pub setup: &'a Setup<'a>,
+    pub diagnoser: &'a Diagnoser<'a>,
+    pub anchors: &'a Anchors,
+}
+
+/// A page while it is reviewed.
+struct Page<'a> {
+    reviewer: &'a Reviewer<'a>,
+    deployment: &'a Deployment,
+    opened: &'a Opened<'a>,
+    url: &'a Url,
+    review: Review,
+    /// For each subject, its number among the suspects. `None` if it is not to be reported.
+    seen: HashMap<Subject, Option<usize>>,
+}
+
+impl Reviewer<'_> {
+    pub(super) fn review(&self, opened: &Opened<'_>, url: &Url, visit: &Visit) -> Review {
+        let (deployment, review, seen) = (opened.deployment, Review::default(), HashMap::default());
+        let mut page = Page { reviewer: self, deployment, opened, url, review, seen };
+        // The document comes first, since it has each link as its author spelled it.
+        if let Ok(snapshot) = &visit.document {
+            page.snapshot(snapshot);
+        }
+        let from = page.viewpoint(None);
+        visit.requests.iter().for_each(|request| page.request(request, &from));
+        page.review.files.sort_unstable();
+        page.review.files.dedup();
+        page.review
+    }
+}
+
+impl<'a> Page<'a> {
+    fn viewpoint(&self, base: Option<&str>) -> Viewpoint<'a> {
+        let (own, path) = (&self.deployment.own, decode_path(self.url.path()));
+        Viewpoint::new(own, own.base_url.site_path(&path).unwrap_or(b"/").to_vec(), base)
+    }
+
+    fn snapshot(&mut self, snapshot: &Snapshot) {
+        let (written, parser) = (self.opened.found, self.deployment.reading.parser);
+        let from = self.viewpoint(Some(&snapshot.base));
+        let has_moved = from.base.folder() != self.viewpoint(written.base.as_deref()).base.folder();
+        let hrefs: HashSet<_> = written.links.iter().map(|link| &*link.href).collect();
+        let anchors: HashSet<_> = written.anchors.iter().map(|name| &**name).collect();
+        // An element keeps what it loaded before a script changed the page's address.
+        let is_new = |link: &&Link<'_>| {
+            let is_stale =
+                has_moved && link.role != Role::Click && Href::split(&link.href).is_path_relative();
+            !is_stale && !hrefs.contains(&*link.href) && !is_in_script(link.role)
+        };
+        for (markup, number) in [&snapshot.markup].into_iter().chain(&snapshot.shadows).zip(0..) {
+            let Ok((found, _)) = extract::extract(markup, Format::Html, parser) else { continue };
+            // A fragment does not reach into a shadow tree.
+            let is_shadow = number > 0;
+            let drawn =
+                found.anchors.iter().filter(|name| !is_shadow && !anchors.contains(&***name));
+            self.review.anchors.extend(drawn.map(|name| name.to_string()));
+            for link in &found.ignored {
+                let href = split_fragment(&link.href).0;
+                let ask = Ask { href, role: link.role, is_hint: false, from: &from };
+                let subject = Subject::of(self.deployment, &ask, &look_up(self.deployment, &ask));
+                self.seen.insert(subject, None);
+            }
+            let is_local =
+                |link: &Link<'_>| link.role == Role::Symbol && link.href.starts_with('#');
+            for link in
+                found.links.iter().filter(is_new).filter(|link| !(is_shadow && is_local(link)))
+            {
+                self.link(link, &from);
+            }
+        }
+    }
+
+    fn link(&mut self, link: &Link<'_>, from: &Viewpoint<'_>) {
+        // The origin that stands in for an unknown one would only puzzle a reader.
+        let own = &self.deployment.own.base_url;
+        let stand_in = &self.url[..url::Position::BeforePath];
+        let path = link.href.strip_prefix(stand_in).filter(|_| !own.has_origin());
+        let (href, fragment) = split_fragment(path.unwrap_or(&link.href));
+        let ask = Ask { href, role: link.role, is_hint: false, from };
+        self.judge((&ask, fragment), None);
+    }
+
+    fn request(&mut self, request: &Request, from: &Viewpoint<'_>) {
+        let href = as_link(self.deployment, &request.url);
+        // Browsers ask for it by themselves. A link to it is in the document.
+        if href == "/favicon.ico" && request.purpose == Purpose::Other && request.script.is_none() {
+            return;
+        }
+        let ask = Ask { href, role: role(request), is_hint: false, from };
+        let (destination, suspect) = self.judge((&ask, ""), Some(request.maker));
+        match (destination, request.purpose) {
+            (_, Purpose::Navigation) => {}
+            (Destination::External(_), _) => {
+                self.review.refused.push(request.url.origin().ascii_serialization());
+            }
+            (destination, _) => self.review.parts.extend(destination.file()),
+        }
+        let Some(number) = suspect else { return };
+        let Some((script, position)) = &request.script else { return };
+        let is_inline = script == self.url;
+        let written = is_inline.then(|| inline_place(self.opened.text, *position)).flatten();
+        let name = readable(&decode_path(script.path())).into_owned();
+        let Position { line, column } = position;
+        let suspect = &mut self.review.suspects[number];
+        (suspect.source, suspect.written) =
+            (format!("requested by {name}:{line}:{column}"), written);
+    }
+
+    /// Gives where a link leads, and its number among the suspects if it is one. A request has a `maker`.
+    fn judge(
+        &mut self,
+        (ask, fragment): (&Ask<'_>, &str),
+        maker: Option<Maker>,
+    ) -> (Destination, Option<usize>) {
+        let (Reviewer { setup, diagnoser, anchors }, deployment) = (self.reviewer, self.deployment);
+        let lookup = look_up(deployment, ask);
+        let destination = lookup.destination(deployment, ask.role);
+        self.review.files.extend(destination.file());
+        // Advice is about how a link is spelled, and nobody spelled this one.
+        let mut problems = diagnoser.diagnose(ask, &lookup);
+        problems.retain(|known| !known.problem.is_advice());
+        let missing = wanted_anchor(deployment, (ask, fragment), &lookup).filter(|wanted| {
+            problems.is_empty() && anchors.find(deployment, wanted) == Presence::Absent
+        });
+        let is_foreign = matches!(lookup.target, Target::Web(_));
+        let subject = match missing {
+            Some(wanted) => {
+                problems.push(diagnose::missing_anchor(
+                    diagnoser,
+                    (ask, fragment),
+                    wanted.page,
+                    None,
+                ));
+                Subject::Anchor(wanted)
+            }
+            None if problems.is_empty() && !is_foreign => return (destination, None),
+            None => Subject::of(deployment, ask, &lookup),
+        };
+        // An address that a script fetches may be a service that answers only that script.
+        let external_url = match &destination {
+            Destination::External(url) if setup.prober.is_some() && maker.is_none() => {
+                Some(Arc::clone(url))
+            }
+            _ => None,
+        };
+        let suspects = &mut self.review.suspects;
+        let number = *self.seen.entry(subject.clone()).or_insert_with(|| {
+            (!problems.is_empty() || external_url.is_some()).then(|| {
+                let source = match maker {
+                    Some(_) => "requested in the browser",
+                    None => "a script adds this link",
+                };
+                suspects.push(Suspect {
+                    subject,
+                    maker: maker.unwrap_or(Maker::Page),
+                    href: [ask.href, fragment].concat(),
+                    problems,
+                    external_url,
+                    globs: setup.filter.ignores.matching(
+                        &lookup.server.base_url,
+                        &lookup.target,
+                        ask.href,
+                    ),
+                    source: source.to_owned(),
+                    written: None,
+                });
+                suspects.len() - 1
+            })
+        });
+        (destination, number)
+    }
+}
+
+impl Suspect {
+    /// The diagnosis with how the browser came to it. No file has the link, so nothing can be edited.
+    pub(super) fn explain(&self, known: &Diagnosis) -> Arc<Diagnosis> {
+        let mut diagnosis = known.clone();
+        diagnosis.message = format!("{} ({})", known.message, self.source);
+        if !matches!(known.problem, Problem::MissingAnchor { .. }) {
+            diagnosis.href = Some(self.href.clone());
+        }
+        diagnosis.suggestion.iter_mut().for_each(|suggestion| suggestion.safety = Safety::Manual);
+        diagnosis.into()
+    }
+}
+
+/// What an inline script names is known better from its requests.
+fn is_in_script(role: Role) -> bool {
+    role.starts_at_page() || matches!(role, Role::Import | Role::Worker)
+}
+
+fn role(request: &Request) -> Role {
+    match request.purpose {
+        Purpose::Navigation => Role::Click,
+        Purpose::Frame => Role::Frame,
+        Purpose::Script => Role::Script,
+        Purpose::Style => Role::Style,
+        Purpose::Font => Role::Font,
+        Purpose::Media => Role::Asset,
+        Purpose::Other => {
+            // A router fetches pages, and an application's shell is a good answer for those.
+            let name = split_name(request.url.path().as_bytes()).1;
+            let is_page = !name.contains(&b'.') || Format::of(name).is_page();
+            if is_page { Role::Reference } else { Role::Asset }
+        }
+    }
+}
+
+fn inline_place(text: &str, Position { line, column }: Position) -> Option<Written> {
+    let start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+    let mut units = 0;
+    let (offset, _) = text[start..].char_indices().find(|(_, character)| {
+        units += character.len_utf16();
+        units >= column
+    })?;
+    let span = start + offset..start + offset;
+    Some(Written { place: Locator::new(text).place(&span), span, syntax: Syntax::Plain })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_browsers_column_counts_an_emoji_twice() {
+        let place = |line, column| inline_place("a\r\n🍎 fetch()", Position { line, column });
+        assert_eq!(place(2, 4).map(|at| at.place.position), Some(Position { line: 2, column: 3 }));
+        assert!(place(3, 1).is_none());
+    }
+}
