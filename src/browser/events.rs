@@ -23,8 +23,8 @@ pub(super) enum Event {
     Ended { request_id: String },
     #[serde(rename = "Page.frameNavigated")]
     Committed { frame: Frame },
-    #[serde(rename = "Page.frameStoppedLoading")]
-    Loaded { frame_id: String },
+    #[serde(rename = "Page.loadEventFired")]
+    Loaded {},
     #[serde(rename = "Page.javascriptDialogOpening")]
     Dialog { r#type: String },
     #[serde(rename = "Target.attachedToTarget")]

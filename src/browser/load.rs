@@ -11,7 +11,7 @@ use crate::check::rendered::{Maker, Request, Snapshot, Visit};
 const HANG: Duration = Duration::from_secs(15);
 /// A page that still makes new requests this long after it has loaded is taken as it is.
 const RESTLESS: Duration = Duration::from_secs(10);
-/// A page that has not loaded by now never will, however busy it looks.
+/// So is one that has not even loaded by now.
 const LONGEST: Duration = Duration::from_mins(1);
 /// The browser does not tell of the end of every request, so one is not awaited for longer.
 const STRAGGLER: Duration = Duration::from_secs(3);
@@ -28,7 +28,9 @@ pub(super) struct Load {
     /// The page's number.
     pub number: usize,
     pub url: Url,
-    /// The tab shows this page. Until then, its events are those of the page before.
+    /// Its document has been sent. The browser's own events are about it from then on.
+    pub is_served: bool,
+    /// The tab shows it. Until then, the tab's events are those of the page before.
     pub is_committed: bool,
     wait: Duration,
     started: Instant,
@@ -48,6 +50,7 @@ impl Load {
         Self {
             number,
             url,
+            is_served: false,
             is_committed: false,
             wait,
             started: now,
@@ -92,6 +95,10 @@ impl Load {
         }
     }
 
+    pub(super) fn serve(&mut self, now: Instant) {
+        (self.is_served, self.last_activity) = (true, now);
+    }
+
     pub(super) fn commit(&mut self, now: Instant) {
         (self.is_committed, self.last_activity) = (true, now);
     }
@@ -103,24 +110,21 @@ impl Load {
     }
 
     fn is_restless(&self, now: Instant) -> bool {
-        self.loaded.is_some_and(|loaded| now - loaded > RESTLESS + self.wait)
+        now > self.loaded.map_or(self.started + LONGEST, |loaded| loaded + RESTLESS) + self.wait
     }
 
+    /// It does not wait for the load event, which a page that stops or tries to leave never has.
     pub(super) fn step(&mut self, now: Instant) -> Step {
-        let silence = now - self.last_activity;
-        let is_hung = match (self.snapshot_asked, self.loaded) {
-            (Some(asked), _) => now - asked > HANG,
-            (None, None) => silence > HANG || now - self.started > LONGEST,
-            (None, Some(_)) => {
-                let patience = if self.unfinished.is_empty() { Duration::ZERO } else { STRAGGLER };
-                if silence >= self.wait + patience || self.is_restless(now) {
-                    self.snapshot_asked = Some(now);
-                    return Step::TakeSnapshot;
-                }
-                false
-            }
-        };
-        if is_hung { Step::GiveUp } else { Step::Wait }
+        let silent_since = self.snapshot_asked.unwrap_or(self.last_activity);
+        if self.snapshot_asked.is_some() || !self.is_committed {
+            return if now - silent_since > HANG { Step::GiveUp } else { Step::Wait };
+        }
+        let patience = if self.unfinished.is_empty() { Duration::ZERO } else { STRAGGLER };
+        if now - silent_since < self.wait + patience && !self.is_restless(now) {
+            return Step::Wait;
+        }
+        self.snapshot_asked = Some(now);
+        Step::TakeSnapshot
     }
 
     /// Whether the snapshot that has come is the last. A page that was busy, and not quiet, makes
@@ -161,6 +165,7 @@ mod tests {
     #[test]
     fn quiet_counts_from_the_end_of_the_last_request() {
         let (mut load, at) = started();
+        load.commit(at(0));
         load.finish_loading(at(1));
         load.record(request("/a"), Some("1".into()), at(5));
         assert_eq!(load.step(at(20)), Step::Wait);
@@ -173,6 +178,7 @@ mod tests {
     #[test]
     fn a_request_during_the_snapshot_starts_the_wait_again() {
         let (mut load, at) = started();
+        load.commit(at(0));
         load.finish_loading(at(0));
         assert_eq!(load.step(at(10)), Step::TakeSnapshot);
         load.record(request("/late"), None, at(11));
@@ -183,11 +189,13 @@ mod tests {
     #[test]
     fn polling_does_not_keep_a_page_open_and_endless_new_requests_only_for_a_while() {
         let (mut load, at) = started();
+        load.commit(at(0));
         load.finish_loading(at(0));
         (0..10).for_each(|time| load.record(request(&format!("/poll?{time}")), None, at(time)));
         assert_eq!(load.step(at(10)), Step::TakeSnapshot);
 
         let (mut load, at) = started();
+        load.commit(at(0));
         load.finish_loading(at(0));
         let end = (0..200).find(|&time| {
             load.record(request(&format!("/{time}")), None, at(time));
@@ -197,11 +205,12 @@ mod tests {
     }
 
     #[test]
-    fn a_page_hangs_before_it_loads_or_after() {
+    fn a_page_hangs_before_it_is_shown_or_after() {
         let (mut load, at) = started();
         assert_eq!([load.step(at(150)), load.step(at(151))], [Step::Wait, Step::GiveUp]);
 
         let (mut load, at) = started();
+        load.commit(at(0));
         load.finish_loading(at(0));
         assert_eq!([load.step(at(10)), load.step(at(161))], [Step::TakeSnapshot, Step::GiveUp]);
     }

@@ -140,9 +140,9 @@ impl<'a> Session<'a> {
                 self.fail(number, "the page crashed in the browser".to_owned());
             }
             (Event::Committed { frame }, Some((_, tab))) if frame.id == tab.frame => {
-                tab.load.iter_mut().for_each(|load| load.commit(now));
+                tab.served().into_iter().for_each(|load| load.commit(now));
             }
-            (Event::Loaded { frame_id }, Some((_, tab))) if frame_id == tab.frame => {
+            (Event::Loaded {}, Some((_, tab))) => {
                 tab.shown().into_iter().for_each(|load| load.finish_loading(now));
             }
             (Event::Requested(requested), Some((_, tab))) => on_requested(tab, session, requested),
@@ -150,10 +150,10 @@ impl<'a> Session<'a> {
             (Event::Responded { request_id, r#type }, Some((_, tab)))
                 if matches!(&*r#type, "Fetch" | "Media" | "EventSource" | "Prefetch" | "Other") =>
             {
-                tab.shown().into_iter().for_each(|load| load.end(&request_id, now));
+                tab.served().into_iter().for_each(|load| load.end(&request_id, now));
             }
             (Event::Ended { request_id }, Some((_, tab))) => {
-                tab.shown().into_iter().for_each(|load| load.end(&request_id, now));
+                tab.served().into_iter().for_each(|load| load.end(&request_id, now));
             }
             _ => {}
         }
@@ -178,23 +178,21 @@ impl<'a> Session<'a> {
             .tabs
             .iter_mut()
             .find(|tab| tab.frame == frame_id || tab.helpers.contains_key(&frame_id));
-        let mut is_leaving = false;
-        if let Some((tab, url)) = tab.zip(url.clone()) {
+        let is_leaving = tab.zip(url.clone()).is_some_and(|(tab, url)| {
             let purpose = purpose(&resource_type, tab.frame == frame_id);
-            let is_awaited =
-                tab.load.as_ref().is_some_and(|load| !load.is_committed && load.url == url);
-            is_leaving = purpose == Purpose::Navigation && !is_awaited;
-            // No page or worker tells of its request for a shared worker's or service worker's script.
-            if let Some(load) =
-                tab.shown().filter(|_| resource_type == "Other" && redirected_request_id.is_none())
-            {
-                load.record(
-                    Request { url, purpose, maker: Maker::Page, script: None },
-                    None,
-                    Instant::now(),
-                );
+            let Some(load) = &mut tab.load else { return purpose == Purpose::Navigation };
+            if purpose == Purpose::Navigation && !load.is_served && load.url == url {
+                load.serve(Instant::now());
+                return false;
             }
-        }
+            // The tab tells of neither a worker's script nor, in time, of leaving at once.
+            let is_untold = resource_type == "Other" || purpose == Purpose::Navigation;
+            if load.is_served && is_untold && redirected_request_id.is_none() {
+                let maker = tab.helpers.get(&frame_id).copied().unwrap_or(Maker::Page);
+                load.record(Request { url, purpose, maker, script: None }, None, Instant::now());
+            }
+            purpose == Purpose::Navigation
+        });
         // A page that tries to leave stays, since its own document is wanted.
         let (method, mut params) = match url.filter(|_| !is_leaving) {
             Some(url) => command((self.answer)(&url)),
@@ -214,7 +212,8 @@ fn on_requested(tab: &mut Tab, session: &str, requested: Requested) {
     let in_page =
         if is_main_frame || purpose == Purpose::Frame { Maker::Page } else { Maker::Frame };
     let maker = tab.helpers.get(session).copied().unwrap_or(in_page);
-    if let Some(load) = tab.shown() {
+    let load = if tab.session == session { tab.shown() } else { tab.served() };
+    if let Some(load) = load {
         let request = Request { url, purpose, maker, script: initiator.script() };
         load.record(request, Some(request_id), Instant::now());
     }

@@ -1,9 +1,12 @@
-// Evaluated in a page whose requests are quiet. It gives a `Snapshot`, after the page's queued work.
-new Promise((resolve) => {
-  const { port1, port2 } = new MessageChannel();
-  port1.onmessage = resolve;
-  port2.postMessage(null);
-}).then(() => {
+// Evaluated in a page whose requests are quiet. It gives a `Snapshot`.
+(async () => {
+  // A page may be quiet only because it is busy, so its queued work goes first. A page that calls
+  // `document.open` and never closes it is never complete.
+  let turns = 0;
+  do {
+    await new Promise((resolve) => setTimeout(resolve, turns && 50));
+  } while (document.readyState !== "complete" && ++turns < 60);
+
   /** @type {(Document | ShadowRoot)[]} */
   const trees = [document];
   const shadows = [];
@@ -17,4 +20,4 @@ new Promise((resolve) => {
   }
   const markup = document.documentElement?.outerHTML ?? "";
   return { base: document.baseURI, markup: markup.toWellFormed(), shadows };
-});
+})();

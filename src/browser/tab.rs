@@ -79,6 +79,10 @@ impl Tab {
         self.starting.clear();
     }
 
+    pub(super) fn served(&mut self) -> Option<&mut Load> {
+        self.load.as_mut().filter(|load| load.is_served)
+    }
+
     /// The page that the tab shows, unless that is one that is done.
     pub(super) fn shown(&mut self) -> Option<&mut Load> {
         self.load.as_mut().filter(|load| load.is_committed)
@@ -86,7 +90,7 @@ impl Tab {
 
     /// Takes a worker or a frame for a part of the page that is shown.
     pub(super) fn adopt(&mut self, protocol: &mut Protocol, session: &str, target: Target) {
-        let Some(load) = self.shown() else { return };
+        let Some(load) = self.served() else { return };
         load.begin(session.to_owned(), Instant::now());
         let maker = match &*target.r#type {
             "iframe" => Maker::Frame,

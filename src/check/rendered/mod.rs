@@ -127,7 +127,6 @@ impl Rendered {
             self.pages.iter().map(of_page).collect();
         let (mut settled, mut by_service_workers) = (HashMap::default(), HashSet::default());
         for (&file, page) in self.pages.iter_mut().filter(|(_, page)| !page.suspects.is_empty()) {
-            // The host's rules and other pages are no parts of this page, so they settle nothing.
             let documents = page.parts.iter().chain([&file]);
             for (part, node) in documents.filter_map(|&part| Some((part, graph.node(part)?))) {
                 if node.is_checked {
@@ -189,9 +188,10 @@ impl Rendered {
         };
         let mut proven = HashSet::default();
         let mut found = Vec::new();
-        for (&file, page) in self.pages.iter().filter(|(_, page)| !page.suspects.is_empty()) {
+        let pages = self.pages.iter().filter(|(file, _)| !check.template_parts.contains(file));
+        for (&file, page) in pages.filter(|(_, page)| !page.suspects.is_empty()) {
             let origin = Origin { label: deployment.label(file), content: None };
-            let mut findings = setup.filter.findings_in(&deployment.own.base_url, origin);
+            let mut findings = setup.filter.findings_in(deployment, origin);
             for suspect in page.suspects.iter().filter(stands) {
                 let external = suspect
                     .external_url
@@ -209,7 +209,7 @@ impl Rendered {
         }
         // What was only suspected of a string is now known of a request.
         report.findings.retain(|finding| {
-            finding.rule() != Rule::OrphanFile || !proven.contains(finding.subject())
+            finding.rule() != Rule::SuspectPath || !proven.contains(finding.subject())
         });
         report.findings.extend(found);
         report.failures.extend_from_slice(&self.failures);

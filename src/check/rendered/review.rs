@@ -7,14 +7,15 @@ use url::Url;
 
 use super::browser::{Maker, Purpose, Request, Snapshot, Visit};
 use super::serve::as_link;
-use super::written::{Subject, wanted_anchor};
+use super::written::{Subject, applies_in_a_browser, wanted_anchor};
 use crate::check::Setup;
 use crate::diagnose::{self, Diagnoser};
 use crate::extract::{self, Link, Role};
-use crate::graph::{Anchors, Ask, Destination, Opened, Presence, Viewpoint, look_up};
+use crate::graph::{Anchors, Ask, Destination, Lookup, Opened, Presence, Viewpoint, look_up};
 use crate::model::place::{Locator, Position};
 use crate::model::{Diagnosis, Problem, Safety, Syntax, Written, decode_path, readable};
 use crate::project::Deployment;
+use crate::project::generators::{self, Generator};
 use crate::resolve::{Href, Target, split_fragment};
 use crate::site::{FileId, Format, split_name};
 
@@ -59,6 +60,7 @@ struct Page<'a> {
     deployment: &'a Deployment,
     opened: &'a Opened<'a>,
     url: &'a Url,
+    generator: Option<&'static Generator>,
     review: Review,
     /// For each subject, its number among the suspects. `None` if it is not to be reported.
     seen: HashMap<Subject, Option<usize>>,
@@ -67,7 +69,8 @@ struct Page<'a> {
 impl Reviewer<'_> {
     pub(super) fn review(&self, opened: &Opened<'_>, url: &Url, visit: &Visit) -> Review {
         let (deployment, review, seen) = (opened.deployment, Review::default(), HashMap::default());
-        let mut page = Page { reviewer: self, deployment, opened, url, review, seen };
+        let generator = generators::of_page(opened.text).or(deployment.generator);
+        let mut page = Page { reviewer: self, deployment, opened, url, generator, review, seen };
         // The document comes first, since it has each link as its author spelled it.
         if let Ok(snapshot) = &visit.document {
             page.snapshot(snapshot);
@@ -96,7 +99,10 @@ impl<'a> Page<'a> {
         let is_new = |link: &&Link<'_>| {
             let is_stale =
                 has_moved && link.role != Role::Click && Href::split(&link.href).is_path_relative();
-            !is_stale && !hrefs.contains(&*link.href) && !is_in_script(link.role)
+            // The error page is served at every missing address, so the one that it claims is made up.
+            let is_made_up =
+                from.is_error_page && matches!(link.role, Role::Canonical | Role::Alternate);
+            !is_stale && !is_made_up && !hrefs.contains(&*link.href) && !is_in_script(link.role)
         };
         for (markup, number) in [&snapshot.markup].into_iter().chain(&snapshot.shadows).zip(0..) {
             let Ok((found, _)) = extract::extract(markup, Format::Html, parser) else { continue };
@@ -167,9 +173,9 @@ impl<'a> Page<'a> {
         let lookup = look_up(deployment, ask);
         let destination = lookup.destination(deployment, ask.role);
         self.review.files.extend(destination.file());
-        // Advice is about how a link is spelled, and nobody spelled this one.
+
         let mut problems = diagnoser.diagnose(ask, &lookup);
-        problems.retain(|known| !known.problem.is_advice());
+        problems.retain(|known| applies_in_a_browser(&known.problem));
         let missing = wanted_anchor(deployment, (ask, fragment), &lookup).filter(|wanted| {
             problems.is_empty() && anchors.find(deployment, wanted) == Presence::Absent
         });
@@ -187,6 +193,9 @@ impl<'a> Page<'a> {
             None if problems.is_empty() && !is_foreign => return (destination, None),
             None => Subject::of(deployment, ask, &lookup),
         };
+        if self.is_generators_own(&lookup, &[ask.href, fragment].concat()) {
+            problems.retain(|known| matches!(known.problem, Problem::Misspelled { .. }));
+        }
         // An address that a script fetches may be a service that answers only that script.
         let external_url = match &destination {
             Destination::External(url) if setup.prober.is_some() && maker.is_none() => {
@@ -220,6 +229,13 @@ impl<'a> Page<'a> {
         });
         (destination, number)
     }
+
+    /// Whether it is one of the harmless dead links that a generator has in every site.
+    fn is_generators_own(&self, lookup: &Lookup<'_>, href: &str) -> bool {
+        self.generator.zip(lookup.site_path()).is_some_and(|(generator, path)| {
+            generator.excuses(&self.opened.document.label(self.deployment), href, &readable(path))
+        })
+    }
 }
 
 impl Suspect {
@@ -227,9 +243,7 @@ impl Suspect {
     pub(super) fn explain(&self, known: &Diagnosis) -> Arc<Diagnosis> {
         let mut diagnosis = known.clone();
         diagnosis.message = format!("{} ({})", known.message, self.source);
-        if !matches!(known.problem, Problem::MissingAnchor { .. }) {
-            diagnosis.href = Some(self.href.clone());
-        }
+        diagnosis.href = Some(self.href.clone());
         diagnosis.suggestion.iter_mut().for_each(|suggestion| suggestion.safety = Safety::Manual);
         diagnosis.into()
     }

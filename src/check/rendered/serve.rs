@@ -27,7 +27,8 @@ const CONTENT_TYPES: [(&str, &[&str]); 11] = [
 
 /// A URL as a link of the site would give it: only its path and query, if it is on the site's origin.
 pub(super) fn as_link<'u>(deployment: &Deployment, url: &'u Url) -> &'u str {
-    match deployment.own.base_url.owns(url) && !url.path().starts_with("//") {
+    let is_own = url.origin() == deployment.own.base_url.url_of(b"/").origin();
+    match is_own && !url.path().starts_with("//") {
         true => &url[url::Position::BeforePath..url::Position::AfterQuery],
         false => &url[..url::Position::AfterQuery],
     }

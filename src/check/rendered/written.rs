@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use crate::diagnose::Diagnoser;
 use crate::graph::{Ask, Destination, Lookup, Node, Opened, Wanted, look_up, open};
+use crate::model::Problem;
 use crate::project::Deployment;
 use crate::resolve::{Target, decode_path, split_fragment};
 
@@ -26,6 +27,12 @@ impl Subject {
             target => Self::Address(target.label().unwrap_or_else(|| ask.href.to_owned())),
         }
     }
+}
+
+/// False for advice on how to spell a link, since the browser shows only what a script made of it.
+pub(super) fn applies_in_a_browser(problem: &Problem) -> bool {
+    !problem.is_advice()
+        || matches!(problem, Problem::LfsPointer { .. } | Problem::EmptyFile { .. })
 }
 
 /// The anchor that a link needs, if it needs one.
@@ -55,7 +62,7 @@ pub(super) fn settled_subjects<K>(diagnoser: &Diagnoser<'_>, node: &Node<K>) -> 
                 let ask = Ask { href, role: link.role, is_hint: false, from };
                 let lookup = look_up(deployment, &ask);
                 let problems = diagnoser.diagnose(&ask, &lookup);
-                let is_reported = problems.iter().any(|known| !known.problem.is_advice());
+                let is_reported = problems.iter().any(|known| applies_in_a_browser(&known.problem));
                 if is_ignored || is_reported || matches!(lookup.target, Target::Web(_)) {
                     subjects.insert(Subject::of(deployment, &ask, &lookup));
                 }
