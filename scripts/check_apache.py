@@ -124,6 +124,7 @@ DirectoryIndex index.html index.htm index.php index.shtml
 
 def sites(mixed: int) -> list[dict[str, str]]:
     chance = random.Random(1)
+    recipes: list[tuple[list[str], list[str]]]
     recipes = [([recipe], []) for recipe in ROOT_RECIPES] + [([], [r]) for r in SUBFOLDER_RECIPES]
     for _ in range(mixed):
         recipes.append((chance.sample(ROOT_RECIPES, 4), chance.sample(SUBFOLDER_RECIPES, 1)))

@@ -108,7 +108,14 @@ fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
     let as_folder = || handle(index(profile, site.folder(folder?))?, profile.folder);
     let as_page = || {
         let mut names = profile.extensions.iter().map(|ending| [name, ending.as_bytes()].concat());
-        handle(names.find_map(|name| parent.file(&name))?, profile.page)
+        let file = names.find_map(|name| parent.file(&name))?;
+        match handle(file, profile.page)? {
+            // Where `/x/index.html` is sent to the folder, so is `/x/index`.
+            _ if name == b"index" && profile.folder.exact == Handling::Redirect => {
+                Some(exact(profile, file, parent_path, b"index.html"))
+            }
+            found => Some(found),
+        }
     };
     let found = match profile.winner {
         Winner::AnyFolder if folder.is_some() => as_folder(),

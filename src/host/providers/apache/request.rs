@@ -214,8 +214,12 @@ impl Httpd<'_> {
             }
             Some(Entry::Folder(folder)) => {
                 // The fallback answers for a folder by answering for its index page.
-                let fallback =
-                    || self.indexes(walk).first().and_then(|_| self.fallback(walk, request));
+                let fallback = || {
+                    self.indexes(walk)
+                        .first()
+                        .filter(|_| walk.file.ends_with('/'))
+                        .and_then(|_| self.fallback(walk, request))
+                };
                 let found = self.index(walk, request).or_else(fallback);
                 found.unwrap_or_else(|| match walk.setting(|file| file.lists_folders) {
                     Some(true) => Answer::Unknown.into(),

@@ -101,8 +101,11 @@ impl Build {
                 is_copied || with_front_matter && self.config.filter.leaves_out(&path).is_none();
             if is_taken && !has_index && stem.len() == 6 && self.config.is_markdown(extension) {
                 let address = format!("/{folder}");
-                self.outputs.insert(written_file(&address, ".html"), Output::Built(path.clone()));
-                let source = self.sources.entry(path).or_default();
+                let source = self.sources.entry(path.clone()).or_default();
+                for old in source.written.iter().filter(|_| !is_copied) {
+                    self.outputs.remove(old);
+                }
+                self.outputs.insert(written_file(&address, ".html"), Output::Built(path));
                 (source.address, source.is_copied) = (Some(address), is_copied);
             }
         }
