@@ -58,7 +58,7 @@ fn htaccess_files(site: &Site) -> impl Iterator<Item = FileId> {
 
 fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
     let (site, base_url) = (setup.site, setup.base_url);
-    let prefix = readable(base_url.prefix()).trim_end_matches('/').to_owned();
+    let prefix = folder_path(base_url.prefix()).trim_end_matches('/').to_owned();
     let address = Address { url: base_url.url_of(b"/"), has_origin: base_url.has_origin(), prefix };
     let mut apache = Apache {
         address,
@@ -79,6 +79,11 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
     });
     apache.error_pages = pages.map(|file| site.path(file)).collect();
     Ok(Server::new(profile, Rules::default(), apache))
+}
+
+/// As Apache holds it: with a slash at each end, and no dots or doubled slashes.
+fn folder_path(path: &[u8]) -> String {
+    readable(&lookup::without_dots(&[path, b"/"].concat()).unwrap_or(vec![b'/'])).into_owned()
 }
 
 struct Apache {
@@ -108,7 +113,7 @@ impl Apache {
             remarks
                 .skip(span, Skipped::Dropped("rewrite rules need `RewriteEngine On`".to_owned()));
         }
-        let base = file.base.as_ref().map(|base| format!("{}/", base.trim_end_matches('/')));
+        let base = file.base.as_ref().map(|base| folder_path(base.as_bytes()));
         let is_missing = |base: &&String| site.find(base.as_bytes()).is_none();
         if let Some(base) = base
             .as_ref()

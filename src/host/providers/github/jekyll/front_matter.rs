@@ -11,6 +11,7 @@ pub(super) struct FrontMatter {
     pub date: Option<String>,
     pub published: Option<bool>,
     pub categories: Vec<String>,
+    pub category: Option<Vec<String>>,
     pub redirect_from: Vec<String>,
     pub redirect_to: Option<String>,
 }
@@ -38,17 +39,17 @@ impl FrontMatter {
 
     pub(super) fn of(values: &Yaml<'_>) -> Self {
         let get = |key: &str| values.as_mapping_get(key);
-        let mut categories = match get("categories").and_then(Yaml::as_str) {
+        let categories = match get("categories").and_then(Yaml::as_str) {
             Some(words) => words.split_whitespace().map(str::to_owned).collect(),
             None => texts(get("categories")),
         };
-        categories.extend(texts(get("category")));
         Self {
             permalink: get("permalink").and_then(text),
             slug: get("slug").and_then(text),
             date: get("date").and_then(text),
             published: get("published").and_then(flag),
             categories,
+            category: get("category").map(|value| texts(Some(value))),
             redirect_from: texts(get("redirect_from")),
             redirect_to: texts(get("redirect_to")).into_iter().next(),
         }
@@ -68,6 +69,7 @@ impl FrontMatter {
             } else {
                 self.categories
             },
+            category: self.category.or(defaults.category),
             redirect_from: if has_redirects { self.redirect_from } else { defaults.redirect_from },
             redirect_to: self.redirect_to.or(defaults.redirect_to),
         }

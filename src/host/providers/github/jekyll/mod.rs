@@ -125,9 +125,7 @@ impl Quirks for Jekyll {
                     Lookup::Opaque
                 }
 
-                found if found.file().is_some_and(|file| is_published_elsewhere(file)) => {
-                    Lookup::Nothing
-                }
+                found if found.file().is_some_and(is_published_elsewhere) => Lookup::Nothing,
                 // This may be a file that is left out, and that has a reason to give.
                 found => found,
             };

@@ -146,7 +146,9 @@ impl Source {
             }
             None => config.defaults(path, "pages"),
         };
-        let categories = [&defaults.categories[..], &own.categories].concat();
+        // `categories` add up, and a page's `category` replaces the default.
+        let category = own.category.as_deref().or(defaults.category.as_deref()).unwrap_or_default();
+        let categories = [&defaults.categories[..], &own.categories, category].concat();
         let values = FrontMatter { categories, ..own.or(&defaults) };
         if values.published == Some(false) && is_template && !config.shows_unpublished {
             return Self { left_out: Some(UNPUBLISHED), ..Self::default() };
