@@ -160,14 +160,27 @@ struct Redirect {
     from: Option<Spanned<String>>,
     #[serde(alias = "destination")]
     to: Option<Spanned<String>>,
-    /// A number, with or without quotes.
-    status: Option<toml::Value>,
+    status: Option<Status>,
     #[serde(default)]
     force: bool,
     #[serde(default, alias = "params", alias = "parameters")]
     query: BTreeMap<String, toml::Value>,
     #[serde(default)]
     conditions: toml::Table,
+}
+
+/// A number, with or without quotes.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Status(u16);
+
+impl TryFrom<toml::Value> for Status {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let number = text_of(value).trim_end_matches('!').parse();
+        number.map(Self).or(Err("invalid type: `status` must be a number such as 301"))
+    }
 }
 
 /// Returns whether Pretty URLs is on.
@@ -188,11 +201,7 @@ fn read_settings(reader: &mut Reader<'_>) -> Result<bool, String> {
             syntax,
             role,
         });
-        let draft =
-            match status.map(|status| text_of(status).trim_end_matches('!').parse()).transpose() {
-                Ok(status) => rule(from.get_ref(), to, status, reader),
-                Err(_) => dropped("its `status` is not a number"),
-            };
+        let draft = rule(from.get_ref(), to, status.map(|status| status.0), reader);
         let draft = draft.map(|draft| Draft {
             parameters: query.into_iter().map(|(key, value)| (key, text_of(value))).collect(),
             forced: force,
