@@ -98,3 +98,10 @@ fn the_advice_for_apache_keeps_a_live_url() {
     project.write("site/.htaccess", rule);
     project.check("site --published live.txt").finds(&[]);
 }
+
+#[test]
+fn line_ends_that_apache_does_not_know_are_named() {
+    let project =
+        Project::new(&[(".htaccess", "# Moved\rRedirect /was /\r"), ("index.html", &links("was"))]);
+    project.check(".").finds(&["missing-target was"]).says("CR alone");
+}

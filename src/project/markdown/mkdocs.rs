@@ -101,7 +101,7 @@ pub(super) fn load(project: &Project<'_>) -> Result<Box<dyn Flavor>, Error> {
     let reasons: HashMap<_, _> = at_source.iter().map(|it| (it.file, it.left_out)).collect();
     let sources = project.sources(move |_, file| *reasons.get(&file).unwrap_or(&Some(OUTSIDE)))?;
     let mut dialect = dialect(config.values());
-dialect.resolves_references |= doubts.files.is_some();
+    dialect.resolves_references |= doubts.files.is_some();
     Ok(Box::new(Docs { pages, dialect, sources, rooted: rooted.transpose()?, built, doubts }))
 }
 

@@ -106,6 +106,11 @@ impl Apache {
         let (label, folder) = (site.label(file), readable(&site.folder_of(file).path));
         let path = site.root().join(&label);
         let text = read(site, &site.real_path(file))?;
+        if text.trim_end().contains('\r') && !text.contains('\n') {
+            setup.notices.push(format!(
+                "{label} ends its lines with CR alone, so Apache reads it as one line"
+            ));
+        }
         let Parser { file, mut remarks, first_rule, .. } =
             Parser::parse(site, &self.address, &text, bytes_read);
         let inherited = Walk::new(site, &self.folders, &folder).setting(|above| above.engine_is_on);
