@@ -7,8 +7,8 @@ use url::Url;
 
 use crate::check::rendered::{Maker, Request, Snapshot, Visit};
 
-/// A page that shows no sign of life for this long hangs.
-const HANG: Duration = Duration::from_secs(15);
+/// A page hangs if it shows no sign of life for this many heartbeats of the browser.
+const HANG: u32 = 50;
 /// A page that still makes new requests this long after it has loaded is taken as it is.
 const RESTLESS: Duration = Duration::from_secs(10);
 /// So is one that has not even loaded by now.
@@ -38,6 +38,8 @@ pub(super) struct Load {
     last_activity: Instant,
     /// When the snapshot that is awaited was asked for.
     snapshot_asked: Option<Instant>,
+    /// The heartbeats since the page's last sign of life.
+    silent_beats: u32,
     requests: Vec<Request>,
     numbers: HashMap<Url, usize>,
     /// The addresses without their queries. Asking for one again is polling, and never ends.
@@ -57,6 +59,7 @@ impl Load {
             loaded: None,
             last_activity: now,
             snapshot_asked: None,
+            silent_beats: 0,
             requests: Vec::new(),
             numbers: HashMap::default(),
             paths: HashSet::default(),
@@ -96,7 +99,11 @@ impl Load {
     }
 
     pub(super) fn serve(&mut self, now: Instant) {
-        (self.is_served, self.last_activity) = (true, now);
+        (self.is_served, self.last_activity, self.silent_beats) = (true, now, 0);
+    }
+
+    pub(super) fn count_heartbeat(&mut self) {
+        self.silent_beats = self.silent_beats.saturating_add(1);
     }
 
     pub(super) fn commit(&mut self, now: Instant) {
@@ -115,15 +122,14 @@ impl Load {
 
     /// It does not wait for the load event, which a page that stops or tries to leave never has.
     pub(super) fn step(&mut self, now: Instant) -> Step {
-        let silent_since = self.snapshot_asked.unwrap_or(self.last_activity);
         if self.snapshot_asked.is_some() || !self.is_committed {
-            return if now - silent_since > HANG { Step::GiveUp } else { Step::Wait };
+            return if self.silent_beats >= HANG { Step::GiveUp } else { Step::Wait };
         }
         let patience = if self.unfinished.is_empty() { Duration::ZERO } else { STRAGGLER };
-        if now - silent_since < self.wait + patience && !self.is_restless(now) {
+        if now - self.last_activity < self.wait + patience && !self.is_restless(now) {
             return Step::Wait;
         }
-        self.snapshot_asked = Some(now);
+        (self.snapshot_asked, self.silent_beats) = (Some(now), 0);
         Step::TakeSnapshot
     }
 
@@ -205,13 +211,15 @@ mod tests {
     }
 
     #[test]
-    fn a_page_hangs_before_it_is_shown_or_after() {
+    fn a_page_hangs_by_heartbeats_and_not_by_the_clock() {
         let (mut load, at) = started();
-        assert_eq!([load.step(at(150)), load.step(at(151))], [Step::Wait, Step::GiveUp]);
-
-        let (mut load, at) = started();
+        (1..HANG).for_each(|_| load.count_heartbeat());
+        assert_eq!(load.step(at(900)), Step::Wait);
         load.commit(at(0));
-        load.finish_loading(at(0));
-        assert_eq!([load.step(at(10)), load.step(at(161))], [Step::TakeSnapshot, Step::GiveUp]);
+        assert_eq!(load.step(at(900)), Step::TakeSnapshot);
+        load.count_heartbeat();
+        assert_eq!(load.step(at(900)), Step::Wait);
+        (1..HANG).for_each(|_| load.count_heartbeat());
+        assert_eq!(load.step(at(900)), Step::GiveUp);
     }
 }

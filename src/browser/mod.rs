@@ -2,6 +2,7 @@
 
 mod events;
 mod find;
+mod heartbeat;
 mod load;
 mod process;
 mod protocol;

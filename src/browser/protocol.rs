@@ -15,9 +15,9 @@ use tokio::time::timeout;
 use crate::model::interrupt;
 
 /// How long the browser itself may take to answer. No page can hold it up.
-const TIME_TO_ANSWER: Duration = Duration::from_mins(1);
+pub(super) const TIME_TO_ANSWER: Duration = Duration::from_mins(1);
 /// How often a wait looks at the clock and for Ctrl-C.
-pub(super) const TICK: Duration = Duration::from_millis(15);
+const TICK: Duration = Duration::from_millis(15);
 
 pub(super) type Message = chromiumoxide::types::Message<Envelope>;
 

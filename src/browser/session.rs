@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::events::{Event, Paused, Requested, Target, purpose};
-use super::load::Step;
+use super::heartbeat::Heartbeat;
+use super::load::{Load, Step};
 use super::protocol::{self, Message, Protocol};
 use super::tab::{self, Tab};
 use crate::check::rendered::{Maker, Purpose, Reply, Request, Snapshot, Visit};
@@ -45,7 +46,9 @@ impl<'a> Session<'a> {
         self.protocol
             .call("Target.setAutoAttach", tab::attach_to(["shared_worker", "service_worker"]))?;
         let (mut waiting, mut left) = (pages.iter().enumerate(), pages.len());
+        let mut heartbeat = Heartbeat::new();
         while left > 0 {
+            heartbeat.keep_up(self.protocol)?;
             // Silence means nothing while messages wait to be read.
             if !self.protocol.has_backlog() {
                 self.look_at_the_clock();
@@ -64,6 +67,12 @@ impl<'a> Session<'a> {
                 left -= 1;
             }
             match self.protocol.receive()? {
+                Some(Message::Response(response)) if heartbeat.hear(response.id) => {
+                    self.tabs
+                        .iter_mut()
+                        .flat_map(|tab| &mut tab.load)
+                        .for_each(Load::count_heartbeat);
+                }
                 Some(Message::Response(response)) => self.on_response(response),
                 Some(Message::Event(mut envelope)) => {
                     let session = envelope.session.take().unwrap_or_default();
