@@ -146,7 +146,14 @@ pub(crate) fn missing_anchor(
     } else if let Some(other) = other_page {
         let site = &server.site;
         let by_folder = site.name(other) == b"index.html" && !ask.href.contains(".htm");
-        let path = if by_folder { site.folder_of(other).path.clone() } else { site.path(other) };
+        let mut path =
+            if by_folder { site.folder_of(other).path.clone() } else { site.path(other) };
+        if is_markdown && !by_folder {
+            // A generator serves the page at a route, which may not be the file's path.
+            path = server.host.address_of(site, other);
+            let route = path.strip_suffix(b".html").filter(|_| server.host.has_clean_urls());
+            path.truncate(route.map_or(path.len(), <[u8]>::len));
+        }
         let href = respell(ask, &lookup, &path, Route::Shortest).map(|href| href + fragment);
         (Some(AnchorClue::OnlyOn(server.show(&site.path(other)))), href, Safety::Guess)
     } else {

@@ -198,3 +198,18 @@ fn a_branch_on_github_pages_needs_no_flag() {
     .check("")
     .finds(&["missing-target ./a.png", "missing-fragment far/#none"]);
 }
+
+#[test]
+fn a_move_keeps_each_link_in_its_own_form() {
+    let project = repository(&[
+        ("book.toml", ""),
+        ("README.md", "[a](src/two.md)"),
+        ("src/SUMMARY.md", "- [a](one.md)\n- [b](two.md)"),
+        ("src/one.md", "[a](two.md#b) [b](two.html)"),
+        ("src/two.md", "# B\n[a](one.md)"),
+    ]);
+    project.run("--markdown --move src/two.md src/far/three.md").exits(0);
+    assert_eq!(project.read("README.md"), "[a](src/far/three.md)");
+    assert_eq!(project.read("src/one.md"), "[a](far/three.md#b) [b](far/three.html)");
+    assert_eq!(project.read("src/far/three.md"), "# B\n[a](../one.md)");
+}

@@ -114,7 +114,7 @@ impl<'a> Walk<'a> {
                 self.add_to_heading(Piece::Text, self.text[span.clone()].into());
                 self.add_code(span);
             }
-            Event::Html(_) => self.read.html.push(span),
+            Event::Html(_) => self.add_html(span),
             Event::InlineHtml(_) if self.open_images > 0 => {}
             Event::InlineHtml(tag) => self.inline_html(&tag, span),
             Event::SoftBreak | Event::HardBreak => self.add_to_heading(Piece::Text, "\n".into()),
@@ -196,6 +196,17 @@ impl<'a> Walk<'a> {
             match self.code_element.take() {
                 Some(start) if is_end => self.add_code(start..span.end),
                 open => self.code_element = open.or((!is_end).then_some(span.start)),
+            }
+        }
+        self.add_html(span);
+    }
+
+    fn add_html(&mut self, span: Range<usize>) {
+        if self.dialect.slugs == Slugs::Github {
+            for (level, words) in raw_html::headings(self.text, span.clone()) {
+                let mut heading = Heading::new(level, "");
+                heading.push(Piece::Text, words.into());
+                self.read.headings.push(heading);
             }
         }
         self.read.html.push(span);

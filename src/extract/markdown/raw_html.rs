@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::dialect::Dialect;
+use crate::extract::{Syntax, characters};
 
 /// GitHub shows these as text, or removes them.
 const FILTERED: &str =
@@ -35,6 +36,27 @@ pub(super) fn alone(text: &str, pieces: &[Range<usize>], dialect: &Dialect) -> S
         }
     }
     html
+}
+
+/// The level and the text of each `<h1>` to `<h6>` that opens in `piece`.
+pub(super) fn headings(text: &str, piece: Range<usize>) -> impl Iterator<Item = (u8, String)> {
+    const LONGEST: usize = 2_000;
+    text[piece.clone()].match_indices('<').filter_map(move |(at, _)| {
+        let rest = &text[piece.start + at..];
+        let &[b'<', b'h' | b'H', level @ b'1'..=b'6', b'>' | ..=b' ', ..] = rest.as_bytes() else {
+            return None;
+        };
+        let mut words = String::new();
+        for tag_and_text in rest[..rest.floor_char_boundary(LONGEST)].split('<').skip(1) {
+            match tag_and_text.as_bytes() {
+                [b'/', b'h' | b'H', b'1'..=b'6', ..] => return Some((level - b'0', words)),
+                _ => words.extend(
+                    characters(tag_and_text.split_once('>')?.1, Syntax::Markup).map(|it| it.0),
+                ),
+            }
+        }
+        None
+    })
 }
 
 /// A comment that opens in a block of HTML runs on over blank lines, and hides the Markdown there.

@@ -135,6 +135,13 @@ fn each_renderer_has_its_own_anchors() {
 }
 
 #[test]
+fn some_headings_are_only_one_renderers() {
+    let text = "<h2 align=center><b>Q</b> &amp; A</h2>\n\n## Q & A\n\n#Tight\n";
+    assert_eq!(read(text, &Dialect::GITHUB).found.anchors, ["q--a", "q--a-1"]);
+    assert_eq!(read(text, &Dialect::MKDOCS).found.anchors, ["q-a", "tight"]);
+}
+
+#[test]
 fn nesting_has_a_limit() {
     for opener in ["- ", ">", "1. > "] {
         let nested = |depth| opener.repeat(depth) + "[a](b)";
@@ -147,7 +154,7 @@ fn nesting_has_a_limit() {
 fn any_mix_of_syntax_gives_spans_inside_the_file() {
     let pieces: Vec<_> = "[|]|(|)|](|[a](b)|![|<|>|<a href=\"|\"|'|<Link to=|/>|{|}|{{|}}|{%|%}|\
         {% raw %}|{% link é %}|{{#include |{/*|*/}|`|```|\n|\n\n|\r\n|    |\t|> |- |# |{#é}|!!! a|:::|\
-        : |<!--|-->|é|\\|&amp;|$|[a]: |[a]|import |http://a| |---\n|<<< |<div markdown>|\0"
+        : |<!--|-->|é|\\|&amp;|$|[a]: |[a]|import |http://a| |---\n|<<< |<h1>|</h1>|#|<div markdown>|\0"
         .split('|')
         .collect();
     let mut random = fastrand::Rng::with_seed(14);

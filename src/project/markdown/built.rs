@@ -1,6 +1,6 @@
 //! The site that a generator would build, as far as its sources show.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Start;
 use super::ask::Ask;
@@ -18,8 +18,9 @@ pub(super) struct Built {
     pub server: Server,
     /// Where a browser shows each page.
     addresses: HashMap<FileId, String>,
-    /// Paths that have no source file. A final `*` stands for any text.
-    made: Vec<String>,
+    /// Paths that have no source file, and the beginnings of more.
+    made: HashSet<Vec<u8>>,
+    made_below: HashSet<Vec<u8>>,
 }
 
 impl Built {
@@ -33,11 +34,17 @@ impl Built {
         server.base_url = base_url.unwrap_or(server.base_url);
         let pages = files.iter().filter(|it| it.left_out.is_none() && project.is_markdown(it.file));
         let addresses = pages.map(|page| (page.file, page.address.clone())).collect();
-        Ok(Self { server, addresses, made: Vec::new() })
+        Ok(Self { server, addresses, made: HashSet::default(), made_below: HashSet::default() })
     }
 
+    /// A final `*` stands for any text.
     pub(super) fn also_makes(&mut self, paths: impl IntoIterator<Item = impl Into<String>>) {
-        self.made.extend(paths.into_iter().map(Into::into));
+        for path in paths.into_iter().map(Into::<String>::into) {
+            match path.strip_suffix('*') {
+                Some(start) => self.made_below.insert(start.into()),
+                None => self.made.insert(path.into()),
+            };
+        }
     }
 
     pub(super) fn show_at(&mut self, page: FileId, address: String) {
@@ -53,10 +60,8 @@ impl Built {
     }
 
     pub(super) fn makes(&self, path: &[u8]) -> bool {
-        self.made.iter().any(|made| match made.strip_suffix('*') {
-            Some(start) => path.starts_with(start.as_bytes()),
-            None => path == made.as_bytes() || path.strip_suffix(b"/") == Some(made.as_bytes()),
-        })
+        self.made.contains(path.strip_suffix(b"/").unwrap_or(path))
+            || self.made_below.iter().any(|start| path.starts_with(start))
     }
 
     /// The site path that a link leads to from its page, if that is inside the site.

@@ -125,9 +125,10 @@ impl Flavor for Book {
         let (address, site) = (ask.page_path(), &ask.repository.site);
         let names_file = !ask.is_absolute() && ask.finds_file(site, &address);
         match self.built.target(ask) {
-            // Books that are published side by side link to each other's chapters and output.
-            None if names_file && ask.names_asset() => Start::on(&self.sources, address),
+            // Any other link above the book may reach another book on the same server.
+            None if names_file => Start::on(&self.sources, address),
             Some(path) if ask.names_markdown() => {
+                // mdBook only changes the extension, so the page need not come from this file.
                 let page = [path.strip_suffix(b".md").unwrap_or(&path), b".html"].concat();
                 let is_served = self.built.server.serves(&page) || self.built.makes(&page);
                 if !names_file && self.indexes.has_file(&path) && !ask.is_absolute() {

@@ -159,7 +159,13 @@ impl Renderers {
         };
         flavor.doubt(problem).or_else(|| {
             let Problem::MissingAnchor { anchor, .. } = problem else { return None };
-            let (&target, (_, dialect)) = self.pages.get_key_value(&target?)?;
+            let target = target.filter(|target| target.index() < self.site.file_count())?;
+            let dialect = match self.pages.get(&target) {
+                Some((_, dialect)) => dialect,
+                // A page of HTML may be a template.
+                None if self.site.format(target).is_page() => &Dialect::ANY,
+                None => return None,
+            };
             let may_have = self.origins.may_have(&self.site, (target, dialect), anchor);
             may_have.then_some("to anchors in generated content")
         })

@@ -50,11 +50,12 @@ impl Project<'_> {
     /// sources may also lie in the project's folder itself.
     pub(super) fn source_folder(&self, key: &str, usual: &str) -> String {
         let folder = self.subfolder(self.config.text(key).unwrap_or(usual));
-        if self.has(&folder) || self.config.path.is_absolute() {
-            folder
-        } else {
-            self.folder.clone()
-        }
+        if self.has(&folder) || self.has_config() { folder } else { self.folder.clone() }
+    }
+
+    /// False where only `--flavor` says which generator it is.
+    pub(super) fn has_config(&self) -> bool {
+        self.config.path.is_absolute()
     }
 
     pub(super) fn has(&self, path: &str) -> bool {

@@ -22,6 +22,14 @@ pub(super) fn lines(text: &str, out: &mut Rewrite) {
         let span = span_of(text, line);
         if holds_markdown(line) {
             out.insert(span.start, FILLER);
+        } else if let Some(title) = line.strip_prefix('#').map(|rest| rest.trim_start_matches('#'))
+        {
+            // A heading needs no space after its marks.
+            if title.starts_with(char::is_alphanumeric)
+                && text[..span.start].chars().next_back().is_none_or(|c| c == '\n')
+            {
+                out.insert(span_of(text, title).start, " ");
+            }
         } else if line.starts_with("{:") && line.ends_with('}') {
             // An attribute list ends its block, so a definition may follow at once.
             out.insert(span.end, "\n");

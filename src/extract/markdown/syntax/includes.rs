@@ -44,6 +44,7 @@ pub(super) fn mdbook(text: &str, out: &mut Rewrite) {
 /// A path may be followed by `#region` or `{lines}`, and that of a snippet by `[title]`.
 pub(super) fn vitepress(text: &str, out: &mut Rewrite) {
     for line in prose_lines(text) {
+        out.notes.has_generated_content |= line.starts_with("<script");
         let comment = line.strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
         let included = comment.and_then(|comment| comment.trim().strip_prefix("@include:"));
         let Some(argument) = included.or(line.strip_prefix("<<< ")).map(str::trim) else {
