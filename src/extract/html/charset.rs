@@ -2,9 +2,9 @@
 
 use encoding_rs::Encoding;
 
+use super::attributes::Spans;
 use super::names::{Attribute, Element};
 use super::pieces::{Piece, pieces};
-use super::tag::Spans;
 use crate::extract::encoding::{declared, parameter};
 
 /// The standard looks this far for `<meta>`. Browsers go on while they are in the head.

@@ -1,6 +1,6 @@
 //! Gathers what a page's elements hold. Every markup parser feeds one of these.
 
-use super::Nesting;
+use super::Inherited;
 use crate::extract::css;
 use crate::extract::link::{Extracted, Link, Mapping, Role, Value};
 use crate::model::place::Locator;
@@ -17,7 +17,7 @@ pub(in crate::extract) enum Zone {
 
 pub(in crate::extract) struct Collector<'a> {
     pub document: &'a str,
-    pub nesting: Nesting,
+    pub inherited: Inherited,
     /// In XML, the text of `<style>` and `<script>` has escapes and CDATA sections.
     pub is_xml: bool,
     /// Where the element at hand is.
@@ -35,7 +35,7 @@ pub(in crate::extract) struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub(in crate::extract) fn new(document: &'a str, nesting: Nesting) -> Self {
+    pub(in crate::extract) fn new(document: &'a str, inherited: Inherited) -> Self {
         // Sized for a typical page, so that the lists seldom have to grow.
         let room = (document.len() / 256).min(1024);
         let found = Extracted {
@@ -45,7 +45,7 @@ impl<'a> Collector<'a> {
         };
         Self {
             document,
-            nesting,
+            inherited,
             is_xml: false,
             zone: Zone::Checked,
             in_shadow_tree: false,

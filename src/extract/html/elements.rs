@@ -1,8 +1,8 @@
 //! Which attributes of which elements are links.
 
+use super::attributes::{Attributes, Spans};
 use super::collector::{Collector, Zone};
 use super::names::{Attribute, Element, Namespace};
-use super::tag::{Attributes, Spans};
 use super::{content, refresh, relations, scripts, srcdoc, srcset};
 use crate::extract::escapes::unescape_markup;
 use crate::extract::link::{Link, Role, Value};

@@ -1,6 +1,7 @@
 //! HTML pages. html5ever is the authority on what a page means. A faster scanner reads the pages
 //! that it is sure of, and both hand their elements to one collector.
 
+pub(super) mod attributes;
 pub(super) mod charset;
 pub(super) mod collector;
 mod content;
@@ -27,14 +28,14 @@ use super::{Extracted, Parser, Reader};
 
 /// What a page hands down to the pages in its `srcdoc` attributes.
 #[derive(Clone, Copy)]
-pub(super) struct Nesting {
+pub(super) struct Inherited {
     pub parser: Parser,
     /// How many frames are around the page.
     pub frames: u8,
 }
 
 pub(super) fn parse(text: &str, parser: Parser) -> Result<(Extracted<'_>, Reader), String> {
-    let (page, reader) = collect(text, Nesting { parser, frames: 0 })?;
+    let (page, reader) = collect(text, Inherited { parser, frames: 0 })?;
     Ok((page.finish()?, reader))
 }
 
@@ -42,19 +43,21 @@ pub(super) fn parse_with_includes(
     text: &str,
     parser: Parser,
 ) -> Result<(Extracted<'_>, Reader), String> {
-    let (mut page, reader) = collect(text, Nesting { parser, frames: 0 })?;
+    let (mut page, reader) = collect(text, Inherited { parser, frames: 0 })?;
     page.zone = collector::Zone::Checked;
     includes::collect(&mut page);
     Ok((page.finish()?, reader))
 }
 
-fn collect(text: &str, nesting: Nesting) -> Result<(Collector<'_>, Reader), String> {
-    let scanned = match nesting.parser {
-        Parser::Auto => scanner::scan(Collector::new(text, nesting)),
+fn collect(text: &str, inherited: Inherited) -> Result<(Collector<'_>, Reader), String> {
+    let scanned = match inherited.parser {
+        Parser::Auto => scanner::scan(Collector::new(text, inherited)),
         Parser::Html5ever => Err("--parser html5ever"),
     };
     match scanned {
         Ok(page) => Ok((page, Reader::Scanner)),
-        Err(reason) => Ok((tree::parse(Collector::new(text, nesting))?, Reader::Html5ever(reason))),
+        Err(reason) => {
+            Ok((tree::parse(Collector::new(text, inherited))?, Reader::Html5ever(reason)))
+        }
     }
 }

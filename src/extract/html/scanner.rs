@@ -3,10 +3,11 @@
 //! Wherever tree construction could drop an element, or change how the text after it is
 //! tokenized, the scanner declines and html5ever reads the page.
 
+use super::attributes::Spans;
 use super::collector::{Collector, Zone, switch};
 use super::elements;
 use super::names::{Attribute, Element, Namespace};
-use super::tag::{self, Spans, Tag};
+use super::tag::{self, Tag};
 use crate::extract::search;
 
 /// What the scanner met that only a tree builder can judge.

@@ -1,9 +1,10 @@
 //! What a page holds for scripts: `<script>` elements, event handlers and lazy-loading attributes.
 
+use super::attributes::Attributes;
 use super::collector::{Collector, Zone};
 use super::names::{Attribute, Element, Namespace, is_handler};
 use super::relations::lowercase;
-use super::tag::{self, Attributes};
+use super::tag;
 use super::{content, srcset};
 use crate::extract::hint::{names_a_file, names_a_resource};
 use crate::extract::json::{import_map, linked_data};

@@ -1,15 +1,15 @@
 //! The page inside `<iframe srcdoc>`. Its addresses resolve as those of the page around it do.
 
-use super::Nesting;
+use super::Inherited;
 use super::collector::{Collector, Zone};
 use crate::extract::link::{Link, Role, Value};
 
 const DEEPEST: u8 = 8;
 
 pub(super) fn collect<'a>(page: &mut Collector<'a>, markup: &Value<'a>) {
-    let nesting = Nesting { frames: page.nesting.frames + 1, ..page.nesting };
-    let parsed = match nesting.frames {
-        ..=DEEPEST => super::collect(&markup.text, nesting).and_then(|(inner, _)| inner.finish()),
+    let inherited = Inherited { frames: page.inherited.frames + 1, ..page.inherited };
+    let parsed = match inherited.frames {
+        ..=DEEPEST => super::collect(&markup.text, inherited).and_then(|(inner, _)| inner.finish()),
         _ => Err(format!("`srcdoc` is nested deeper than the limit of {DEEPEST}")),
     };
     let inner = match parsed {

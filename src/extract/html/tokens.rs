@@ -16,10 +16,11 @@ use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
 use html5ever::{QualName, TokenizerResult, local_name, ns};
 use markup5ever_rcdom::Handle;
 
+use super::attributes::Spans;
 use super::collector::switch;
 use super::metered_dom::MeteredDom;
 use super::names::{Attribute, Element};
-use super::tag::{self, Spans};
+use super::tag;
 use crate::extract::css;
 use crate::model::limits;
 use crate::model::wording::grouped;

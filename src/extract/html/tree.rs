@@ -6,10 +6,10 @@ use foldhash::HashSet;
 use html5ever::ns;
 use markup5ever_rcdom::{Handle, NodeData};
 
+use super::attributes::Attributes;
 use super::collector::{Collector, Zone};
 use super::elements;
 use super::names::{Attribute, Element, Namespace};
-use super::tag::Attributes;
 use super::tokens;
 use crate::extract::escapes::Syntax;
 use crate::extract::link::Value;

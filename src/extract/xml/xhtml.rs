@@ -2,11 +2,11 @@
 
 use super::walk::Elements;
 use crate::extract::Parser;
-use crate::extract::html::Nesting;
+use crate::extract::html::Inherited;
+use crate::extract::html::attributes::Spans;
 use crate::extract::html::collector::{Collector, Zone};
 use crate::extract::html::elements;
 use crate::extract::html::names::{Attribute, Element, Namespace};
-use crate::extract::html::tag::Spans;
 use crate::extract::link::{Extracted, Link, Role};
 
 pub(in crate::extract) fn page(document: &str, parser: Parser) -> Result<Extracted<'_>, String> {
@@ -18,7 +18,7 @@ pub(in crate::extract) fn page(document: &str, parser: Parser) -> Result<Extract
 /// It keeps the anchors up to the fault, and has no links.
 pub(in crate::extract) fn svg(document: &str, parser: Parser) -> Extracted<'_> {
     let mut xml = Elements::new(document);
-    let mut page = Collector::new(document, Nesting { parser, frames: 0 });
+    let mut page = Collector::new(document, Inherited { parser, frames: 0 });
     page.is_xml = true;
     let walked = walk(&mut xml, &mut page);
     page.switches = std::mem::take(&mut xml.switches);
