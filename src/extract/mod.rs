@@ -18,10 +18,9 @@ pub(crate) use self::encoding::{Decoded, declares_encoding, decode};
 pub(crate) use self::escapes::{Syntax, characters};
 pub(crate) use self::html::outline::{heading_anchors, is_whole_page};
 #[cfg(any(test, fuzzing))]
-pub(crate) use self::html::refresh;
-pub(crate) use self::html::srcset;
+pub(crate) use self::html::{refresh, srcset};
 pub(crate) use self::json::{json_link, json_objects};
-pub(crate) use self::link::{Extracted, Link, Mapping, Role};
+pub(crate) use self::link::{Extracted, Link, Role};
 pub(crate) use self::script::with_guarded_script;
 pub(crate) use self::xml::feed::{is_feed, root_name};
 use crate::model::Format;

@@ -30,7 +30,7 @@ use super::{Extracted, Parser, Reader};
 #[derive(Clone, Copy)]
 pub(super) struct Inherited {
     pub parser: Parser,
-    /// How many frames are around the page.
+    /// How many `srcdoc` frames are around the page.
     pub frames: u8,
 }
 
