@@ -89,6 +89,11 @@ impl<'a> Openers<'a> {
     /// The first `<` at or after `from` that has not been returned.
     #[inline(always)]
     pub(super) fn next_from(&mut self, from: usize) -> Option<usize> {
+        // After a script or a long attribute, the blocks in between need no look.
+        if from >= self.block + Self::BLOCK {
+            self.block = from;
+            self.ahead = Self::in_block(self.bytes.get(from..)?);
+        }
         loop {
             while self.ahead == 0 {
                 self.block += Self::BLOCK;

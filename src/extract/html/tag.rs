@@ -8,6 +8,8 @@ use crate::extract::search::{find, short_word};
 
 const CLASS: &[u8; 8] = b" class=\"";
 
+const HREF: &[u8; 7] = b" href=\"";
+
 const SPACE: u8 = 1;
 const SLASH: u8 = 2;
 const CLOSE: u8 = 4;
@@ -98,7 +100,7 @@ pub(super) fn read_each(bytes: &[u8], start: usize, mut each: impl FnMut(Written
         name(bytes, start, SPACE | SLASH | CLOSE, Element::from_word, Element::from_any_case)?;
     let name_span = start..at;
     loop {
-        // Most often the tag ends here or has a class, so those two are tried first.
+        // Most often the tag ends here, or has a `class` or an `href`, so those are tried first.
         match bytes[at..] {
             [b'>', ..] => {
                 return Some(Tag { element, name: name_span, end: at + 1, self_closing: false });
@@ -107,6 +109,12 @@ pub(super) fn read_each(bytes: &[u8], start: usize, mut each: impl FnMut(Written
                 let (name, value) = (at + 1..at + CLASS.len() - 2, at + CLASS.len());
                 at = find(bytes, value, b'"')? + 1;
                 each(Written { known: Attribute::Other, name, value: value..at - 1 });
+                continue;
+            }
+            ref rest if rest.starts_with(HREF) => {
+                let (name, value) = (at + 1..at + HREF.len() - 2, at + HREF.len());
+                at = find(bytes, value, b'"')? + 1;
+                each(Written { known: Attribute::Href, name, value: value..at - 1 });
                 continue;
             }
             _ => {}
