@@ -47,6 +47,7 @@ const UNATTENDED: &[&str] = &[
     "--use-mock-keychain",
     // A desktop's width, since pages choose their menus and images by it.
     "--window-size=1280,900",
+    "--screen-info={1280x900}",
     // Every tab runs as if it were in front.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -66,6 +67,13 @@ const DISABLED_FEATURES: &[&str] = &[
     "RenderDocument",
     "PaintHolding",
     "SpareRendererForSitePerProcess",
+    // The browser's own address bar, which would take a process for each tab.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "InitialWebUI",
+    "WebUIReloadButton",
+    "PreloadTopChromeWebUI",
 ];
 
 pub(super) struct Process {

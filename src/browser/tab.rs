@@ -38,7 +38,13 @@ impl Tab {
             result[field].as_str().map(str::to_owned).ok_or(format!("{method} gave no {field}"))
         };
         let context = call("Target.createBrowserContext", json!({}), "browserContextId")?;
-        let blank = json!({ "url": "about:blank", "browserContextId": context });
+        // Drawing a toolbar, even unseen, would take a third of the time.
+        let blank = json!({
+            "url": "about:blank",
+            "browserContextId": context,
+            "newWindow": true,
+            "windowState": "fullscreen",
+        });
         let frame = call("Target.createTarget", blank, "targetId")?;
         let session = call(
             "Target.attachToTarget",

@@ -3,6 +3,7 @@
 mod browser;
 mod review;
 mod serve;
+mod suspect;
 #[cfg(test)]
 mod tests;
 mod written;
@@ -16,7 +17,8 @@ use url::Url;
 pub(crate) use self::browser::{Browser, Maker};
 #[cfg(any(test, feature = "browser"))]
 pub(crate) use self::browser::{Purpose, Reply, Request, Snapshot, Visit};
-use self::review::{Review, Reviewer, Suspect};
+use self::review::{Review, Reviewer};
+use self::suspect::Suspect;
 use self::written::{Subject, settled_subjects};
 use super::Setup;
 use super::place::Placed;

@@ -7,13 +7,14 @@ use url::Url;
 
 use super::browser::{Maker, Purpose, Request, Snapshot, Visit};
 use super::serve::as_link;
+use super::suspect::Suspect;
 use super::written::{Subject, applies_in_a_browser, wanted_anchor};
 use crate::check::Setup;
 use crate::diagnose::{self, Diagnoser};
 use crate::extract::{self, Link, Role};
 use crate::graph::{Anchors, Ask, Destination, Lookup, Opened, Presence, Viewpoint, look_up};
-use crate::model::place::{Locator, Position};
-use crate::model::{Diagnosis, Problem, Safety, Syntax, Written, decode_path, readable};
+
+use crate::model::{Problem, decode_path, readable};
 use crate::project::Deployment;
 use crate::project::generators::{self, Generator};
 use crate::resolve::{Href, Target, split_fragment};
@@ -30,22 +31,6 @@ pub(super) struct Review {
     pub suspects: Vec<Suspect>,
     /// The origins of other sites that it asked in vain.
     pub refused: Vec<String>,
-}
-
-/// A fault, unless the static reading has it too, or another page's script draws its anchor.
-pub(super) struct Suspect {
-    pub subject: Subject,
-    pub maker: Maker,
-    pub href: String,
-    /// Empty for a link to another site, until that is asked.
-    pub problems: Vec<Arc<Diagnosis>>,
-    pub external_url: Option<Arc<str>>,
-    /// The ignores' `target` globs that match.
-    pub globs: Box<[usize]>,
-    /// How the browser came to it, in words.
-    pub source: String,
-    /// The inline script that asked for it.
-    pub written: Option<Written>,
 }
 
 pub(super) struct Reviewer<'a> {
@@ -150,17 +135,13 @@ impl<'a> Page<'a> {
             (Destination::External(_), _) => {
                 self.review.refused.push(request.url.origin().ascii_serialization());
             }
+            // A page that is only fetched ahead of time loads nothing.
+            _ if ask.role == Role::Reference => {}
             (destination, _) => self.review.parts.extend(destination.file()),
         }
-        let Some(number) = suspect else { return };
-        let Some((script, position)) = &request.script else { return };
-        let is_inline = script == self.url;
-        let written = is_inline.then(|| inline_place(self.opened.text, *position)).flatten();
-        let name = readable(&decode_path(script.path())).into_owned();
-        let Position { line, column } = position;
-        let suspect = &mut self.review.suspects[number];
-        (suspect.source, suspect.written) =
-            (format!("requested by {name}:{line}:{column}"), written);
+        if let Some((number, script)) = suspect.zip(request.script.as_ref()) {
+            self.review.suspects[number].trace(script, self.url, self.opened.text);
+        }
     }
 
     /// Gives where a link leads, and its number among the suspects if it is one. A request has a `maker`.
@@ -238,17 +219,6 @@ impl<'a> Page<'a> {
     }
 }
 
-impl Suspect {
-    /// The diagnosis with how the browser came to it. No file has the link, so nothing can be edited.
-    pub(super) fn explain(&self, known: &Diagnosis) -> Arc<Diagnosis> {
-        let mut diagnosis = known.clone();
-        diagnosis.message = format!("{} ({})", known.message, self.source);
-        diagnosis.href = Some(self.href.clone());
-        diagnosis.suggestion.iter_mut().for_each(|suggestion| suggestion.safety = Safety::Manual);
-        diagnosis.into()
-    }
-}
-
 /// What an inline script names is known better from its requests.
 fn is_in_script(role: Role) -> bool {
     role.starts_at_page() || matches!(role, Role::Import | Role::Worker)
@@ -268,28 +238,5 @@ fn role(request: &Request) -> Role {
             let is_page = !name.contains(&b'.') || Format::of(name).is_page();
             if is_page { Role::Reference } else { Role::Asset }
         }
-    }
-}
-
-fn inline_place(text: &str, Position { line, column }: Position) -> Option<Written> {
-    let start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
-    let mut units = 0;
-    let (offset, _) = text[start..].char_indices().find(|(_, character)| {
-        units += character.len_utf16();
-        units >= column
-    })?;
-    let span = start + offset..start + offset;
-    Some(Written { place: Locator::new(text).place(&span), span, syntax: Syntax::Plain })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_browsers_column_counts_an_emoji_twice() {
-        let place = |line, column| inline_place("a\r\n🍎 fetch()", Position { line, column });
-        assert_eq!(place(2, 4).map(|at| at.place.position), Some(Position { line: 2, column: 3 }));
-        assert!(place(3, 1).is_none());
     }
 }
