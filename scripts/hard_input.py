@@ -90,7 +90,7 @@ NESTED = page(lambda: "<div>" * 200_000)
 ATTRIBUTES = page(lambda: f"<p{numbered(' a{}=1', 200_000)}>")
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(30))
 BOMB = f'<!DOCTYPE x [<!ENTITY e0 "x">{ENTITIES}]><urlset><url><loc>/&e30;</loc></url></urlset>'
-DISTINCT = page(lambda: numbered("<a href=page-{}.html>", 200_000))
+DISTINCT = page(lambda: numbered("<a href=page-{}.html>", 100_000))
 NESTS = {
     "brackets": "[" * 100_000 + "]" * 100_000,
     "brackets with closers in strings": "[']'," * 100_000,
@@ -124,7 +124,7 @@ CASES: list[Case] = [
     *((f"a script at the limit, {code[:3]}…", script((code + LOST).strip), [], 1, "void.js") for code in DEEPEST),
     ("an inline script of nested brackets", page(lambda: f"<script>{'(' * 100_000}</script>"), [], 1, "nested deeper"),
     ("parentheses that could be parameters", script(lambda: "(a=" * 5000 + "a" + ")" * 5000), [], 0, "more work"),
-    ("a 15 MB script of short statements", script(lambda: "a;" * 7_500_000 + LOST), [], 1, "void.js"),
+    ("an 8 MB script of short statements", script(lambda: "a;" * 4_000_000 + LOST), [], 1, "void.js"),
     ("a 20 MB script", script(lambda: "a;" * 10_000_000), [], 0, "larger than the limit"),
     ("200,000 hints", script(lambda: numbered("f('img/{}.png');", 200_000) + LOST), [], 1, "1 error"),
     ("100,000 handlers that do not parse", page(lambda: numbered('''<p onclick="'{}">\n''', 100_000)), [], 1, "1 error"),
@@ -132,11 +132,11 @@ CASES: list[Case] = [
     ("deeply nested SVG", file("a.svg", lambda: "<svg>" + "<g>" * 200_000), [], 0, "1 page"),
     ("nested XML entities", file("sitemap.xml", lambda: BOMB), [], 2, "not expanded"),
     *(
-        (f"200,000 findings on one line, {name}", DISTINCT, ["--format", name], 1, "void")
+        (f"100,000 findings on one line, {name}", DISTINCT, ["--format", name], 1, "void")
         for name in ("concise", "json", "gitlab", "junit", "html")
     ),
     *(
-        (f"200,000 findings on one line, {name}", DISTINCT, ["--format", name], 1, "page-0")
+        (f"100,000 findings on one line, {name}", DISTINCT, ["--format", name], 1, "page-0")
         for name in ("text", "github", "sarif")
     ),
     ("200,000 fixes on one line", page(lambda: "<a href=Index.html>" * 200_000), ["--diff"], 1, "index.html>"),

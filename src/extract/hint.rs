@@ -21,6 +21,10 @@ fn path(text: &str) -> Option<&str> {
 
 /// Whether the text ends in a file's extension, before any query.
 pub(super) fn names_a_file(text: &str) -> bool {
+    // Most strings stop here.
+    if !text.contains('.') {
+        return false;
+    }
     let name = path(text.trim_ascii()).and_then(|path| path.rsplit('/').next());
     let Some((stem, extension)) = name.and_then(|name| name.rsplit_once('.')) else { return false };
     let letters = || extension.bytes().filter(u8::is_ascii_alphabetic);

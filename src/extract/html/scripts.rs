@@ -83,7 +83,7 @@ pub(super) fn element(
 
 fn code<'a>(page: &mut Collector<'a>, code: &Value<'a>) {
     page.found.has_script |= page.zone != Zone::Inert;
-    match &*script::inline::parse(&code.text) {
+    match &*script::cache::references(&code.text) {
         Ok(found) => {
             found.links.iter().for_each(|link| page.link(code.nested(link)));
             found.hints.iter().for_each(|hint| page.hint(code.nested(hint)));

@@ -1,8 +1,8 @@
 //! JavaScript. oxc parses it, and nothing is run.
 
 mod bindings;
+pub(super) mod cache;
 mod guard;
-pub(super) mod inline;
 mod reach;
 mod references;
 mod shapes;
@@ -15,7 +15,7 @@ use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use super::link::{Extracted, Link};
+use super::link::{Extracted, Link, Value};
 use crate::model::place::at_line;
 
 /// A longer string is data, not an address.
@@ -27,9 +27,9 @@ const KEPT_BYTES: usize = 4 << 20;
 
 /// What a script refers to, in the order in which it is written.
 #[derive(Debug, Default)]
-pub(super) struct References<'a> {
-    pub links: Vec<Link<'a>>,
-    pub hints: Vec<Link<'a>>,
+pub(super) struct References {
+    pub links: Vec<Link<'static>>,
+    pub hints: Vec<Link<'static>>,
 }
 
 /// Why a script was not read, and where in it.
@@ -40,12 +40,19 @@ pub(super) struct Unread {
 }
 
 pub(super) fn parse(source: &str) -> Result<Extracted<'_>, String> {
-    let References { links, hints } =
-        read(source).map_err(|unread| at_line(source, unread.offset, unread.cause))?;
-    Ok(Extracted { links, hints, ..Extracted::default() })
+    let outcome = cache::references(source);
+    let found =
+        (*outcome).as_ref().map_err(|unread| at_line(source, unread.offset, &unread.cause))?;
+    let file = Value::plain(source, 0..source.len());
+    let placed = |links: &[Link<'_>]| links.iter().map(|link| file.nested(link)).collect();
+    Ok(Extracted {
+        links: placed(&found.links),
+        hints: placed(&found.hints),
+        ..Extracted::default()
+    })
 }
 
-fn read(source: &str) -> Result<References<'_>, Unread> {
+fn read(source: &str) -> Result<References, Unread> {
     thread_local!(static ALLOCATOR: RefCell<Allocator> = RefCell::default());
     let guarded = guard::prepare(source)?;
     ALLOCATOR.with_borrow_mut(|allocator| {
@@ -86,11 +93,7 @@ fn with_stack<T: Send>(
 }
 
 /// `code` is `source` as the guard prepared it, with every string in the same place.
-fn parse_in<'a>(
-    allocator: &mut Allocator,
-    code: &str,
-    source: &'a str,
-) -> Result<References<'a>, Unread> {
+fn parse_in(allocator: &mut Allocator, code: &str, source: &str) -> Result<References, Unread> {
     let options = ParseOptions {
         // An event handler is the body of a function.
         allow_return_outside_function: true,

@@ -19,7 +19,7 @@ use crate::extract::escapes::Syntax;
 use crate::extract::hint::names_a_file;
 use crate::extract::link::{Link, Role, Value};
 
-pub(super) fn find<'s>(program: &Program<'_>, source: &'s str) -> References<'s> {
+pub(super) fn find(program: &Program<'_>, source: &str) -> References {
     let mut finder = Finder {
         source,
         found: Vec::new(),
@@ -42,7 +42,7 @@ pub(super) fn find<'s>(program: &Program<'_>, source: &'s str) -> References<'s>
 
 struct Finder<'a, 's> {
     source: &'s str,
-    found: Vec<(Link<'s>, Reach)>,
+    found: Vec<(Link<'static>, Reach)>,
     /// Of the code at hand.
     reach: Reach,
     bindings: Bindings<'a>,
@@ -59,7 +59,7 @@ impl<'a> Finder<'a, '_> {
         }
         let written = &self.source[span.clone()];
         let text = if written == text { written.into() } else { text.to_owned().into() };
-        let link = Value::new(self.source, span, text, Syntax::Js).whole_link(role);
+        let link = Value::new(self.source, span, text, Syntax::Js).whole_link(role).into_owned();
         let reach = if is_certain { Reach::Normal } else { Reach::Doubtful };
         self.found.push((link, reach.max(self.reach)));
     }
