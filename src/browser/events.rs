@@ -29,6 +29,8 @@ pub(super) enum Event {
     Dialog { r#type: String },
     #[serde(rename = "Target.attachedToTarget")]
     Attached { session_id: String, target_info: Target },
+    #[serde(rename = "Debugger.paused")]
+    Breakpoint {},
     #[serde(rename = "Inspector.targetCrashed")]
     Crashed {},
 }
@@ -107,6 +109,8 @@ pub(super) struct Initiator {
 #[serde(rename_all = "camelCase")]
 struct Stack {
     call_frames: Vec<Place>,
+    /// What scheduled this work.
+    parent: Option<Box<Stack>>,
 }
 
 /// Both numbers start at 0.
@@ -121,7 +125,8 @@ struct Place {
 impl Initiator {
     /// The innermost place that is in a file, and not in text that a script evaluates.
     pub(super) fn script(&self) -> Option<(Url, Position)> {
-        let frames = self.stack.iter().flat_map(|stack| &stack.call_frames);
+        let stacks = std::iter::successors(self.stack.as_ref(), |stack| stack.parent.as_deref());
+        let frames = stacks.flat_map(|stack| &stack.call_frames);
         let import = self.place.iter().filter(|_| self.r#type == "script");
         frames.chain(import).find_map(|place| {
             let (line, column) = (place.line_number as usize + 1, place.column_number as usize + 1);

@@ -89,6 +89,8 @@ impl Process {
         let profile = profile.map_err(|error| format!("no folder for its profile: {error}"))?;
         let mut command = Command::new(program);
         command.args(arguments(profile.path(), is_owned_by_root(profile.path())));
+        // Crash reports would otherwise pile up in the user's own profile.
+        command.env("BREAKPAD_DUMP_LOCATION", profile.path().join("crashes"));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| error.to_string())?;
         let (sender, log) = mpsc::sync_channel(256);

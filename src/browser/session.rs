@@ -145,6 +145,10 @@ impl<'a> Session<'a> {
                 let choice = json!({ "accept": r#type == "beforeunload" });
                 self.protocol.send(Some(session), "Page.handleJavaScriptDialog", choice);
             }
+            // Pauses are skipped, but a page in a new process may not know that yet.
+            (Event::Breakpoint {}, _) => {
+                self.protocol.send(Some(session), "Debugger.resume", json!({}));
+            }
             (Event::Crashed {}, Some((number, tab))) if tab.session == session => {
                 self.fail(number, "the page crashed in the browser".to_owned());
             }

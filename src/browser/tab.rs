@@ -55,6 +55,14 @@ impl Tab {
         protocol.send(None, "Browser.setDownloadBehavior", no_downloads);
         watch(protocol, &session);
         protocol.send(Some(&session), "Page.enable", json!({}));
+        // An image is requested a moment after a script sets it, and only the debugger knows which did.
+        for (method, params) in [
+            ("Debugger.enable", json!({ "maxScriptsCacheSize": 0 })),
+            ("Debugger.setSkipAllPauses", json!({ "skip": true })),
+            ("Debugger.setAsyncCallStackDepth", json!({ "maxDepth": 1 })),
+        ] {
+            protocol.send(Some(&session), method, params);
+        }
         let on_each_page = json!({ "source": FORGET_LAST_PAGE });
         protocol.send(Some(&session), "Page.addScriptToEvaluateOnNewDocument", on_each_page);
         let (helpers, starting) = Default::default();

@@ -1,5 +1,6 @@
 //! `--browser`: what pages load, link to and offer once their scripts have run.
 
+mod address;
 mod browser;
 mod review;
 mod serve;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
+use self::address::Addresses;
 pub(crate) use self::browser::{Browser, Maker};
 #[cfg(any(test, feature = "browser"))]
 pub(crate) use self::browser::{Purpose, Reply, Request, Snapshot, Visit};
@@ -95,19 +97,21 @@ impl Rendered {
         let nodes = graph
             .nodes()
             .filter(|node| node.is_checked && node.has_script && node.counts.pages > 0);
-        let (mut chosen, mut unmatched, mut unserved) = (Vec::new(), 0, Vec::new());
-        for file in nodes.filter_map(|node| node.document.file()) {
-            let label = deployment.label(file);
-            if !globs.is_empty() && globs.matching_file(&label).is_empty() {
-                unmatched += 1;
-            } else if let Some(url) = address(deployment, file) {
-                chosen.push((file, url));
-            } else {
-                unserved.push(label);
+        let is_wanted = |&file: &FileId| {
+            globs.is_empty() || !globs.matching_file(&deployment.label(file)).is_empty()
+        };
+        let (wanted, unmatched): (Vec<_>, Vec<_>) =
+            nodes.filter_map(|node| node.document.file()).partition(is_wanted);
+        let addresses = Addresses::new(deployment, graph, &wanted);
+        let (mut chosen, mut unserved) = (Vec::new(), Vec::new());
+        for file in wanted {
+            match addresses.of(file) {
+                Some(url) => chosen.push((file, url)),
+                None => unserved.push(deployment.label(file)),
             }
         }
-        if unmatched > 0 {
-            let pages = count(unmatched, "page");
+        if !unmatched.is_empty() {
+            let pages = count(unmatched.len(), "page");
             self.notices.push(format!("the browser skipped {pages} outside `[browser] pages`"));
         }
         if let Some(example) = unserved.first() {
@@ -217,15 +221,4 @@ impl Rendered {
         report.failures.extend_from_slice(&self.failures);
         report.notices.extend_from_slice(&self.notices);
     }
-}
-
-/// Where a visitor gets the page as it is written, if anywhere.
-fn address(deployment: &Deployment, file: FileId) -> Option<Url> {
-    let own = &deployment.own;
-    let path = own.host.address_of(&own.site, file);
-    let response = own.request(&path, "");
-    let is_served = deployment.format(file).is_page()
-        && response.answer.file() == Some(file)
-        && serve::is_served_as_written(deployment, file);
-    is_served.then(|| own.base_url.url_of(&response.redirected_to.unwrap_or(path)))
 }

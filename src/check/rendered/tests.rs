@@ -84,7 +84,7 @@ fn a_fault_that_a_page_or_its_style_sheet_has_in_writing_is_reported_once() {
         &options,
         &[],
         &[(
-            "/index.html",
+            "/",
             "<img src=./pear.png><img src=quince.png>",
             &[
                 ("pear.png?v=2", Purpose::Media, Maker::Page),
@@ -115,7 +115,7 @@ fn a_frames_fault_is_the_frames_and_a_service_workers_is_the_first_pages() {
         &[],
         &[
             (
-                "/index.html",
+                "/",
                 "",
                 &[
                     ("map.html", Purpose::Frame, Maker::Page),
@@ -142,7 +142,7 @@ fn drawn_anchors_answer_written_and_drawn_links() {
         &options,
         &[],
         &[
-            ("/index.html", "<a href=trees.html#elm></a><a href=trees.html#yew></a>", &[]),
+            ("/", "<a href=trees.html#elm></a><a href=trees.html#yew></a>", &[]),
             ("/trees.html", "<h2 id=oak></h2><h2 id=elm></h2>", &[]),
         ],
     );
@@ -154,11 +154,7 @@ fn what_a_script_loads_is_no_orphan() {
     let (_folder, mut options) =
         site(&[("index.html", SCRIPT), ("used.json", "1"), ("idle.json", "1")]);
     options.levels.set(Rule::OrphanFile, Some(Severity::Warning));
-    let report = browse(
-        &options,
-        &[],
-        &[("/index.html", "", &[("used.json", Purpose::Other, Maker::Page)])],
-    );
+    let report = browse(&options, &[], &[("/", "", &[("used.json", Purpose::Other, Maker::Page)])]);
     assert_eq!(findings(&report), ["orphan-file idle.json /idle.json"]);
 }
 
@@ -170,7 +166,7 @@ fn ignores_apply_and_a_suggestion_is_never_applied() {
         &options,
         &[],
         &[(
-            "/index.html",
+            "/",
             "",
             &[
                 ("api/weather", Purpose::Other, Maker::Page),
@@ -191,7 +187,7 @@ fn a_shell_answers_a_fetched_route_and_not_fetched_data() {
         &options.host("netlify"),
         &[],
         &[(
-            "/index.html",
+            "/",
             "",
             &[
                 ("app/basket", Purpose::Other, Maker::Page),
@@ -217,6 +213,20 @@ fn only_chosen_pages_with_a_script_are_loaded_and_notices_say_what_is_left_out()
         "{:?}",
         report.notices
     );
+}
+
+#[test]
+fn a_page_is_loaded_at_the_address_that_links_give_it() {
+    let (_folder, options) = site(&[
+        ("index.html", "<a href=pears></a><a href=plums.html></a><a href=figs/index.html></a>"),
+        ("pears.html", SCRIPT),
+        ("plums.html", SCRIPT),
+        ("figs/index.html", SCRIPT),
+    ]);
+    let acts: &[Act] =
+        &[("/pears", "", &[]), ("/plums.html", "", &[]), ("/figs/", "<a href=dried></a>", &[])];
+    let report = browse(&options.host("github-pages"), &[], acts);
+    assert_eq!(findings(&report), ["missing-target figs/index.html /figs/dried"]);
 }
 
 #[test]

@@ -1,0 +1,73 @@
+//! The address at which visitors open a page. A router draws `/guide`, and may not know `/guide.html`.
+
+use foldhash::{HashMap, HashSet};
+use url::Url;
+
+use super::serve::is_served_as_written;
+use crate::extract::Role;
+use crate::graph::{Ask, Graph, Opened, look_up, open};
+use crate::project::Deployment;
+use crate::resolve::split_fragment;
+use crate::site::{FileId, split_name};
+
+pub(super) struct Addresses<'a> {
+    deployment: &'a Deployment,
+    /// The site path that a link gives a page, where the host has more than one.
+    linked: HashMap<FileId, Vec<u8>>,
+}
+
+impl<'a> Addresses<'a> {
+    pub(super) fn new<K: Send + Sync>(
+        deployment: &'a Deployment,
+        graph: &Graph<K>,
+        pages: &[FileId],
+    ) -> Self {
+        let mut linked = HashMap::default();
+        let has_choice = deployment.own.host.has_clean_urls();
+        let mut unseen: HashSet<_> = pages.iter().copied().filter(|_| has_choice).collect();
+        for node in graph.nodes().filter(|node| node.counts.pages > 0) {
+            let others = node.edges.iter().filter(|edge| Some(edge.file()) != node.document.file());
+            if others.filter(|edge| unseen.remove(&edge.file())).count() > 0 {
+                // A page that cannot be read is a failure already.
+                let _ = open(deployment, node.document, &node.loaders, &mut Vec::new(), |opened| {
+                    note_linked_paths(opened, &mut linked);
+                });
+            }
+        }
+        Self { deployment, linked }
+    }
+
+    /// `None` unless the host serves the page as it is written.
+    pub(super) fn of(&self, page: FileId) -> Option<Url> {
+        let own = &self.deployment.own;
+        let plain = own.host.address_of(&own.site, page);
+        let folder = split_name(&plain).0;
+        // In another folder, its relative links would not be those that are checked.
+        let linked = self.linked.get(&page).filter(|path| split_name(path).0 == folder);
+        let linked = linked.filter(|_| !own.host.is_error_page(&plain));
+        let arrival = |path: &[u8]| {
+            let response = own.request(path, "");
+            let is_page = response.answer.file() == Some(page);
+            is_page.then(|| own.base_url.url_of(response.redirected_to.as_deref().unwrap_or(path)))
+        };
+        let is_served =
+            self.deployment.format(page).is_page() && is_served_as_written(self.deployment, page);
+        let paths = [Some(folder), linked.map(Vec::as_slice), Some(&plain)];
+        paths.into_iter().flatten().filter(|_| is_served).find_map(arrival)
+    }
+}
+
+fn note_linked_paths(opened: &Opened<'_>, linked: &mut HashMap<FileId, Vec<u8>>) {
+    for link in opened.found.links.iter().filter(|link| link.role == Role::Click) {
+        let href = split_fragment(&link.href).0;
+        let Some(from) = opened.viewpoints.of(link).first().filter(|_| !href.is_empty()) else {
+            continue;
+        };
+        let lookup =
+            look_up(opened.deployment, &Ask { href, role: link.role, is_hint: false, from });
+        let page = lookup.destination(opened.deployment, link.role).file();
+        if let Some((page, path)) = page.zip(lookup.site_path()) {
+            linked.entry(page).or_insert_with(|| path.to_vec());
+        }
+    }
+}
