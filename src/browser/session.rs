@@ -177,6 +177,7 @@ impl<'a> Session<'a> {
             return;
         }
         tab::watch(self.protocol, session);
+        tab::bypass_service_workers(self.protocol, session);
         self.protocol.send(Some(session), "Runtime.runIfWaitingForDebugger", json!({}));
         let is_owner = |tab: &&mut Tab| target.browser_context_id.as_ref() == Some(&tab.context);
         if let Some(tab) = self.tabs.iter_mut().find(is_owner) {

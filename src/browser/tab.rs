@@ -104,6 +104,9 @@ impl Tab {
 
     /// Takes a worker or a frame for a part of the page that is shown.
     pub(super) fn adopt(&mut self, protocol: &mut Protocol, session: &str, target: Target) {
+        if target.r#type == "service_worker" {
+            bypass_service_workers(protocol, &self.session);
+        }
         let Some(load) = self.served() else { return };
         load.begin(session.to_owned(), Instant::now());
         let maker = match &*target.r#type {
@@ -138,9 +141,14 @@ pub(super) fn watch(protocol: &mut Protocol, session: &str) {
     let no_bodies =
         json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1 });
     protocol.send(session, "Network.enable", no_bodies);
-    // A service worker's cache would hide what the host lacks.
-    protocol.send(session, "Network.setBypassServiceWorker", json!({ "bypass": true }));
+
     protocol.send(session, "Target.setAutoAttach", attach_to(["iframe", "worker"]));
+}
+
+/// A service worker's cache would hide what the host lacks. This also stops a tab from keeping
+/// files between pages, so a tab does it only once it has such a worker.
+pub(super) fn bypass_service_workers(protocol: &mut Protocol, session: &str) {
+    protocol.send(Some(session), "Network.setBypassServiceWorker", json!({ "bypass": true }));
 }
 
 /// Targets of these types wait at their start until they are told to run.
