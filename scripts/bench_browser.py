@@ -10,7 +10,7 @@ import os
 import shutil
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -71,7 +71,7 @@ def loop(site: Path, pages: list[str], wait_ms: int) -> None:
 
 def speed(site: Path, flags: list[str], most_pages: int) -> None:
     pages = pages_with_scripts(site)[:most_pages]
-    contestants = {
+    contestants: dict[str, Callable[[], object]] = {
         "linkproof --browser": partial(faults, site, flags, pages),
         f"one tab, {QUIET_MS} ms after each load": partial(loop, site, pages, QUIET_MS),
         "one tab, no wait": partial(loop, site, pages, 0),
