@@ -146,7 +146,11 @@ impl Placer<'_> {
         if let (Some(link), Some(page)) = (&opened.found.forward, opened.document.file())
             && self.evidence.is_complete
             && anchors.refreshes_in_a_loop(page)
-            && !link.href.starts_with('#')
+            && !(link.href.contains('#')
+                && opened.viewpoints.shared().is_some_and(|from| {
+                    from.server.follow(&from.base, &link.href).and_then(|answer| answer.file())
+                        == Some(page)
+                }))
         {
             let own = &opened.deployment.own;
             strays.push((

@@ -91,3 +91,100 @@ fn may_hold_settings(path: &Path, root: &Path) -> bool {
         || name == ".gitignore"
         || is_at_top && (is_data || name == "CNAME" || name.starts_with(['.', '_']))
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use crate::check::{Check, Setup};
+    use crate::{Options, Report, Rule, Severity};
+
+    const NAMES: [&str; 12] = [
+        "a.html",
+        "b.html",
+        "c.html",
+        "a/index.html",
+        "in/a.html",
+        "in/d.shtml",
+        "in/A.png",
+        "a.png",
+        "m.js",
+        "in/n.js",
+        "s.css",
+        "_redirects",
+    ];
+
+    fn content(random: &mut Rng, name: &str) -> String {
+        let piece = |_| {
+            let target = random
+                .choice(NAMES.iter().chain(&["a", "a/", "", "was"]).collect::<Vec<_>>())
+                .unwrap();
+            let href = format!("{}{target}", random.choice(["", "/", "/"]).unwrap());
+            let anchor = random.choice(["alpha", "Alpha", "gamma"]).unwrap();
+            match (name.rsplit('.').next(), random.u8(..16)) {
+                (Some("js"), ..8) => format!("import './{target}';"),
+                (Some("js"), _) => format!("load('{href}');"),
+                (Some("css"), _) => format!("a{{b:url({href})}}"),
+                (Some("_redirects"), _) => format!("/was /{target}\n"),
+                (Some("shtml"), ..6) => format!("<!--#include virtual=\"{href}\" -->"),
+                (_, ..4) => format!("<p id={anchor}>"),
+                (_, 4) => format!("<meta http-equiv=refresh content='0;{href}'>"),
+                (_, 5..8) => format!(
+                    "<script src={}></script>",
+                    random.choice(["/m.js", "/in/n.js"]).unwrap()
+                ),
+                (_, 8..12) => format!("<a href={href}#{anchor}>"),
+                _ => format!("<a href={href}>"),
+            }
+        };
+        (0..3).map(piece).collect()
+    }
+
+    fn summary(report: &Report) -> impl PartialEq + std::fmt::Debug + use<> {
+        let line = |finding: &crate::Finding| {
+            format!(
+                "{}:{:?} {} {:?}",
+                finding.file(),
+                finding.column(),
+                finding.message(),
+                finding.suggestion()
+            )
+        };
+        (Vec::from_iter(report.findings.iter().map(line)), report.counts, report.failures.clone())
+    }
+
+    #[test]
+    fn an_updated_check_equals_a_fresh_one() {
+        for seed in 0..60 {
+            let (mut random, folder) = (Rng::with_seed(seed), tempfile::tempdir().unwrap());
+            let root = dunce::canonicalize(folder.path()).unwrap();
+            ["a", "in"].into_iter().for_each(|name| std::fs::create_dir(root.join(name)).unwrap());
+            for name in NAMES.iter().chain(&["index.html"]) {
+                std::fs::write(root.join(name), content(&mut random, name)).unwrap();
+            }
+            let orphans = (seed % 2 == 0).then_some(Severity::Warning);
+            let options = Options::new(&root).host("netlify").level(Rule::OrphanFile, orphans);
+            let setup = Setup::new(&options).unwrap();
+            let mut check = Check::new(&setup, &()).unwrap();
+            for step in 0..20 {
+                let names =
+                    Vec::from_iter((0..random.usize(1..3)).map(|_| random.choice(NAMES).unwrap()));
+                for name in &names {
+                    match random.u8(..4) {
+                        0 if root.join(name).exists() => {
+                            std::fs::remove_file(root.join(name)).unwrap()
+                        }
+                        _ => std::fs::write(root.join(name), content(&mut random, name)).unwrap(),
+                    }
+                }
+                check.update(&Vec::from_iter(names.iter().map(|name| root.join(name)))).unwrap();
+                let fresh = crate::check(&options).unwrap();
+                assert_eq!(
+                    summary(&check.report()),
+                    summary(&fresh),
+                    "seed {seed}, step {step}: {names:?}"
+                );
+            }
+        }
+    }
+}

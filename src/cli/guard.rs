@@ -87,13 +87,12 @@ fn input_at(settings: &Settings, path: &Path, file: &Path) -> Option<&'static st
 
 /// Whether a file that starts with these bytes is a report, a cache or a baseline of ours.
 fn is_own_output(start: &[u8]) -> bool {
-    const OPENINGS: [&str; 6] = [
+    const OPENINGS: [&str; 5] = [
         "{\n  \"version\": 1,\n  \"root\"",
         "{\n  \"version\": 1,\n  \"findings\"",
         "{\n  \"version\": 1,\n  \"urls\"",
         "[\n    {\"check_name\"",
         "{\"$schema\":\"https://json.schemastore.org/sarif",
-        "### linkproof ",
     ];
     let text = String::from_utf8_lossy(start).replace('\r', "");
     is_own_report(start)

@@ -12,8 +12,8 @@ use crate::graph::{Ask, Lookup};
 use crate::host::{Answer, Response};
 use crate::model::{Absence, Asked, Clue, Difference, Problem, Safety, paths, readable};
 use crate::project::{Deployment, Server};
-use crate::resolve::Route;
-use crate::site::{Entry, FolderId, Site};
+use crate::resolve::{Href, Route};
+use crate::site::{Entry, FolderId, Site, segments};
 
 /// What holds for every link to one path.
 struct Miss {
@@ -80,6 +80,9 @@ pub(super) fn of_link(
         if is_unfilled_template(ask.href) {
             return problem.with_clue(Some(Clue::UnfilledTemplate)).into();
         }
+        if miss.guess.is_none() && may_be_other_repository(ask, lookup.server, site_path) {
+            return Problem::OtherRepository { path: lookup.server.show(site_path) }.into();
+        }
         let is_own = std::ptr::eq(lookup.server, &deployment.own) && !deployment.base_url_given;
         if let Some(clue) = is_own.then(|| guess::sub_path(lookup.server, ask, site_path)).flatten()
         {
@@ -102,6 +105,21 @@ pub(super) fn of_link(
         Reason::Spelling => (Route::AsWritten, Safety::WeakGuess),
     };
     Fault::new(problem.with_clue(clue.clone()), respell(ask, lookup, path, route), safety)
+}
+
+/// On `owner.github.io`, the site of the repository `tool` is at `/tool/`.
+fn may_be_other_repository(ask: &Ask<'_>, server: &Server, site_path: &[u8]) -> bool {
+    let is_shared = server
+        .base_url
+        .host()
+        .is_some_and(|host| host.ends_with(".github.io") || host.ends_with(".gitlab.io"));
+    let first = segments(site_path).next().unwrap_or_default();
+    is_shared
+        && server.base_url.prefix() == b"/"
+        && ask.role == Role::Click
+        && !Href::split(ask.href).is_path_relative()
+        && (site_path.len() > first.len() + 1 || !first.contains(&b'.'))
+        && server.site.folder(FolderId::ROOT).child(first).is_none()
 }
 
 fn misspelled(deployment: &Deployment, server: &Server, path: &[u8]) -> Option<Miss> {

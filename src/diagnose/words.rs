@@ -87,6 +87,9 @@ fn statement(problem: &Problem) -> String {
         Problem::RemovedAnchor { page, anchor } => {
             format!("{page} had a heading at #{anchor}, and this build has no such anchor")
         }
+        Problem::OtherRepository { path } => format!(
+            "{path} is not in this site; it works only if another of the owner's repositories serves it"
+        ),
         Problem::BesidePrefix { path, prefix } => {
             format!("{path} is outside the site, which has such a path under {prefix}")
         }

@@ -198,7 +198,11 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         cache: Option<&mut Cache<Known<I::Note>>>,
     ) {
         let (deployment, inspector) = (self.opened.deployment, self.inspector);
-        let (href, fragment) = split_fragment(&link.href);
+        let (href, fragment) = match split_fragment(&link.href) {
+            // `#entry` is a name for an import map.
+            ("", name) if link.role == Role::Import => (name, ""),
+            parts => parts,
+        };
         let ask =
             Ask { href, role: link.role, is_hint: number >= self.opened.found.links.len(), from };
         let look_up = || {

@@ -63,6 +63,10 @@ pub(crate) enum Problem {
         page: String,
         anchor: String,
     },
+    /// A missing top folder on a domain where each of the owner's repositories has one.
+    OtherRepository {
+        path: String,
+    },
     /// An absolute link on the own domain, for a path that this site has under its sub-path.
     BesidePrefix {
         path: String,
@@ -231,7 +235,9 @@ impl Problem {
             Self::RedirectLoop { .. } | Self::RefreshLoop { .. } => Rule::RedirectLoop,
             Self::LacksPrefix { .. } => Rule::MissingPrefix,
             Self::Outside { is_asset: true, .. } => Rule::OutsideAsset,
-            Self::Outside { .. } | Self::BesidePrefix { .. } => Rule::OutsideSite,
+            Self::Outside { .. } | Self::BesidePrefix { .. } | Self::OtherRepository { .. } => {
+                Rule::OutsideSite
+            }
             Self::UnresolvedImport { .. } => Rule::UnresolvedImport,
             Self::SuspectPath { .. } => Rule::SuspectPath,
             Self::IntegrityMismatch { .. } => Rule::IntegrityMismatch,

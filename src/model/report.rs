@@ -81,12 +81,15 @@ pub(crate) struct ListedLink {
     pub url: Option<String>,
 }
 
-/// Whether a file that starts with these bytes is an HTML report that linkproof wrote.
+/// Whether a file that starts with these bytes is an HTML or Markdown report that linkproof wrote.
 pub(crate) fn is_own_report(start: &[u8]) -> bool {
     const OPENING: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">";
     let start = &start[..start.len().min(512)];
     let has = |mark: &str| memchr::memmem::find(start, mark.as_bytes()).is_some();
-    start.starts_with(&OPENING.as_bytes()[..15])
-        && (has("<meta name=\"generator\" content=\"linkproof\">")
-            || has("<title>linkproof report</title>") && has(OPENING))
+    ["### linkproof passed\n", "### linkproof failed\n"]
+        .iter()
+        .any(|heading| start.starts_with(heading.as_bytes()))
+        || start.starts_with(&OPENING.as_bytes()[..15])
+            && (has("<meta name=\"generator\" content=\"linkproof\">")
+                || has("<title>linkproof report</title>") && has(OPENING))
 }

@@ -70,6 +70,7 @@ impl Deployment {
         };
         let own = Server { site: site.into(), host, base_url, numbering: Numbering::After(0) };
         let markdown = Renderers::new(&own, options)?;
+        evidence.extend(markdown.iter().flat_map(Renderers::evidence).cloned());
         notices.extend(own.host.notices.iter().cloned());
         notices.extend(markdown.iter().flat_map(Renderers::notices).cloned());
 

@@ -21,7 +21,7 @@ pub(crate) use self::globs::Globs;
 pub(crate) use self::history::History;
 pub(crate) use self::reading::{Reading, encoding};
 pub(crate) use self::scope::Scope;
-pub(crate) use self::server::Server;
+pub(crate) use self::server::{Numbering, Server};
 use crate::site::{self, Disk, Kind, Storage};
 use crate::{Error, Options};
 

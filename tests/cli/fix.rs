@@ -153,3 +153,61 @@ mod unix {
         }
     }
 }
+
+#[test]
+fn the_count_the_patch_and_the_fix_agree_through_several_rounds() {
+    let project = Project::new(&[
+        ("index.html", "<script type=module src=Main.js></script><a href=Index.html#Top2 id=top2>"),
+        ("main.js", "import './Next.js'"),
+        ("next.js", ""),
+        ("locked.html", "<a href=Index.html>"),
+    ]);
+    let mut permissions = project.path("locked.html").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(project.path("locked.html"), permissions).unwrap();
+    project.run(".").prints("3 errors").prints("`--fix` can mend 2 of these");
+    project
+        .run(". --diff")
+        .prints("+import './next.js'")
+        .says("locked.html: not fixed: it is read-only");
+    project.check(". --fix").exits(1).finds(&["case-mismatch Index.html"]);
+    assert_eq!(project.read("main.js"), "import './next.js'");
+}
+
+#[test]
+fn a_fix_that_suits_one_page_of_a_script_and_breaks_another_is_not_made() {
+    let script = "new Worker('Work.js')";
+    let project = Project::new(&[
+        ("a/index.html", "<script src=../start.js></script>"),
+        ("b/index.html", "<script src=../start.js></script>"),
+        ("a/work.js", ""),
+        ("b/Work.js", ""),
+        ("start.js", script),
+    ]);
+    project.check(". --fix --unsafe-fixes").exits(1).finds(&["case-mismatch Work.js"]);
+    assert_eq!(project.read("start.js"), script);
+}
+
+#[test]
+fn the_prefix_is_safe_for_an_asset_and_a_guess_for_a_link() {
+    let project =
+        Project::new(&[("index.html", "<a href=/a.png><img src=/a.png>"), ("a.png", "x")]);
+    project.run(". --base-url /v/ --fix").exits(1);
+    assert_eq!(project.read("index.html"), "<a href=/a.png><img src=/v/a.png>");
+}
+
+#[test]
+fn advice_that_would_break_a_working_link_is_taken_back() {
+    // The redirect leads to a page that lacks the anchor, and its own fragment hides that.
+    let page = "<a href=/was#part><a href=/too>";
+    let project = Project::new(&[
+        ("index.html", page),
+        ("now.html", ""),
+        ("_redirects", "/was /now.html#top\n/too /now.html"),
+    ]);
+    project
+        .run(". --warn redirected-link --fix --unsafe-fixes")
+        .exits(0)
+        .says("a fix would break a link that works");
+    assert_eq!(project.read("index.html"), "<a href=/was#part><a href=/now.html>");
+}

@@ -4,6 +4,7 @@ mod baseline;
 #[cfg(feature = "browser")]
 mod browser;
 mod config;
+mod coverage;
 mod discovery;
 mod docs;
 #[cfg(feature = "external")]
@@ -14,6 +15,8 @@ mod formats;
 mod hard_input;
 mod hosts;
 mod markdown;
+mod moving;
+mod overwrites;
 mod project;
 mod published;
 #[cfg(feature = "external")]
@@ -21,3 +24,4 @@ mod server;
 mod sources;
 mod staged;
 mod usage;
+mod watch;

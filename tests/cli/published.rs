@@ -55,3 +55,34 @@ fn a_list_that_proves_nothing_is_refused() {
         project.run("site --published live --base-url https://own.example").exits(2).says(message);
     }
 }
+
+#[test]
+fn the_previous_build_keeps_its_pages_downloads_and_headings() {
+    let project = Project::new(&[
+        (
+            "old/index.html",
+            "<h2 id=kept></h2><h3 id=went></h3><p id=x1><a href=a.zip></a><img src=1f.png>",
+        ),
+        ("old/a.zip", "x"),
+        ("old/1f.png", "x"),
+        ("old/tea/index.html", "<h1 id=cup>"),
+        ("old/pot.html", ""),
+        ("old/404.html", ""),
+        ("site/index.html", "<p id=kept>"),
+        ("site/green.html", "<h1 id=mug>"),
+        ("site/_redirects", "/tea/ /green.html"),
+    ]);
+    let run = project.check("site --published old");
+    let line = |finding: &serde_json::Value| {
+        format!("{} {}", finding["rule"], finding["target"]).replace('"', "")
+    };
+    assert_eq!(
+        Vec::from_iter(run.exits(1).findings().iter().map(line)),
+        [
+            "removed-url /a.zip",
+            "removed-anchor /#went",
+            "removed-url /pot.html",
+            "removed-anchor /tea/#cup"
+        ]
+    );
+}

@@ -177,3 +177,73 @@ fn settings_that_the_commit_lacks_get_a_notice() {
     project.git("add .");
     assert_eq!(project.run("site --staged").stderr, "");
 }
+
+#[test]
+fn a_file_that_was_announced_and_deleted_is_not_in_the_commit() {
+    let project = committed();
+    project.write("site/index.html", "<img src=b.png>");
+    project.write("site/b.png", "x");
+    project.git("add site/index.html");
+    project.git("add --intent-to-add site/b.png");
+    std::fs::remove_file(project.path("site/b.png")).unwrap();
+    is_blocked(&project, "commit", "missing-target");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_filtered_page_is_read_as_a_checkout_would_write_it() {
+    let project = committed();
+    project.write(".git/info/attributes", "*.html filter=pack");
+    project.git("config filter.pack.clean gzip");
+    project.git("config filter.pack.smudge gunzip");
+    project.write("site/index.html", "<img src=void.png>");
+    project.git("add .");
+    project.write("site/index.html", "mended on disk");
+    is_blocked(&project, "commit", "missing-target");
+}
+
+#[test]
+fn a_site_outside_a_sparse_checkout_is_checked_whole() {
+    let project = committed();
+    project.git("sparse-checkout set elsewhere");
+    assert!(!project.path("site").exists());
+    project.run("site --staged").exits(0).prints("1 page, 1 link");
+}
+
+#[test]
+fn a_hook_of_the_superproject_checks_the_index_of_a_submodule() {
+    let (project, site) = (with_hook("exec linkproof sub/site --staged"), committed());
+    project.git(&format!(
+        "-c protocol.file.allow=always submodule add {} sub",
+        site.path("").display()
+    ));
+    project.git("commit -m sub");
+    project.git("-C sub rm site/a.png");
+    project.write(".gitmodules", project.read(".gitmodules") + "\n");
+    is_blocked(&project, "commit --all", "missing-target");
+}
+
+#[test]
+fn a_rename_makes_the_fix_certain_and_keeps_the_baseline() {
+    let project = committed();
+    project.write("site/index.html", "<a href='./tea.html?x#cup'>");
+    project.write("site/tea.html", "<p id=cup><a href=void><a href=#void>");
+    project.run("site --update-baseline").exits(0);
+    project.git("add .");
+    project.git("commit -m tea");
+    project.write("site/in/.keep", "");
+    project.git("mv site/tea.html site/in/green.html");
+    let run = project.run("site --staged --fix");
+    run.exits(1).prints("1 error, 0 warnings, 2 in the baseline").says("run --update-baseline");
+    assert_eq!(project.read("site/index.html"), "<a href='./in/green.html?x#cup'>");
+}
+
+#[test]
+fn a_change_of_case_that_only_the_disk_has_gets_the_command_and_no_fix() {
+    let project = committed();
+    std::fs::rename(project.path("site/a.png"), project.path("site/A.png")).unwrap();
+    project.write("site/index.html", "<img src=A.png>");
+    project.git("add site/index.html");
+    project.run("site --staged --fix").exits(1).prints("run `git mv site/a.png site/A.png`");
+    assert_eq!(project.read("site/index.html"), "<img src=A.png>");
+}

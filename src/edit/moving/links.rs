@@ -1,22 +1,17 @@
-//! For each link, the text that leads to the same content after a move.
+//! The edits that a move needs, document by document.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::change::{After, Change, change};
 use super::relocation::Relocation;
 use crate::Error;
 use crate::check::{Check, Placed};
-use crate::diagnose::respell;
-use crate::extract::{Link, Role};
-use crate::graph::{
-    Ask, Document, Loader, Lookup, Node, Opened, Uses, Viewpoint, Viewpoints, look_up, open,
-};
-use crate::host::Answer;
+use crate::graph::{Ask, Document, Loader, Node, Opened, Uses, Viewpoint, Viewpoints, open};
 use crate::model::place::Locator;
 use crate::model::wording::count;
 use crate::model::{Edit, Safety};
-use crate::project::Deployment;
-use crate::resolve::{Href, Imported, Route, Target, addresses_like, is_bare, split_fragment};
+use crate::resolve::{Href, split_fragment};
 use crate::site::{FileId, segments};
 
 #[derive(Default)]
@@ -38,14 +33,6 @@ pub(super) struct Left {
     pub number: usize,
     pub target: String,
     pub suggestion: Option<String>,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-enum Change {
-    Keep,
-    /// Without the fragment.
-    Write(String),
-    Impossible,
 }
 
 pub(super) fn rewrites(
@@ -176,11 +163,8 @@ fn in_document(
 ) -> Rewrites {
     let Relocation { old, new, .. } = relocation;
     let new_file = opened.document.file().and_then(|file| relocation.file(file));
-    let after = match (opened.document, new_file, opened.markdown, opened.rules()) {
-        (_, Some(file), Some(markdown), _) => {
-            Viewpoints::of_markdown(new, file, markdown, new_loaders)
-        }
-        (Document::File(_, format), Some(file), ..) => {
+    let after = match (opened.document, new_file, opened.rules()) {
+        (Document::File(_, format), Some(file), _) => {
             Viewpoints::of_file(new, (file, format), opened.found, opened.encoding, new_loaders)
         }
         (.., Some(rules)) => Viewpoints::of_rules(&new.own, rules),
@@ -193,11 +177,28 @@ fn in_document(
         certain.chain(found.hints.iter().chain(&found.inert).zip((0..).map(Some)))
     {
         let (href, fragment) = split_fragment(&link.href);
+        if href.is_empty() && found.base.is_none() {
+            continue;
+        }
         let (from_before, from_after) = (opened.viewpoints.of(link), after.of(link));
         let is_hint = uncertain_number.is_some_and(|number| number < found.hints.len());
-        let work_out = || match (from_before, opened.document.file().zip(new_file)) {
+        let files = opened.document.file().zip(new_file);
+        let from_one_page = |(number, from): (usize, &Viewpoint<'_>)| {
+            let after = match (opened.markdown, files) {
+                (Some(markdown), Some((old_file, file))) => After::Rendered {
+                    markdown,
+                    link,
+                    page: relocation.file(from.page?)?,
+                    file,
+                    old_file,
+                },
+                _ => After::Fixed(from_after.get(number)?),
+            };
+            change(relocation, &Ask { href, role: link.role, is_hint, from }, &after)
+        };
+        let work_out = || match (from_before, files) {
             ([], Some(files)) => climbing_out(relocation, files, href),
-            _ => change_for_all(relocation, link, is_hint, from_before, from_after),
+            _ => agreed(from_before.iter().enumerate().filter_map(from_one_page)),
         };
         let change = match opened.viewpoints.shared() {
             Some(_) => known.entry((href, link.role, is_hint)).or_insert_with(work_out).clone(),
@@ -265,94 +266,10 @@ fn climbing_out(relocation: &Relocation<'_>, (old, new): (FileId, FileId), href:
 }
 
 /// The one change that is right from every page that uses the link.
-fn change_for_all(
-    relocation: &Relocation<'_>,
-    link: &Link<'_>,
-    is_hint: bool,
-    before: &[Viewpoint<'_>],
-    after: &[Viewpoint<'_>],
-) -> Change {
-    let ask = |from| Ask { href: split_fragment(&link.href).0, role: link.role, is_hint, from };
-    let mut changes = before
-        .iter()
-        .zip(after)
-        .filter_map(|(before, after)| change(relocation, &ask(before), &ask(after)));
+fn agreed(mut changes: impl Iterator<Item = Change>) -> Change {
     match changes.next() {
-        _ if before.len() != after.len() && !is_hint => Change::Impossible,
         Some(first) if changes.all(|other| other == first) => first,
         Some(_) => Change::Impossible,
         None => Change::Keep,
     }
-}
-
-/// `None` for a hint that named no file.
-fn change(relocation: &Relocation<'_>, before: &Ask<'_>, after: &Ask<'_>) -> Option<Change> {
-    let Relocation { old, new, .. } = relocation;
-    let lookup = look_up(old, before);
-    let is_same_page = Href::split(before.href).path.is_empty() && !before.from.has_base_element;
-    let (Target::Own(url_path), false, Imported::AsWritten | Imported::Prefixed { .. }) =
-        (&lookup.target, is_same_page, &lookup.import)
-    else {
-        return Some(Change::Keep);
-    };
-    let unchanged = look_up(new, after);
-    let Some(file) = file_of(old, &lookup, before.role) else {
-        // It was broken, or led to no file. It keeps its address, unless that is a moved folder's.
-        let is_listing = lookup
-            .response
-            .as_ref()
-            .is_some_and(|response| response.answer.works() && response.answer.file().is_none());
-        let moved =
-            lookup.site_path().filter(|_| is_listing).and_then(|path| relocation.moved_path(path));
-        let url_path =
-            moved.map_or(url_path.clone(), |path| lookup.server.base_url.url_path(&path));
-        let is_kept = matches!(&unchanged.target, Target::Own(path) if *path == url_path);
-        return (!before.is_hint).then(|| {
-            if is_kept {
-                Change::Keep
-            } else {
-                written(after, &unchanged, &url_path).map_or(Change::Impossible, Change::Write)
-            }
-        });
-    };
-    let wanted = relocation.file(file);
-    let arrives = |lookup: &Lookup<'_>| file_of(new, lookup, after.role) == wanted;
-    if arrives(&unchanged) {
-        return Some(Change::Keep);
-    }
-    let (server, new_server) = (lookup.server, after.from.server);
-    let file_paths =
-        server.own_number(file).zip(wanted.and_then(|file| new_server.own_number(file)));
-    let addresses = file_paths.zip(lookup.site_path()).map(|((old, new), asked)| {
-        addresses_like(asked, &server.site.path(old), &new_server.site.path(new))
-    });
-    let url_paths =
-        addresses.into_iter().flatten().map(|address| new_server.base_url.url_path(&address));
-    let mut hrefs = [url_path.clone()]
-        .into_iter()
-        .chain(url_paths)
-        .filter_map(|url_path| written(after, &unchanged, &url_path));
-    Some(
-        hrefs
-            .find(|href| arrives(&look_up(new, &Ask { href, ..*after })))
-            .map_or(Change::Impossible, Change::Write),
-    )
-}
-
-/// The file that the link shows. A page that a rewrite gives for many addresses is not the link's own.
-fn file_of(deployment: &Deployment, lookup: &Lookup<'_>, role: Role) -> Option<FileId> {
-    let is_shell = lookup
-        .response
-        .as_ref()
-        .is_some_and(|response| matches!(response.answer, Answer::Shell(_)));
-    lookup.destination(deployment, role).file().filter(|_| !is_shell)
-}
-
-/// The link in its own style, leading to `url_path`.
-fn written(ask: &Ask<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<String> {
-    if matches!(lookup.import, Imported::Prefixed { .. }) {
-        return respell(ask, lookup, lookup.server.base_url.site_path(url_path)?, Route::Shortest);
-    }
-    let href = ask.from.base.respell(ask.href, url_path, Route::Shortest);
-    Some(if ask.role == Role::Import && is_bare(&href) { format!("./{href}") } else { href })
 }

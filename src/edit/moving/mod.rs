@@ -1,6 +1,7 @@
 //! `--move`: renames a file or a folder, and rewrites every link that this would break.
 //! The whole move is tried on an overlay, and is refused unless all of it works there.
 
+mod change;
 mod journal;
 mod links;
 mod relocation;

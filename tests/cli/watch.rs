@@ -1,0 +1,84 @@
+//! `--watch`. `src/check/update.rs` holds its results to those of a fresh check.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use crate::project::Project;
+
+struct Watch(Child, Receiver<String>);
+
+impl Watch {
+    fn start(project: &Project, arguments: &str) -> Self {
+        let mut child = project
+            .linkproof(arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let (lines, (sender, receiver)) =
+            (BufReader::new(child.stdout.take().unwrap()).lines(), channel());
+        std::thread::spawn(move || {
+            lines.map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self(child, receiver)
+    }
+
+    /// All that is printed up to a line that has `text`.
+    #[track_caller]
+    fn until(&self, text: &str) -> String {
+        let mut printed = String::new();
+        while !printed.contains(text) {
+            let Ok(line) = self.1.recv_timeout(Duration::from_secs(60)) else {
+                panic!("no `{text}` in:\n{printed}")
+            };
+            printed += &(line + "\n");
+        }
+        printed
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+#[test]
+fn it_shows_what_is_new_and_mended_through_renames_and_rebuilds() {
+    let project = Project::new(&[
+        ("site/index.html", "<a href=old><a href=in/a.html#x>"),
+        ("site/in/a.html", "<p id=x>"),
+    ]);
+    let watch = Watch::start(&project, "site --watch --output site/report.html");
+    watch.until("Failed.");
+
+    project.write("saved", "<p id=y>");
+    std::fs::rename(project.path("saved"), project.path("site/in/a.html")).unwrap();
+    let printed = watch.until("1 new, 0 mended");
+    assert!(printed.contains("missing-fragment") && !printed.contains("/old"), "{printed}");
+    assert_eq!(printed.matches("Failed.").count(), 1, "it reacted to its own report");
+
+    std::fs::remove_dir_all(project.path("site")).unwrap();
+    project.write("site/in/a.html", "<p id=x>");
+    project.write("site/index.html", "<a href=in/a.html#x>");
+    assert!(watch.until("Passed.").contains("mended[missing-target] index.html: /old"));
+
+    std::fs::remove_file(project.path("site/in/a.html")).unwrap();
+    watch.until("/in/a.html does not exist");
+    project.run("site --update-baseline").exits(0);
+    watch.until("1 in the baseline");
+}
+
+#[test]
+fn it_follows_markdown_into_new_folders() {
+    let project = Project::new(&[("README.md", "[x](new/a.md#x)")]);
+    let watch = Watch::start(&project, "--markdown --watch");
+    watch.until("Failed.");
+    project.write("new/a.md", "# X");
+    watch.until("Passed.");
+    project.write("new/a.md", "# Y");
+    watch.until("missing-fragment");
+}
