@@ -11,6 +11,8 @@
 //! # Ok::<(), linkproof::Error>(())
 //! ```
 
+#[cfg(feature = "browser")]
+mod browser;
 mod check;
 mod cli;
 mod diagnose;

@@ -7,6 +7,7 @@ mod filter;
 mod ignore;
 mod place;
 mod published;
+pub(crate) mod rendered;
 mod summary;
 mod template;
 mod update;
@@ -21,6 +22,7 @@ pub(crate) use self::place::Placed;
 use self::place::{Evidence, Placer};
 use self::published::Published;
 pub(crate) use self::published::public_address;
+use self::rendered::{Browsing, Rendered};
 pub(crate) use self::summary::empty_report;
 use crate::diagnose::Diagnoser;
 use crate::extract::Link;
@@ -54,12 +56,13 @@ pub(crate) struct Setup<'a> {
     pub filter: Filter,
     published: Option<Published>,
     pub prober: Option<&'a dyn Prober>,
+    pub browsing: Option<Browsing>,
 }
 
 impl<'a> Setup<'a> {
     pub(crate) fn new(options: &'a Options) -> Result<Self, Error> {
         let published = options.published.as_deref().map(Published::read).transpose()?;
-        Ok(Self { options, filter: Filter::new(options)?, published, prober: None })
+        Ok(Self { options, filter: Filter::new(options)?, published, prober: None, browsing: None })
     }
 
     fn empty_graph(&self, deployment: &Deployment) -> Graph<Placed> {
@@ -68,7 +71,9 @@ impl<'a> Setup<'a> {
 
     fn diagnoser<'d>(&'d self, deployment: &'d Deployment) -> Diagnoser<'d> {
         let probes_loopback = self.prober.is_some_and(Prober::contacts_private_hosts);
-        Diagnoser::new(deployment, &self.options.levels, probes_loopback)
+        let mut diagnoser = Diagnoser::new(deployment, &self.options.levels, probes_loopback);
+        diagnoser.lacks_browser = self.browsing.is_none();
+        diagnoser
     }
 }
 
@@ -83,6 +88,8 @@ pub(crate) struct Check<'a> {
     template_parts: foldhash::HashSet<FileId>,
     /// Why no other site could be asked.
     network_failure: Option<Failure>,
+    /// `None` until the pages have been loaded.
+    rendered: Option<Rendered>,
 }
 
 /// The site in `root`, as `overlay` has it.
@@ -120,6 +127,7 @@ impl<'a> Check<'a> {
             graph,
             template_parts: Default::default(),
             network_failure: None,
+            rendered: None,
         };
         check.scan(&[], progress);
         check
@@ -153,9 +161,17 @@ impl<'a> Check<'a> {
         findings.list
     }
 
+    /// Has the browser, if there is one, load the pages as they are now. [`Self::refresh`] does not.
+    pub(crate) fn browse_again(&mut self, progress: &dyn Progress) {
+        if self.setup.browsing.is_some() {
+            (self.graph, self.rendered) = (self.setup.empty_graph(&self.deployment), None);
+            self.scan(&[], progress);
+        }
+    }
+
     /// Scans what is new or `changed`. Then it answers what no one document can, and places those answers.
     fn scan(&mut self, changed: &[PathBuf], progress: &dyn Progress) {
-        let Self { setup, deployment, graph, .. } = self;
+        let Self { setup, deployment, graph, rendered, .. } = self;
         let diagnoser = setup.diagnoser(deployment);
         let mut placer = Placer { setup, diagnoser: &diagnoser, evidence: Evidence::default() };
         let mut scanned = graph.complete(deployment, &placer, progress);
@@ -165,17 +181,22 @@ impl<'a> Check<'a> {
         if setup.options.levels.is_on(Rule::OrphanFile) {
             graph.add_skipped(deployment, &placer);
         }
+        let rendered =
+            rendered.get_or_insert_with(|| Rendered::load(setup, &diagnoser, graph, progress));
+        rendered.join(graph);
         graph.confirm_anchors(deployment);
         placer.evidence = missing_anchors(graph, deployment, setup);
         if let Some(prober) = setup.prober {
             let urls = graph
                 .nodes()
                 .filter_map(|node| node.kept.as_ref())
-                .flat_map(|placed| &placed.external_urls);
+                .flat_map(|placed| &placed.external_urls)
+                .chain(rendered.external_urls());
             match prober.probe(BTreeSet::from_iter(urls.cloned()).into_iter().collect(), progress) {
                 Ok(probes) => placer.evidence.probes = probes,
                 Err(message) => self.network_failure = Some(Failure { file: None, message }),
             }
+            rendered.keep_probes(&placer.evidence.probes);
         }
 
         let is_reportable = |url: &Arc<str>| match placer.evidence.probes.get(url) {

@@ -17,11 +17,11 @@ use crate::graph::{
 };
 use crate::model::place::Locator;
 use crate::model::{
-    Diagnosis, Origin, Probe, Probes, Problem, Safety, Suggestion, Syntax, Written, limits,
+    Diagnosis, Origin, Probes, Problem, Safety, Suggestion, Syntax, Written, limits,
 };
 use crate::model::{Format, readable};
 use crate::project::generators::{self, Generator};
-use crate::resolve::{Href, Target};
+use crate::resolve::Target;
 use crate::site::FileId;
 use crate::{Failure, Finding, Rule};
 
@@ -355,22 +355,7 @@ impl Page<'_> {
         };
         let probe = self.placer.evidence.probes.get(&asked);
         self.placed.external_urls.push(asked);
-        let url = url.to_string();
-        let fault = match probe?.clone() {
-            Probe::Works => return None,
-            Probe::Moved(to) => {
-                let suggestion = [&to, doubt.fragment].concat();
-                Fault::guessed(Problem::ExternalMoved { url: url.clone(), to }, Some(suggestion))
-            }
-            Probe::Dead(cause) => Problem::ExternalDead { url: url.clone(), cause }.into(),
-            Probe::Unverified(cause) => Problem::ExternalUnverified {
-                origin: Href::split(&url).origin.to_owned(),
-                url: url.clone(),
-                cause,
-            }
-            .into(),
-        };
-        Some(fault.describe(Some(doubt.link.href.to_string()), Some(url)))
+        diagnose::external(url, probe?, &doubt.link.href)
     }
 
     fn strays(&mut self, strays: Vec<(Range<usize>, Problem)>) {

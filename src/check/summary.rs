@@ -67,6 +67,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
     lists.sort_by(|a, b| a[0].file().cmp(b[0].file()));
     report.findings.reserve(lists.iter().map(|list| list.len()).sum());
     report.findings.extend(lists.into_iter().flatten().cloned());
+    check.rendered.iter().for_each(|rendered| rendered.report(check, &mut report));
     // The findings come in long sorted runs, which this sort only merges.
     report.findings.sort_by(|a, b| {
         let files = if Arc::ptr_eq(&a.origin, &b.origin) {

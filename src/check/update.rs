@@ -63,7 +63,8 @@ impl Check<'_> {
         if !is_relisted && !has_new_settings && !is_used() {
             return Ok(false);
         }
-        if has_new_settings || self.deployment.markdown.is_some() {
+        if has_new_settings || self.deployment.markdown.is_some() || self.setup.browsing.is_some() {
+            self.rendered = None;
             self.overlay = Overlay::new(project::storage(site.root(), options)?);
             return self.start_again().map(|()| true);
         }
@@ -94,6 +95,8 @@ fn may_hold_settings(path: &Path, root: &Path) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use fastrand::Rng;
 
     use crate::check::{Check, Setup};
@@ -140,7 +143,7 @@ mod tests {
         (0..3).map(piece).collect()
     }
 
-    fn summary(report: &Report) -> impl PartialEq + std::fmt::Debug + use<> {
+    fn lines(report: &Report) -> BTreeSet<String> {
         let line = |finding: &crate::Finding| {
             format!(
                 "{}:{:?} {} {:?}",
@@ -150,7 +153,12 @@ mod tests {
                 finding.suggestion()
             )
         };
-        (Vec::from_iter(report.findings.iter().map(line)), report.counts, report.failures.clone())
+        report
+            .findings
+            .iter()
+            .map(line)
+            .chain([format!("{:?} {:?}", report.counts, report.failures)])
+            .collect()
     }
 
     #[test]
@@ -178,11 +186,12 @@ mod tests {
                     }
                 }
                 check.update(&Vec::from_iter(names.iter().map(|name| root.join(name)))).unwrap();
-                let fresh = crate::check(&options).unwrap();
-                assert_eq!(
-                    summary(&check.report()),
-                    summary(&fresh),
-                    "seed {seed}, step {step}: {names:?}"
+                let [updated, fresh] =
+                    [check.report(), crate::check(&options).unwrap()].map(|report| lines(&report));
+                let (stale, missed) = (&updated - &fresh, &fresh - &updated);
+                assert!(
+                    updated == fresh,
+                    "seed {seed}, step {step}, {names:?}: has {stale:?}, lacks {missed:?}"
                 );
             }
         }

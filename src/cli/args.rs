@@ -69,6 +69,9 @@ pub(super) struct Args {
     /// Also check links to other sites
     #[arg(long, help_heading = SITE)]
     pub external: bool,
+    /// Also load pages in an installed Chromium or Chrome, to see what their scripts load and draw
+    #[arg(long, help_heading = SITE)]
+    pub browser: bool,
 
     /// Check again whenever a file changes
     #[arg(long, conflicts_with_all = ["fix", "diff", "rename", "staged", "update_baseline", "list_links"], help_heading = SITE)]
@@ -122,7 +125,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
     /// Print every link with its place and resolved URL, and judge none
-    #[arg(long, conflicts_with_all = ["fix", "diff", "update_baseline", "external", "output"], help_heading = OUTPUT)]
+    #[arg(long, conflicts_with_all = ["fix", "diff", "update_baseline", "external", "browser", "output"], help_heading = OUTPUT)]
     pub list_links: bool,
     /// When to use colour [default: auto]
     #[arg(long, value_name = "WHEN", help_heading = OUTPUT)]

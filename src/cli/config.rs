@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::ColorChoice;
 use serde::Deserialize;
 
+use super::browser::BrowserTable;
 use super::values::{self, Level, Network, RuleName};
 use crate::Error;
 use crate::extract::data;
@@ -35,6 +36,7 @@ pub(super) struct Config {
     pub published: Option<PathBuf>,
     #[serde(deserialize_with = "values::network")]
     pub external: Network,
+    pub browser: BrowserTable,
 
     pub error: Vec<RuleName>,
     pub warn: Vec<RuleName>,
@@ -83,6 +85,7 @@ impl Config {
         for path in single.into_iter().flatten().chain(&mut config.sources).chain(mounts) {
             *path = folder.join(&*path);
         }
+        config.browser.start_from(folder);
         Ok(Self { path: Some(path), ..config })
     }
 

@@ -1,6 +1,7 @@
 //! Flags, config, progress and exit status. Nothing outside this module prints.
 
 mod args;
+mod browser;
 mod config;
 mod console;
 mod guard;

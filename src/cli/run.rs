@@ -22,6 +22,7 @@ pub(super) fn setup<'a>(
 ) -> Result<Setup<'a>, Error> {
     let mut setup = Setup::new(&settings.options)?;
     setup.prober = prober;
+    setup.browsing = settings.browser.browsing()?;
     setup.filter.baseline = settings.read_baseline()?;
     Ok(setup)
 }
@@ -73,6 +74,7 @@ pub(super) fn once(
                     format!("{path} is fixed in the working tree, and needs `git add`")
                 }));
             } else if !mended.is_empty() {
+                check.browse_again(&Bar::new(settings.quiet));
                 report = traced(&check);
             }
             if let Some(generator) = check

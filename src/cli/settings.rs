@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::ColorChoice;
 
 use super::args::Args;
+use super::browser::BrowserTable;
 use super::config::Config;
 use super::values::{Level, Network, RuleName};
 use crate::check::Baseline;
@@ -32,6 +33,7 @@ pub(super) struct Settings {
     pub discovery: Option<String>,
     pub notices: Vec<String>,
     pub network: Network,
+    pub browser: BrowserTable,
 
     baseline: Option<PathBuf>,
     pub update_baseline: bool,
@@ -120,6 +122,10 @@ impl Settings {
             network: Network {
                 enabled: args.external || config.external.enabled && rename.is_none(),
                 ..config.external
+            },
+            browser: BrowserTable {
+                enabled: args.browser || config.browser.enabled,
+                ..config.browser
             },
             baseline: args.baseline.or(config.baseline),
             update_baseline: args.update_baseline && edits != Edits::Print,

@@ -164,7 +164,7 @@ pub(super) fn network<'de, D: Deserializer<'de>>(value: D) -> Result<Network, D:
 }
 
 /// Seconds, or text such as `7d`.
-fn duration<'de, D: Deserializer<'de>>(value: D) -> Result<Duration, D::Error> {
+pub(super) fn duration<'de, D: Deserializer<'de>>(value: D) -> Result<Duration, D::Error> {
     // Far enough off to mean "never", and near enough to be added to a clock.
     const LONGEST: Duration = Duration::from_hours(100 * 365 * 24);
     let duration = match toml::Value::deserialize(value)? {

@@ -43,7 +43,10 @@ pub(super) fn until_settings_change(settings: &Settings, setup: &Setup<'_>) -> R
                 events.watch_folders_of(check);
                 let mut report = run::traced_report(settings, check);
                 run::finish(settings, check, &mut report)?;
-                show(settings, shown.as_ref(), &report, started)?;
+                // The report's folder may be the very one that a generator is deleting.
+                if let Err(error) = show(settings, shown.as_ref(), &report, started) {
+                    console::error(&error.to_string());
+                }
                 (shown, last_error) = (Some(report), None);
             }
             (Ok(_), _) => {}

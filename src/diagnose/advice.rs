@@ -7,7 +7,7 @@ use crate::extract::Role;
 use crate::graph::{Ask, Lookup};
 use crate::host::Answer;
 use crate::model::{Levels, Problem, Safety, readable};
-use crate::resolve::{Href, Route, Target, encode_path, push_encoded};
+use crate::resolve::{Href, Imported, Route, Target, encode_path, push_encoded};
 
 /// Adds each fault that applies and whose rule is on, the weightiest first.
 pub(super) fn add(faults: &mut Vec<Fault>, levels: &Levels, ask: &Ask<'_>, lookup: &Lookup<'_>) {
@@ -61,18 +61,22 @@ fn is_public(href: &str) -> bool {
 }
 
 /// Browsers upgrade images and media to https, and refuse the rest.
-pub(super) fn mixed_content(ask: &Ask<'_>) -> Option<Fault> {
+pub(super) fn mixed_content(ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+    let (href, is_as_written) = match &lookup.import {
+        Imported::Exact(url) | Imported::Prefixed { url, .. } => (url.as_str(), false),
+        _ => (ask.href, true),
+    };
     use Role::{Font, Frame, Import, PageScript, PageWorker, Script, Style, Worker};
     let is_refused = matches!(
         ask.role,
         Script | Import | PageScript | Worker | PageWorker | Style | Font | Frame
-    ) && is_http(ask.href)
+    ) && is_http(href)
         && ask.from.server.base_url.origin().is_some_and(|origin| origin.starts_with("https:"))
-        && url::Url::parse(ask.href).is_ok_and(|url| !crate::resolve::is_loopback(&url));
+        && url::Url::parse(href).is_ok_and(|url| !crate::resolve::is_loopback(&url));
     is_refused.then(|| {
         Fault::guessed(
-            Problem::MixedContent { url: ask.href.to_owned() },
-            Some(over_https(ask.href)),
+            Problem::MixedContent { url: href.to_owned() },
+            is_as_written.then(|| over_https(href)),
         )
     })
 }

@@ -23,6 +23,8 @@ const COMPARED_HEADINGS: usize = 2_000;
 pub(crate) struct AnchorNames {
     sorted: Vec<String>,
     by_folded: HashMap<Vec<u8>, Vec<usize>>,
+    /// The page has a script, which could draw more.
+    has_script: bool,
     /// The letters and digits of each name.
     letters: OnceLock<Vec<String>>,
 }
@@ -110,7 +112,8 @@ impl KnownAnchors {
             }
             let document = Document::File(page, deployment.format(page));
             let names = open(deployment, document, &[], &mut Vec::new(), |opened| {
-                AnchorNames::new(opened.found.anchors.iter().map(|name| name.to_string()).collect())
+                let names = opened.found.anchors.iter().map(|name| name.to_string()).collect();
+                AnchorNames { has_script: opened.found.has_script, ..AnchorNames::new(names) }
             });
             Arc::new(names.unwrap_or_else(|_| AnchorNames::new(Vec::new())))
         };
@@ -157,7 +160,11 @@ pub(crate) fn missing_anchor(
         let href = respell(ask, &lookup, &path, Route::Shortest).map(|href| href + fragment);
         (Some(AnchorClue::OnlyOn(server.show(&site.path(other)))), href, Safety::Guess)
     } else {
-        (None, None, Safety::Guess)
+        (
+            (names.has_script && diagnoser.lacks_browser).then_some(AnchorClue::MayBeDrawn),
+            None,
+            Safety::Guess,
+        )
     };
     let target = lookup.label(ask.from.server).map(|path| format!("{path}#{anchor}"));
     let (holder, page) = deployment.holder(page);

@@ -76,7 +76,10 @@ pub(super) fn other_form(server: &Server, path: &[u8]) -> Option<Guess> {
         (text.replace('+', " ").into_bytes(), Some(Clue::PlusForSpace)),
         (text.trim_end().into(), Some(Clue::TrailingSpace)),
     ];
-    let (path, clue) = forms.into_iter().find(|(form, _)| form != path && server.has_file(form))?;
+    // A host that drops `.html` would answer `/a.html.html` too.
+    let is_sensible = |form: &[u8]| form != path && !form.ends_with(b".html.html");
+    let (path, clue) =
+        forms.into_iter().find(|(form, _)| is_sensible(form) && server.has_file(form))?;
     Some(Guess { path, reason: Reason::Form, clue })
 }
 

@@ -3,6 +3,7 @@
 mod advice;
 mod anchor;
 mod asset;
+mod external;
 mod guess;
 mod hint;
 mod mail;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use self::anchor::KnownAnchors;
 pub(crate) use self::anchor::{missing_anchor, with_fragment};
 use self::asset::Assets;
+pub(crate) use self::external::external;
 use self::miss::Misses;
 pub(crate) use self::names::name_problems;
 pub(crate) use self::respell::respell;
@@ -65,6 +67,8 @@ pub(crate) struct Diagnoser<'a> {
     levels: &'a Levels,
     /// Loopback hosts are asked like any other.
     probes_loopback: bool,
+    /// No browser will show the anchors that scripts draw.
+    pub lacks_browser: bool,
     pub misses: Misses,
     pub assets: Assets,
     pub anchor_names: KnownAnchors,
@@ -80,6 +84,7 @@ impl<'a> Diagnoser<'a> {
             deployment,
             levels,
             probes_loopback,
+            lacks_browser: true,
             misses: Misses::default(),
             assets: Assets::new(deployment),
             anchor_names: KnownAnchors::default(),
@@ -91,8 +96,10 @@ impl<'a> Diagnoser<'a> {
     pub(crate) fn diagnose(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Vec<Arc<Diagnosis>> {
         let mut faults = Vec::new();
         match lookup.import {
-            // The entry is reported once, in the map.
-            Imported::Exact(_) => {}
+            // A missing file is reported once, in the map. Only the import shows that it is a script.
+            Imported::Exact(_) => {
+                faults.extend(self.mixed_content(ask, lookup).filter(|_| !ask.is_hint))
+            }
             _ if ask.is_hint => faults.extend(hint::suspect(self.deployment, ask, lookup)),
             Imported::Unmapped => {
                 return vec![
@@ -108,6 +115,10 @@ impl<'a> Diagnoser<'a> {
         let describe =
             |fault: Fault| fault.describe(Some(ask.href.to_owned()), lookup.label(ask.from.server));
         faults.into_iter().map(describe).collect()
+    }
+
+    fn mixed_content(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+        advice::mixed_content(ask, lookup).filter(|_| self.levels.is_on(Rule::MixedContent))
     }
 
     /// For a link to a file that is empty, or only stands for the real one.
@@ -131,9 +142,9 @@ impl<'a> Diagnoser<'a> {
 
     /// The order here decides which cause wins.
     fn cause(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
-        if let Some(fault) = malformed::find(ask, &lookup.target).or_else(|| {
-            advice::mixed_content(ask).filter(|_| self.levels.is_on(Rule::MixedContent))
-        }) {
+        if let Some(fault) =
+            malformed::find(ask, &lookup.target).or_else(|| self.mixed_content(ask, lookup))
+        {
             return Some(fault);
         }
         match (&lookup.target, lookup.site_path().zip(lookup.response.as_ref())) {

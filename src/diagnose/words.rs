@@ -114,6 +114,9 @@ fn statement(problem: &Problem) -> String {
             let clue = match clue {
                 Some(AnchorClue::OtherCase(fragment)) => format!("; it has {fragment}"),
                 Some(AnchorClue::OnlyOn(other)) => format!("; only {other} has it"),
+                Some(AnchorClue::MayBeDrawn) => {
+                    "; if a script draws it, --browser sees that".to_owned()
+                }
                 None => String::new(),
             };
             format!("{page} has no anchor #{anchor}{clue}")

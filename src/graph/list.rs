@@ -2,13 +2,14 @@
 
 use rayon::prelude::*;
 
+use super::scan::parts;
 use super::{Ask, Graph, Opened, look_up, open};
 use crate::Failure;
 use crate::extract::Link;
 use crate::model::place::Locator;
 use crate::model::{ListedLink, encode_path};
 use crate::project::Deployment;
-use crate::resolve::{Href, Target, split_fragment};
+use crate::resolve::{Href, Target};
 
 /// Documents are read in batches, so that millions of links are never held at once.
 const BATCH: usize = 256;
@@ -49,9 +50,9 @@ fn links_of(opened: &Opened<'_>) -> Vec<ListedLink> {
 }
 
 fn url_of(opened: &Opened<'_>, link: &Link<'_>) -> Option<String> {
-    let Href { query, fragment, .. } = Href::split(&link.href);
+    let (query, fragment) = (Href::split(&link.href).query, parts(link).1);
     let from = opened.viewpoints.of(link).first()?;
-    let ask = Ask { href: split_fragment(&link.href).0, role: link.role, is_hint: false, from };
+    let ask = Ask { href: parts(link).0, role: link.role, is_hint: false, from };
     let lookup = look_up(opened.deployment, &ask);
     match &lookup.target {
         Target::Own(path) => {

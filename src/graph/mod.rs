@@ -222,6 +222,15 @@ impl<K: Send + Sync> Graph<K> {
         );
     }
 
+    /// Adds links that the page has only once its scripts have run.
+    pub(crate) fn add_links(&mut self, page: FileId, files: &[FileId]) {
+        let Some(node) = &mut self.nodes[page.index()] else { return };
+        let known: foldhash::HashSet<_> = node.edges.iter().map(|edge| edge.file()).collect();
+        let new = files.iter().filter(|file| !known.contains(file));
+        let new = new.map(|&file| Edge::new(file, Uses::LINK));
+        node.edges = node.edges.iter().copied().chain(new).collect();
+    }
+
     pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node<K>> {
         self.nodes.iter().flatten()
     }

@@ -137,6 +137,8 @@ pub(super) fn scan<'a, I: Inspector>(
     found.ignored.iter().chain(&found.inert).for_each(|link| scanner.edge_only(link));
 
     let Scanner { doubts, external, mut depends, .. } = scanner;
+    depends.on_loaders |=
+        opened.is_lossy && matches!(opened.document, Document::File(_, Format::Script));
     if let Document::File(file, format @ Format::Css) = opened.document {
         let mut start = Vec::new();
         depends.on_loaders = found.links.iter().any(|link| !link.href.is_ascii())
@@ -157,6 +159,16 @@ pub(super) fn scan<'a, I: Inspector>(
         doubts,
         counts,
         depends,
+    }
+}
+
+/// The link without its fragment, and the fragment with its `#`.
+#[inline(always)]
+pub(super) fn parts<'a>(link: &'a Link<'_>) -> (&'a str, &'a str) {
+    match split_fragment(&link.href) {
+        // `#entry` is a name for an import map.
+        ("", name) if link.role == Role::Import => (name, ""),
+        parts => parts,
     }
 }
 
@@ -198,11 +210,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         cache: Option<&mut Cache<Known<I::Note>>>,
     ) {
         let (deployment, inspector) = (self.opened.deployment, self.inspector);
-        let (href, fragment) = match split_fragment(&link.href) {
-            // `#entry` is a name for an import map.
-            ("", name) if link.role == Role::Import => (name, ""),
-            parts => parts,
-        };
+        let (href, fragment) = parts(link);
         let ask =
             Ask { href, role: link.role, is_hint: number >= self.opened.found.links.len(), from };
         let look_up = || {
@@ -284,8 +292,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
     fn edge_only(&mut self, link: &Link<'_>) {
         let deployment = self.opened.deployment;
         for from in self.opened.viewpoints.of(link) {
-            let ask =
-                Ask { href: split_fragment(&link.href).0, role: link.role, is_hint: true, from };
+            let ask = Ask { href: parts(link).0, role: link.role, is_hint: true, from };
             self.depends.on_listing = true;
             if let Some(file) = look_up(deployment, &ask).destination(deployment, link.role).file()
             {

@@ -200,6 +200,8 @@ pub(crate) enum AnchorClue {
     OtherCase(String),
     /// This is the only page that has the anchor.
     OnlyOn(String),
+    /// The page has a script.
+    MayBeDrawn,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -98,6 +98,8 @@ impl Deployment {
         let Server { site, host, .. } = &self.own;
         files.retain(|&file| match site.format(file) {
             Format::Markdown => self.is_page(file),
+            // Crawlers ask for it only at the top.
+            Format::Robots if site.folder_of(file).path != b"/" => false,
             format => !options.markdown && (format.is_always_read() || self.scope.is_named(file)),
         });
         let has_page = |files: &[FileId]| {

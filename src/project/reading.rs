@@ -52,8 +52,10 @@ impl Reading {
         } else {
             format
         };
-        let inherited = inherited
-            .filter(|_| format != Format::Script && !extract::declares_encoding(buffer, format));
+        // A module is UTF-8 whatever its page is, and only its text tells it from a classic script.
+        let may_be_module = || format == Format::Script && std::str::from_utf8(buffer).is_ok();
+        let inherited =
+            inherited.filter(|_| !may_be_module() && !extract::declares_encoding(buffer, format));
         Ok(extract::decode(buffer, format, self.encoding.or(inherited)))
     }
 }

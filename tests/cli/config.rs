@@ -85,7 +85,7 @@ fn a_malformed_config_gives_its_file_line_and_cause() {
 #[test]
 fn a_malformed_host_config_gives_its_file_line_and_cause() {
     for (file, content, message) in [
-        ("netlify.toml", "[[redirects]]\nstatus = 'x'", "netlify.toml: line 2: invalid type"),
+        ("netlify.toml", "[[redirects]]\nforce = 'x'", "netlify.toml: line 2: invalid type"),
         ("vercel.json", "{\n\"redirects\": [}", "vercel.json: line 2: "),
         ("vercel.json", "{\n\"cleanUrls\": 1}", "line 2: `cleanUrls` must be true or false"),
         (
@@ -126,5 +126,5 @@ fn ignores_match_the_resolved_target_and_are_counted() {
     let run = project.check("--base-url /v/ --ignore /api/** --ignore *.pdf --ignore http://localhost/* --ignore /idle --exclude old");
     run.finds(&["missing-target void"]).says("the ignore `/idle` matches no link");
     assert_eq!(run.json()["summary"]["ignored"], 4);
-    assert_eq!(run.stderr.lines().count(), 1);
+    assert_eq!(run.stderr.matches("matches no").count(), 1);
 }

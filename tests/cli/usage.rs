@@ -103,7 +103,7 @@ fn verbose_counts_the_pages_of_each_parser_and_quiet_says_nothing() {
 fn a_miss_names_the_flag_that_would_explain_it() {
     let project =
         Project::new(&[("index.html", "<a href=cv><a href=/blog/cv.html>"), ("cv.html", "")]);
-    project.run("").prints("--host github-pages").prints("--base-url /blog/");
+    project.run("").prints("--clean-urls").prints("--base-url /blog/");
 }
 
 #[test]

@@ -20,8 +20,10 @@ fn is_in_foreign_hook(top: &Path) -> bool {
     let real = |path: &Path| dunce::canonicalize(top.join(path)).ok();
     let index = std::env::var_os("GIT_INDEX_FILE").map(std::path::PathBuf::from);
     match index.as_deref().and_then(Path::parent).map(real) {
-        Some(Some(folder)) => folder.join("HEAD").exists() && Some(folder) != real(own.as_ref()),
-        Some(None) => true,
+        Some(Some(folder)) if folder.is_dir() => {
+            folder.join("HEAD").exists() && Some(folder) != real(own.as_ref())
+        }
+        Some(_) => true,
         None => std::env::var_os("GIT_DIR")
             .is_some_and(|folder| real(folder.as_ref()) != real(own.as_ref())),
     }
