@@ -129,7 +129,7 @@ mod tests {
                 (Some("js"), _) => format!("load('{href}');"),
                 (Some("css"), _) => format!("a{{b:url({href})}}"),
                 (Some("_redirects"), _) => format!("/was /{target}\n"),
-                (Some("shtml"), ..6) => format!("<!--#include virtual=\"{href}\" -->"),
+                (Some("shtml"), 0) => format!("<!--#include virtual=\"{href}\" -->"),
                 (_, ..4) => format!("<p id={anchor}>"),
                 (_, 4) => format!("<meta http-equiv=refresh content='0;{href}'>"),
                 (_, 5..8) => format!(

@@ -37,7 +37,7 @@ impl AnchorNames {
         for (index, name) in names.iter().enumerate() {
             by_folded.entry(fold(name.as_bytes())).or_default().push(index);
         }
-        Self { sorted: names, by_folded, letters: OnceLock::new() }
+        Self { sorted: names, by_folded, letters: OnceLock::new(), has_script: false }
     }
 
     /// The one anchor that is `written` in another letter case, as a whole fragment.

@@ -18,6 +18,7 @@ impl<K: Send + Sync> Graph<K> {
         changed: &[PathBuf],
         inspector: &impl Inspector<Kept = K>,
     ) -> Vec<Document> {
+        let had_parts = self.has_parts();
         let changed = deployment.site().files_stored_at(changed);
         let before: Vec<_> =
             changed.iter().map(|&file| self.anchors.pages[file.index()].take()).collect();
@@ -34,6 +35,11 @@ impl<K: Send + Sync> Graph<K> {
         let mut scanned: Vec<_> =
             changed.iter().filter_map(|&file| Some(self.node(file)?.document)).collect();
         self.scan(deployment, &scanned, inspector, &());
+
+        if had_parts || self.has_parts() {
+            *self = Self::new(deployment, self.anchors.notes_repeats);
+            return self.complete(deployment, inspector, &());
+        }
 
         let offers_the_same = |(file, before): &(&FileId, Option<_>)| match (
             before,
@@ -62,11 +68,17 @@ impl<K: Send + Sync> Graph<K> {
                     || node.document.file().is_some_and(|file| new_anchors.contains(&file)))
                 || node.edges.iter().any(is_affected)
         };
-        if !new_anchors.is_empty() || !assets.is_empty() {
-            let stale: Vec<_> = self.nodes().filter(is_stale).map(|node| node.document).collect();
-            self.scan(deployment, &stale, inspector, &());
-            scanned.extend(stale);
-        }
+        // The message for a missing anchor tells of its page.
+        let misses_an_anchor = |node: &&Node<K>| {
+            node.unconfirmed.iter().any(|wanted| changed.binary_search(&wanted.page).is_ok())
+        };
+        let may_reach_others = !new_anchors.is_empty() || !assets.is_empty();
+        let stale = self
+            .nodes()
+            .filter(|node| misses_an_anchor(node) || may_reach_others && is_stale(node));
+        let stale: Vec<_> = stale.map(|node| node.document).collect();
+        self.scan(deployment, &stale, inspector, &());
+        scanned.extend(stale);
         let has_loaders = |document: &Document| {
             document
                 .file()
@@ -80,7 +92,12 @@ impl<K: Send + Sync> Graph<K> {
         scanned
     }
 
-    /// `pages`, and those that refresh to one of them or include one.
+    /// An include changes what both files are, so a site that has one is scanned again whole.
+    fn has_parts(&self) -> bool {
+        !self.linking(|edge| edge.is(Uses::INCLUDE)).is_empty()
+    }
+
+    /// `pages`, and those that refresh to one of them.
     fn with_borrowers(&self, mut pages: HashSet<FileId>) -> HashSet<FileId> {
         let mut known = 0;
         while std::mem::replace(&mut known, pages.len()) < pages.len() {
@@ -114,6 +131,9 @@ impl<K: Send + Sync> Graph<K> {
     /// The graph for a deployment with the same settings as `old`, in which files have come and gone.
     /// It keeps the documents that cannot be affected, and [`Self::complete`] scans the others.
     pub(crate) fn carried_over(mut self, old: &Deployment, new: &Deployment) -> Self {
+        if self.has_parts() {
+            return Self::new(new, self.anchors.notes_repeats);
+        }
         let (old_site, new_site) = (old.site(), new.site());
         let mut numbers: Vec<_> =
             old_site.files().map(|file| new_site.same_file(old_site, file)).collect();
