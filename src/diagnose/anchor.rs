@@ -14,7 +14,7 @@ use crate::model::{AnchorClue, Clue, Diagnosis, Problem, Safety, Suggestion};
 use crate::project::Deployment;
 use crate::project::markdown::FragmentCheck;
 use crate::resolve::{Fragment, Route, spell_like, without_directive};
-use crate::site::{FileId, Format, fold};
+use crate::site::{Buffer, FileId, Format, fold};
 
 /// Each missing fragment is compared with every heading, so larger pages get no such guess.
 const COMPARED_HEADINGS: usize = 2_000;
@@ -111,7 +111,7 @@ impl KnownAnchors {
                 return Arc::new(AnchorNames::new(renderers.anchors_on_github(page)));
             }
             let document = Document::File(page, deployment.format(page));
-            let names = open(deployment, document, &[], &mut Vec::new(), |opened| {
+            let names = open(deployment, document, &[], &mut Buffer::default(), |opened| {
                 let names = opened.found.anchors.iter().map(|name| name.to_string()).collect();
                 AnchorNames { has_script: opened.found.has_script, ..AnchorNames::new(names) }
             });

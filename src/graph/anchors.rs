@@ -14,7 +14,7 @@ use crate::model::limits;
 use crate::project::Deployment;
 use crate::project::markdown::FragmentCheck;
 use crate::resolve::{Fragment, Target, split_fragment};
-use crate::site::{FileId, Format};
+use crate::site::{Buffer, FileId, Format};
 
 #[inline(always)]
 fn hash(anchor: &str) -> u64 {
@@ -95,6 +95,8 @@ enum Forward {
     #[default]
     Nowhere,
     To(FileId),
+    /// To an address that is not served.
+    Broken,
     /// Its anchors cannot be known, so every fragment passes.
     OutOfSight,
 }
@@ -268,7 +270,7 @@ impl Anchors {
             let document =
                 Document::File(file, deployment.format(if is_part { asked } else { file }));
             let includer = is_part.then(|| Loader { page: Some(asked), ..Loader::default() });
-            let page = open(deployment, document, includer.as_slice(), &mut Vec::new(), |opened| {
+            let page = open(deployment, document, includer.as_slice(), &mut Buffer::default(), |opened| {
                 self.page(deployment, file, opened)
             });
             page.unwrap_or_else(|failure| {
@@ -350,8 +352,8 @@ fn forward(opened: &Opened<'_>, link: &Link<'_>) -> Forward {
     let lookup = look_up(opened.deployment, &ask);
     match (lookup.destination(opened.deployment, link.role), &lookup.response) {
         (Destination::Document(page, _), _) if opened.deployment.is_page(page) => Forward::To(page),
-        (_, Some(response)) if !response.answer.works() => Forward::Nowhere,
-        _ if matches!(lookup.target, Target::Invalid(_)) => Forward::Nowhere,
+        (_, Some(response)) if !response.answer.works() => Forward::Broken,
+        _ if matches!(lookup.target, Target::Invalid(_)) => Forward::Broken,
         _ => Forward::OutOfSight,
     }
 }

@@ -9,7 +9,7 @@ use crate::extract::{self, Extracted, Reader};
 use crate::host::RuleFile;
 use crate::model::{Content, digest, is_own_report, paths};
 use crate::project::Deployment;
-use crate::site::{FileId, Format};
+use crate::site::{Buffer, FileId, Format};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Document {
@@ -111,7 +111,7 @@ pub(crate) fn open<T>(
     deployment: &Deployment,
     document: Document,
     loaders: &[Loader],
-    buffer: &mut Vec<u8>,
+    buffer: &mut Buffer,
     then: impl FnOnce(&Opened<'_>) -> T,
 ) -> Result<T, Failure> {
     let (file, format) = match document {
@@ -122,7 +122,7 @@ pub(crate) fn open<T>(
     let (server, in_site) = deployment.holder(file);
     let inherited = loaders.iter().find_map(Loader::encoding);
     let decoded =
-        deployment.reading.inherited_text(&server.site, (in_site, format), inherited, buffer);
+        deployment.reading.next_text(&server.site, (in_site, format), inherited, buffer);
     let (decoded, mut unread) = match decoded {
         Err(cause) if format == Format::Script => (extract::decode(b"", format, None), Some(cause)),
         decoded => (decoded.map_err(fail)?, None),

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::scan::parts;
 use super::{Ask, Graph, Opened, look_up, open};
+use crate::site::Buffer;
 use crate::Failure;
 use crate::extract::Link;
 use crate::model::place::Locator;
@@ -26,7 +27,7 @@ pub(crate) fn list_links(
     nodes.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     let mut failures = Vec::new();
     for batch in nodes.chunks(BATCH) {
-        let lists = batch.par_iter().map_init(Vec::new, |buffer, (_, node)| {
+        let lists = batch.par_iter().map_init(Buffer::default, |buffer, (_, node)| {
             open(deployment, node.document, &node.loaders, buffer, links_of)
         });
         for ((label, _), links) in batch.iter().zip(lists.collect::<Vec<_>>()) {

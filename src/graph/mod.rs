@@ -14,6 +14,7 @@ mod scan;
 mod update;
 mod viewpoint;
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -94,6 +95,8 @@ pub(crate) struct Node<K> {
     /// The encoding that it has from them.
     pub inherited_encoding: Option<&'static encoding_rs::Encoding>,
     settings: Option<Arc<PageSettings>>,
+    /// Equal for the pages that pass the same on to their scripts.
+    loader_key: u64,
     depends: Depends,
     pub failure: Option<Box<Failure>>,
     pub kept: Option<Box<K>>,
@@ -276,6 +279,7 @@ impl Job {
             loaders: Box::default(),
             inherited_encoding: None,
             settings: None,
+            loader_key: 0,
             depends: Depends::default(),
             failure: None,
             kept: None,
@@ -292,6 +296,8 @@ impl Job {
             (node.reader, node.has_script) = (opened.reader, opened.found.has_script);
             node.inherited_encoding = (!loaders.is_empty()).then_some(opened.encoding);
             node.settings = opened.settings.clone();
+            let folder = opened.viewpoints.shared().and_then(|from| from.base.folder());
+            node.loader_key = foldhash::quality::FixedState::default().hash_one((folder, &node.settings));
             if is_checked {
                 node.unconfirmed = unconfirmed;
                 node.kept = inspector.inspect(opened, &doubts, anchors).map(Box::new);

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::anchors::{Anchors, Presence, Wanted};
-use super::cache::Cache;
+use super::cache::{Cache, Known};
 use super::edge::{Edge, Edges, Uses};
 use super::viewpoint::depends_on_page;
 use super::{Ask, Depends, Destination, Document, Inspector, Opened, Viewpoint, look_up};
@@ -11,7 +11,7 @@ use crate::extract::{self, Link, Role};
 use crate::model::Counts;
 use crate::project::Deployment;
 use crate::resolve::{Href, decode_path, is_bare, split_fragment};
-use crate::site::{Format, split_name};
+use crate::site::{Buffer, Format, split_name};
 
 /// A link that is not known to work, as one page sees it.
 pub(crate) struct Doubt<'a, N> {
@@ -36,22 +36,15 @@ pub(super) struct Scan<'a, N> {
     pub depends: Depends,
 }
 
-/// What is known of a distinct link.
-struct Known<N> {
-    destination: Destination,
-    note: Option<N>,
-    is_direct: bool,
-}
-
 /// What a worker keeps from document to document.
 pub(super) struct Memory<N> {
-    cache: Cache<Known<N>>,
+    cache: Cache<N>,
     edges: Edges,
     unconfirmed: Vec<Wanted>,
 }
 
 pub(super) struct Worker<N> {
-    pub buffer: Vec<u8>,
+    pub buffer: Buffer,
     pub memory: Memory<N>,
 }
 
@@ -76,7 +69,7 @@ impl<N> Workers<N> {
 impl<N> Lent<'_, N> {
     pub(super) fn worker(&mut self) -> &mut Worker<N> {
         self.0.get_or_insert_with(|| Worker {
-            buffer: Vec::new(),
+            buffer: Buffer::default(),
             memory: Memory {
                 cache: Cache::new(),
                 edges: Edges::new(self.1.files),
@@ -207,7 +200,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         number: usize,
         link: &'a Link<'a>,
         from: &'a Viewpoint<'a>,
-        cache: Option<&mut Cache<Known<I::Note>>>,
+        cache: Option<&mut Cache<I::Note>>,
     ) {
         let (deployment, inspector) = (self.opened.deployment, self.inspector);
         let (href, fragment) = parts(link);

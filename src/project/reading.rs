@@ -5,7 +5,7 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::Error;
 use crate::extract::{self, Decoded, Parser};
-use crate::site::{FileId, Format, Site, read_within_limit};
+use crate::site::{Buffer, FileId, Format, Site, read_within_limit};
 
 /// How files become links.
 #[derive(Clone, Copy)]
@@ -21,18 +21,16 @@ impl Reading {
         (file, format): (FileId, Format),
         buffer: &'b mut Vec<u8>,
     ) -> Result<Decoded<'b>, String> {
-        self.inherited_text(site, (file, format), None, buffer)
+        self.decode(site.read(file, buffer), format, None, buffer)
     }
 
     /// A file that declares no encoding has the `inherited` one, of the page that loads it.
-    pub(crate) fn inherited_text<'b>(
-        self,
-        site: &Site,
-        (file, format): (FileId, Format),
-        inherited: Option<&'static Encoding>,
-        buffer: &'b mut Vec<u8>,
-    ) -> Result<Decoded<'b>, String> {
-        match site.read(file, buffer) {
+    pub(crate) fn next_text<'b>(self, site: &Site, (file, format): (FileId, Format), inherited: Option<&'static Encoding>, buffer: &'b mut Buffer) -> Result<Decoded<'b>, String> {
+        self.decode(site.read_next(file, buffer), format, inherited, &mut buffer.bytes)
+    }
+
+    fn decode<'b>(self, read: std::io::Result<()>, format: Format, inherited: Option<&'static Encoding>, buffer: &'b mut Vec<u8>) -> Result<Decoded<'b>, String> {
+        match read {
             Ok(()) => {}
             // A huge XML file that is no sitemap or feed is none of our business.
             Err(_) if format == Format::Xml && buffer.len() > crate::model::limits::FILE_BYTES => {

@@ -98,11 +98,20 @@ impl<'a> Base<'a> {
         self.folder.as_deref()
     }
 
-    pub(crate) fn resolve(&self, href: &str) -> Target {
+    fn join_plain(&self, href: &str, path: &mut Vec<u8>) -> Option<()> {
         // An encoded slash in a `<base>` would make `..` climb too little.
         let exact = self.url.get().is_none_or(|url| !url.path().contains('%'));
-        let plain = self.folder().filter(|_| exact).and_then(|folder| shortcut::join(folder, href));
-        match plain.map_or_else(|| self.resolve_by_url(href), Target::Own) {
+        shortcut::join(self.folder().filter(|_| exact)?, href, path)
+    }
+
+    /// Whether `href` is nothing but a plain path. If so, `url_path` becomes where it leads.
+    pub(crate) fn resolve_plain(&self, href: &str, url_path: &mut Vec<u8>) -> bool {
+        !self.root_is_site && !href.contains('?') && self.join_plain(href, url_path).is_some()
+    }
+
+    pub(crate) fn resolve(&self, href: &str) -> Target {
+        let mut path = Vec::new();
+        match self.join_plain(href, &mut path).map_or_else(|| self.resolve_by_url(href), |()| Target::Own(path)) {
             Target::Own(path) if self.root_is_site && self.site.site_path(&path).is_none() => {
                 Target::Own(self.site.url_path(&path))
             }

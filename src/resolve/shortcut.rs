@@ -12,8 +12,8 @@ const PLAIN: [bool; 256] = {
     plain
 };
 
-/// The decoded URL path that `href` leads to from the decoded `folder`, if `href` is plain.
-pub(super) fn join(folder: &[u8], href: &str) -> Option<Vec<u8>> {
+/// Puts the decoded URL path that `href` leads to from the decoded `folder` in `path`, if `href` is plain.
+pub(super) fn join(folder: &[u8], href: &str, path: &mut Vec<u8>) -> Option<()> {
     let href = href.as_bytes();
     let end = href.iter().position(|&byte| !PLAIN[byte as usize]).unwrap_or(href.len());
     let (start, rest) = match (&href[..end], href.get(end)) {
@@ -24,7 +24,8 @@ pub(super) fn join(folder: &[u8], href: &str) -> Option<Vec<u8>> {
         _ if memchr::memchr2(b':', b'|', folder).is_some() => return None,
         (rest, _) => (folder, rest),
     };
-    let mut path = Vec::with_capacity(start.len() + rest.len());
+    path.clear();
+    path.reserve(start.len() + rest.len());
     path.extend_from_slice(start);
     for segment in rest.split_inclusive(|&byte| byte == b'/') {
         match segment {
@@ -36,5 +37,5 @@ pub(super) fn join(folder: &[u8], href: &str) -> Option<Vec<u8>> {
             _ => path.extend_from_slice(segment),
         }
     }
-    Some(path)
+    Some(())
 }

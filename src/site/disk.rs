@@ -1,6 +1,6 @@
 //! The real file system.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -10,6 +10,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::reader::{self, Buffer};
 use super::storage::{Kind, START_BYTES, Step, Storage, Visitor, read_within_limit};
 use crate::model::limits;
 
@@ -125,6 +126,10 @@ impl Storage for Disk {
         read_within_limit(File::open(path)?, buffer)
     }
 
+    fn read_in(&self, folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {
+        reader::read(folder, name, buffer)
+    }
+
     fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         buffer.reserve(START_BYTES as usize);
         read_within_limit(File::open(path)?.take(START_BYTES), buffer)
@@ -143,6 +148,10 @@ impl Storage for DiskWithout {
 
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         Disk.read(path, buffer)
+    }
+
+    fn read_in(&self, folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {
+        reader::read(folder, name, buffer)
     }
 
     fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {

@@ -12,6 +12,7 @@ mod git;
 mod listing;
 mod names;
 mod overlay;
+mod reader;
 mod snapshot;
 mod storage;
 mod view;
@@ -27,6 +28,7 @@ pub(crate) use self::disk::Disk;
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
 pub(crate) use self::git::{is_unstaged, record_rename, staged, staged_removals, unignored};
+pub(crate) use self::reader::Buffer;
 pub(crate) use self::overlay::{Overlay, Patch, patched};
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};
@@ -196,6 +198,16 @@ impl Site {
 
     pub(crate) fn read(&self, id: FileId, buffer: &mut Vec<u8>) -> io::Result<()> {
         self.storage.read(&self.real_path(id), buffer)
+    }
+
+    /// The same as [`Self::read`], and faster for one file after another.
+    pub(crate) fn read_next(&self, id: FileId, buffer: &mut Buffer) -> io::Result<()> {
+        // To open the folder first pays only if more of its files follow.
+        const FEW: usize = 3;
+        match self.folder_of(id) {
+            folder if folder.children.len() <= FEW || self.files[id.index()].link_target.is_some() => self.read(id, &mut buffer.bytes),
+            folder => self.storage.read_in(&folder.real, &self.child_of(id).name, buffer),
+        }
     }
 
     pub(crate) fn read_start(&self, id: FileId, buffer: &mut Vec<u8>) -> io::Result<()> {

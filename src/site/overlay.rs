@@ -8,6 +8,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
+use super::Buffer;
 use super::snapshot::{Node, Snapshot};
 use super::storage::{Kind, Step, Storage, Visitor};
 
@@ -125,6 +126,11 @@ impl Storage for Overlay {
         let path = old.as_deref().unwrap_or(path);
         self.base.read(path, buffer)?;
         self.apply(path, buffer)
+    }
+
+    fn read_in(&self, folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {
+        let is_unchanged = self.moved.is_none() && self.patches.read().unwrap_or_else(PoisonError::into_inner).is_empty();
+        if is_unchanged { self.base.read_in(folder, name, buffer) } else { self.read(&folder.join(name), &mut buffer.bytes) }
     }
 
     /// The start tells what kind of file it is, which no edit of a link changes.

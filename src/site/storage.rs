@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::Buffer;
 use crate::model::limits;
 
 pub(super) const START_BYTES: u64 = 512;
@@ -40,6 +41,11 @@ pub(crate) trait Storage: Send + Sync {
     /// Replaces the content of `buffer` with the file's.
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()>;
 
+    /// The same, for a caller that reads many files of one folder.
+    fn read_in(&self, folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {
+        self.read(&folder.join(name), &mut buffer.bytes)
+    }
+
     /// The same, but it may stop after [`START_BYTES`].
     fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         self.read(path, buffer)
@@ -49,9 +55,10 @@ pub(crate) trait Storage: Send + Sync {
 pub(crate) fn read_within_limit(source: impl Read, buffer: &mut Vec<u8>) -> io::Result<()> {
     buffer.clear();
     source.take(limits::FILE_BYTES as u64 + 1).read_to_end(buffer)?;
-    if buffer.len() > limits::FILE_BYTES {
-        let message = format!("larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
-    }
-    Ok(())
+    if buffer.len() > limits::FILE_BYTES { Err(too_large()) } else { Ok(()) }
+}
+
+pub(super) fn too_large() -> io::Error {
+    let message = format!("larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
+    io::Error::new(io::ErrorKind::FileTooLarge, message)
 }

@@ -15,7 +15,7 @@ use crate::graph::{
 use crate::model::{Origin, Problem, encode_path, is_own_report, paths};
 use crate::project::{self, Deployment};
 use crate::resolve::{Target, split_fragment};
-use crate::site::{Disk, FileId, Site};
+use crate::site::{Buffer, Disk, FileId, Site};
 use crate::{Error, Options, Report};
 
 pub(crate) struct PreviousBuild {
@@ -51,7 +51,7 @@ impl PreviousBuild {
         };
         let old = Deployment::new(Site::list(Arc::new(Disk), &self.root)?, &options)?;
         let pages = old.documents.par_iter().filter(|&&file| old.is_page(file));
-        let read = pages.map_init(Vec::new, |buffer, &page| {
+        let read = pages.map_init(Buffer::default, |buffer, &page| {
             let offers =
                 open(&old, Document::File(page, old.format(page)), &[], buffer, |opened| {
                     (!is_own_report(opened.text.as_bytes()))

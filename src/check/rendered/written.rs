@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use crate::site::Buffer;
 use crate::diagnose::Diagnoser;
 use crate::graph::{Ask, Destination, Lookup, Node, Opened, Wanted, look_up, open};
 use crate::model::Problem;
@@ -72,5 +73,5 @@ pub(super) fn settled_subjects<K>(diagnoser: &Diagnoser<'_>, node: &Node<K>) -> 
         }
         subjects
     };
-    open(deployment, node.document, &node.loaders, &mut Vec::new(), collect).unwrap_or_default()
+    open(deployment, node.document, &node.loaders, &mut Buffer::default(), collect).unwrap_or_default()
 }

@@ -12,7 +12,7 @@ use crate::model::place::Locator;
 use crate::model::wording::count;
 use crate::model::{Edit, Safety};
 use crate::resolve::{Href, split_fragment};
-use crate::site::{FileId, segments};
+use crate::site::{Buffer, FileId, segments};
 
 #[derive(Default)]
 pub(super) struct Rewrites {
@@ -50,7 +50,7 @@ pub(super) fn rewrites(
     };
     let nodes: Vec<_> = before.graph.nodes().filter(may_change).collect();
     let moved_page = MovedPage::find(before, relocation, &moved);
-    let each = nodes.par_iter().map_init(Vec::new, |buffer, node| {
+    let each = nodes.par_iter().map_init(Buffer::default, |buffer, node| {
         let (old_loaders, new_loaders) = loader_pairs(node, relocation, moved_page.as_ref());
         let in_document =
             |opened: &Opened<'_>| in_document(opened, relocation, &new_loaders, safety);

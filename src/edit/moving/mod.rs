@@ -23,7 +23,7 @@ use crate::graph::{Document, open};
 use crate::model::wording::count;
 use crate::model::{Edit, Problem, Safety, Suspicion, encode_path, paths};
 use crate::project::{Deployment, History};
-use crate::site::Overlay;
+use crate::site::{Buffer, Overlay};
 use crate::{Error, Report};
 
 /// A rewritten redirect or table of contents changes how other links resolve, so the plan is made again.
@@ -195,7 +195,7 @@ impl Moved<'_> {
                 continue;
             };
             let placed =
-                open(&check.deployment, node.document, &node.loaders, &mut Vec::new(), |opened| {
+                open(&check.deployment, node.document, &node.loaders, &mut Buffer::default(), |opened| {
                     let problem = |left: &Left| {
                         let link = opened
                             .found
