@@ -270,9 +270,10 @@ impl Anchors {
             let document =
                 Document::File(file, deployment.format(if is_part { asked } else { file }));
             let includer = is_part.then(|| Loader { page: Some(asked), ..Loader::default() });
-            let page = open(deployment, document, includer.as_slice(), &mut Buffer::default(), |opened| {
-                self.page(deployment, file, opened)
-            });
+            let page =
+                open(deployment, document, includer.as_slice(), &mut Buffer::default(), |opened| {
+                    self.page(deployment, file, opened)
+                });
             page.unwrap_or_else(|failure| {
                 let extras = Extras { failure: Some(failure), ..Extras::default() };
                 Page {

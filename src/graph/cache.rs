@@ -31,7 +31,13 @@ pub(super) struct Cache<N> {
 
 impl<N> Cache<N> {
     pub(super) fn new() -> Self {
-        Self { folder: Vec::new(), relative: HashTable::new(), absolute: HashTable::new(), files: HashTable::new(), path: Vec::new() }
+        Self {
+            folder: Vec::new(),
+            relative: HashTable::new(),
+            absolute: HashTable::new(),
+            files: HashTable::new(),
+            path: Vec::new(),
+        }
     }
 
     /// Whether the links from this viewpoint can be kept. If so, those that follow must be its own.
@@ -49,7 +55,12 @@ impl<N> Cache<N> {
 
     /// Calls `then` with what is known of the link, which `look_up` gives the first time.
     #[inline]
-    pub(super) fn with(&mut self, ask: &Ask<'_>, look_up: impl FnOnce() -> Known<N>, then: impl FnOnce(&Known<N>)) {
+    pub(super) fn with(
+        &mut self,
+        ask: &Ask<'_>,
+        look_up: impl FnOnce() -> Known<N>,
+        then: impl FnOnce(&Known<N>),
+    ) {
         let is_absolute = match ask.href.as_bytes() {
             // These depend on more than the folder.
             [] | [b'?', ..] => return then(&look_up()),
@@ -58,7 +69,9 @@ impl<N> Cache<N> {
             href => href.starts_with(b"https://") || href.starts_with(b"http://"),
         };
         let key = key(ask, ask.href.as_bytes());
-        match if is_absolute { &self.absolute } else { &self.relative }.find(key, |entry| entry.0 == key) {
+        match if is_absolute { &self.absolute } else { &self.relative }
+            .find(key, |entry| entry.0 == key)
+        {
             Some((_, known)) => then(known),
             None if is_absolute => then(insert(&mut self.absolute, key, look_up())),
             None => {
@@ -77,10 +90,19 @@ impl<N> Cache<N> {
         }
         let key = key(ask, &self.path);
         if let Some(&(_, file, format)) = self.files.find(key, |entry| entry.0 == key) {
-            return Known { destination: Destination::Document(file, format), note: None, is_direct: true };
+            return Known {
+                destination: Destination::Document(file, format),
+                note: None,
+                is_direct: true,
+            };
         }
         let known = look_up();
-        if let Known { destination: Destination::Document(file, format), note: None, is_direct: true } = known {
+        if let Known {
+            destination: Destination::Document(file, format),
+            note: None,
+            is_direct: true,
+        } = known
+        {
             self.files.insert_unique(key, (key, file, format), |entry| entry.0);
         }
         known

@@ -121,8 +121,7 @@ pub(crate) fn open<T>(
     let fail = |cause| Failure::new(document.label(deployment), cause);
     let (server, in_site) = deployment.holder(file);
     let inherited = loaders.iter().find_map(Loader::encoding);
-    let decoded =
-        deployment.reading.next_text(&server.site, (in_site, format), inherited, buffer);
+    let decoded = deployment.reading.next_text(&server.site, (in_site, format), inherited, buffer);
     let (decoded, mut unread) = match decoded {
         Err(cause) if format == Format::Script => (extract::decode(b"", format, None), Some(cause)),
         decoded => (decoded.map_err(fail)?, None),

@@ -4,13 +4,13 @@ use rayon::prelude::*;
 
 use super::scan::parts;
 use super::{Ask, Graph, Opened, look_up, open};
-use crate::site::Buffer;
 use crate::Failure;
 use crate::extract::Link;
 use crate::model::place::Locator;
 use crate::model::{ListedLink, encode_path};
 use crate::project::Deployment;
 use crate::resolve::{Href, Target};
+use crate::site::Buffer;
 
 /// Documents are read in batches, so that millions of links are never held at once.
 const BATCH: usize = 256;

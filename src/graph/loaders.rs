@@ -134,7 +134,7 @@ impl<K: Send + Sync> Graph<K> {
             let (page, settings) = (is_part.then_some(file), node.settings.clone());
             Loader { address, page, is_worker: false, settings }
         };
-        let mut loaders = HashSet::default();
+        let (mut loaders, mut keys) = (HashSet::default(), HashSet::default());
         let (mut pending, mut seen) = (vec![file], HashSet::from_iter([file]));
         while let Some(loaded) = pending.pop() {
             for &(by, edge) in loads.get(&loaded).into_iter().flatten() {
@@ -143,9 +143,17 @@ impl<K: Send + Sync> Graph<K> {
                 {
                     loaders.insert(Loader { is_worker: true, ..loader(worker, loaded) });
                 }
-                let Some(node) = self.node(by).filter(|_| edge.is(uses) && seen.insert(by)) else {
-                    continue;
+                let Some(node) = self.node(by).filter(|_| edge.is(uses)) else { continue };
+                let is_plain_page = !is_part
+                    && node.loaders.is_empty()
+                    && matches!(node.document, Document::File(_, Format::Html));
+                let is_new = match node.loader_key {
+                    Some(key) if is_plain_page => keys.insert(key),
+                    _ => seen.insert(by),
                 };
+                if !is_new {
+                    continue;
+                }
                 let is_included = loads
                     .get(&by)
                     .is_some_and(|loaders| loaders.iter().any(|(_, edge)| edge.is(Uses::INCLUDE)));

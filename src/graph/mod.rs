@@ -96,7 +96,7 @@ pub(crate) struct Node<K> {
     pub inherited_encoding: Option<&'static encoding_rs::Encoding>,
     settings: Option<Arc<PageSettings>>,
     /// Equal for the pages that pass the same on to their scripts.
-    loader_key: u64,
+    loader_key: Option<u64>,
     depends: Depends,
     pub failure: Option<Box<Failure>>,
     pub kept: Option<Box<K>>,
@@ -279,7 +279,7 @@ impl Job {
             loaders: Box::default(),
             inherited_encoding: None,
             settings: None,
-            loader_key: 0,
+            loader_key: None,
             depends: Depends::default(),
             failure: None,
             kept: None,
@@ -297,7 +297,8 @@ impl Job {
             node.inherited_encoding = (!loaders.is_empty()).then_some(opened.encoding);
             node.settings = opened.settings.clone();
             let folder = opened.viewpoints.shared().and_then(|from| from.base.folder());
-            node.loader_key = foldhash::quality::FixedState::default().hash_one((folder, &node.settings));
+            let hasher = foldhash::quality::FixedState::default();
+            node.loader_key = folder.map(|folder| hasher.hash_one((folder, &node.settings)));
             if is_checked {
                 node.unconfirmed = unconfirmed;
                 node.kept = inspector.inspect(opened, &doubts, anchors).map(Box::new);

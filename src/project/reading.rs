@@ -25,11 +25,23 @@ impl Reading {
     }
 
     /// A file that declares no encoding has the `inherited` one, of the page that loads it.
-    pub(crate) fn next_text<'b>(self, site: &Site, (file, format): (FileId, Format), inherited: Option<&'static Encoding>, buffer: &'b mut Buffer) -> Result<Decoded<'b>, String> {
+    pub(crate) fn next_text<'b>(
+        self,
+        site: &Site,
+        (file, format): (FileId, Format),
+        inherited: Option<&'static Encoding>,
+        buffer: &'b mut Buffer,
+    ) -> Result<Decoded<'b>, String> {
         self.decode(site.read_next(file, buffer), format, inherited, &mut buffer.bytes)
     }
 
-    fn decode<'b>(self, read: std::io::Result<()>, format: Format, inherited: Option<&'static Encoding>, buffer: &'b mut Vec<u8>) -> Result<Decoded<'b>, String> {
+    fn decode<'b>(
+        self,
+        read: std::io::Result<()>,
+        format: Format,
+        inherited: Option<&'static Encoding>,
+        buffer: &'b mut Vec<u8>,
+    ) -> Result<Decoded<'b>, String> {
         match read {
             Ok(()) => {}
             // A huge XML file that is no sitemap or feed is none of our business.

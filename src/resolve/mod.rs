@@ -111,7 +111,10 @@ impl<'a> Base<'a> {
 
     pub(crate) fn resolve(&self, href: &str) -> Target {
         let mut path = Vec::new();
-        match self.join_plain(href, &mut path).map_or_else(|| self.resolve_by_url(href), |()| Target::Own(path)) {
+        match self
+            .join_plain(href, &mut path)
+            .map_or_else(|| self.resolve_by_url(href), |()| Target::Own(path))
+        {
             Target::Own(path) if self.root_is_site && self.site.site_path(&path).is_none() => {
                 Target::Own(self.site.url_path(&path))
             }

@@ -28,8 +28,8 @@ pub(crate) use self::disk::Disk;
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
 pub(crate) use self::git::{is_unstaged, record_rename, staged, staged_removals, unignored};
-pub(crate) use self::reader::Buffer;
 pub(crate) use self::overlay::{Overlay, Patch, patched};
+pub(crate) use self::reader::Buffer;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};
 pub(crate) use self::storage::{Kind, Storage, read_within_limit};
@@ -205,7 +205,11 @@ impl Site {
         // To open the folder first pays only if more of its files follow.
         const FEW: usize = 3;
         match self.folder_of(id) {
-            folder if folder.children.len() <= FEW || self.files[id.index()].link_target.is_some() => self.read(id, &mut buffer.bytes),
+            folder
+                if folder.children.len() <= FEW || self.files[id.index()].link_target.is_some() =>
+            {
+                self.read(id, &mut buffer.bytes)
+            }
             folder => self.storage.read_in(&folder.real, &self.child_of(id).name, buffer),
         }
     }

@@ -129,8 +129,13 @@ impl Storage for Overlay {
     }
 
     fn read_in(&self, folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {
-        let is_unchanged = self.moved.is_none() && self.patches.read().unwrap_or_else(PoisonError::into_inner).is_empty();
-        if is_unchanged { self.base.read_in(folder, name, buffer) } else { self.read(&folder.join(name), &mut buffer.bytes) }
+        let is_unchanged = self.moved.is_none()
+            && self.patches.read().unwrap_or_else(PoisonError::into_inner).is_empty();
+        if is_unchanged {
+            self.base.read_in(folder, name, buffer)
+        } else {
+            self.read(&folder.join(name), &mut buffer.bytes)
+        }
     }
 
     /// The start tells what kind of file it is, which no edit of a link changes.

@@ -31,7 +31,10 @@ pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Resu
     bytes.reserve(ROOM);
     while bytes.len() <= crate::model::limits::FILE_BYTES {
         bytes.reserve(1);
-        if rustix::io::retry_on_intr(|| rustix::io::read(&file, rustix::buffer::spare_capacity(bytes)))? == 0 {
+        if rustix::io::retry_on_intr(|| {
+            rustix::io::read(&file, rustix::buffer::spare_capacity(bytes))
+        })? == 0
+        {
             return Ok(());
         }
     }

@@ -8,7 +8,7 @@ use crate::extract::Role;
 use crate::graph::{Ask, Graph, Opened, look_up, open};
 use crate::project::Deployment;
 use crate::resolve::split_fragment;
-use crate::site::{FileId, split_name};
+use crate::site::{Buffer, FileId, split_name};
 
 pub(super) struct Addresses<'a> {
     deployment: &'a Deployment,
@@ -29,9 +29,15 @@ impl<'a> Addresses<'a> {
             let others = node.edges.iter().filter(|edge| Some(edge.file()) != node.document.file());
             if others.filter(|edge| unseen.remove(&edge.file())).count() > 0 {
                 // A page that cannot be read is a failure already.
-                let _ = open(deployment, node.document, &node.loaders, &mut Vec::new(), |opened| {
-                    note_linked_paths(opened, &mut linked);
-                });
+                let _ = open(
+                    deployment,
+                    node.document,
+                    &node.loaders,
+                    &mut Buffer::default(),
+                    |opened| {
+                        note_linked_paths(opened, &mut linked);
+                    },
+                );
             }
         }
         Self { deployment, linked }

@@ -29,7 +29,7 @@ use crate::graph::{Document, Graph, Presence, open};
 use crate::model::wording::count;
 use crate::model::{Origin, Probes, Progress};
 use crate::project::{Deployment, Globs};
-use crate::site::FileId;
+use crate::site::{Buffer, FileId};
 use crate::{Failure, Report, Rule};
 
 /// A browser, and the pages that it is to load.
@@ -65,7 +65,7 @@ impl Rendered {
         }
         progress.begin("pages in the browser", files.len());
         let (reviewer, mut buffer) =
-            (Reviewer { setup, diagnoser, anchors: &graph.anchors }, Vec::new());
+            (Reviewer { setup, diagnoser, anchors: &graph.anchors }, Buffer::default());
         let answer = |url: &Url| serve::reply(deployment, url);
         let outcome = browsing.browser.load(&urls, &answer, &mut |number, visit| {
             let (file, url) = (files[number], &urls[number]);

@@ -2,12 +2,12 @@
 
 use foldhash::HashSet;
 
-use crate::site::Buffer;
 use crate::diagnose::Diagnoser;
 use crate::graph::{Ask, Destination, Lookup, Node, Opened, Wanted, look_up, open};
 use crate::model::Problem;
 use crate::project::Deployment;
 use crate::resolve::{Target, decode_path, split_fragment};
+use crate::site::Buffer;
 
 /// What tells one fault from another, however the link to it is spelled.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -73,5 +73,6 @@ pub(super) fn settled_subjects<K>(diagnoser: &Diagnoser<'_>, node: &Node<K>) -> 
         }
         subjects
     };
-    open(deployment, node.document, &node.loaders, &mut Buffer::default(), collect).unwrap_or_default()
+    open(deployment, node.document, &node.loaders, &mut Buffer::default(), collect)
+        .unwrap_or_default()
 }

@@ -194,8 +194,12 @@ impl Moved<'_> {
             else {
                 continue;
             };
-            let placed =
-                open(&check.deployment, node.document, &node.loaders, &mut Buffer::default(), |opened| {
+            let placed = open(
+                &check.deployment,
+                node.document,
+                &node.loaders,
+                &mut Buffer::default(),
+                |opened| {
                     let problem = |left: &Left| {
                         let link = opened
                             .found
@@ -214,7 +218,8 @@ impl Moved<'_> {
                         ))
                     };
                     check.findings_at(opened, left.iter().filter_map(problem))
-                });
+                },
+            );
             named.extend(placed.unwrap_or_default());
         }
         let place = |finding: &crate::Finding| {
