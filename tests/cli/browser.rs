@@ -223,3 +223,43 @@ fn an_interrupt_leaves_no_process_and_no_profile() {
     assert_eq!(processes_with(""), 0);
     assert_eq!(std::fs::read_dir(temporary.path()).unwrap().count(), 0);
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_script_that_sets_an_image_is_named_and_a_debugger_statement_stops_nothing() {
+    let project = Project::new(&[
+        ("index.html", "<script src=slides.js></script>"),
+        ("slides.js", "debugger;\nnew Image().src = `slide-${1}.png`"),
+    ]);
+    project.check("--browser").exits(1).prints("requested by /slides.js:2:");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn neither_the_tabs_cache_nor_a_service_worker_hides_a_later_pages_fault() {
+    let page = "<script src=shared.js></script>";
+    let project = Project::new(&[
+        ("a.html", page),
+        ("b.html", page),
+        ("index.html", page),
+        (
+            "shared.js",
+            "new Image().src = 'crop' + '.png'; document.write('<script src=drawn' + '.js></script>')",
+        ),
+        ("drawn.js", "import('./written.js')"),
+        (
+            "all.js",
+            "onactivate = () => clients.claim(); onfetch = event => event.respondWith(new Response(''))",
+        ),
+        ("linkproof.toml", "[browser]\ntabs = 1"),
+    ]);
+    let expected = [["/crop.png"; 3], ["/written.js"; 3]].concat();
+    assert_eq!(targets(&project, ""), expected);
+    for name in ["a.html", "b.html", "index.html"] {
+        project.write(
+            name,
+            format!("{page}<script>navigator.serviceWorker.register('all.js')</script>"),
+        );
+    }
+    assert_eq!(targets(&project, ""), expected);
+}
