@@ -6,8 +6,12 @@ import random
 import shlex
 import shutil
 import statistics
+import subprocess
+import time
+from collections.abc import Callable
 from pathlib import Path
 
+from bench_growth import CASES
 from bench_servers import loopback_hosts
 from harness import LINKPROOF, REPOSITORY, run, scratch, write
 
@@ -98,6 +102,53 @@ def scale() -> None:
         compare("Generated pages", {name: [LINKPROOF, name] for name in sites}, folder, 5)
 
 
+def growth() -> None:
+    for case, size in CASES.items():
+        with scratch() as folder:
+            commands: Commands = {}
+            for part in (size // 4, size):
+                write(folder / str(part), case(part))
+                commands[f"{part:,}"] = ["env", "-C", str(part), LINKPROOF, "site"]
+                done = run(*commands[f"{part:,}"], cwd=folder, exits=None)
+                if done.returncode > 1:
+                    raise SystemExit(f"{case.__name__}: {done.stderr}")
+            compare(case.__name__, commands, folder, 5)
+
+
+def markdown(tree: Path) -> None:
+    commands: Commands = {
+        "linkproof": [LINKPROOF, "--markdown"],
+        "lychee": [
+            "lychee",
+            "--offline",
+            "--no-progress",
+            "--include-fragments",
+            f"{tree}/**/*.md",
+        ],
+        "rumdl": ["rumdl", "check", "--no-cache", "--enable", "MD051,MD057", tree],
+    }
+    compare(str(tree), commands, tree)
+
+
+def watch(site: Path) -> None:
+    """Adds a broken link to one page after another, and prints what --watch says of its time."""
+    with scratch() as folder:
+        shutil.copytree(site, folder / "site")
+        compare("A full check", {"linkproof": [LINKPROOF, "site"]}, folder)
+        pages = random.Random(0).sample(sorted(folder.rglob("*.html")), ROUNDS)
+        with (folder / "log").open("w") as log:
+            command: list[str | Path] = [LINKPROOF, "site", "--watch"]
+            watcher = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+            time.sleep(3)
+            for page in pages:
+                page.write_bytes(page.read_bytes() + b'<a href="gone.html">')
+                time.sleep(1)
+            watcher.terminate()
+            watcher.wait()
+        lines = (folder / "log").read_text().splitlines()
+        print("\n".join(line for line in lines if line.startswith(("Failed", "Passed"))))
+
+
 def external() -> None:
     with scratch() as folder, loopback_hosts(20, delay=0.05) as hosts:
         urls = (f"{host.origin}/{{tool}}/{number}" for host in hosts for number in range(100))
@@ -120,19 +171,26 @@ def external() -> None:
 
 
 def main() -> None:
+    alone = {"scale": scale, "growth": growth, "external": external}
+    on_site: dict[str, Callable[[Path], None]] = {
+        "peers": peers,
+        "lychee": lambda site: peers(site, with_lychee=True),
+        "rules": rules,
+        "staged": staged,
+        "markdown": markdown,
+        "watch": watch,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["peers", "lychee", "rules", "staged", "scale", "external"])
+    parser.add_argument("what", choices=[*on_site, *alone])
     parser.add_argument("sites", nargs="*", type=lambda path: Path(path).resolve(strict=True))
     arguments = parser.parse_args()
-    if arguments.what in ("scale", "external"):
-        {"scale": scale, "external": external}[arguments.what]()
+    if arguments.what in alone:
+        alone[arguments.what]()
     elif not arguments.sites:
-        parser.error(f"{arguments.what} needs the folder of a built site")
-    for site in arguments.sites:
-        if arguments.what in ("peers", "lychee"):
-            peers(site, with_lychee=arguments.what == "lychee")
-        else:
-            {"rules": rules, "staged": staged}[arguments.what](site)
+        parser.error(f"{arguments.what} needs a site's folder")
+    else:
+        for site in arguments.sites:
+            on_site[arguments.what](site)
 
 
 if __name__ == "__main__":

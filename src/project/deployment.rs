@@ -96,6 +96,17 @@ impl Deployment {
 
     fn choose_documents(&mut self, mut files: Vec<FileId>, options: &Options) -> Result<(), Error> {
         let Server { site, host, .. } = &self.own;
+        let is_unread_markdown = |&&file: &&FileId| {
+            self.scope.is_named(file)
+                && site.format(file) == Format::Markdown
+                && self.markdown.is_none()
+        };
+        let unread = files.iter().find(is_unread_markdown).map(|&file| {
+            format!(
+                "Markdown such as {} is not read beside pages; check it in a run of its own",
+                site.label(file)
+            )
+        });
         files.retain(|&file| match site.format(file) {
             Format::Markdown => self.is_page(file),
             // Crawlers ask for it only at the top.
@@ -139,7 +150,7 @@ impl Deployment {
             ));
         }
         (self.documents, self.skipped) = (documents, skipped);
-        self.notices.extend(idle_excludes);
+        self.notices.extend(idle_excludes.into_iter().chain(unread));
         Ok(())
     }
 

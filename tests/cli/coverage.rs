@@ -100,3 +100,9 @@ fn the_links_of_a_manifest_and_of_a_module_are_listed() {
         .prints("manifest.json:1:15\tstart\t/start")
         .prints("js/a.js:1:9\t./b.js\t/js/b.js");
 }
+
+#[test]
+fn markdown_that_is_named_beside_a_page_gets_a_notice() {
+    let project = Project::new(&[("index.html", "<p>"), ("README.md", "[a](gone.md)")]);
+    project.run("index.html README.md").says("README.md is not read");
+}

@@ -310,3 +310,17 @@ fn on_random_sites_every_link_reaches_what_it_did_there_and_back() {
         }
     }
 }
+
+#[test]
+fn an_address_that_the_pages_declare_holds_through_the_move() {
+    let page = |path: &str| format!("<link rel=canonical href=https://tea.example/{path}>");
+    let (home, old, new) = (page(""), page("about.html"), page("team.html"));
+    let cases = [stays("index.html", &home, &home), ("about.html", &*old, "team.html", &*new)];
+    moves(". --move about.html team.html", &cases).exits(0);
+}
+
+#[test]
+fn text_that_is_left_is_named_with_the_flag_that_rewrites_it() {
+    let project = Project::new(&[("index.html", "<form action=a.html>"), ("a.html", "")]);
+    project.run(". --move a.html b.html --diff").says("--unsafe-fixes").says("index.html:1");
+}

@@ -239,6 +239,25 @@ fn a_rename_makes_the_fix_certain_and_keeps_the_baseline() {
 }
 
 #[test]
+fn a_new_page_with_the_same_menu_or_an_empty_file_is_no_rename() {
+    let (project, menu) = (committed(), "<li>The same on every page</li>\n".repeat(40));
+    let home = "<a href=prices.html><a href=blank.txt><a href=team.html>";
+    project.write("site/index.html", home);
+    project.write("site/prices.html", format!("<title>Prices</title>\n{menu}"));
+    project.write("site/team.html", "<title>Team</title>\n<p>Four of us, and a dog\n");
+    project.write("site/blank.txt", "");
+    project.git("add .");
+    project.git("commit -m pages");
+    project.git("rm site/prices.html site/blank.txt site/team.html");
+    project.write("site/jobs.html", format!("<title>Jobs</title>\n{menu}"));
+    project.write("site/us.html", "<title>Team</title>\n<p>Four of us, and a dog\n<p>Hi\n");
+    project.write("site/void.dat", "");
+    project.git("add .");
+    project.run("site --staged --fix").exits(1);
+    assert_eq!(project.read("site/index.html"), home.replace("team", "us"));
+}
+
+#[test]
 fn a_change_of_case_that_only_the_disk_has_gets_the_command_and_no_fix() {
     let project = committed();
     std::fs::rename(project.path("site/a.png"), project.path("site/A.png")).unwrap();

@@ -24,11 +24,12 @@ use crate::model::wording::count;
 use crate::model::{Edit, Problem, Safety, Suspicion, encode_path, paths};
 use crate::project::{Deployment, History};
 use crate::site::{Buffer, Overlay};
-use crate::{Error, Report};
+use crate::{Error, Options, Report};
 
 /// A rewritten redirect or table of contents changes how other links resolve, so the plan is made again.
 const ROUNDS: usize = 4;
 const REDIRECTS_SHOWN: usize = 20;
+const PLACES_SHOWN: usize = 5;
 
 /// A move that works on the overlay.
 pub(crate) struct Moved<'a> {
@@ -65,11 +66,18 @@ pub(crate) fn plan<'a>(
     let (old, options) = (&before.deployment, before.setup.options);
     let deploy = |overlay: &Overlay| check::deploy(overlay, old.site().root(), options);
     let mut draft = Draft::new(&before.overlay.moving(&request.from, &request.to));
-    let mut new = deploy(&draft.overlay)?;
+    // Until the links are rewritten, they are no evidence of the site's address.
+    let base_url =
+        Some(old.own.base_url.to_string()).filter(|url| url != "/").or(options.base_url.clone());
+    let mut new =
+        check::deploy(&draft.overlay, old.site().root(), &Options { base_url, ..options.clone() })?;
     let (mut rewrites, mut applied) = (Rewrites::default(), Vec::new());
     for _ in 0..ROUNDS {
         rewrites = links::rewrites(&before, &Relocation::new(request, old, &new), safety)?;
         if rewrites.edits == applied {
+            if applied.is_empty() {
+                new = deploy(&draft.overlay)?;
+            }
             break;
         }
         draft = draft_of(&before, request, &rewrites.edits)?;
@@ -227,6 +235,12 @@ impl Moved<'_> {
         };
         let places: HashSet<_> = named.iter().map(place).collect();
         if !named.is_empty() {
+            let places_left =
+                named.iter().map(|finding| format!("{}:{}", finding.file(), finding.line()));
+            report.notices.push(format!(
+                "text that may be a link is left, and a later run will not report it; --unsafe-fixes rewrites it with the move: {}",
+                Vec::from_iter(places_left.take(PLACES_SHOWN)).join(", ")
+            ));
             report.findings.retain(|finding| !places.contains(&place(finding)));
             report.findings.extend(named);
             report.findings.sort_by_cached_key(place);

@@ -281,6 +281,8 @@ pub(super) static GENERATORS: &[Generator] = &[
         // Every bundle has the code that registers a service worker, and runs it only for a plugin.
         dead_links: |page, _, url_path| {
             page.starts_with("app-") && page.ends_with(".js") && url_path == "/sw.js"
+                // A slice is a piece of a page, and has no data of its own.
+                || page.starts_with("_gatsby/slices/") && url_path.starts_with("/page-data/")
         },
         ..USUAL
     },

@@ -153,6 +153,7 @@ pub(crate) fn staged_removals(folder: &Path) -> Vec<(PathBuf, Option<PathBuf>)> 
         "diff",
         "--cached",
         "--find-renames",
+        "--no-rename-empty",
         "--no-relative",
         "--raw",
         "--no-abbrev",
@@ -173,14 +174,36 @@ pub(crate) fn staged_removals(folder: &Path) -> Vec<(PathBuf, Option<PathBuf>)> 
             new.map(|new| top.join(path_from_bytes(new))),
         ));
     }
+    let retitled = match removals.iter().any(|(_, _, new)| new.is_some()) {
+        true => retitled(top),
+        false => HashSet::default(),
+    };
     // Among files with equal content, git pairs those of one name, and the rest by chance.
     let is_sure = |object, old: &Path, new: &PathBuf| {
-        copies[object] == 1 || old.file_name() == new.file_name()
+        copies[object] == 1 && !retitled.contains(new) || old.file_name() == new.file_name()
     };
     removals
         .into_iter()
         .map(|(object, old, new)| (old.clone(), new.filter(|new| is_sure(object, &old, new))))
         .collect()
+}
+
+/// The new paths of the renames that change a title. A shared menu makes git take any deleted page
+/// and any new one for a rename, and the title tells them apart.
+fn retitled(top: &Path) -> HashSet<PathBuf> {
+    let title = "-G<(title|TITLE|h1|H1)[ >]|^# |^title:";
+    let arguments = [
+        "diff",
+        "--cached",
+        "--find-renames",
+        "--no-relative",
+        "--name-only",
+        "--diff-filter=R",
+        "-z",
+        title,
+    ];
+    let output = finish(start(top, &arguments)).unwrap_or_default();
+    fields(&output).map(|path| top.join(path_from_bytes(path))).collect()
 }
 
 /// Tells git of a rename that changes only letter case, which it overlooks on a disk that folds case.

@@ -1,0 +1,73 @@
+"""Sites whose one hard feature has a given size. Four times the size must not cost sixteen."""
+
+import json
+from collections.abc import Callable
+
+Files = dict[str, str]
+
+
+def page(hrefs: list[str]) -> str:
+    return "".join(f'<a href="{href}">x</a>\n' for href in hrefs)
+
+
+def old_addresses(size: int) -> Files:
+    return {"site/index.html": page([f"/old-{n}/a" for n in range(size)])}
+
+
+def query_rules(size: int) -> Files:
+    return {
+        "site/_redirects": "".join(f"/p id={n} / 301\n" for n in range(size)),
+        "site/index.html": page([f"/p?id={n}" for n in range(size)]),
+    }
+
+
+def vercel_patterns(size: int) -> Files:
+    rules = [{"source": f"/old-{n}/:rest(.*)", "destination": "/"} for n in range(size)]
+    return old_addresses(size) | {"site/vercel.json": json.dumps({"redirects": rules})}
+
+
+def firebase_patterns(size: int) -> Files:
+    rules = [{"source": f"/old-{n}/**", "destination": "/", "type": 301} for n in range(size)]
+    config = {"hosting": {"public": "site", "redirects": rules}}
+    return old_addresses(size) | {"firebase.json": json.dumps(config)}
+
+
+def ignores_by_page(size: int) -> Files:
+    entry = '[[ignore]]\nlinks = ["/gone-{0}"]\npages = ["p{0}.html"]\nreason = "r"\n'
+    pages = {f"site/p{n}.html": page([f"/gone-{n}"]) for n in range(size)}
+    return pages | {"linkproof.toml": "".join(map(entry.format, range(size)))}
+
+
+def ignores_by_host(size: int) -> Files:
+    entry = '[[ignore]]\nlinks = ["*name{0}.example/*"]\nreason = "r"\n'
+    links = [link for n in range(size) for link in (f"https://name{n}.example/a", f"/gone-{n}")]
+    config = "".join(map(entry.format, range(size)))
+    return {"site/index.html": page(links), "linkproof.toml": config}
+
+
+def missing_fragments(size: int) -> Files:
+    anchors = "".join(f'<p id="section-{n}">\n' for n in range(size))
+    return {"site/index.html": anchors + page([f"#sectoin-{n}" for n in range(size)])}
+
+
+def misses_in_one_folder(size: int) -> Files:
+    images = {f"site/photo-{n}.jpg": "" for n in range(size)}
+    return images | {"site/index.html": page([f"phoot-{n}.jpg" for n in range(size)])}
+
+
+def sources(size: int) -> Files:
+    built = {f"site/p{n}/index.html": page([f"/gone-{n}/"]) for n in range(size)}
+    written = {f"content/p{n}.md": f"[x](/gone-{n}/)\n" for n in range(size)}
+    return built | written | {"linkproof.toml": 'sources = ["content"]\n'}
+
+
+CASES: dict[Callable[[int], Files], int] = {
+    query_rules: 10_000,
+    vercel_patterns: 4_000,
+    firebase_patterns: 4_000,
+    ignores_by_page: 5_000,
+    ignores_by_host: 3_300,
+    missing_fragments: 30_000,
+    misses_in_one_folder: 20_000,
+    sources: 5_000,
+}
