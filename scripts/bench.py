@@ -133,7 +133,7 @@ def markdown(tree: Path) -> None:
 def watch(site: Path) -> None:
     """Adds a broken link to one page after another, and prints what --watch says of its time."""
     with scratch() as folder:
-        shutil.copytree(site, folder / "site")
+        shutil.copytree(site, folder / "site", symlinks=True)
         compare("A full check", {"linkproof": [LINKPROOF, "site"]}, folder)
         pages = random.Random(0).sample(sorted(folder.rglob("*.html")), ROUNDS)
         with (folder / "log").open("w") as log:

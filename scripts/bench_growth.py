@@ -33,13 +33,13 @@ def firebase_patterns(size: int) -> Files:
 
 
 def ignores_by_page(size: int) -> Files:
-    entry = '[[ignore]]\nlinks = ["/gone-{0}"]\npages = ["p{0}.html"]\nreason = "r"\n'
+    entry = '[[ignore]]\ntarget = "/gone-{0}"\npages = ["p{0}.html"]\n'
     pages = {f"site/p{n}.html": page([f"/gone-{n}"]) for n in range(size)}
     return pages | {"linkproof.toml": "".join(map(entry.format, range(size)))}
 
 
 def ignores_by_host(size: int) -> Files:
-    entry = '[[ignore]]\nlinks = ["*name{0}.example/*"]\nreason = "r"\n'
+    entry = '[[ignore]]\ntarget = "*name{0}.example/*"\n'
     links = [link for n in range(size) for link in (f"https://name{n}.example/a", f"/gone-{n}")]
     config = "".join(map(entry.format, range(size)))
     return {"site/index.html": page(links), "linkproof.toml": config}

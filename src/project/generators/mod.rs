@@ -99,7 +99,7 @@ impl Generator {
 pub(crate) fn of_page(text: &str) -> Option<&'static Generator> {
     const SIGNED_BYTES: usize = 8 << 10;
     let start = &text[..text.floor_char_boundary(SIGNED_BYTES)];
-    let head = start.split("</head>").next()?;
+    let head = &start[..memchr::memmem::find(start.as_bytes(), b"</head>").unwrap_or(start.len())];
     GENERATORS.iter().find(|it| it.recognition.signatures.iter().any(|text| head.contains(text)))
 }
 
