@@ -135,7 +135,7 @@ pub(super) fn moving(
     }
     set_aside_accepted(&mut report);
     let patch = (settings.edits == Edits::Print)
-        .then(|| Changes { draft: &moved.draft, moves: &moved.files });
+        .then_some(Changes { draft: &moved.draft, moves: &moved.files });
     output::print(settings, &Outcome { report: &report, fixed: None, patch, started })?;
     Ok(report)
 }

@@ -7,6 +7,7 @@ mod fix;
 mod format;
 mod group;
 mod hooks;
+#[cfg(any(feature = "browser", feature = "external"))]
 pub(crate) mod interrupt;
 pub(crate) mod limits;
 mod options;

@@ -235,8 +235,9 @@ impl Moved<'_> {
         };
         let places: HashSet<_> = named.iter().map(place).collect();
         if !named.is_empty() {
-            let places_left =
-                named.iter().map(|finding| format!("{}:{}", finding.file(), finding.line()));
+            let places_left = named
+                .iter()
+                .map(|finding| format!("{}:{}", finding.file(), finding.line().unwrap_or(1)));
             report.notices.push(format!(
                 "text that may be a link is left, and a later run will not report it; --unsafe-fixes rewrites it with the move: {}",
                 Vec::from_iter(places_left.take(PLACES_SHOWN)).join(", ")
