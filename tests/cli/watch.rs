@@ -61,7 +61,8 @@ fn it_shows_what_is_new_and_mended_through_renames_and_rebuilds() {
     assert!(printed.contains("missing-fragment") && !printed.contains("/old"), "{printed}");
     assert_eq!(printed.matches("Failed.").count(), 1, "it reacted to its own report");
 
-    std::fs::remove_dir_all(project.path("site")).unwrap();
+    // The watcher may be writing its report into the folder just now.
+    assert!((0..100).any(|_| std::fs::remove_dir_all(project.path("site")).is_ok()));
     project.write("site/in/a.html", "<p id=x>");
     project.write("site/index.html", "<a href=in/a.html#x>");
     assert!(watch.until("Passed.").contains("mended[missing-target] index.html: /old"));
