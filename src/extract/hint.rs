@@ -3,10 +3,34 @@
 
 const LONGEST_PATH: usize = 512;
 
+/// What starts a query or a fragment, and what no address has.
+const ENDS_PATH: [bool; 256] = {
+    let (mut ends, mut byte) = ([false; 256], 0);
+    while byte < 128 {
+        ends[byte as usize] = matches!(
+            byte,
+            ..b' '
+                | b'?'
+                | b'#'
+                | b'<'
+                | b'>'
+                | b'"'
+                | b'{'
+                | b'}'
+                | b'|'
+                | b'*'
+                | b'^'
+                | b'`'
+                | b'\\'
+        );
+        byte += 1;
+    }
+    ends
+};
+
 /// The part of `text` before its query, if it could be the path of a web address.
 fn path(text: &str) -> Option<&str> {
-    let is_foreign = |byte: u8| byte < b' ' || b"<>\"{}|*^`\\".contains(&byte);
-    let stop = text.bytes().position(|byte| matches!(byte, b'?' | b'#') || is_foreign(byte));
+    let stop = text.bytes().position(|byte| ENDS_PATH[usize::from(byte)]);
     let (path, rest) = text.split_at(stop.unwrap_or(text.len()));
     if path.len() > LONGEST_PATH || !(rest.is_empty() || rest.starts_with(['?', '#'])) {
         return None;

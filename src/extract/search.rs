@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use wide::u8x16;
 
-const LANES: usize = 16;
+pub(super) const LANES: usize = 16;
 
 #[inline(always)]
 fn load(bytes: &[u8], at: usize) -> Option<u8x16> {
@@ -30,6 +30,25 @@ pub(super) fn find(bytes: &[u8], mut from: usize, wanted: u8) -> Option<usize> {
     Some(from + memchr::memchr(wanted, bytes.get(from..)?)?)
 }
 
+/// Where `wanted` first is in a short text, such as a link.
+#[inline(always)]
+pub(crate) fn position(text: &[u8], wanted: u8) -> Option<usize> {
+    let Some(last) = text.len().checked_sub(LANES) else {
+        return text.iter().position(|&byte| byte == wanted);
+    };
+    let mut at = 0;
+    loop {
+        // The last two chunks may overlap what is already searched.
+        let [low, high] = [at, at + LANES].map(|start| start.min(last));
+        let bits = |start| Some(equal(load(text, start)?, wanted).to_bitmask());
+        let matches = bits(low)? | bits(high)? << (high - low);
+        if matches != 0 || high == last {
+            return (matches != 0).then(|| low + matches.trailing_zeros() as usize);
+        }
+        at += 2 * LANES;
+    }
+}
+
 /// Whether the span has a byte that the HTML tokenizer may change: `&`, CR or NUL.
 #[inline(always)]
 pub(super) fn has_escape(bytes: &[u8], Range { mut start, end }: Range<usize>) -> bool {
@@ -46,19 +65,15 @@ pub(super) fn has_escape(bytes: &[u8], Range { mut start, end }: Range<usize>) -
     false
 }
 
-/// The name at `start` as one number, and its length. Only for a name of one to eight lowercase
-/// letters, digits and hyphens that is not at the very end of the text.
+/// How many of the first 16 bytes come before one that could end a name or an unquoted value: a
+/// space, a control character, `/`, `<`, `=`, `>` or `?`.
 #[inline(always)]
-pub(super) fn short_word(bytes: &[u8], start: usize) -> Option<(u64, usize)> {
-    let chunk = load(bytes, start)?;
-    let within = |first: u8, last: u8| {
-        let offset = chunk - u8x16::splat(first);
-        offset.min(u8x16::splat(last - first)).simd_eq(offset)
-    };
-    let in_word = within(b'a', b'z') | within(b'0', b'9') | equal(chunk, b'-');
-    let length = in_word.to_bitmask().trailing_ones();
-    let word = u64::from_le_bytes(*bytes[start..].first_chunk()?);
-    (1..=8).contains(&length).then(|| (word & u64::MAX >> (64 - 8 * length), length as usize))
+pub(super) fn word_length(bytes: &[u8; LANES]) -> usize {
+    let chunk = u8x16::from_array(*bytes);
+    let stops = chunk.min(u8x16::splat(b' ')).simd_eq(chunk)
+        | equal(chunk | u8x16::splat(b'<' ^ b'?'), b'?')
+        | equal(chunk, b'/');
+    (stops.to_bitmask() | 1 << LANES).trailing_zeros() as usize
 }
 
 /// Finds each `<`, 64 bytes at a time. The start of the next tag is then known before this tag
@@ -119,6 +134,7 @@ mod tests {
                 let mut bytes = vec![b'x'; length];
                 bytes[place] = b'<';
                 assert_eq!(find(&bytes, 0, b'<'), Some(place));
+                assert_eq!((position(&bytes, b'<'), position(&bytes, b'>')), (Some(place), None));
                 assert_eq!(Openers::new(&bytes).next_from(0), Some(place));
                 assert_eq!(Openers::new(&bytes).next_from(place + 1), None);
                 bytes[place] = b'&';

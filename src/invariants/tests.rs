@@ -13,9 +13,11 @@ fn soup(random: &mut Rng, pieces: &'static str, most: usize) -> String {
 
 const ELEMENTS: &str = "a¦a¦A¦b¦p¦div¦span¦img¦image¦table¦table¦td¦th¦tr¦tbody¦caption¦col¦colgroup¦form¦select¦option¦\
     input¦svg¦svg¦math¦mi¦g¦use¦title¦desc¦foreignObject¦template¦script¦style¦textarea¦xmp¦iframe¦noscript¦noframes¦\
-    html¦head¦body¦frame¦base¦link¦meta¦font¦nobr¦button¦object¦li¦blockquote¦script¦template¦a\0";
+    html¦head¦body¦frame¦base¦link¦meta¦font¦nobr¦button¦object¦li¦blockquote¦script¦template¦a\0¦\
+    TD¦colgroups¦plaintexts¦a?b¦a=b¦td\x0b¦t\x04¦a-long-custom-element¦sixteen-letters-¦é";
 const ATTRIBUTES: &str = "href¦href¦id¦id¦ID¦name¦src¦srcset¦style¦background¦xlink:href¦rel¦content¦http-equiv¦type¦\
-    color¦class¦=¦data-linkproof-ignore¦onclick¦ONLOAD¦data-src¦data-srcset¦srcdoc¦action¦integrity¦disabled";
+    color¦class¦=¦data-linkproof-ignore¦onclick¦ONLOAD¦data-src¦data-srcset¦srcdoc¦action¦integrity¦disabled¦\
+    title¦href?¦h\x12ef¦data-src-x¦DATA-SRC¦integrity2¦aria-labelledby-it¦i<d";
 const VALUES: &str = "x¦y.html¦#z¦ ¦/¦&amp;¦&amp¦&notit;¦&#x80;¦&#0;¦&#xD800¦&nGt;¦&¦=¦é¦\r\n¦\r¦\0¦,¦ 2x¦url(u)¦url(&quot;v\\61 &quot;)¦\
     0;url=w¦refresh¦image¦hidden¦all¦stylesheet¦importmap¦import(`./m`)¦<img src=i>¦<b>¦'¦\"";
 const TEXT: &str = "x¦ ¦\r\n¦<¦>¦&¦&lt¦</>¦</ x>¦<?p>¦<!-->¦<!--¦-->¦--!>¦<![CDATA[¦]]>¦<!doctype html>¦\0¦é¦a{b:url(c)}¦\
@@ -38,7 +40,8 @@ fn awkward_markup(random: &mut Rng) -> String {
         }
         page += pick(random, ">¦>¦>¦>¦>¦>¦/>¦ >");
     }
-    page + pick(random, "<td id=last>¦<a href=last>")
+    // The scanner has another way for the last few bytes of a page.
+    page + pick(random, "<td id=last>¦<a href=last>") + pick(random, "¦ and more text after it")
 }
 
 #[test]

@@ -34,12 +34,6 @@ impl Spans {
         self.present == 0
     }
 
-    /// Whether there is no known attribute but these.
-    #[inline(always)]
-    pub(super) fn has_only(&self, names: [Attribute; 2]) -> bool {
-        self.present & !(1 << names[0] as u32 | 1 << names[1] as u32) == 0
-    }
-
     pub(in crate::extract) fn start_tag(&mut self, name: usize) {
         (self.tag_name, self.present) = (name, 0);
     }

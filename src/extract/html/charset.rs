@@ -2,9 +2,9 @@
 
 use encoding_rs::Encoding;
 
-use super::attributes::Spans;
 use super::names::{Attribute, Element};
 use super::pieces::{Piece, pieces};
+use super::tag::{self, Tag};
 use crate::extract::encoding::{declared, parameter};
 
 /// The standard looks this far for `<meta>`. Browsers go on while they are in the head.
@@ -15,7 +15,7 @@ pub(in crate::extract) fn meta_charset(bytes: &[u8]) -> Option<&'static Encoding
         let Piece::Start(tag) = piece else { continue };
         match tag.element {
             Element::Meta => {
-                if let Some(encoding) = named_in(bytes, &tag.spans(bytes)) {
+                if let Some(encoding) = named_in(bytes, &tag) {
                     return Some(encoding);
                 }
             }
@@ -28,10 +28,17 @@ pub(in crate::extract) fn meta_charset(bytes: &[u8]) -> Option<&'static Encoding
     None
 }
 
-fn named_in(bytes: &[u8], meta: &Spans) -> Option<&'static Encoding> {
-    let value = |name| meta.get(name).map(|span| &bytes[span]);
-    let pragma = value(Attribute::HttpEquiv)
-        .filter(|name| name.eq_ignore_ascii_case(b"content-type"))
-        .and_then(|_| parameter(value(Attribute::Content)?, b"charset"));
-    value(Attribute::Charset).or(pragma).and_then(declared)
+fn named_in(bytes: &[u8], meta: &Tag) -> Option<&'static Encoding> {
+    let (mut charset, mut pragma, mut content) = (None, None, None);
+    tag::read_each(bytes, meta.name.start, |attribute| {
+        let first = match attribute.known {
+            Attribute::Charset => &mut charset,
+            Attribute::HttpEquiv => &mut pragma,
+            Attribute::Content => &mut content,
+            _ => return,
+        };
+        first.get_or_insert(&bytes[attribute.value]);
+    });
+    let pragma = pragma.filter(|name| name.eq_ignore_ascii_case(b"content-type"));
+    charset.or_else(|| parameter(pragma.and(content)?, b"charset")).and_then(declared)
 }

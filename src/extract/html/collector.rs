@@ -36,20 +36,13 @@ pub(in crate::extract) struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     pub(in crate::extract) fn new(document: &'a str, inherited: Inherited) -> Self {
-        // Sized for a typical page, so that the lists seldom have to grow.
-        let room = (document.len() / 256).min(1024);
-        let found = Extracted {
-            links: Vec::with_capacity(room),
-            anchors: Vec::with_capacity(room),
-            ..Extracted::default()
-        };
         Self {
             document,
             inherited,
             is_xml: false,
             zone: Zone::Checked,
             in_shadow_tree: false,
-            found,
+            found: Extracted::with_spare_room(),
             refusal: None,
             switches: Vec::new(),
             import_maps: Vec::new(),
@@ -57,6 +50,7 @@ impl<'a> Collector<'a> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn within(&mut self, zone: Zone, collect: impl FnOnce(&mut Self)) {
         let outer = self.zone;
         self.zone = outer.max(zone);

@@ -1,6 +1,8 @@
 //! Which attributes of which elements are links.
 
-use super::attributes::{Attributes, Spans};
+use std::ops::Range;
+
+use super::attributes::Attributes;
 use super::collector::{Collector, Zone};
 use super::names::{Attribute, Element, Namespace};
 use super::{content, refresh, relations, scripts, srcdoc, srcset};
@@ -58,11 +60,18 @@ pub(in crate::extract) fn collect<'a>(
 ) {
     let is_html = namespace == Namespace::Html;
     if page.is_in_page() {
-        let name = attributes.get(Attribute::Name).filter(|_| is_html && element == Element::A);
-        let id = attributes.get(Attribute::Id);
+        let (before, anchors) = (page.found.anchors.len(), &mut page.found.anchors);
+        if let Some(id) = attributes.get(Attribute::Id) {
+            anchors.push(id.text);
+        }
         // `<a id=x name=x>` is one anchor.
-        let name = name.filter(|name| id.as_ref().is_none_or(|id| id.text != name.text));
-        page.found.anchors.extend(id.into_iter().chain(name).map(|anchor| anchor.text));
+        if is_html
+            && element == Element::A
+            && let Some(name) = attributes.get(Attribute::Name)
+            && !anchors[before..].contains(&name.text)
+        {
+            anchors.push(name.text);
+        }
         if is_html && element == Element::Base && page.found.base.is_none() {
             page.found.base = attributes.get(Attribute::Href).map(|href| href.text);
         }
@@ -73,11 +82,16 @@ pub(in crate::extract) fn collect<'a>(
 
 /// The same as [`collect`] for an HTML element in the page that has only `id` and `href`.
 #[inline(always)]
-pub(super) fn collect_simple(page: &mut Collector<'_>, element: Element, spans: &Spans) {
-    if let Some(id) = spans.get(Attribute::Id) {
+pub(super) fn collect_simple(
+    page: &mut Collector<'_>,
+    element: Element,
+    id: Option<Range<usize>>,
+    href: Option<Range<usize>>,
+) {
+    if let Some(id) = id {
         page.found.anchors.push(unescape_markup(page.document, id));
     }
-    if let (Element::A, Some(href)) = (element, spans.get(Attribute::Href)) {
+    if let (Element::A, Some(href)) = (element, href) {
         let link = Link::in_markup(page.document, href, Role::Click);
         if link.href.is_empty() {
             page.found.empty.push(link.span.start);

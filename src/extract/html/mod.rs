@@ -4,6 +4,7 @@
 pub(super) mod attributes;
 pub(super) mod charset;
 pub(super) mod collector;
+mod construction;
 mod content;
 pub(super) mod elements;
 mod includes;

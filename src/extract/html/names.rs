@@ -1,14 +1,30 @@
 //! The element and attribute names that matter to links or to the scanner.
 
+use crate::extract::search::LANES;
+
 const SLOTS: usize = 256;
 
-/// A name's bytes as a number, or 0 if they do not fit.
+/// A name's first eight bytes as a number.
 const fn word(name: &[u8]) -> u64 {
-    let mut bytes = [0; 8];
-    if let Some((start, _)) = bytes.split_at_mut_checked(name.len()) {
-        start.copy_from_slice(name);
-    }
+    let (mut bytes, length) = ([0; 8], if name.len() < 8 { name.len() } else { 8 });
+    bytes.split_at_mut(length).0.copy_from_slice(name.split_at(length).0);
     u64::from_le_bytes(bytes)
+}
+
+/// The same for the name of this length that `text` starts with, in lowercase. A name has no control
+/// character, so the bit that makes a letter lowercase turns nothing else into a known name.
+#[inline(always)]
+pub(super) fn lowercase_word(text: &[u8; LANES], length: usize) -> u64 {
+    static MASKS: [u64; LANES + 1] = {
+        let (mut masks, mut length) = ([u64::MAX; LANES + 1], 0);
+        while length < 8 {
+            masks[length] = (1 << (8 * length)) - 1;
+            length += 1;
+        }
+        masks
+    };
+    (u64::from_le_bytes(text.as_chunks().0[0]) | u64::from_le_bytes([b'a' - b'A'; 8]))
+        & MASKS[length]
 }
 
 #[inline(always)]
@@ -16,16 +32,16 @@ const fn slot(word: u64, factor: u64) -> usize {
     (word.wrapping_mul(factor) >> (u64::BITS - SLOTS.ilog2())) as usize
 }
 
-/// A factor that gives each name a slot of its own, found while compiling.
+/// A factor that gives each word a slot of its own, found while compiling.
 const fn perfect_factor<T>(names: &[(u64, T)]) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-    let (mut factor, mut taken, mut index) = (ODD, [false; SLOTS], 0);
+    let (mut factor, mut taken, mut index) = (ODD, [0; SLOTS], 0);
     while index < names.len() {
-        let slot = slot(names[index].0, factor);
-        if taken[slot] && names[index].0 != 0 {
-            (factor, taken, index) = (factor.wrapping_mul(ODD), [false; SLOTS], 0);
+        let (word, slot) = (names[index].0, slot(names[index].0, factor));
+        if taken[slot] != 0 && taken[slot] != word {
+            (factor, taken, index) = (factor.wrapping_mul(ODD), [0; SLOTS], 0);
         } else {
-            taken[slot] = true;
+            taken[slot] = word;
             index += 1;
         }
     }
@@ -50,7 +66,8 @@ macro_rules! names {
                 }
             }
 
-            /// For a name of up to eight bytes, packed by [`word`]. One look-up in a table, with no branch.
+            /// For the [`lowercase_word`] of a name. One look-up in a table, with no branch. The word of a
+            /// name of eight bytes or more can only tell that it is none of these.
             #[inline(always)]
             pub(super) fn from_word(name: u64) -> Self {
                 const NAMES: &[(u64, $kind)] = &[$($((word($name), $kind::$variant),)+)*];
@@ -59,9 +76,7 @@ macro_rules! names {
                     let mut table = [(0, $kind::Other); SLOTS];
                     let mut index = 0;
                     while index < NAMES.len() {
-                        if NAMES[index].0 != 0 {
-                            table[slot(NAMES[index].0, FACTOR)] = NAMES[index];
-                        }
+                        table[slot(NAMES[index].0, FACTOR)] = NAMES[index];
                         index += 1;
                     }
                     table

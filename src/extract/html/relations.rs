@@ -10,13 +10,18 @@ const DOCUMENTS: &str = "appendix author bookmark chapter contents copyright fir
 /// `None` if nothing fetches the address, as with a connection hint or Word's `File-List`.
 /// `destination` is the `as` attribute.
 pub(super) fn link_role(rel: &str, destination: &str) -> Option<Role> {
+    if rel == "stylesheet" {
+        return Some(Role::Style);
+    }
     let is = |kind: &str| destination.eq_ignore_ascii_case(kind);
     let roles = rel.split_ascii_whitespace().filter_map(|word| {
         Some(match &*lowercase(word) {
             "stylesheet" => Role::Style,
             "preload" if is("font") => Role::Font,
             "modulepreload" if !is("json") && !is("style") => Role::Script,
-            "preload" | "modulepreload" | "image_src" | "stylesheet/less" | "import" => Role::Asset,
+            "icon" | "preload" | "modulepreload" | "image_src" | "stylesheet/less" | "import" => {
+                Role::Asset
+            }
             "manifest" => Role::Manifest,
             "canonical" => Role::Canonical,
             "alternate" | "amphtml" => Role::Alternate,
@@ -30,7 +35,12 @@ pub(super) fn link_role(rel: &str, destination: &str) -> Option<Role> {
 }
 
 pub(super) fn social_role(property: &str) -> Option<Role> {
-    match &*lowercase(property.trim_ascii()) {
+    let property = property.trim_ascii();
+    // Most are such as `viewport` and `description`.
+    if !property.starts_with(['o', 'O', 't', 'T']) {
+        return None;
+    }
+    match &*lowercase(property) {
         "og:url" => Some(Role::Canonical),
         "twitter:url" | "twitter:player" => Some(Role::Reference),
         "og:image"

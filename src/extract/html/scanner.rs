@@ -5,73 +5,18 @@
 
 use super::attributes::Spans;
 use super::collector::{Collector, Zone, switch};
+use super::construction::{Open, breaks_out, is_integration_point};
 use super::elements;
-use super::names::{Attribute, Element, Namespace};
+use super::names::{Attribute, Element, Namespace, lowercase_word};
+use super::relations::lowercase;
 use super::tag::{self, Tag};
-use crate::extract::search;
+use crate::extract::search::{self, LANES};
 
 /// What the scanner met that only a tree builder can judge.
 pub(crate) type Declined = &'static str;
 
 /// Deeper SVG is left to html5ever, which has the limit on depth.
 const FOREIGN_DEPTH: usize = 256;
-
-/// HTML start tags that close all open SVG and MathML. `font` does so only with some attributes.
-const BREAKOUTS: &[&str] = &[
-    "b",
-    "big",
-    "blockquote",
-    "body",
-    "br",
-    "center",
-    "code",
-    "dd",
-    "div",
-    "dl",
-    "dt",
-    "em",
-    "embed",
-    "font",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "head",
-    "hr",
-    "i",
-    "img",
-    "li",
-    "listing",
-    "menu",
-    "meta",
-    "nobr",
-    "ol",
-    "p",
-    "pre",
-    "ruby",
-    "s",
-    "small",
-    "span",
-    "strike",
-    "strong",
-    "sub",
-    "sup",
-    "table",
-    "tt",
-    "u",
-    "ul",
-    "var",
-];
-
-/// SVG and MathML elements whose children are HTML.
-const INTEGRATION_POINTS: &[&str] =
-    &["title", "desc", "foreignobject", "mi", "mo", "mn", "ms", "mtext", "annotation-xml"];
-
-fn is_one_of(name: &str, names: &[&str]) -> bool {
-    names.iter().any(|known| name.eq_ignore_ascii_case(known))
-}
 
 pub(super) fn scan(page: Collector<'_>) -> Result<Collector<'_>, Declined> {
     let document = page.document;
@@ -83,89 +28,23 @@ pub(super) fn scan(page: Collector<'_>) -> Result<Collector<'_>, Declined> {
         templates: 0,
         foreign: Vec::new(),
         foreign_namespace: Namespace::Svg,
+        is_in_plain_html: true,
     };
     let bytes = document.as_bytes();
     let mut openers = search::Openers::new(bytes);
     let mut at = 0;
     while let Some(start) = openers.next_from(at) {
-        at = match bytes.get(start + 1) {
-            Some(letter) if letter.is_ascii_alphabetic() => {
-                let Some(tag) = tag::read(bytes, start + 1, &mut scanner.spans) else { break };
-                scanner.start_tag(&tag)?
-            }
-            Some(b'/') if scanner.is_unimportant_end_tag(start + 2) => start + 2,
-            Some(b'/') if bytes.get(start + 2).is_some_and(u8::is_ascii_alphabetic) => {
-                let Some(tag) = tag::read_each(bytes, start + 2, |_| {}) else { break };
-                scanner.end_tag(&tag)?;
-                tag.end
-            }
-            Some(b'!' | b'?' | b'/') => {
-                let cdata = scanner.foreign.last().and_then(|_| tag::cdata_end(bytes, start));
-                cdata.unwrap_or_else(|| scanner.declaration(start))
-            }
-            _ => start + 1,
-        };
+        if scanner.is_in_plain_html
+            && let Some(end) = scanner.ordinary_tag(start)
+        {
+            at = end;
+            continue;
+        }
+        let Some(end) = scanner.markup(start)? else { break };
+        at = end;
+        scanner.is_in_plain_html = scanner.foreign.is_empty() && scanner.templates == 0;
     }
     Ok(scanner.page)
-}
-
-/// The open elements that decide whether a browser keeps a start tag. Where we cannot be sure,
-/// the state is the one that makes the scanner decline.
-#[derive(Default)]
-struct Open {
-    html: bool,
-    body: bool,
-    form: bool,
-    select: bool,
-    /// Tables that are surely open.
-    tables: usize,
-    /// Surely in a cell or caption, where a `<table>` nests and does not close the open one.
-    cell: bool,
-}
-
-impl Open {
-    /// Whether the element surely enters the tree with its attributes.
-    fn start(&mut self, element: Element) -> bool {
-        match element {
-            Element::Html => !std::mem::replace(&mut self.html, true),
-            Element::Body => !std::mem::replace(&mut self.body, true),
-            Element::Form => !std::mem::replace(&mut self.form, true),
-            Element::Select => !std::mem::replace(&mut self.select, true),
-            Element::Head | Element::Noscript | Element::Frame => false,
-            Element::Table => {
-                self.tables += (self.tables == 0 || self.cell) as usize;
-                self.cell = false;
-                true
-            }
-            Element::Cell | Element::Caption | Element::Rows | Element::Column => {
-                self.cell = matches!(element, Element::Cell | Element::Caption);
-                self.tables > 0
-            }
-            _ => true,
-        }
-    }
-
-    /// Whether [`Self::start`] could say no, or depends on the element.
-    fn decides_on(element: Element) -> bool {
-        use Element::{Body, Caption, Cell, Column, Form, Frame, Head, Html, Rows, Select, Table};
-        matches!(
-            element,
-            Html | Head | Body | Form | Select | Frame | Table | Cell | Caption | Rows | Column
-        )
-    }
-
-    fn end(&mut self, element: Element) {
-        match element {
-            Element::Form => self.form = false,
-            Element::Select => self.select = false,
-            Element::Table => {
-                self.tables = self.tables.saturating_sub(1);
-                self.cell = self.tables > 0;
-            }
-            Element::Cell | Element::Caption | Element::Rows => self.cell = false,
-            _ => {}
-        }
-    }
 }
 
 struct Scanner<'a> {
@@ -178,26 +57,83 @@ struct Scanner<'a> {
     /// The names of the open SVG or MathML elements.
     foreign: Vec<&'a str>,
     foreign_namespace: Namespace,
+    /// No template, SVG or MathML is open.
+    is_in_plain_html: bool,
 }
 
 impl Scanner<'_> {
-    /// Returns where markup goes on.
+    /// Reads the tag at `start` if it is like nine in ten: of an element that changes no state, and with
+    /// no attribute of interest but `id` and `href`. Returns where it ends.
     #[inline(always)]
-    fn start_tag(&mut self, tag: &Tag) -> Result<usize, Declined> {
-        match tag.element {
-            _ if !self.foreign.is_empty() => self.foreign_start_tag(tag)?,
-            Element::Other | Element::A if self.spans.is_empty() => {}
-            Element::Other | Element::A
-                if self.spans.has_only([Attribute::Id, Attribute::Href]) && self.templates == 0 =>
-            {
-                elements::collect_simple(&mut self.page, tag.element, &self.spans);
+    fn ordinary_tag(&mut self, start: usize) -> Option<usize> {
+        let bytes = self.document.as_bytes();
+        let window = bytes.get(start..)?.first_chunk::<{ LANES + 3 }>()?;
+        let named = |text: &[u8; LANES]| {
+            let length = search::word_length(text);
+            let element = Element::from_word(lowercase_word(text, length));
+            text[0].is_ascii_alphabetic().then_some((element, length))
+        };
+        match window {
+            [b'<', b'/', b'a', b'>', ..] => return Some(start + 4),
+            [_, b'/', rest @ ..] => {
+                let (element, length) = named(rest.first_chunk()?)?;
+                return (rest[length] == b'>' && !Open::decides_on(element))
+                    .then_some(start + length + 3);
             }
-            _ => return self.special_start_tag(tag),
+            _ => {}
         }
-        Ok(tag.end)
+        let (element, length) = match window {
+            [b'<', b'a', b' ', ..] => (Element::A, 1),
+            _ => named(window[1..].first_chunk()?)
+                .filter(|name| name.0 == Element::Other || name.0 == Element::A)?,
+        };
+        let name = start + 1..start + 1 + length;
+        match window[1 + length] {
+            b'>' => return Some(name.end + 1),
+            b' ' => {}
+            _ => return None,
+        }
+        let (mut id, mut href, mut has_more) = (None, None, false);
+        let tag = tag::read_after_name(bytes, element, name, |attribute| match attribute.known {
+            Attribute::Other => {}
+            Attribute::Href if href.is_none() => href = Some(attribute.value),
+            Attribute::Id if id.is_none() => id = Some(attribute.value),
+            _ => has_more = true,
+        });
+        let tag = tag.filter(|_| !has_more)?;
+        elements::collect_simple(&mut self.page, element, id, href);
+        Some(tag.end)
     }
 
-    fn special_start_tag(&mut self, tag: &Tag) -> Result<usize, Declined> {
+    /// Reads whatever starts with the `<` at `start`. Returns where markup goes on, unless the document ends first.
+    #[inline(never)]
+    fn markup(&mut self, start: usize) -> Result<Option<usize>, Declined> {
+        let bytes = self.document.as_bytes();
+        Ok(Some(match bytes.get(start + 1) {
+            Some(letter) if letter.is_ascii_alphabetic() => {
+                let Some(tag) = tag::read(bytes, start + 1, &mut self.spans) else {
+                    return Ok(None);
+                };
+                match self.foreign.is_empty() {
+                    true => self.start_tag(&tag)?,
+                    false => self.foreign_start_tag(&tag).map(|()| tag.end)?,
+                }
+            }
+            Some(b'/') if bytes.get(start + 2).is_some_and(u8::is_ascii_alphabetic) => {
+                let Some(tag) = tag::read_each(bytes, start + 2, |_| {}) else { return Ok(None) };
+                self.end_tag(&tag)?;
+                tag.end
+            }
+            Some(b'!' | b'?' | b'/') => {
+                let cdata = self.foreign.last().and_then(|_| tag::cdata_end(bytes, start));
+                cdata.unwrap_or_else(|| self.declaration(start))
+            }
+            _ => start + 1,
+        }))
+    }
+
+    /// Returns where markup goes on.
+    fn start_tag(&mut self, tag: &Tag) -> Result<usize, Declined> {
         let has = |name| self.spans.get(name).is_some();
         match tag.element {
             Element::Svg | Element::Math => {
@@ -235,8 +171,8 @@ impl Scanner<'_> {
 
     fn foreign_start_tag(&mut self, tag: &Tag) -> Result<(), Declined> {
         let name = &self.document[tag.name.clone()];
-        let in_html = self.foreign.last().is_some_and(|open| is_one_of(open, INTEGRATION_POINTS));
-        if in_html || is_one_of(name, BREAKOUTS) || self.foreign.len() > FOREIGN_DEPTH {
+        let in_html = self.foreign.last().is_some_and(|open| is_integration_point(open));
+        if in_html || breaks_out(&lowercase(name)) || self.foreign.len() > FOREIGN_DEPTH {
             return Err("HTML inside SVG or MathML");
         }
         if !tag.self_closing {
@@ -253,16 +189,6 @@ impl Scanner<'_> {
         let text = ["<!--", "<!", "</"].iter().find_map(|opener| written.strip_prefix(opener));
         self.page.switches.extend(text.and_then(switch).map(|is_on| (end, is_on)));
         end
-    }
-
-    /// Whether the end tag whose name is at `start` can be skipped unread, like `</p>`.
-    #[inline(always)]
-    fn is_unimportant_end_tag(&self, start: usize) -> bool {
-        let bytes = self.document.as_bytes();
-        search::short_word(bytes, start).is_some_and(|(word, length)| {
-            let is_ordinary = matches!(Element::from_word(word), Element::Other | Element::A);
-            is_ordinary & (bytes[start + length] == b'>') & self.foreign.is_empty()
-        })
     }
 
     fn end_tag(&mut self, tag: &Tag) -> Result<(), Declined> {

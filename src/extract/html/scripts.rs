@@ -23,6 +23,9 @@ pub(super) enum Kind {
 
 impl Kind {
     pub(super) fn of<'a>(attributes: &impl Attributes<'a>) -> Self {
+        if !attributes.has(Attribute::Type) && !attributes.has(Attribute::Language) {
+            return Self::Code;
+        }
         let language = || attributes.get(Attribute::Language).filter(|name| !name.text.is_empty());
         let name = match attributes.get(Attribute::Type) {
             Some(name) => name.text,

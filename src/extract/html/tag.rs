@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::attributes::Spans;
-use super::names::{Attribute, Element};
-use crate::extract::search::{find, short_word};
+use super::names::{Attribute, Element, lowercase_word};
+use crate::extract::search::{LANES, find, word_length};
 
 const CLASS: &[u8; 8] = b" class=\"";
-
+const TITLE: &[u8; 8] = b" title=\"";
 const HREF: &[u8; 7] = b" href=\"";
 
 const SPACE: u8 = 1;
@@ -31,25 +31,41 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
+#[inline(always)]
+fn is(byte: u8, classes: u8) -> bool {
+    CLASSES[usize::from(byte)] & classes != 0
+}
+
 /// Where the first byte of a class in `stop` is.
 #[inline(always)]
-fn run_until(bytes: &[u8], from: usize, stop: u8) -> Option<usize> {
-    Some(from + bytes.get(from..)?.iter().position(|&byte| CLASSES[byte as usize] & stop != 0)?)
+fn run_until(bytes: &[u8], mut from: usize, stop: u8) -> Option<usize> {
+    while let Some(window) = bytes.get(from..)?.first_chunk::<{ LANES + 1 }>() {
+        let length = word_length(window.first_chunk()?);
+        if is(window[length], stop) {
+            return Some(from + length);
+        }
+        from += length + 1;
+    }
+    Some(from + bytes[from..].iter().position(|&byte| is(byte, stop))?)
 }
 
 /// The name at `start`, and where it ends. Its first byte never ends it: `<a =b>` has a name `=b`.
 #[inline(always)]
-fn name<T>(
+fn name<T: PartialEq>(
     bytes: &[u8],
     start: usize,
     stop: u8,
     from_word: fn(u64) -> T,
     from_any_case: fn(&[u8]) -> T,
+    other: T,
 ) -> Option<(T, usize)> {
-    if let Some((word, length)) = short_word(bytes, start)
-        && CLASSES[bytes[start + length] as usize] & stop != 0
-    {
-        return Some((from_word(word), start + length));
+    if let Some(window) = bytes.get(start..)?.first_chunk::<{ LANES + 1 }>() {
+        let text = window.first_chunk()?;
+        let length = word_length(text);
+        let known = from_word(lowercase_word(text, length));
+        if (length > 0) & is(window[length], stop) & ((length < 8) | (known == other)) {
+            return Some((known, start + length));
+        }
     }
     let end = run_until(bytes, start + 1, stop)?;
     Some((from_any_case(&bytes[start..end]), end))
@@ -57,7 +73,7 @@ fn name<T>(
 
 #[inline(always)]
 fn skip(bytes: &[u8], mut at: usize, classes: u8) -> Option<usize> {
-    while CLASSES[*bytes.get(at)? as usize] & classes != 0 {
+    while is(*bytes.get(at)?, classes) {
         at += 1;
     }
     Some(at)
@@ -95,29 +111,52 @@ pub(super) fn read(bytes: &[u8], start: usize, spans: &mut Spans) -> Option<Tag>
 }
 
 #[inline(always)]
-pub(super) fn read_each(bytes: &[u8], start: usize, mut each: impl FnMut(Written)) -> Option<Tag> {
-    let (element, mut at) =
-        name(bytes, start, SPACE | SLASH | CLOSE, Element::from_word, Element::from_any_case)?;
-    let name_span = start..at;
+pub(super) fn read_each(bytes: &[u8], start: usize, each: impl FnMut(Written)) -> Option<Tag> {
+    let (element, end) = element(bytes, start)?;
+    read_after_name(bytes, element, start..end, each)
+}
+
+/// The element whose name begins at `start`, and where the name ends.
+#[inline(always)]
+pub(super) fn element(bytes: &[u8], start: usize) -> Option<(Element, usize)> {
+    name(
+        bytes,
+        start,
+        SPACE | SLASH | CLOSE,
+        Element::from_word,
+        Element::from_any_case,
+        Element::Other,
+    )
+}
+
+#[inline(always)]
+pub(super) fn read_after_name(
+    bytes: &[u8],
+    element: Element,
+    name_span: Range<usize>,
+    mut each: impl FnMut(Written),
+) -> Option<Tag> {
+    let mut at = name_span.end;
     loop {
-        // Most often the tag ends here, or has a `class` or an `href`, so those are tried first.
-        match bytes[at..] {
-            [b'>', ..] => {
+        // Most often the tag ends here, or has one of a few attributes, so those are tried first.
+        if let Some(next) = bytes.get(at..)?.first_chunk::<8>() {
+            if next[0] == b'>' {
                 return Some(Tag { element, name: name_span, end: at + 1, self_closing: false });
             }
-            ref rest if rest.starts_with(CLASS) => {
-                let (name, value) = (at + 1..at + CLASS.len() - 2, at + CLASS.len());
-                at = find(bytes, value, b'"')? + 1;
-                each(Written { known: Attribute::Other, name, value: value..at - 1 });
+            let mut quoted = |known, opener: &[u8]| {
+                let (name, value) = (at + 1..at + opener.len() - 2, at + opener.len());
+                let end = find(bytes, value, b'"')?;
+                each(Written { known, name, value: value..end });
+                Some(end + 1)
+            };
+            if (next == CLASS) | (next == TITLE) {
+                at = quoted(Attribute::Other, CLASS)?;
                 continue;
             }
-            ref rest if rest.starts_with(HREF) => {
-                let (name, value) = (at + 1..at + HREF.len() - 2, at + HREF.len());
-                at = find(bytes, value, b'"')? + 1;
-                each(Written { known: Attribute::Href, name, value: value..at - 1 });
+            if next.starts_with(HREF) {
+                at = quoted(Attribute::Href, HREF)?;
                 continue;
             }
-            _ => {}
         }
         let start = skip(bytes, at, SPACE | SLASH)?;
         if bytes[start] == b'>' {
@@ -125,8 +164,14 @@ pub(super) fn read_each(bytes: &[u8], start: usize, mut each: impl FnMut(Written
             return Some(Tag { element, name: name_span, end: start + 1, self_closing });
         }
         let stop = SPACE | SLASH | CLOSE | EQUALS;
-        let (known, end) =
-            name(bytes, start, stop, Attribute::from_word, Attribute::from_any_case)?;
+        let (known, end) = name(
+            bytes,
+            start,
+            stop,
+            Attribute::from_word,
+            Attribute::from_any_case,
+            Attribute::Other,
+        )?;
         let known = known.or_handler(&bytes[start..end]);
         let mut attribute = |value| each(Written { known, name: start..end, value });
         if bytes[end..].starts_with(b"=\"") {
@@ -184,7 +229,7 @@ pub(super) fn script_end(bytes: &[u8], from: usize) -> usize {
 /// Whether the tag whose name begins at `start` has this name.
 pub(super) fn is_named(bytes: &[u8], start: usize, name: &[u8]) -> bool {
     let Some([written @ .., next]) = bytes.get(start..=start + name.len()) else { return false };
-    written.eq_ignore_ascii_case(name) && CLASSES[*next as usize] & (SPACE | SLASH | CLOSE) != 0
+    written.eq_ignore_ascii_case(name) && is(*next, SPACE | SLASH | CLOSE)
 }
 
 /// Just after the comment, doctype or other declaration that begins with the `<` at `start`.

@@ -74,7 +74,7 @@ pub(super) fn leaves(statement: &Statement<'_>) -> bool {
 }
 
 fn last_segment(address: &str) -> &str {
-    let path = address.split(['?', '#']).next().unwrap_or_default();
+    let path = &address[..memchr::memchr2(b'?', b'#', address.as_bytes()).unwrap_or(address.len())];
     path.rsplit('/').next().unwrap_or_default().trim_ascii()
 }
 

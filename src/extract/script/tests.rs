@@ -165,3 +165,14 @@ fn parentheses_that_are_read_again_and_again_are_refused() {
 fn a_long_flat_script_is_read() {
     finds(&format!("{}import('./a.js')", "a.b = [1, 2];".repeat(50_000)), &["Import ./a.js"]);
 }
+
+#[test]
+fn the_strings_of_a_large_index_are_found_among_its_numbers() {
+    let numbers = "1, 22,333,".repeat(20_000);
+    finds(
+        &format!(
+            "f({{a: [{numbers}'a.png',4,5], 6: 7, 8: [{numbers}9.5,import('./b.js'),]}}, c[0,1,2])"
+        ),
+        &["Import ./b.js", "PageAsset? a.png"],
+    );
+}

@@ -19,6 +19,9 @@ use super::{LONGEST_ADDRESS, Unread};
 /// The tree of a script can take a hundred times its size.
 const LARGEST_BYTES: usize = 16 << 20;
 
+/// A larger script is no config, so the numbers in its lists are of no interest.
+const DATA_FROM_BYTES: usize = 128 << 10;
+
 pub(super) struct Guarded<'a> {
     /// As long as the source, byte for byte.
     pub code: Cow<'a, str>,
@@ -45,21 +48,30 @@ pub(super) fn prepare(source: &str) -> Result<Guarded<'_>, Unread> {
         let cause = format!("the script is larger than the limit of {} MiB", LARGEST_BYTES >> 20);
         return Err(Unread { offset: 0, cause });
     }
-    let mut lexer =
-        Lexer { source, code: source.into(), nesting: Nesting::default(), last: Last::Operator };
+    let mut lexer = Lexer {
+        source,
+        code: String::new(),
+        nesting: Nesting::default(),
+        last: Last::Operator,
+        skips_numbers: source.len() > DATA_FROM_BYTES,
+    };
     let mut at = if source.starts_with("#!") { line_end(source, 0) } else { 0 };
     while at < source.len() {
         at = lexer.token(at).map_err(|cause| Unread { offset: at, cause })?;
     }
     let stack_bytes = lexer.nesting.finish().map_err(|cause| Unread { offset: 0, cause })?;
-    Ok(Guarded { code: lexer.code, stack_bytes })
+    let rest = &source[lexer.code.len()..];
+    let code = if lexer.code.is_empty() { rest.into() } else { (lexer.code + rest).into() };
+    Ok(Guarded { code, stack_bytes })
 }
 
 struct Lexer<'a> {
     source: &'a str,
-    code: Cow<'a, str>,
+    /// The parser's copy, up to the last replacement.
+    code: String,
     nesting: Nesting,
     last: Last,
+    skips_numbers: bool,
 }
 
 impl Lexer<'_> {
@@ -96,6 +108,10 @@ impl Lexer<'_> {
                 // Nobody divides an object or a function, so `} /` starts a statement.
                 _ => (at + 1, if close == b'}' { Last::Operator } else { Last::Value }),
             },
+            [b',', ..] if self.skips_numbers && self.nesting.is_in_list() => {
+                self.nesting.separator();
+                (self.numbers(at + 1), Last::Operator)
+            }
             [b',' | b';', ..] => {
                 self.nesting.separator();
                 (at + 1, Last::Operator)
@@ -161,6 +177,17 @@ impl Lexer<'_> {
         end + 1
     }
 
+    /// Blanks the numbers at `start` that a comma follows, and returns where they end. A search index
+    /// has a million of them, and each would be a node of the tree.
+    fn numbers(&mut self, start: usize) -> usize {
+        let rest = &self.source.as_bytes()[start..];
+        let run = rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b',' | b' ')).count();
+        match rest[..run].iter().rposition(|&byte| byte == b',') {
+            Some(comma) => self.replace(start..start + comma + 1, ""),
+            None => start,
+        }
+    }
+
     /// Reads a template's text, up to its end or its next `${`.
     fn template(&mut self, start: usize) -> Result<(usize, Last), String> {
         let bytes = self.source.as_bytes();
@@ -185,10 +212,13 @@ impl Lexer<'_> {
 
     /// Writes `text` over the span in the parser's copy, padded with spaces. Returns the span's end.
     fn replace(&mut self, span: Range<usize>, text: &str) -> usize {
-        let end = span.end;
-        let padded = text.to_owned() + &" ".repeat(span.len() - text.len());
-        self.code.to_mut().replace_range(span, &padded);
-        end
+        const SPACES: &str = "                                                                ";
+        self.code.reserve_exact(self.source.len() - self.code.len());
+        self.code.extend([&self.source[self.code.len()..span.start], text]);
+        while self.code.len() < span.end {
+            self.code += &SPACES[..SPACES.len().min(span.end - self.code.len())];
+        }
+        span.end
     }
 }
 

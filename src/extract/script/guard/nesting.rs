@@ -65,6 +65,10 @@ impl Nesting {
         self.level.chain += 1;
     }
 
+    pub(super) fn is_in_list(&self) -> bool {
+        self.level.bracket == Bracket::List
+    }
+
     pub(super) fn separator(&mut self) {
         self.parameter_mark();
         self.level.longest_chain = self.level.longest_chain.max(self.level.chain);
