@@ -1,22 +1,20 @@
 //! Problems in the names of files.
 
-use std::hash::BuildHasher;
-
 use crate::Rule;
 use crate::model::Levels;
 use crate::model::Problem;
 use crate::model::readable;
-use crate::site::{Child, Folder, fold};
+use crate::site::{Child, Folder};
 
 /// The problems of a folder's children, each with the child's site path.
 pub(crate) fn name_problems(folder: &Folder, levels: &Levels) -> Vec<(Vec<u8>, Problem)> {
     let is_plain = |child: &Child| {
         child.name().iter().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase())
     };
-    if folder.children.iter().all(is_plain) {
+    let may_collide = levels.is_on(Rule::CaseCollision) && folder.may_have_names_alike();
+    if !may_collide && !levels.is_on(Rule::UnportableName) {
         return Vec::new();
     }
-    let may_collide = levels.is_on(Rule::CaseCollision) && has_repeated_fold(folder);
     let problem = |child: &Child| {
         let name = readable(child.name());
         let first = may_collide.then(|| folder.children_like(child.name()).next()).flatten();
@@ -34,13 +32,4 @@ pub(crate) fn name_problems(folder: &Folder, levels: &Levels) -> Vec<(Vec<u8>, P
     let located = |child| Some((problem(child)?, child));
     let problems = folder.children.iter().filter_map(located);
     problems.map(|(problem, child)| ([&folder.path, child.name()].concat(), problem)).collect()
-}
-
-/// Spares nearly every folder the memory of a folded index.
-fn has_repeated_fold(folder: &Folder) -> bool {
-    let hasher = foldhash::fast::FixedState::default();
-    let mut hashes: Vec<_> =
-        folder.children.iter().map(|child| hasher.hash_one(fold(child.name()))).collect();
-    hashes.sort_unstable();
-    hashes.windows(2).any(|pair| pair[0] == pair[1])
 }

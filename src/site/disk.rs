@@ -42,8 +42,17 @@ enum Met {
     Unreadable(PathBuf, String),
 }
 
+impl Met {
+    fn name(&self) -> Option<&OsStr> {
+        match self {
+            Self::Entry(_, name, _) => Some(name),
+            Self::Unreadable(..) => None,
+        }
+    }
+}
+
 /// Folders down to this depth are listed side by side.
-const SPLIT_DEPTH: usize = 2;
+const SPLIT_DEPTH: usize = 12;
 
 /// All below `folder`, which is at `depth`, in runs that follow each other.
 fn list(folder: &Path, depth: usize, without: &DiskWithout, room: &AtomicUsize) -> Vec<Vec<Met>> {
@@ -68,8 +77,10 @@ fn list(folder: &Path, depth: usize, without: &DiskWithout, room: &AtomicUsize) 
     if !splits {
         return vec![met.collect()];
     }
-    let (folders, others): (Vec<_>, Vec<_>) =
+    let (folders, mut others): (Vec<_>, Vec<_>) =
         met.partition(|met| matches!(met, Met::Entry(_, _, Kind::Folder)));
+    // Files are numbered as they come and read by name, so in this order they lie side by side in memory.
+    others.sort_unstable_by(|a, b| a.name().cmp(&b.name()));
     let below = folders.into_par_iter().flat_map_iter(|met| {
         let content = match &met {
             Met::Entry(_, name, _) => list(&folder.join(name), depth + 1, without, room),

@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 
 use hashbrown::HashTable;
 
-use super::{Entry, FileId, fold};
+use super::fold::{fold_alike, folded_hash};
+use super::{Entry, FileId};
 
 /// Up to this many children are searched one by one.
 const SMALL_FOLDER: usize = 8;
@@ -19,9 +20,15 @@ pub(super) fn hash_name(name: &[u8]) -> u64 {
 pub(crate) struct Child {
     pub(super) name: Box<OsStr>,
     pub entry: Entry,
+    /// The [`folded_hash`] of its name, once the folder is frozen.
+    pub(super) folded: u32,
 }
 
 impl Child {
+    pub(super) fn new(name: &OsStr, entry: Entry) -> Self {
+        Self { name: name.into(), entry, folded: 0 }
+    }
+
     pub(crate) fn name(&self) -> &[u8] {
         self.name.as_encoded_bytes()
     }
@@ -34,8 +41,8 @@ pub(crate) struct Folder {
     pub children: Vec<Child>,
     /// Each child's index, by the hash of its name. A small folder does without.
     by_name: HashTable<u32>,
-    /// Each child's folded name and its index, sorted.
-    folded: OnceLock<Vec<(Vec<u8>, usize)>>,
+    /// Each child's folded hash and its index, sorted.
+    folded: OnceLock<Vec<(u32, u32)>>,
     pub(super) behind_symlink: bool,
     pub(super) unreadable: bool,
 }
@@ -50,6 +57,7 @@ impl Folder {
         let children = &mut self.children;
         children.sort_unstable_by(|a, b| a.name().cmp(b.name()));
         children.shrink_to_fit();
+        children.iter_mut().for_each(|child| child.folded = folded_hash(child.name()));
         if children.len() > SMALL_FOLDER {
             let hash = |&index: &u32| hash_name(children[index as usize].name());
             self.by_name.reserve(children.len(), hash);
@@ -88,16 +96,29 @@ impl Folder {
     }
 
     /// The children that have this name in some letter case or normal form.
-    pub(crate) fn children_like(&self, name: &[u8]) -> impl Iterator<Item = &Child> + use<'_> {
-        let folded = self.folded.get_or_init(|| {
-            let names = self.children.iter().map(|child| fold(child.name()));
-            let mut folded: Vec<_> = names.zip(0..).collect();
-            folded.sort_unstable();
+    pub(crate) fn children_like<'a, 'n>(
+        &'a self,
+        name: &'n [u8],
+    ) -> impl Iterator<Item = &'a Child> + use<'a, 'n> {
+        let (folded, wanted) = (self.folded(), folded_hash(name));
+        let first = folded.partition_point(|&(hash, _)| hash < wanted);
+        let alike = folded[first..].iter().take_while(move |&&(hash, _)| hash == wanted);
+        alike
+            .map(|&(_, index)| &self.children[index as usize])
+            .filter(move |child| fold_alike(child.name(), name))
+    }
+
+    /// False only if no two names are the same in some letter case or normal form.
+    pub(crate) fn may_have_names_alike(&self) -> bool {
+        self.folded().windows(2).any(|pair| pair[0].0 == pair[1].0)
+    }
+
+    fn folded(&self) -> &[(u32, u32)] {
+        self.folded.get_or_init(|| {
+            let mut folded: Vec<_> =
+                self.children.iter().map(|child| child.folded).zip(0..).collect();
+            folded.sort_unstable_by_key(|&(hash, index)| u64::from(hash) << 32 | u64::from(index));
             folded
-        });
-        let wanted = fold(name);
-        let first = folded.partition_point(|(name, _)| *name < wanted);
-        let alike = folded[first..].iter().take_while(move |(name, _)| *name == wanted);
-        alike.map(|&(_, index)| &self.children[index])
+        })
     }
 }

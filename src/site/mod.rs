@@ -19,7 +19,7 @@ mod view;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use hashbrown::HashTable;
 use rayon::prelude::*;
@@ -91,7 +91,7 @@ pub(crate) struct Site {
     folders: Vec<Folder>,
     by_path: HashTable<FolderId>,
     files: Vec<File>,
-    names: OnceLock<names::Names>,
+    names: names::Names,
     /// Folders that could not be listed, and why.
     pub unreadable: Vec<(PathBuf, String)>,
 }
@@ -112,7 +112,7 @@ impl Site {
         for id in (0..folders.len() as u32).map(FolderId) {
             by_path.insert_unique(hash(&id), id, hash);
         }
-        Ok(Self { storage, folders, by_path, files, names: OnceLock::new(), unreadable })
+        Ok(Self { storage, folders, by_path, files, names: Default::default(), unreadable })
     }
 
     pub(crate) fn root(&self) -> &Path {

@@ -18,8 +18,11 @@ pub(crate) struct Buffer {
 pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {
     use rustix::fs::{Mode, OFlags};
 
+    use crate::model::limits::FILE_BYTES;
+
     /// Enough for nearly every page to come in one read.
     const ROOM: usize = 256 << 10;
+    const BLOCK: usize = 512;
     let flags = OFlags::RDONLY | OFlags::CLOEXEC;
     let (_, handle) = match &mut buffer.folder {
         Some(open) if open.0.as_os_str() == folder.as_os_str() => open,
@@ -29,12 +32,15 @@ pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Resu
     let bytes = &mut buffer.bytes;
     bytes.clear();
     bytes.reserve(ROOM);
-    while bytes.len() <= crate::model::limits::FILE_BYTES {
+    while bytes.len() <= FILE_BYTES {
         bytes.reserve(1);
-        if rustix::io::retry_on_intr(|| {
-            rustix::io::read(&file, rustix::buffer::spare_capacity(bytes))
-        })? == 0
-        {
+        let start = bytes.len() as u64;
+        let read = rustix::io::retry_on_intr(|| {
+            rustix::io::pread(&file, rustix::buffer::spare_capacity(bytes), start)
+        })?;
+        // A read of a regular file stops short at its end, or at a block that cannot be read.
+        let is_at_end = bytes.len() < bytes.capacity() && !bytes.len().is_multiple_of(BLOCK);
+        if read == 0 || is_at_end && bytes.len() <= FILE_BYTES {
             return Ok(());
         }
     }
@@ -44,4 +50,20 @@ pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Resu
 #[cfg(not(unix))]
 pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {
     super::read_within_limit(std::fs::File::open(folder.join(name))?, &mut buffer.bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_read_whole_whatever_its_size() {
+        let (folder, mut buffer) = (tempfile::tempdir().unwrap(), Buffer::default());
+        for size in [0, 1, 512, (256 << 10) - 1, 256 << 10, 1_000_001, 7] {
+            let content: Vec<_> = (0..size).map(|at| (at % 251) as u8).collect();
+            std::fs::write(folder.path().join("page"), &content).unwrap();
+            read(folder.path(), "page".as_ref(), &mut buffer).unwrap();
+            assert!(buffer.bytes == content, "{size} bytes");
+        }
+    }
 }

@@ -43,8 +43,12 @@ impl Rules {
 
     /// The fixed paths of rules that are `path` in some letter case.
     pub(crate) fn paths_like(&self, path: &str) -> impl Iterator<Item = &str> {
-        let candidates = self.candidates(path, &Parameters::new());
-        candidates.filter_map(|number| self.rules[number].pattern.literal.as_deref())
+        let candidates =
+            (!self.rules.is_empty()).then(|| self.candidates(path, &Parameters::new()));
+        candidates
+            .into_iter()
+            .flatten()
+            .filter_map(|number| self.rules[number].pattern.literal.as_deref())
     }
 }
 
