@@ -15,9 +15,11 @@ const EXAMPLES: &str = "\
 Examples:
   linkproof                                 Find the built site and check it
   linkproof public --base-url /blog/        Check a site that is served under a sub-path
+  linkproof --markdown                      Check Markdown as it is written, with no build
   linkproof --staged                        Check what git would commit
   linkproof --update-baseline               Accept today's findings; fail only on new ones
   linkproof public --sources content --fix  Mend links where they were written
+  linkproof --move img assets/img           Rename, and rewrite the links that this would break
 
 Exit status:
   0  no errors    1  errors found    2  could not check everything";

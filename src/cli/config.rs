@@ -14,7 +14,7 @@ use crate::extract::data;
 use crate::model::{Ignore, Mount, Parser, paths};
 use crate::report::Format;
 
-const FILE_NAME: &str = "linkproof.toml";
+pub(super) const FILE_NAME: &str = "linkproof.toml";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]

@@ -68,6 +68,18 @@ impl Settings {
         let files = if rename.is_some() { Vec::new() } else { files };
         // Both work on the disk, whatever the config says of git's index.
         let is_on_disk = rename.is_some() || args.watch;
+        let reads_published = files.is_empty() && !markdown && rename.is_none();
+        let ignored = [
+            (
+                config.update_baseline,
+                "`update-baseline` in the config is ignored, as it would accept every new fault; pass --update-baseline",
+            ),
+            (
+                args.published.is_some() && !reads_published,
+                "--published is ignored, as it needs a check of the whole built site",
+            ),
+            (args.flavor.is_some() && !markdown, "--flavor is ignored without --markdown"),
+        ];
         let options = Options {
             base_url: args.base_url.or(config.base_url),
             host: args.host.or(config.host),
@@ -79,10 +91,7 @@ impl Settings {
             ignore: [config.ignore, args.ignore].concat(),
             exclude: [config.exclude, args.exclude].concat(),
             staged: args.staged || config.staged && !is_on_disk,
-            published: args
-                .published
-                .or(config.published)
-                .filter(|_| files.is_empty() && !markdown && rename.is_none()),
+            published: args.published.or(config.published).filter(|_| reads_published),
             parser: args.parser.or(config.parser).unwrap_or_default(),
             markdown,
             files,
@@ -106,7 +115,6 @@ impl Settings {
         let format = args.format.or(config.format);
         let in_actions = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
         let usual_format = if in_actions { Format::Github } else { Format::Text };
-        let ignored_key = "`update-baseline` in the config is ignored, as it would accept every new fault; pass --update-baseline";
         Ok(Self {
             sources: match markdown {
                 true => Vec::new(),
@@ -118,7 +126,7 @@ impl Settings {
             options,
             config: config.path,
             discovery,
-            notices: Vec::from_iter(config.update_baseline.then(|| ignored_key.to_owned())),
+            notices: ignored.iter().filter(|it| it.0).map(|it| it.1.to_owned()).collect(),
             network: Network {
                 enabled: args.external || config.external.enabled && rename.is_none(),
                 ..config.external

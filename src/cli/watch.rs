@@ -123,7 +123,7 @@ struct Events {
     root: PathBuf,
     /// A repository has folders that git ignores, which may be huge, so its folders are watched one by one.
     is_recursive: bool,
-    /// The config and the baseline.
+    /// The config and the baseline, or where they would be.
     own_settings: Vec<PathBuf>,
     /// The report and the cache, which linkproof writes itself.
     own_output: Vec<PathBuf>,
@@ -138,7 +138,8 @@ fn cannot_watch(error: notify::Error) -> Error {
 impl Events {
     fn new(settings: &Settings, root: &Path) -> Result<Self, Error> {
         let (sender, receiver) = mpsc::channel();
-        let own_settings = settings.config.iter().cloned().chain([settings.baseline_path()]);
+        let config = settings.config.clone().unwrap_or_else(|| super::config::FILE_NAME.into());
+        let own_settings = [config, settings.baseline_path()].into_iter();
         let own_output =
             settings.output.iter().map(|output| &output.0).chain(&settings.network.cache);
         Ok(Self {

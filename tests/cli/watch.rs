@@ -83,3 +83,12 @@ fn it_follows_markdown_into_new_folders() {
     project.write("new/a.md", "# Y");
     watch.until("missing-fragment");
 }
+
+#[test]
+fn it_reads_a_config_that_is_made_after_it_starts() {
+    let project = Project::new(&[("site/index.html", "<a href=old>")]);
+    let watch = Watch::start(&project, "site --watch");
+    watch.until("Failed.");
+    project.write("linkproof.toml", "ignore = ['/old']");
+    watch.until("Passed.");
+}
