@@ -59,8 +59,8 @@ impl<'a> Locator<'a> {
         let (bytes, mut line_start) = (self.text.as_bytes(), self.offset);
         let passed = &bytes[self.offset..offset];
         let is_lone = |at: &usize| bytes.get(self.offset + at + 1) != Some(&b'\n');
-        let returns = || memchr::memchr_iter(b'\r', passed).filter(is_lone);
-        let breaks = memchr::memchr_iter(b'\n', passed).count() + returns().count();
+        let breaks =
+            count(passed, b'\n') + memchr::memchr_iter(b'\r', passed).filter(is_lone).count();
         if breaks > 0 {
             let is_break = |at: &usize| passed[*at] == b'\n' || is_lone(at);
             let last = memchr::memrchr2_iter(b'\n', b'\r', passed).find(is_break);
@@ -77,11 +77,11 @@ impl<'a> Locator<'a> {
         let (head, rest) = self.text.split_at(self.offset);
         let link = &rest[..rest.floor_char_boundary(span.len())];
 
-        let lead = line_prefix(head.chars().rev(), WINDOW.0);
+        let lead = line_suffix(head, WINDOW.0);
         let before = &head[head.len() - lead.bytes..];
-        let marked = line_prefix(link.chars(), WINDOW.1);
+        let marked = line_prefix(link, WINDOW.1);
         let room = if marked.bytes < link.len() { 0 } else { WINDOW.2 };
-        let trail = line_prefix(rest[marked.bytes..].chars(), room);
+        let trail = line_prefix(&rest[marked.bytes..], room);
 
         let mut text = String::with_capacity(lead.bytes + marked.bytes + trail.bytes + 6);
         text.extend(lead.cut.then_some('…'));
@@ -96,19 +96,71 @@ impl<'a> Locator<'a> {
     }
 }
 
-struct LinePrefix {
+/// Sums of single bytes, which the compiler takes sixteen at a time.
+fn count(bytes: &[u8], wanted: u8) -> usize {
+    let in_chunk = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(byte == wanted)).sum::<u8>();
+    let (chunks, rest) = bytes.as_chunks::<128>();
+    chunks.iter().map(|chunk| usize::from(in_chunk(chunk))).sum::<usize>()
+        + usize::from(in_chunk(rest))
+}
+
+/// Some characters at one end of a text, within its line.
+struct LinePart {
     bytes: usize,
     /// The line goes on.
     cut: bool,
 }
 
-fn line_prefix(chars: impl Iterator<Item = char>, most: usize) -> LinePrefix {
+fn line_prefix(text: &str, most: usize) -> LinePart {
+    let near = &text.as_bytes()[..text.len().min(most + 1)];
+    let length = memchr::memchr2(b'\n', b'\r', near).unwrap_or(near.len());
+    line_part(text.chars(), &near[..length], most)
+}
+
+fn line_suffix(text: &str, most: usize) -> LinePart {
+    let near = &text.as_bytes()[text.len().saturating_sub(most + 1)..];
+    let start = memchr::memrchr2(b'\n', b'\r', near).map_or(0, |at| at + 1);
+    line_part(text.chars().rev(), &near[start..], most)
+}
+
+/// `near` has the line's first `most + 1` bytes from that end, which tell all if they are ASCII.
+fn line_part(chars: impl Iterator<Item = char>, near: &[u8], most: usize) -> LinePart {
+    if near.is_ascii() {
+        return LinePart { bytes: near.len().min(most), cut: near.len() > most };
+    }
     let mut line = chars.take_while(|c| !matches!(c, '\n' | '\r'));
     let bytes = line.by_ref().take(most).map(char::len_utf8).sum();
-    LinePrefix { bytes, cut: line.next().is_some() }
+    LinePart { bytes, cut: line.next().is_some() }
 }
 
 /// `line 3: cause`, for a file that cannot be read past `offset`.
 pub(crate) fn at_line(text: &str, offset: usize, cause: impl std::fmt::Display) -> String {
     format!("line {}: {cause}", Locator::new(text).position(offset).line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn excerpt(text: &str) -> [String; 3] {
+        let start = text.find("LINK").unwrap();
+        Locator::new(text).place(&(start..start + 4)).excerpt.parts().map(str::to_owned)
+    }
+
+    #[test]
+    fn an_excerpt_counts_characters_and_stays_in_its_line() {
+        assert_eq!(excerpt("a\r\n  b LINK c\rd"), ["b ", "LINK", " c"]);
+        for letter in ["x", "é"] {
+            let (before, after) = (letter.repeat(WINDOW.0), letter.repeat(WINDOW.2));
+            assert_eq!(excerpt(&format!("\n{before}LINK{after}\n")), [&before, "LINK", &after]);
+            let cut = [format!("…{before}"), "LINK".to_owned(), format!("{after}…")];
+            assert_eq!(excerpt(&format!("y{before}LINK{after}y")), cut);
+        }
+    }
+
+    #[test]
+    fn each_kind_of_line_break_counts_once() {
+        let text = "\n".repeat(300) + "a\r\nb\réc";
+        assert_eq!(Locator::new(&text).position(text.len() - 1), Position { line: 303, column: 2 });
+    }
 }

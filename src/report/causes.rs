@@ -72,6 +72,9 @@ fn missing_file(finding: &Finding) -> Option<&str> {
 
 /// The clauses that both messages start with.
 fn shared_clauses<'a>(one: &'a str, other: &str) -> &'a str {
+    if one == other {
+        return one;
+    }
     let pairs = one.split(BETWEEN_CLAUSES).zip(other.split(BETWEEN_CLAUSES));
     let same = pairs.take_while(|(a, b)| a == b);
     let length: usize = same.map(|(clause, _)| clause.len() + BETWEEN_CLAUSES.len()).sum();
