@@ -16,6 +16,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 pub(crate) use self::baseline::Baseline;
 use self::filter::Filter;
 pub(crate) use self::place::Placed;
@@ -221,7 +223,7 @@ impl<'a> Check<'a> {
                         .is_some_and(|placed| placed.external_urls.iter().any(is_reportable))
             })
         };
-        scanned.retain(has_bad_answer);
+        let mut scanned: Vec<_> = scanned.into_par_iter().filter(has_bad_answer).collect();
         scanned.sort_unstable_by_key(|document| document.slot(deployment));
         scanned.dedup_by_key(|document| document.slot(deployment));
         graph.scan(deployment, &scanned, &placer, &());
@@ -248,9 +250,11 @@ impl<'a> Check<'a> {
 
     /// The files whose content some page pins with `integrity`.
     pub(crate) fn pinned_files(&self) -> foldhash::HashSet<PathBuf> {
-        let pinning = self.graph.linking(|edge| edge.is(Uses::PINNED));
-        let pinned =
-            pinning.iter().flat_map(|node| &node.edges).filter(|edge| edge.is(Uses::PINNED));
+        let pinned = self
+            .graph
+            .using(Uses::PINNED)
+            .flat_map(|node| &node.edges)
+            .filter(|edge| edge.is(Uses::PINNED));
         pinned
             .map(|edge| self.deployment.holder(edge.file()))
             .map(|(server, file)| server.site.real_path(file))

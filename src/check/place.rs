@@ -89,6 +89,12 @@ impl Inspector for Placer<'_> {
         (!globs.is_empty()).then(|| Note { problems: Vec::new(), globs }.into())
     }
 
+    fn judges_by_origin(&self, url: &url::Url) -> bool {
+        self.setup.prober.is_none()
+            && self.setup.filter.ignores.is_empty()
+            && self.diagnoser.judges_by_origin(url)
+    }
+
     fn is_broken(note: &Arc<Note>) -> bool {
         note.problems.first().is_some_and(|diagnosis| !diagnosis.problem.is_advice())
     }
@@ -280,17 +286,20 @@ impl Page<'_> {
 
     /// Whether it is one of the harmless dead links that a generator writes into every site.
     fn is_generators_own(&self, doubt: &LinkDoubt<'_>, problem: &Problem) -> bool {
-        let deployment = self.opened.deployment;
-        let generator = self
-            .generator
-            .get_or_init(|| generators::of_page(self.opened.text).or(deployment.generator));
-        let Some(generator) = generator.filter(|_| !matches!(problem, Problem::Misspelled { .. }))
-        else {
+        if matches!(problem, Problem::Misspelled { .. }) {
             return false;
-        };
+        }
+        let deployment = self.opened.deployment;
         let Target::Own(path) = doubt.ask.from.base.resolve(doubt.ask.href) else { return false };
         let site_path = readable(deployment.own.base_url.site_path(&path).unwrap_or(&path));
-        generator.excuses(&self.findings.origin.label, &doubt.link.href, &site_path)
+        let (page, href) = (&self.findings.origin.label, &doubt.link.href);
+        // To find the page's generator costs more than to ask them all.
+        let generator = || generators::of_page(self.opened.text).or(deployment.generator);
+        generators::any_excuses(page, href, &site_path)
+            && self
+                .generator
+                .get_or_init(generator)
+                .is_some_and(|it| it.excuses(page, href, &site_path))
     }
 
     /// Why a problem of a link in Markdown may be none once the site is built.

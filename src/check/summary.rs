@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Check, coverage, files};
 use crate::extract::Reader;
 use crate::model::wording::count;
@@ -43,9 +45,9 @@ pub(super) fn report(check: &Check<'_>) -> Report {
     let (mut lists, mut unjudged) = (Vec::new(), BTreeMap::<_, usize>::new());
     let (mut ignored_own, mut excused, mut unread_scripts) = (0, 0, Vec::new());
     for node in check.checked_nodes() {
-        report.counts.pages += node.counts.pages;
-        report.counts.links += node.counts.links;
-        report.counts.external += node.counts.external;
+        report.counts.pages += usize::from(node.counts.is_page);
+        report.counts.links += node.counts.links as usize;
+        report.counts.external += node.counts.external as usize;
         match node.reader {
             Reader::Scanner => *report.readers.entry(None).or_default() += 1,
             Reader::Html5ever(reason) => *report.readers.entry(Some(reason)).or_default() += 1,
@@ -61,12 +63,12 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         );
         report.failures.extend_from_slice(&placed.failures);
         placed.unjudged.iter().for_each(|reason| *unjudged.entry(reason).or_default() += 1);
-        lists.extend(Some(&placed.findings).filter(|findings| !findings.is_empty()));
+        lists.extend(placed.findings.first().map(|first| (first.file(), &placed.findings)));
     }
     files::check(check, &mut report);
-    lists.sort_by(|a, b| a[0].file().cmp(b[0].file()));
-    report.findings.reserve(lists.iter().map(|list| list.len()).sum());
-    report.findings.extend(lists.into_iter().flatten().cloned());
+    lists.par_sort_by_key(|&(file, _)| file);
+    let findings: Vec<_> = lists.into_iter().flat_map(|(_, findings)| findings).collect();
+    report.findings.par_extend(findings.into_par_iter().cloned());
     check.rendered.iter().for_each(|rendered| rendered.report(check, &mut report));
     // The findings come in long sorted runs, which this sort only merges.
     report.findings.sort_by(|a, b| {

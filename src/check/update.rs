@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::{Check, deploy};
+use crate::project::markdown::Renderers;
 use crate::site::{Disk, Kind, Overlay, Storage};
 use crate::{Error, project};
 
 impl Check<'_> {
-    /// Takes in new content of the files at these paths. No file has come or gone.
+    /// Takes in edits of the links in the files at these paths.
     pub(crate) fn refresh(&mut self, changed: &[PathBuf]) -> Result<(), Error> {
         if changed.iter().any(|path| self.deployment.is_shaped_by(path)) {
             return self.start_again();
         }
+        self.deployment.markdown.iter_mut().for_each(Renderers::forget_texts);
         self.scan(changed, &());
         Ok(())
     }

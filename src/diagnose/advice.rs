@@ -12,7 +12,10 @@ use crate::resolve::{Href, Imported, Route, Target, encode_path, push_encoded};
 /// Adds each fault that applies and whose rule is on, the weightiest first.
 pub(super) fn add(faults: &mut Vec<Fault>, levels: &Levels, ask: &Ask<'_>, lookup: &Lookup<'_>) {
     if levels.is_on(Rule::Backslash) && matches!(lookup.target, Target::Own(_) | Target::Web(_)) {
-        faults.extend(backslash(ask.href));
+        faults.extend(
+            with_slashes(ask.href)
+                .map(|href| Fault::new(Problem::Backslash, Some(href), Safety::Safe)),
+        );
     }
     if levels.is_on(Rule::InsecureLink) && is_http(ask.href) && is_public(ask.href) {
         faults.push(Fault::guessed(Problem::Insecure, Some(over_https(ask.href))));
@@ -81,12 +84,11 @@ pub(super) fn mixed_content(ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault>
     })
 }
 
-fn backslash(href: &str) -> Option<Fault> {
+/// The link with a slash for each backslash before its query, if it has any.
+pub(super) fn with_slashes(href: &str) -> Option<String> {
     memchr::memchr(b'\\', href.as_bytes())?;
     let (before, query) = href.split_at(href.len() - Href::split(href).query.len());
-    before.contains('\\').then(|| {
-        Fault::new(Problem::Backslash, Some(before.replace('\\', "/") + query), Safety::Safe)
-    })
+    before.contains('\\').then(|| before.replace('\\', "/") + query)
 }
 
 fn relative_in_error_page(href: &str, url_path: &[u8]) -> Option<Fault> {
@@ -144,8 +146,8 @@ mod tests {
 
     #[test]
     fn a_query_keeps_its_backslashes_and_spaces() {
-        assert_eq!(suggested(backslash(r"a\b?c\d")).as_deref(), Some(r"a/b?c\d"));
-        assert_eq!(suggested(backslash(r"a?c\d")), None);
+        assert_eq!(with_slashes(r"a\b?c\d").as_deref(), Some(r"a/b?c\d"));
+        assert_eq!(with_slashes(r"a?c\d"), None);
         assert_eq!(suggested(unencoded("é b?c d")).as_deref(), Some("%C3%A9%20b?c d"));
     }
 }

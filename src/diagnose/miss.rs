@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Fault;
+use super::advice::with_slashes;
 use super::guess::{self, Guess, Reason};
 use super::malformed::is_unfilled_template;
 use super::respell::respell;
@@ -79,6 +80,15 @@ pub(super) fn of_link(
         }
         if is_unfilled_template(ask.href) {
             return problem.with_clue(Some(Clue::UnfilledTemplate)).into();
+        }
+        if ask.from.base.encodes_backslashes
+            && let Some(mended) = with_slashes(ask.href).filter(|href| guess::would_work(ask, href))
+        {
+            return Fault::new(
+                problem.with_clue(Some(Clue::RenderedBackslash)),
+                Some(mended),
+                Safety::Safe,
+            );
         }
         if miss.guess.is_none() && may_be_other_repository(ask, lookup.server, site_path) {
             return Problem::OtherRepository { path: lookup.server.show(site_path) }.into();

@@ -117,6 +117,13 @@ impl<'a> Diagnoser<'a> {
         faults.into_iter().map(describe).collect()
     }
 
+    /// Whether the path of a link to this other site can only be wrong by a backslash. On the own
+    /// domain, or one that begins like it, the path is compared with the site's files.
+    pub(crate) fn judges_by_origin(&self, url: &url::Url) -> bool {
+        let own = self.deployment.own.base_url.host();
+        own.zip(url.host_str()).is_none_or(|(own, host)| !host.starts_with(own))
+    }
+
     fn mixed_content(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
         advice::mixed_content(ask, lookup).filter(|_| self.levels.is_on(Rule::MixedContent))
     }

@@ -268,7 +268,7 @@ impl<'a> Limits<'a> {
 struct Before {
     broken: HashSet<(String, usize)>,
     /// How many links each scanned document had.
-    links: HashMap<String, usize>,
+    links: HashMap<String, u32>,
 }
 
 impl Before {

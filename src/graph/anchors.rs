@@ -1,93 +1,19 @@
-//! The anchors of every page, kept as 64-bit hashes so that a large site fits in little memory.
+//! The anchors that each page offers.
 
-use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
+use super::wanted::{Presence, Wanted, hash, lenient_hash};
 use super::{Ask, Destination, Document, Loader, Opened, look_up, open};
 use crate::Failure;
 use crate::extract::{Link, Role};
 use crate::model::limits;
 use crate::project::Deployment;
-use crate::project::markdown::FragmentCheck;
-use crate::resolve::{Fragment, Target, split_fragment};
+use crate::resolve::{Target, is_kept_as_written, split_fragment};
 use crate::site::{Buffer, FileId, Format};
-
-#[inline(always)]
-fn hash(anchor: &str) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(anchor.as_bytes())
-}
-
-/// GitHub finds an anchor in any letter case, and with the prefix that it gives to every id.
-fn lenient_hash(anchor: &str) -> u64 {
-    !hash(&anchor.strip_prefix("user-content-").unwrap_or(anchor).to_lowercase())
-}
-
-/// The anchors that would satisfy a fragment.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Wanted {
-    pub page: FileId,
-    pub anchor: u64,
-    /// Or else both of these: another spelling of the fragment twice, or the ends of a line range.
-    otherwise: Option<Box<[u64; 2]>>,
-    /// See [`FragmentCheck::OnGithub`].
-    on_github: bool,
-}
-
-impl Wanted {
-    /// `None` if the fragment needs no anchor, as on an image or with `#top`.
-    #[inline(always)]
-    pub(crate) fn of(
-        ask: &Ask<'_>,
-        written: &str,
-        (page, format): (FileId, Format),
-    ) -> Option<Self> {
-        let role = ask.role;
-        let is_checked = match format {
-            Format::Svg => role == Role::Symbol,
-            format => {
-                (format.is_page() || format == Format::Markdown)
-                    && (!role.is_asset() || role == Role::Symbol)
-            }
-        };
-        let fragment = Fragment::parse(written)
-            .filter(|_| is_checked && ask.from.fragments != FragmentCheck::None && !ask.is_hint)?;
-        let otherwise = match fragment.line_range() {
-            _ if format == Format::Markdown => Some([lenient_hash(&fragment.decoded); 2]),
-            Some((first, last)) => Some([hash(first), hash(last)]),
-            None => (!std::ptr::eq(&*fragment.parsed, &*fragment.decoded))
-                .then(|| [hash(&fragment.parsed); 2]),
-        };
-        let (anchor, on_github) =
-            (hash(&fragment.decoded), ask.from.fragments == FragmentCheck::OnGithub);
-        Some(Self { page, anchor, otherwise: otherwise.map(Box::new), on_github })
-    }
-
-    /// `anchors` are sorted lenient hashes.
-    fn among_lenient(&self, anchors: &[u64]) -> Presence {
-        match self
-            .otherwise
-            .as_ref()
-            .is_some_and(|lenient| anchors.binary_search(&lenient[0]).is_ok())
-        {
-            true => Presence::Present,
-            false => Presence::Absent,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Presence {
-    Present,
-    /// More than one element has the anchor.
-    Repeated,
-    Absent,
-    /// The page could not be read.
-    Unknown,
-}
 
 /// Where a page's instant meta refresh leads.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -140,6 +66,16 @@ impl Page {
         }
     }
 
+    /// Those of the `wanted` that it has. The smaller set is the one that is walked.
+    fn among(&self, wanted: &HashSet<u64>) -> Vec<u64> {
+        match wanted.len() < self.anchors.len() {
+            true => wanted.iter().copied().filter(|&anchor| self.holds(anchor)).collect(),
+            false => {
+                self.anchors.iter().copied().filter(|anchor| wanted.contains(anchor)).collect()
+            }
+        }
+    }
+
     fn presence_on_github(&self, deployment: &Deployment, wanted: &Wanted) -> Presence {
         let anchors = self.on_github.get_or_init(|| {
             let names = deployment.markdown.iter().flat_map(|it| it.anchors_on_github(wanted.page));
@@ -178,7 +114,7 @@ pub(crate) struct Anchors {
 impl Anchors {
     pub(super) fn new(deployment: &Deployment, notes_repeats: bool) -> Self {
         Self {
-            pages: (0..deployment.file_count()).map(|_| OnceLock::new()).collect(),
+            pages: (0..deployment.file_count()).into_par_iter().map(|_| OnceLock::new()).collect(),
             notes_repeats,
         }
     }
@@ -223,6 +159,16 @@ impl Anchors {
             extras: (extras != Extras::default()).then(|| extras.into()),
             on_github: OnceLock::new(),
         }
+    }
+
+    /// The quick answer for most fragments: whether the page is scanned, and has an anchor that is
+    /// spelled like the `written` fragment.
+    #[inline(always)]
+    pub(super) fn has_as_written(&self, page: FileId, written: &str) -> bool {
+        let Some((page, text)) = self.pages[page.index()].get().zip(written.get(1..)) else {
+            return false;
+        };
+        !self.notes_repeats && is_kept_as_written(text) && page.holds(hash(text))
     }
 
     /// The answer of the page itself, if it is scanned already.
@@ -322,14 +268,13 @@ impl Anchors {
         if anchors.is_empty() {
             return HashMap::default();
         }
-        let held = deployment
-            .documents
-            .par_iter()
-            .filter(|&&file| deployment.is_page(file))
-            .flat_map_iter(|&file| {
-                let all = self.pages[file.index()].get().into_iter().flat_map(|page| &page.anchors);
-                all.filter(|anchor| anchors.contains(anchor)).map(move |&anchor| (anchor, file))
-            });
+        let held = deployment.documents.par_iter().flat_map_iter(|&file| {
+            let page = self.pages[file.index()].get();
+            let held = page.map(|page| page.among(anchors)).unwrap_or_default();
+            held.into_iter()
+                .filter(move |_| deployment.is_page(file))
+                .map(move |anchor| (anchor, file))
+        });
         let mut held: Vec<_> = held.collect();
         held.sort_unstable();
         held.chunk_by(|a, b| a.0 == b.0)

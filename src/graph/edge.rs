@@ -34,12 +34,21 @@ impl Uses {
         }
     }
 
+    pub(super) fn of_all(edges: &[Edge]) -> Self {
+        Edge(edges.iter().fold(0, |all, edge| all | edge.0)).uses()
+    }
+
+    /// Whether it has any of these uses.
+    pub(super) fn has(self, uses: Self) -> bool {
+        self.0 & uses.0 != 0
+    }
+
     pub(crate) const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Edge(u32);
 
 const _: () = assert!(crate::model::limits::SITE_ENTRIES < 1 << (u32::BITS - Uses::BITS));
@@ -58,11 +67,16 @@ impl Edge {
     /// Whether it has any of these uses.
     #[inline]
     pub(crate) fn is(self, uses: Uses) -> bool {
-        self.0 & u32::from(uses.0) != 0
+        self.uses().has(uses)
     }
 
     pub(super) fn leading_to(self, file: FileId) -> Self {
-        Self::new(file, Uses((self.0 % (1 << Uses::BITS)) as u8))
+        Self::new(file, self.uses())
+    }
+
+    #[inline]
+    fn uses(self) -> Uses {
+        Uses((self.0 % (1 << Uses::BITS)) as u8)
     }
 }
 

@@ -10,6 +10,15 @@ use crate::site::{FileId, Format, split_name};
 /// For each loaded file, the documents that load it and how.
 type Loads = HashMap<FileId, Vec<(FileId, super::Edge)>>;
 
+/// How many pages one thread looks through for loaders that are alike.
+const PAGES_IN_A_ROW: usize = 1024;
+
+impl<K> Node<K> {
+    fn is_plain_page(&self) -> bool {
+        self.loaders.is_empty() && matches!(self.document, Document::File(_, Format::Html))
+    }
+}
+
 impl<K: Send + Sync> Graph<K> {
     /// Scans what the scanned documents load, and what that loads. A file whose links depend on the
     /// pages that load it is scanned again once those are known. Returns what it scanned.
@@ -39,12 +48,24 @@ impl<K: Send + Sync> Graph<K> {
 
     /// Notes what `files` load, and returns the files that had no loader before.
     fn add_loads(&self, files: &[FileId], loads: &mut Loads) -> Vec<FileId> {
-        let edges = files
-            .par_iter()
-            .filter_map(|&file| Some((file, self.node(file)?)))
-            .flat_map_iter(|(file, node)| {
-                node.edges.iter().filter(|edge| edge.is(Uses::LOADS)).map(move |&edge| (file, edge))
-            });
+        // Pages that pass the same on are one loader, unless one of them could turn out to be a part.
+        let has_parts = self.has_parts();
+        let edges = files.par_chunks(PAGES_IN_A_ROW).flat_map_iter(|files| {
+            let mut seen = HashSet::default();
+            let nodes = files.iter().filter_map(|&file| Some((file, self.node(file)?)));
+            let edges =
+                nodes.filter(|(_, node)| node.uses.has(Uses::LOADS)).flat_map(|(file, node)| {
+                    let loads = node.edges.iter().filter(|edge| edge.is(Uses::LOADS));
+                    loads.map(move |&edge| (file, node, edge))
+                });
+            let is_new = move |&(_, node, edge): &(_, &Node<K>, _)| match node.loader_key {
+                Some(key) if !has_parts && node.is_plain_page() => {
+                    seen.insert((key, node.is_checked, edge))
+                }
+                _ => true,
+            };
+            edges.filter(is_new).map(|(file, _, edge)| (file, edge))
+        });
         let mut loaded = Vec::new();
         for (file, edge) in edges.collect::<Vec<_>>() {
             let loaders = loads.entry(edge.file()).or_default();
@@ -144,11 +165,8 @@ impl<K: Send + Sync> Graph<K> {
                     loaders.insert(Loader { is_worker: true, ..loader(worker, loaded) });
                 }
                 let Some(node) = self.node(by).filter(|_| edge.is(uses)) else { continue };
-                let is_plain_page = !is_part
-                    && node.loaders.is_empty()
-                    && matches!(node.document, Document::File(_, Format::Html));
                 let is_new = match node.loader_key {
-                    Some(key) if is_plain_page => keys.insert(key),
+                    Some(key) if !is_part && node.is_plain_page() => keys.insert(key),
                     _ => seen.insert(by),
                 };
                 if !is_new {

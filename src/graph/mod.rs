@@ -7,32 +7,40 @@ mod anchors;
 mod cache;
 mod document;
 mod edge;
+mod job;
 mod list;
 mod loaders;
 mod lookup;
 mod scan;
 mod update;
 mod viewpoint;
+mod wanted;
+mod worker;
 
-use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
+use url::Url;
 
-pub(crate) use self::anchors::{Anchors, Presence, Wanted};
+pub(crate) use self::anchors::Anchors;
 pub(crate) use self::document::{Document, Opened, open};
 pub(crate) use self::edge::{Edge, Uses};
+use self::job::Job;
 pub(crate) use self::list::list_links;
 pub(crate) use self::lookup::{Ask, Destination, Lookup, look_up};
 pub(crate) use self::scan::Doubt;
-use self::scan::{Scan, Worker};
 use self::viewpoint::PageSettings;
 pub(crate) use self::viewpoint::{Loader, Viewpoint, Viewpoints};
+pub(crate) use self::wanted::{Presence, Wanted};
+use self::worker::Workers;
 use crate::Failure;
 use crate::extract::Reader;
-use crate::model::{Counts, Progress};
+use crate::model::Progress;
 use crate::project::{Deployment, format_when_named};
-use crate::site::{FileId, Format};
+use crate::site::FileId;
+
+/// A thread keeps a run of jobs to itself, so with longer runs the others could be idle at the end.
+const JOBS_IN_A_ROW: usize = 16;
 
 /// Looks at the links while they are scanned, and keeps what it needs of each document.
 pub(crate) trait Inspector: Sync {
@@ -44,6 +52,9 @@ pub(crate) trait Inspector: Sync {
 
     /// The note for links that are only a fragment.
     fn note_same_page(&self, from: &Viewpoint<'_>) -> Option<Self::Note>;
+
+    /// Whether the note on a link to this other site would be the same for any path without a backslash.
+    fn judges_by_origin(&self, url: &Url) -> bool;
 
     /// Whether the link leads nowhere, whatever its look-up says.
     fn is_broken(note: &Self::Note) -> bool;
@@ -69,6 +80,10 @@ impl Inspector for () {
         None
     }
 
+    fn judges_by_origin(&self, _: &Url) -> bool {
+        true
+    }
+
     fn is_broken(_: &()) -> bool {
         false
     }
@@ -85,6 +100,8 @@ pub(crate) struct Node<K> {
     pub is_checked: bool,
     /// Each file that it leads to, once.
     pub edges: Box<[Edge]>,
+    /// All the uses that its edges have.
+    uses: Uses,
     pub counts: Counts,
     pub reader: Reader,
     pub has_script: bool,
@@ -100,6 +117,14 @@ pub(crate) struct Node<K> {
     depends: Depends,
     pub failure: Option<Box<Failure>>,
     pub kept: Option<Box<K>>,
+}
+
+/// A document's share of the report's counts.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Counts {
+    pub is_page: bool,
+    pub links: u32,
+    pub external: u32,
 }
 
 /// What a document's verdicts rest on, besides the files that it links to.
@@ -123,7 +148,7 @@ impl<K: Send + Sync> Graph<K> {
     pub(crate) fn new(deployment: &Deployment, notes_repeated_anchors: bool) -> Self {
         let slots = deployment.site().file_count() + deployment.own.host.rule_files.len();
         Self {
-            nodes: (0..slots).map(|_| None).collect(),
+            nodes: (0..slots).into_par_iter().map(|_| None).collect(),
             anchors: Anchors::new(deployment, notes_repeated_anchors),
         }
     }
@@ -201,8 +226,8 @@ impl<K: Send + Sync> Graph<K> {
         progress: &dyn Progress,
     ) {
         let (anchors, slots) = (&self.anchors, Mutex::new(&mut self.nodes));
-        let workers = scan::Workers::new(deployment);
-        jobs.into_par_iter().for_each_init(
+        let workers = Workers::new(deployment);
+        jobs.into_par_iter().with_max_len(JOBS_IN_A_ROW).for_each_init(
             || workers.lend(),
             |lent, job| {
                 let node = job.run(deployment, anchors, inspector, lent.worker());
@@ -246,64 +271,14 @@ impl<K: Send + Sync> Graph<K> {
         self.nodes[document.slot(deployment)].as_ref()
     }
 
+    /// The documents that use some file in one of these ways.
+    pub(crate) fn using(&self, uses: Uses) -> impl Iterator<Item = &Node<K>> {
+        self.nodes().filter(move |node| node.uses.has(uses))
+    }
+
     /// Who links here: the documents that have an edge that `is_wanted`.
     pub(crate) fn linking(&self, is_wanted: impl Fn(Edge) -> bool + Sync) -> Vec<&Node<K>> {
         let nodes = self.nodes.par_iter().flatten();
         nodes.filter(|node| node.edges.iter().any(|&edge| is_wanted(edge))).collect()
-    }
-}
-
-struct Job {
-    document: Document,
-    is_checked: bool,
-    loaders: Box<[Loader]>,
-}
-
-impl Job {
-    fn run<I: Inspector>(
-        self,
-        deployment: &Deployment,
-        anchors: &Anchors,
-        inspector: &I,
-        worker: &mut Worker<I::Note>,
-    ) -> Node<I::Kept> {
-        let Self { document, is_checked, loaders } = self;
-        let mut node = Node {
-            document,
-            is_checked,
-            edges: Box::default(),
-            counts: Counts::default(),
-            reader: Reader::NotHtml,
-            has_script: false,
-            unconfirmed: Box::default(),
-            loaders: Box::default(),
-            inherited_encoding: None,
-            settings: None,
-            loader_key: None,
-            depends: Depends::default(),
-            failure: None,
-            kept: None,
-        };
-        let scanned = open(deployment, document, &loaders, &mut worker.buffer, |opened| {
-            if let Document::File(file, format) = document
-                && (format.is_page() || format == Format::Markdown)
-            {
-                anchors.record(deployment, file, opened);
-            }
-            let Scan { edges, unconfirmed, doubts, counts, depends } =
-                scan::scan(opened, anchors, inspector, &mut worker.memory);
-            (node.edges, node.counts, node.depends) = (edges, counts, depends);
-            (node.reader, node.has_script) = (opened.reader, opened.found.has_script);
-            node.inherited_encoding = (!loaders.is_empty()).then_some(opened.encoding);
-            node.settings = opened.settings.clone();
-            let folder = opened.viewpoints.shared().and_then(|from| from.base.folder());
-            let hasher = foldhash::quality::FixedState::default();
-            node.loader_key = folder.map(|folder| hasher.hash_one((folder, &node.settings)));
-            if is_checked {
-                node.unconfirmed = unconfirmed;
-                node.kept = inspector.inspect(opened, &doubts, anchors).map(Box::new);
-            }
-        });
-        Node { failure: scanned.err().map(Box::new), loaders, ..node }
     }
 }

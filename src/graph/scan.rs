@@ -1,17 +1,17 @@
 //! An open document to what it asks for. A link that is known to work leaves only an edge.
 
-use std::sync::{Mutex, PoisonError};
+use std::borrow::Cow;
 
-use super::anchors::{Anchors, Presence, Wanted};
+use super::anchors::Anchors;
 use super::cache::{Cache, Known};
 use super::edge::{Edge, Edges, Uses};
 use super::viewpoint::depends_on_page;
-use super::{Ask, Depends, Destination, Document, Inspector, Opened, Viewpoint, look_up};
+use super::wanted::{Presence, Wanted};
+use super::worker::Memory;
+use super::{Ask, Counts, Depends, Destination, Document, Inspector, Opened, Viewpoint, look_up};
 use crate::extract::{self, Link, Role};
-use crate::model::Counts;
-use crate::project::Deployment;
-use crate::resolve::{Href, decode_path, is_bare, split_fragment};
-use crate::site::{Buffer, Format, split_name};
+use crate::resolve::{Href, Target, decode_path, is_bare, split_fragment};
+use crate::site::{Format, split_name};
 
 /// A link that is not known to work, as one page sees it.
 pub(crate) struct Doubt<'a, N> {
@@ -36,55 +36,6 @@ pub(super) struct Scan<'a, N> {
     pub depends: Depends,
 }
 
-/// What a worker keeps from document to document.
-pub(super) struct Memory<N> {
-    cache: Cache<N>,
-    edges: Edges,
-    unconfirmed: Vec<Wanted>,
-}
-
-pub(super) struct Worker<N> {
-    pub buffer: Buffer,
-    pub memory: Memory<N>,
-}
-
-/// Rayon starts afresh for each run of jobs that a thread steals, so idle workers wait here.
-pub(super) struct Workers<N> {
-    files: usize,
-    idle: Mutex<Vec<Worker<N>>>,
-}
-
-pub(super) struct Lent<'a, N>(Option<Worker<N>>, &'a Workers<N>);
-
-impl<N> Workers<N> {
-    pub(super) fn new(deployment: &Deployment) -> Self {
-        Self { files: deployment.file_count(), idle: Mutex::default() }
-    }
-
-    pub(super) fn lend(&self) -> Lent<'_, N> {
-        Lent(self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop(), self)
-    }
-}
-
-impl<N> Lent<'_, N> {
-    pub(super) fn worker(&mut self) -> &mut Worker<N> {
-        self.0.get_or_insert_with(|| Worker {
-            buffer: Buffer::default(),
-            memory: Memory {
-                cache: Cache::new(),
-                edges: Edges::new(self.1.files),
-                unconfirmed: Vec::new(),
-            },
-        })
-    }
-}
-
-impl<N> Drop for Lent<'_, N> {
-    fn drop(&mut self) {
-        self.1.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(self.0.take());
-    }
-}
-
 pub(super) fn scan<'a, I: Inspector>(
     opened: &'a Opened<'a>,
     anchors: &Anchors,
@@ -107,11 +58,7 @@ pub(super) fn scan<'a, I: Inspector>(
     };
     let shared = opened.viewpoints.shared().filter(|from| cache.enter(from));
     match shared {
-        Some(from) => found
-            .links
-            .iter()
-            .enumerate()
-            .for_each(|(number, link)| scanner.link(number, link, from, Some(cache))),
+        Some(from) => scanner.all_links(from, cache),
         None => found
             .links
             .iter()
@@ -121,9 +68,8 @@ pub(super) fn scan<'a, I: Inspector>(
     for (hint, number) in found.hints.iter().zip(found.links.len()..) {
         scanner.depends.on_listing = true;
         // Most strings in a script name nothing, and one look at the name tells.
-        let name = decode_path(Href::split(&hint.href).path);
-        if hint.role == Role::Lazy || opened.deployment.may_have_had_name_like(split_name(&name).1)
-        {
+        let name = decoded_name(&hint.href);
+        if hint.role == Role::Lazy || opened.deployment.may_have_had_name_like(&name) {
             scanner.link_from_each_viewpoint(number, hint);
         }
     }
@@ -140,18 +86,23 @@ pub(super) fn scan<'a, I: Inspector>(
     }
     unconfirmed.sort_unstable();
     unconfirmed.dedup();
-    let counts = Counts {
-        pages: opened.is_page().into(),
-        links: found.links.len(),
-        external,
-        ..Counts::default()
-    };
+    let counts = Counts { is_page: opened.is_page(), links: found.links.len() as u32, external };
     Scan {
         edges: edges.take(),
         unconfirmed: unconfirmed.drain(..).collect(),
         doubts,
         counts,
         depends,
+    }
+}
+
+/// The last name of the link's path.
+fn decoded_name(href: &str) -> Cow<'_, [u8]> {
+    let path = &href[..memchr::memchr2(b'?', b'#', href.as_bytes()).unwrap_or(href.len())];
+    let name = &path[memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1)..];
+    match memchr::memchr2(b'%', b':', name.as_bytes()) {
+        None => name.as_bytes().into(),
+        Some(_) => split_name(&decode_path(Href::split(href).path)).1.to_vec().into(),
     }
 }
 
@@ -172,7 +123,7 @@ struct Scanner<'a, 'run, I: Inspector> {
     edges: &'run mut Edges,
     unconfirmed: &'run mut Vec<Wanted>,
     doubts: Vec<Doubt<'a, I::Note>>,
-    external: usize,
+    external: u32,
     depends: Depends,
     same_page_note: Option<I::Note>,
     /// Any link could hold undecodable bytes, or have an `integrity`.
@@ -180,6 +131,40 @@ struct Scanner<'a, 'run, I: Inspector> {
 }
 
 impl<'a, I: Inspector> Scanner<'a, '_, I> {
+    /// For a document whose links share a viewpoint.
+    #[inline(never)]
+    fn all_links(&mut self, from: &'a Viewpoint<'a>, cache: &mut Cache<I::Note>) {
+        let own = from.page.filter(|_| !from.has_base_element && self.same_page_note.is_none());
+        let own = own.map(|page| (page, self.opened.deployment.format(page)));
+        let trusts = !self.doubts_all;
+        for (number, link) in self.opened.found.links.iter().enumerate() {
+            let ((href, fragment), role) = (parts(link), link.role);
+            match if href.is_empty() { own } else { cache.sound(href, role) } {
+                // Nearly every link ends in one of these two arms.
+                Some((file, _)) if trusts && fragment.is_empty() => {
+                    self.edges.add(file, Uses::of(role))
+                }
+                Some((page, Format::Html))
+                    if trusts && self.anchors.has_as_written(page, fragment) =>
+                {
+                    self.edges.add(page, Uses::of(role).and(Uses::FRAGMENT))
+                }
+                Some((file, format)) => {
+                    let known = Known::direct(Destination::Document(file, format), None);
+                    self.record(
+                        number,
+                        link,
+                        Ask { href, role, is_hint: false, from },
+                        fragment,
+                        &known,
+                    )
+                }
+                None if trusts && cache.is_quiet_site(href, role) => self.external += 1,
+                None => self.link(number, link, from, Some(cache)),
+            }
+        }
+    }
+
     fn link_from_each_viewpoint(&mut self, number: usize, link: &'a Link<'a>) {
         if matches!(self.opened.document, Document::File(_, Format::Script)) {
             self.depends.on_import_maps |= link.role == Role::Import;
@@ -194,7 +179,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         self.external = self.external.min(external + 1);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn link(
         &mut self,
         number: usize,
@@ -215,7 +200,9 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
             } else {
                 lookup.destination(deployment, ask.role)
             };
-            Known { destination, note, is_direct: lookup.is_direct() }
+            let is_quiet_site = note.is_none()
+                && matches!(&lookup.target, Target::Web(url) if !deployment.has_mount_on(url) && inspector.judges_by_origin(url));
+            Known { destination, note, is_direct: lookup.is_direct(), is_quiet_site }
         };
         match (from.page, cache) {
             // `<use href="#id">` stays in its document, whatever the base.
@@ -223,8 +210,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
                 if href.is_empty() && (!from.has_base_element || link.role == Role::Symbol) =>
             {
                 let destination = Destination::Document(page, deployment.format(page));
-                let known =
-                    Known { destination, note: self.same_page_note.clone(), is_direct: true };
+                let known = Known::direct(destination, self.same_page_note.clone());
                 self.record(number, link, ask, fragment, &known);
             }
             (_, Some(cache)) => {
@@ -234,7 +220,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn record(
         &mut self,
         number: usize,
@@ -261,7 +247,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
             Destination::Document(file, _) | Destination::File(file) => {
                 self.edges.add(file, Uses::of(link.role))
             }
-            Destination::External(_) => self.external += usize::from(!ask.is_hint),
+            Destination::External(_) => self.external += u32::from(!ask.is_hint),
             Destination::TooFar => is_in_doubt = true,
             Destination::Nowhere => self.depends.on_anchors |= !fragment.is_empty(),
         }

@@ -18,8 +18,8 @@ impl<K: Send + Sync> Graph<K> {
         changed: &[PathBuf],
         inspector: &impl Inspector<Kept = K>,
     ) -> Vec<Document> {
-        let had_parts = self.has_parts();
         let changed = deployment.site().files_stored_at(changed);
+        let had_parts = self.is_in_an_include(&changed);
         let before: Vec<_> =
             changed.iter().map(|&file| self.anchors.pages[file.index()].take()).collect();
         let loads = |graph: &Self| -> Vec<_> {
@@ -36,7 +36,7 @@ impl<K: Send + Sync> Graph<K> {
             changed.iter().filter_map(|&file| Some(self.node(file)?.document)).collect();
         self.scan(deployment, &scanned, inspector, &());
 
-        if had_parts || self.has_parts() {
+        if had_parts || self.is_in_an_include(&changed) {
             *self = Self::new(deployment, self.anchors.notes_repeats);
             return self.complete(deployment, inspector, &());
         }
@@ -92,9 +92,18 @@ impl<K: Send + Sync> Graph<K> {
         scanned
     }
 
-    /// An include changes what both files are, so a site that has one is scanned again whole.
-    fn has_parts(&self) -> bool {
-        !self.linking(|edge| edge.is(Uses::INCLUDE)).is_empty()
+    pub(super) fn has_parts(&self) -> bool {
+        self.using(Uses::INCLUDE).next().is_some()
+    }
+
+    /// Whether one of the sorted `files` includes or is included. That changes what both files are,
+    /// so the site is then scanned again whole.
+    fn is_in_an_include(&self, files: &[FileId]) -> bool {
+        self.using(Uses::INCLUDE).any(|node| {
+            let parts =
+                node.edges.iter().filter(|edge| edge.is(Uses::INCLUDE)).map(|edge| edge.file());
+            parts.chain(node.document.file()).any(|file| files.binary_search(&file).is_ok())
+        })
     }
 
     /// `pages`, and those that refresh to one of them.

@@ -197,6 +197,7 @@ impl<'a> Viewpoints<'a> {
                     Some(Start::On { server, address, root_is_site, fragment }) => {
                         let mut from = Viewpoint::new(server, address, None);
                         from.base.root_is_site = root_is_site;
+                        from.base.encodes_backslashes = markdown.encodes_backslashes(link);
                         list.push(Viewpoint { page: Some(page), fragments: fragment, ..from });
                     }
                     Some(Start::Unjudged(why)) => reason = Some(why),

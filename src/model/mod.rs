@@ -35,7 +35,7 @@ pub(crate) use self::problem::{
     Absence, AnchorClue, Asked, Difference, Malformation, Problem, Suspicion,
 };
 pub use self::report::Report;
-pub(crate) use self::report::{Counts, ListedLink, is_own_report};
+pub(crate) use self::report::{ListedLink, is_own_report};
 pub(crate) use self::rule::Levels;
 pub use self::rule::{Rule, Severity};
 pub(crate) use self::text::{decode_path, encode_path, readable};

@@ -96,17 +96,7 @@ impl Deployment {
 
     fn choose_documents(&mut self, mut files: Vec<FileId>, options: &Options) -> Result<(), Error> {
         let Server { site, host, .. } = &self.own;
-        let is_unread_markdown = |&&file: &&FileId| {
-            self.scope.is_named(file)
-                && site.format(file) == Format::Markdown
-                && self.markdown.is_none()
-        };
-        let unread = files.iter().find(is_unread_markdown).map(|&file| {
-            format!(
-                "Markdown such as {} is not read beside pages; check it in a run of its own",
-                site.label(file)
-            )
-        });
+        let unread = self.unread_named_files(&files);
         files.retain(|&file| match site.format(file) {
             Format::Markdown => self.is_page(file),
             // Crawlers ask for it only at the top.
@@ -152,6 +142,32 @@ impl Deployment {
         (self.documents, self.skipped) = (documents, skipped);
         self.notices.extend(idle_excludes.into_iter().chain(unread));
         Ok(())
+    }
+
+    /// A notice for each kind of file that was named, and whose links this run does not read.
+    fn unread_named_files(&self, files: &[FileId]) -> Vec<String> {
+        let site = self.site();
+        let first = |is_wanted: &dyn Fn(Format) -> bool| {
+            let mut named = files.iter().filter(|&&file| self.scope.is_named(file));
+            named
+                .find(|&&file| is_wanted(format_when_named(site, file)))
+                .map(|&file| site.label(file))
+        };
+        let markdown = first(&|format| format == Format::Markdown && self.markdown.is_none());
+        let other = first(&|format| {
+            format == Format::Other || self.is_markdown_only && format != Format::Markdown
+        });
+        let notices = [
+            markdown.map(|file| {
+                format!(
+                    "Markdown such as {file} is not read beside pages; check it in a run of its own"
+                )
+            }),
+            other.map(|file| {
+                format!("files such as {file} are named, but their links are not read")
+            }),
+        ];
+        notices.into_iter().flatten().collect()
     }
 
     pub(crate) fn site(&self) -> &Site {
@@ -278,9 +294,14 @@ impl Deployment {
         self.markdown.is_none() && other.markdown.is_none() && settings(self) == settings(other)
     }
 
-    /// Whether a change to the file can change how other files are served.
+    /// Whether an edit of the file's links can change how other files are served.
     pub(crate) fn is_shaped_by(&self, path: &Path) -> bool {
-        self.markdown.is_some() || self.own.host.rule_files.iter().any(|rules| rules.path == path)
+        let only_links = |renderers: &Renderers| {
+            let file = self.site().file_at(path).filter(|_| self.is_markdown_only);
+            file.is_some_and(|file| self.is_page(file) && !renderers.lists_pages(file))
+        };
+        self.markdown.as_ref().is_some_and(|renderers| !only_links(renderers))
+            || self.own.host.rule_files.iter().any(|rules| rules.path == path)
     }
 
     pub(crate) fn is_own_report(&self, file: FileId) -> bool {
@@ -297,6 +318,11 @@ impl Deployment {
         target: &Target,
     ) -> Option<(&Server, Vec<u8>)> {
         mount::serving(&self.mounts, from, target)
+    }
+
+    /// Whether some path on the URL's origin is served by a mount.
+    pub(crate) fn has_mount_on(&self, url: &url::Url) -> bool {
+        self.mounts.iter().any(|mount| mount.base_url.owns(url))
     }
 
     /// With `--staged`: whether the working tree has a file for a path that the commit lacks.

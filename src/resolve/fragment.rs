@@ -7,28 +7,34 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 /// The URL standard's fragment percent-encode set.
 const ENCODED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 
-/// Whether no byte is encoded or decoded, begins a text directive, or is `=`.
+/// Whether a URL keeps each byte as it is, and none begins a text directive or is `=`. An anchor with
+/// this very text then satisfies the fragment.
 #[inline(always)]
-fn is_plain(text: &str) -> bool {
+pub(crate) fn is_kept_as_written(text: &str) -> bool {
     // Without an early exit, the compiler tests a whole chunk at once.
-    fn all_plain(bytes: &[u8]) -> bool {
-        bytes.iter().fold(true, |plain, &byte| {
-            let is_special = (byte == b'%')
-                | (byte == b'=')
-                | (byte == b'"')
-                | (byte == b'<')
-                | (byte == b'>')
-                | (byte == b'`');
-            plain & (byte.wrapping_sub(b'!') < b'~' - b'!') & !is_special
+    fn all_kept(bytes: &[u8]) -> bool {
+        bytes.iter().fold(true, |kept, &byte| {
+            let is_special =
+                (byte.wrapping_sub(b'<') <= b'>' - b'<') | (byte == b'"') | (byte == b'`');
+            kept & (byte.wrapping_sub(b'!') < b'~' - b'!') & !is_special
         })
     }
     let bytes = text.as_bytes();
     match (bytes.last_chunk::<16>(), bytes.first_chunk::<8>(), bytes.last_chunk::<8>()) {
         (Some(last), ..) => {
-            all_plain(last) && bytes.as_chunks::<16>().0.iter().all(|chunk| all_plain(chunk))
+            all_kept(last) && bytes.as_chunks::<16>().0.iter().all(|chunk| all_kept(chunk))
         }
-        (None, Some(first), Some(last)) => all_plain(first) & all_plain(last),
-        _ => all_plain(bytes),
+        (None, Some(first), Some(last)) => all_kept(first) & all_kept(last),
+        _ => all_kept(bytes),
+    }
+}
+
+/// Text that [`is_kept_as_written`], without its percent escapes.
+#[inline(always)]
+fn decoded(text: &str) -> Cow<'_, str> {
+    match memchr::memchr(b'%', text.as_bytes()) {
+        None => text.into(),
+        Some(_) => percent_decode_str(text).decode_utf8_lossy(),
     }
 }
 
@@ -43,8 +49,8 @@ impl<'a> Fragment<'a> {
     #[inline(always)]
     pub(crate) fn parse(written: &'a str) -> Option<Self> {
         let text = written.get(1..)?;
-        let fragment = match is_plain(text) {
-            true => Self { parsed: text.into(), decoded: text.into() },
+        let fragment = match is_kept_as_written(text) {
+            true => Self { parsed: text.into(), decoded: decoded(text) },
             false if carries_state(text) => return None,
             false => Self::parse_escaped(text),
         };

@@ -1,5 +1,7 @@
 //! The link as written, cut into parts without changing any.
 
+use crate::extract::position;
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Href<'a> {
     /// The scheme and host, where the link names them.
@@ -14,11 +16,11 @@ pub(crate) struct Href<'a> {
 const SLASHES: [char; 2] = ['/', '\\'];
 
 /// The link without its fragment, and the fragment with its `#`.
-#[inline]
+#[inline(always)]
 pub(crate) fn split_fragment(href: &str) -> (&str, &str) {
     match href.starts_with('#') {
         true => ("", href),
-        false => href.split_at(memchr::memchr(b'#', href.as_bytes()).unwrap_or(href.len())),
+        false => href.split_at(position(href.as_bytes(), b'#').unwrap_or(href.len())),
     }
 }
 

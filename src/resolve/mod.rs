@@ -15,11 +15,12 @@ use std::cell::OnceCell;
 use url::{Host, Url};
 
 pub(crate) use self::base_url::BaseUrl;
-pub(crate) use self::fragment::{Fragment, without_directive};
+pub(crate) use self::fragment::{Fragment, is_kept_as_written, without_directive};
 pub(crate) use self::href::{Href, scheme, split_fragment};
 pub(crate) use self::import_map::{ImportMap, Imported, is_bare};
 pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, spell_like};
 pub(crate) use self::restyle::{addresses_like, files_behind};
+pub(crate) use self::shortcut::can_climb;
 use crate::model::readable;
 pub(crate) use crate::model::{decode_path, encode_path};
 use crate::site::split_name;
@@ -55,6 +56,8 @@ pub(crate) struct Base<'a> {
     folder: Option<Vec<u8>>,
     /// A path that lacks the sub-path is taken from the site's root, as in a host's rules.
     pub root_is_site: bool,
+    /// A backslash reaches the browser as `%5C`, as it does from a link in CommonMark.
+    pub encodes_backslashes: bool,
 }
 
 impl<'a> Base<'a> {
@@ -66,7 +69,14 @@ impl<'a> Base<'a> {
     ) -> Self {
         let document = document.into();
         let folder = Some(site.url_path(split_name(&document).0));
-        let plain = Self { site, document, url: OnceCell::new(), folder, root_is_site: false };
+        let plain = Self {
+            site,
+            document,
+            url: OnceCell::new(),
+            folder,
+            root_is_site: false,
+            encodes_backslashes: false,
+        };
         let declared = element.and_then(|href| plain.url().join(href).ok());
         match declared.filter(|url| !matches!(url.scheme(), "data" | "javascript")) {
             Some(url) => {
@@ -98,23 +108,17 @@ impl<'a> Base<'a> {
         self.folder.as_deref()
     }
 
-    fn join_plain(&self, href: &str, path: &mut Vec<u8>) -> Option<()> {
-        // An encoded slash in a `<base>` would make `..` climb too little.
-        let exact = self.url.get().is_none_or(|url| !url.path().contains('%'));
-        shortcut::join(self.folder().filter(|_| exact)?, href, path)
-    }
-
-    /// Whether `href` is nothing but a plain path. If so, `url_path` becomes where it leads.
-    pub(crate) fn resolve_plain(&self, href: &str, url_path: &mut Vec<u8>) -> bool {
-        !self.root_is_site && !href.contains('?') && self.join_plain(href, url_path).is_some()
+    /// The folder, unless an encoded slash in a `<base>` could make `..` climb too little.
+    pub(crate) fn exact_folder(&self) -> Option<&[u8]> {
+        self.folder().filter(|_| self.url.get().is_none_or(|url| !url.path().contains('%')))
     }
 
     pub(crate) fn resolve(&self, href: &str) -> Target {
-        let mut path = Vec::new();
-        match self
-            .join_plain(href, &mut path)
-            .map_or_else(|| self.resolve_by_url(href), |()| Target::Own(path))
-        {
+        if self.encodes_backslashes && href.contains('\\') {
+            return self.resolve(&href.replace('\\', "%5C"));
+        }
+        let plain = self.exact_folder().and_then(|folder| shortcut::join(folder, href));
+        match plain.map_or_else(|| self.resolve_by_url(href), Target::Own) {
             Target::Own(path) if self.root_is_site && self.site.site_path(&path).is_none() => {
                 Target::Own(self.site.url_path(&path))
             }
@@ -125,7 +129,11 @@ impl<'a> Base<'a> {
     pub(crate) fn resolve_by_url(&self, href: &str) -> Target {
         // Browsers pass over a third slash before the host, and `url` does not.
         let slashes = href.len() - href.trim_start_matches(['/', '\\']).len();
-        let mut url = match self.url().join(&href[slashes.saturating_sub(2)..]) {
+        let parsed = match href.starts_with("https://") {
+            true => Url::parse(href),
+            false => self.url().join(&href[slashes.saturating_sub(2)..]),
+        };
+        let mut url = match parsed {
             Ok(url) => url,
             Err(error) => return Target::Invalid(error),
         };

@@ -12,20 +12,23 @@ const PLAIN: [bool; 256] = {
     plain
 };
 
-/// Puts the decoded URL path that `href` leads to from the decoded `folder` in `path`, if `href` is plain.
-pub(super) fn join(folder: &[u8], href: &str, path: &mut Vec<u8>) -> Option<()> {
+/// `url` takes a folder such as `c:` for a drive, and does not climb out of it.
+pub(crate) fn can_climb(folder: &[u8]) -> bool {
+    memchr::memchr2(b':', b'|', folder).is_none()
+}
+
+/// The decoded URL path that `href` leads to from the decoded `folder`, if `href` is plain.
+pub(super) fn join(folder: &[u8], href: &str) -> Option<Vec<u8>> {
     let href = href.as_bytes();
     let end = href.iter().position(|&byte| !PLAIN[byte as usize]).unwrap_or(href.len());
     let (start, rest) = match (&href[..end], href.get(end)) {
         (_, Some(byte)) if !matches!(byte, b'?' | b'#') => return None,
         ([] | [b'/', b'/', ..], _) => return None,
         ([b'/', rest @ ..], _) => (&b"/"[..], rest),
-        // `url` takes a folder such as `c:` for a drive, and does not climb out of it.
-        _ if memchr::memchr2(b':', b'|', folder).is_some() => return None,
+        _ if !can_climb(folder) => return None,
         (rest, _) => (folder, rest),
     };
-    path.clear();
-    path.reserve(start.len() + rest.len());
+    let mut path = Vec::with_capacity(start.len() + rest.len());
     path.extend_from_slice(start);
     for segment in rest.split_inclusive(|&byte| byte == b'/') {
         match segment {
@@ -37,5 +40,5 @@ pub(super) fn join(folder: &[u8], href: &str, path: &mut Vec<u8>) -> Option<()> 
             _ => path.extend_from_slice(segment),
         }
     }
-    Some(())
+    Some(path)
 }

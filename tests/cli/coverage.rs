@@ -106,3 +106,11 @@ fn markdown_that_is_named_beside_a_page_gets_a_notice() {
     let project = Project::new(&[("index.html", "<p>"), ("README.md", "[a](gone.md)")]);
     project.run("index.html README.md").says("README.md is not read");
 }
+
+#[test]
+fn what_is_named_and_not_used_gets_a_notice() {
+    let project = Project::new(&[("index.html", ""), ("form.php", ""), ("live.txt", "/")]);
+    let run = project.run("index.html form.php --published live.txt --flavor mkdocs");
+    run.exits(0).says("files such as form.php are named, but their links are not read");
+    run.says("--published is ignored").says("--flavor is ignored without --markdown");
+}

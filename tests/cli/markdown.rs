@@ -213,3 +213,37 @@ fn a_move_keeps_each_link_in_its_own_form() {
     assert_eq!(project.read("src/one.md"), "[a](far/three.md#b) [b](far/three.html)");
     assert_eq!(project.read("src/far/three.md"), "# B\n[a](../one.md)");
 }
+
+#[test]
+fn a_backslash_breaks_a_link_where_the_renderer_encodes_it() {
+    let text = "[a](docs\\a.md#a) <a href='docs\\a.md'>b</a>\n";
+    let project = repository(&[("README.md", text), ("docs/a.md", "# A")]);
+    project.check("--markdown").finds(&["missing-target docs\\a.md#a", "backslash docs\\a.md"]);
+    project.run("--markdown --fix").exits(0);
+    assert_eq!(project.read("README.md"), text.replace('\\', "/"));
+}
+
+#[test]
+fn a_carriage_return_alone_ends_a_line() {
+    let text =
+        "---\ntitle: '[a](no.md)'\n---\n# A\n```\n[b](no.md)\n```\n[c](#a) [d][]\n\n[d]: gone.md\n";
+    let run = repository(&[("README.md", &text.replace('\n', "\r"))]).check("--markdown");
+    run.finds(&["missing-target gone.md"]);
+    assert_eq!(run.findings()[0]["line"], 10);
+}
+
+#[test]
+fn a_fix_to_a_summary_or_an_include_is_followed_into_what_it_brings_in() {
+    let files = [
+        ("book.toml", ""),
+        ("src/SUMMARY.md", "- [a](a.md)\n- [b](B.md)\n- [c](c.md)"),
+        ("src/a.md", "{{#include parts/P.md}}"),
+        ("src/b.md", "[a](a.md)"),
+        ("src/c.md", "[b](b.md) [p](a.md#part) [a](A.md)"),
+        ("src/parts/p.md", "# Part"),
+    ];
+    let project = repository(&files);
+    project.run("--markdown --fix").exits(0);
+    project.check("--markdown").finds(&[]);
+    assert_eq!(project.read("src/c.md"), "[b](b.md) [p](a.md#part) [a](a.md)");
+}

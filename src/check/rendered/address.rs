@@ -25,7 +25,7 @@ impl<'a> Addresses<'a> {
         let mut linked = HashMap::default();
         let has_choice = deployment.own.host.has_clean_urls();
         let mut unseen: HashSet<_> = pages.iter().copied().filter(|_| has_choice).collect();
-        for node in graph.nodes().filter(|node| node.counts.pages > 0) {
+        for node in graph.nodes().filter(|node| node.counts.is_page) {
             let others = node.edges.iter().filter(|edge| Some(edge.file()) != node.document.file());
             if others.filter(|edge| unseen.remove(&edge.file())).count() > 0 {
                 // A page that cannot be read is a failure already.

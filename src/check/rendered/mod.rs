@@ -94,9 +94,8 @@ impl Rendered {
         graph: &Graph<Placed>,
         globs: &Globs,
     ) -> (Vec<FileId>, Vec<Url>) {
-        let nodes = graph
-            .nodes()
-            .filter(|node| node.is_checked && node.has_script && node.counts.pages > 0);
+        let nodes =
+            graph.nodes().filter(|node| node.is_checked && node.has_script && node.counts.is_page);
         let is_wanted = |&file: &FileId| {
             globs.is_empty() || !globs.matching_file(&deployment.label(file)).is_empty()
         };

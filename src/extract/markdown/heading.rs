@@ -54,14 +54,21 @@ impl<'a> Heading<'a> {
     fn text(&self, dialect: &Dialect, typeset: bool) -> String {
         let mut text = String::new();
         for run in self.pieces.chunk_by(|a, b| a.0 == b.0) {
-            let words: String = run.iter().map(|(_, words)| &**words).collect();
+            let words: Cow<'_, str> = match run {
+                [(_, words)] => (&**words).into(),
+                _ => run.iter().map(|(_, words)| &**words).collect(),
+            };
             text += &match run[0].0 {
                 Piece::Description if dialect.slugs != Slugs::Docusaurus => continue,
-                Piece::Text if typeset && dialect.emoji_codes => without_emoji_codes(&words),
-                Piece::Text if typeset && dialect.slugs.has_smart_dashes() => {
-                    without_dashes(&words)
+                Piece::Text if typeset && dialect.emoji_codes => without_emoji_codes(&words).into(),
+                Piece::Text
+                    if typeset && dialect.slugs.has_smart_dashes() && words.contains("--") =>
+                {
+                    without_dashes(&words).into()
                 }
-                Piece::Text if dialect.slugs == Slugs::Docusaurus => without_directives(&words),
+                Piece::Text if dialect.slugs == Slugs::Docusaurus => {
+                    without_directives(&words).into()
+                }
                 _ => words,
             };
         }

@@ -43,6 +43,8 @@ pub(crate) struct Markdown<'a> {
     pub examples: Vec<Range<usize>>,
     /// A template or a component writes part of the page, so it may have more anchors.
     pub has_generated_content: bool,
+    /// The renderer is from before CommonMark.
+    is_classic: bool,
     /// The stretches whose links are neither plain Markdown nor plain HTML, in order.
     forms: Vec<(Range<usize>, Form)>,
 }
@@ -66,6 +68,11 @@ pub(crate) enum Form {
 }
 
 impl Markdown<'_> {
+    /// Whether the renderer writes a backslash in the link as `%5C`.
+    pub(crate) fn encodes_backslashes(&self, link: &Link<'_>) -> bool {
+        !self.is_classic && self.form(link) == Form::Markdown
+    }
+
     pub(crate) fn form(&self, link: &Link<'_>) -> Form {
         let next = self.forms.partition_point(|(span, _)| span.end <= link.span.start);
         match self.forms.get(next) {
@@ -100,6 +107,7 @@ pub(crate) fn parse<'a>(
     let mut markdown = Markdown {
         has_generated_content: notes.has_generated_content
             || read.headings.iter().any(heading::Heading::is_computed),
+        is_classic: dialect.classic,
         forms: notes.forms,
         ..Markdown::default()
     };

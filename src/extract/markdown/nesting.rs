@@ -5,14 +5,25 @@ use crate::model::wording::grouped;
 const LIMIT: usize = 1_000;
 
 pub(super) fn check(text: &str) -> Result<(), String> {
-    let is_too_deep = |line: &str| line.len() > LIMIT / 2 && depth(line) > LIMIT;
-    match text.split('\n').any(is_too_deep) {
+    match long_lines(text).any(|line| depth(line) > LIMIT) {
         true => Err(format!(
             "lists or quotations are nested deeper than the limit of {}",
             grouped(LIMIT)
         )),
         false => Ok(()),
     }
+}
+
+/// The lines that are long enough to pass the limit. It leaps over the others.
+fn long_lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        while let Some(last) = memchr::memrchr(b'\n', text.as_bytes().get(..LIMIT / 2)?) {
+            text = &text[last + 1..];
+        }
+        let (line, rest) = text.split_once('\n').unwrap_or((text, ""));
+        text = rest;
+        Some(line)
+    })
 }
 
 /// At most how deep the list or quotation is that the line opens.
@@ -34,4 +45,22 @@ fn containers_opened(word: &str) -> Option<usize> {
         "-" | "*" | "+" | "." | ")"
     ) || rest.ends_with("]:");
     Some(quotations + usize::from(is_item)).filter(|&opened| opened > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deep_line_is_found_wherever_it_stands() {
+        let (short, deep) = ("é\n".repeat(777), ">".repeat(LIMIT + 1));
+        assert!(check(&format!("{short}{}\n{short}", &deep[1..])).is_ok());
+        for text in [
+            deep.clone(),
+            format!("{short}{deep}"),
+            format!("{}\n{deep}\n{short}", "x".repeat(600)),
+        ] {
+            assert!(check(&text).is_err());
+        }
+    }
 }

@@ -25,8 +25,13 @@ struct Replaced {
 impl<'a> Prepared<'a> {
     /// The notes have the file's offsets.
     pub(super) fn new(file: &'a str, dialect: &Dialect) -> (Self, Notes) {
-        let body = front_matter(file).1;
-        let mut prepared = Self { file, text: file[body..].into(), body, passes: Vec::new() };
+        let text = with_line_feeds(file);
+        let body = front_matter(&text).1;
+        let text = match text {
+            Cow::Borrowed(text) => text[body..].into(),
+            Cow::Owned(mut text) => text.split_off(body).into(),
+        };
+        let mut prepared = Self { file, text, body, passes: Vec::new() };
         let mut all = Notes::default();
         for pass in syntax::passes(dialect) {
             let mut rewrite = syntax::Rewrite::default();
@@ -81,4 +86,13 @@ impl<'a> Prepared<'a> {
         };
         Link { href, span, syntax: link.syntax, role: link.role }
     }
+}
+
+/// A carriage return alone also ends a line. The passes and pulldown-cmark look for line feeds.
+fn with_line_feeds(file: &str) -> Cow<'_, str> {
+    let mut returns = memchr::memchr_iter(b'\r', file.as_bytes());
+    if returns.all(|at| file[at..].starts_with("\r\n")) {
+        return file.into();
+    }
+    Vec::from_iter(file.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n").into()
 }

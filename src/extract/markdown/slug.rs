@@ -75,7 +75,9 @@ fn hyphenated(
     is_space: impl Fn(char) -> bool,
 ) -> String {
     let spell = |c| if c == '-' || is_space(c) { Some('-') } else { is_word(c).then_some(c) };
-    text.chars().filter_map(spell).collect()
+    let mut slug = String::with_capacity(text.len());
+    slug.extend(text.chars().filter_map(spell));
+    slug
 }
 
 fn mdbook(text: &str) -> String {

@@ -95,6 +95,11 @@ impl Generator {
     }
 }
 
+/// Whether any generator [`Generator::excuses`] the link.
+pub(crate) fn any_excuses(page: &str, href: &str, url_path: &str) -> bool {
+    GENERATORS.iter().any(|generator| generator.excuses(page, href, url_path))
+}
+
 /// The generator that signed a page, which may be one part of a larger site.
 pub(crate) fn of_page(text: &str) -> Option<&'static Generator> {
     const SIGNED_BYTES: usize = 8 << 10;

@@ -199,7 +199,7 @@ pub(super) static GENERATORS: &[Generator] = &[
         output: Output { inner: Some("html"), ..output(&["build.build-dir"], &["book"]) },
         address: url(&["output.html.site-url"]),
         // The page has a `<base>`, which sends the link on its own heading to the home page.
-        dead_links: |page, href, _| file_name(page) == "404.html" && href.starts_with('#'),
+        dead_links: |page, href, _| href.starts_with('#') && file_name(page) == "404.html",
         ..USUAL
     },
     Generator {
@@ -373,7 +373,7 @@ fn exports_to_dist_dir(config: &Config) -> bool {
 fn is_rustdoc_placeholder(page: &str, href: &str, url_path: &str) -> bool {
     let lists = ["/trait.impl/", "/type.impl/", "/implementors/"];
     let is_list = url_path.ends_with(".js") && lists.iter().any(|list| url_path.contains(list));
-    is_list || matches!(file_name(page), "help.html" | "settings.html") && href == "./index.html"
+    is_list || href == "./index.html" && matches!(file_name(page), "help.html" | "settings.html")
 }
 
 fn file_name(path: &str) -> &str {

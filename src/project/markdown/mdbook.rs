@@ -151,6 +151,10 @@ impl Flavor for Book {
         self.built.has_page(file)
     }
 
+    fn lists_pages(&self, file: FileId) -> bool {
+        self.summary == Some(file)
+    }
+
     fn doubt(&self, problem: &Problem) -> Option<&'static str> {
         self.doubts.about(problem)
     }

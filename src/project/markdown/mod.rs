@@ -47,6 +47,11 @@ trait Flavor: Send + Sync {
     fn stands_alone(&self, _: FileId) -> bool {
         false
     }
+
+    /// Whether the file's links decide which files are pages.
+    fn lists_pages(&self, _: FileId) -> bool {
+        false
+    }
 }
 
 pub(crate) struct Renderers {
@@ -108,6 +113,15 @@ impl Renderers {
     /// Whether fragments find the file's anchors in any letter case, and after `user-content-`.
     pub(crate) fn has_lenient_anchors(&self, file: FileId) -> bool {
         !self.pages.contains_key(&file)
+    }
+
+    pub(super) fn lists_pages(&self, file: FileId) -> bool {
+        self.flavors.iter().any(|flavor| flavor.lists_pages(file))
+    }
+
+    /// After files have been edited.
+    pub(crate) fn forget_texts(&mut self) {
+        self.origins = Origins::default();
     }
 
     /// For [`FragmentCheck::OnGithub`].

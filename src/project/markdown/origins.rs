@@ -1,6 +1,6 @@
 //! Whether a page may have anchors that its own text does not show.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
@@ -20,7 +20,7 @@ enum Origin {
 
 /// Only pages that lack an anchor are read for this, each once.
 #[derive(Default)]
-pub(super) struct Origins(Mutex<HashMap<FileId, Origin>>);
+pub(super) struct Origins(Mutex<HashMap<FileId, Arc<OnceLock<Origin>>>>);
 
 impl Origins {
     pub(super) fn may_have(
@@ -29,8 +29,10 @@ impl Origins {
         (page, dialect): (FileId, &Dialect),
         anchor: &str,
     ) -> bool {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        match known.entry(page).or_insert_with(|| origin(site, page, dialect)) {
+        let known = Arc::clone(
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(page).or_default(),
+        );
+        match known.get_or_init(|| origin(site, page, dialect)) {
             Origin::Itself => false,
             // A heading that the page and its part both have is numbered the second time.
             Origin::Includes => {

@@ -12,7 +12,10 @@ pub(super) fn mdbook(text: &str, out: &mut Rewrite) {
     for line in text.lines() {
         let in_code = fences.is_code(line);
         let mut rest = line;
-        while let Some((before, after)) = rest.split_once("{{") {
+        // `contains` is much faster than `split_once` at saying no.
+        while rest.contains("{{")
+            && let Some((before, after)) = rest.split_once("{{")
+        {
             let Some((directive, after)) = after.split_once("}}") else { break };
             rest = after;
             let mut words = directive.split_whitespace();

@@ -1,0 +1,85 @@
+//! The anchors that a fragment asks for. An anchor is known by a 64-bit hash, so that a large site
+//! fits in little memory.
+
+use std::hash::{BuildHasher, Hasher};
+
+use super::Ask;
+use crate::extract::Role;
+use crate::project::markdown::FragmentCheck;
+use crate::resolve::Fragment;
+use crate::site::{FileId, Format};
+
+#[inline(always)]
+pub(super) fn hash(anchor: &str) -> u64 {
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    hasher.write(anchor.as_bytes());
+    hasher.finish()
+}
+
+/// GitHub finds an anchor in any letter case, and with the prefix that it gives to every id.
+pub(super) fn lenient_hash(anchor: &str) -> u64 {
+    !hash(&anchor.strip_prefix("user-content-").unwrap_or(anchor).to_lowercase())
+}
+
+/// The anchors that would satisfy a fragment.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Wanted {
+    pub page: FileId,
+    pub anchor: u64,
+    /// Or else both of these: another spelling of the fragment twice, or the ends of a line range.
+    pub(super) otherwise: Option<Box<[u64; 2]>>,
+    /// See [`FragmentCheck::OnGithub`].
+    pub(super) on_github: bool,
+}
+
+impl Wanted {
+    /// `None` if the fragment needs no anchor, as on an image or with `#top`.
+    #[inline(always)]
+    pub(crate) fn of(
+        ask: &Ask<'_>,
+        written: &str,
+        (page, format): (FileId, Format),
+    ) -> Option<Self> {
+        let role = ask.role;
+        let is_checked = match format {
+            Format::Svg => role == Role::Symbol,
+            format => {
+                (format.is_page() || format == Format::Markdown)
+                    && (!role.is_asset() || role == Role::Symbol)
+            }
+        };
+        let fragment = Fragment::parse(written)
+            .filter(|_| is_checked && ask.from.fragments != FragmentCheck::None && !ask.is_hint)?;
+        let otherwise = match fragment.line_range() {
+            _ if format == Format::Markdown => Some([lenient_hash(&fragment.decoded); 2]),
+            Some((first, last)) => Some([hash(first), hash(last)]),
+            None => (!std::ptr::eq(&*fragment.parsed, &*fragment.decoded))
+                .then(|| [hash(&fragment.parsed); 2]),
+        };
+        let (anchor, on_github) =
+            (hash(&fragment.decoded), ask.from.fragments == FragmentCheck::OnGithub);
+        Some(Self { page, anchor, otherwise: otherwise.map(Box::new), on_github })
+    }
+
+    /// `anchors` are sorted lenient hashes.
+    pub(super) fn among_lenient(&self, anchors: &[u64]) -> Presence {
+        match self
+            .otherwise
+            .as_ref()
+            .is_some_and(|lenient| anchors.binary_search(&lenient[0]).is_ok())
+        {
+            true => Presence::Present,
+            false => Presence::Absent,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Presence {
+    Present,
+    /// More than one element has the anchor.
+    Repeated,
+    Absent,
+    /// The page could not be read.
+    Unknown,
+}
