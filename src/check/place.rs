@@ -274,7 +274,7 @@ impl Page<'_> {
         });
         let mut problems: Vec<_> = late.into_iter().chain(noted).collect();
         let Some(first) = problems.first() else { return problems };
-        if self.is_generators_own(doubt, &first.problem) {
+        if self.is_generators_own(doubt, first) {
             self.placed.excused += 1;
             problems.clear();
         } else if let Some(reason) = self.needs_a_build(doubt, &first.problem) {
@@ -285,13 +285,21 @@ impl Page<'_> {
     }
 
     /// Whether it is one of the harmless dead links that a generator writes into every site.
-    fn is_generators_own(&self, doubt: &LinkDoubt<'_>, problem: &Problem) -> bool {
-        if matches!(problem, Problem::Misspelled { .. }) {
-            return false;
-        }
+    fn is_generators_own(&self, doubt: &LinkDoubt<'_>, diagnosis: &Diagnosis) -> bool {
         let deployment = self.opened.deployment;
-        let Target::Own(path) = doubt.ask.from.base.resolve(doubt.ask.href) else { return false };
-        let site_path = readable(deployment.own.base_url.site_path(&path).unwrap_or(&path));
+        let resolved;
+        let path = match &diagnosis.problem {
+            Problem::Misspelled { .. } => return false,
+            Problem::Missing { path, .. } => path.path.as_bytes(),
+            _ => {
+                let Target::Own(path) = doubt.ask.from.base.resolve(doubt.ask.href) else {
+                    return false;
+                };
+                resolved = path;
+                &resolved
+            }
+        };
+        let site_path = readable(deployment.own.base_url.site_path(path).unwrap_or(path));
         let (page, href) = (&self.findings.origin.label, &doubt.link.href);
         // To find the page's generator costs more than to ask them all.
         let generator = || generators::of_page(self.opened.text).or(deployment.generator);

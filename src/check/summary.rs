@@ -71,7 +71,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
     report.findings.par_extend(findings.into_par_iter().cloned());
     check.rendered.iter().for_each(|rendered| rendered.report(check, &mut report));
     // The findings come in long sorted runs, which this sort only merges.
-    report.findings.sort_by(|a, b| {
+    report.findings.par_sort_by(|a, b| {
         let files = if Arc::ptr_eq(&a.origin, &b.origin) {
             Ordering::Equal
         } else {

@@ -137,7 +137,7 @@ impl Extracted<'_> {
 
     /// Keeps the memory of its lists for the next page, since fresh memory is slow to touch.
     pub(crate) fn give_back_room(self) {
-        const MOST_KEPT: usize = 1 << 16;
+        const MOST_KEPT: usize = 1 << 18;
         // Collecting reuses the memory, and gives it the new lifetime.
         fn emptied<T, U>(list: Vec<T>) -> Vec<U> {
             list.into_iter().filter_map(|_| None).collect()

@@ -30,6 +30,12 @@ pub(super) fn find(bytes: &[u8], mut from: usize, wanted: u8) -> Option<usize> {
     Some(from + memchr::memchr(wanted, bytes.get(from..)?)?)
 }
 
+/// A bit for each place at which the two are equal.
+#[inline(always)]
+pub(super) fn equal_bytes(a: &[u8; LANES], b: &[u8; LANES]) -> u32 {
+    u8x16::from_array(*a).simd_eq(u8x16::from_array(*b)).to_bitmask()
+}
+
 /// Where `wanted` first is in a short text, such as a link.
 #[inline(always)]
 pub(crate) fn position(text: &[u8], wanted: u8) -> Option<usize> {

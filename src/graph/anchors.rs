@@ -119,12 +119,13 @@ impl Anchors {
         }
     }
 
-    pub(super) fn record(&self, deployment: &Deployment, file: FileId, opened: &Opened<'_>) {
-        self.pages[file.index()].get_or_init(|| self.page(deployment, file, opened));
+    /// `forwards_to` is the page that its instant refresh leads to, if that is known already.
+    pub(super) fn record(&self, file: FileId, opened: &Opened<'_>, forwards_to: Option<FileId>) {
+        self.pages[file.index()].get_or_init(|| self.page(file, opened, forwards_to));
     }
 
-    fn page(&self, deployment: &Deployment, file: FileId, opened: &Opened<'_>) -> Page {
-        let (found, mut extras) = (opened.found, Extras::default());
+    fn page(&self, file: FileId, opened: &Opened<'_>, forwards_to: Option<FileId>) -> Page {
+        let (deployment, found, mut extras) = (opened.deployment, opened.found, Extras::default());
         let is_lenient = opened.markdown.is_some()
             && deployment
                 .markdown
@@ -148,8 +149,11 @@ impl Anchors {
         }
         extras.failure =
             found.unread.clone().map(|cause| Failure::new(deployment.label(file), cause));
-        extras.forward =
-            found.forward.as_ref().map_or(Forward::Nowhere, |link| forward(opened, link));
+        extras.forward = match (forwards_to, &found.forward) {
+            (Some(page), _) => Forward::To(page),
+            (None, Some(link)) => forward(opened, link),
+            (None, None) => Forward::Nowhere,
+        };
         if !matches!(opened.document, Document::File(_, Format::Html)) {
             let includes = found.links.iter().filter(|link| link.role == Role::Include);
             extras.includes.extend(includes.filter_map(|link| destination(opened, link)?.file()));
@@ -218,7 +222,7 @@ impl Anchors {
             let includer = is_part.then(|| Loader { page: Some(asked), ..Loader::default() });
             let page =
                 open(deployment, document, includer.as_slice(), &mut Buffer::default(), |opened| {
-                    self.page(deployment, file, opened)
+                    self.page(file, opened, None)
                 });
             page.unwrap_or_else(|failure| {
                 let extras = Extras { failure: Some(failure), ..Extras::default() };

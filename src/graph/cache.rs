@@ -10,7 +10,7 @@ use crate::resolve::can_climb;
 use crate::site::{FileId, Format};
 
 /// More entries than this would cost more in cache misses than they save. A table is full at 7/8.
-const CAPACITY: usize = 7 << 12;
+const CAPACITY: usize = 7 << 13;
 
 /// Makes the seeds of two roles differ in many bits.
 const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -60,7 +60,7 @@ impl<N> Cache<N> {
         if path != self.folder.path {
             self.relative.clear();
             // Clearing costs as much as the table is large, however little it holds.
-            self.relative.shrink_to(CAPACITY / 32, |entry| entry.0);
+            self.relative.shrink_to(CAPACITY / 64, |entry| entry.0);
             self.folder = Folder::new(path);
         }
         true

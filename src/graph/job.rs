@@ -45,7 +45,11 @@ impl Job {
             if let Document::File(file, format) = document
                 && (format.is_page() || format == Format::Markdown)
             {
-                anchors.record(deployment, file, opened);
+                anchors.record(
+                    file,
+                    opened,
+                    scan::forwards_to(opened, inspector, &mut worker.memory),
+                );
             }
             let Scan { edges, unconfirmed, doubts, counts, depends } =
                 scan::scan(opened, anchors, inspector, &mut worker.memory);

@@ -10,8 +10,9 @@ use super::wanted::{Presence, Wanted};
 use super::worker::Memory;
 use super::{Ask, Counts, Depends, Destination, Document, Inspector, Opened, Viewpoint, look_up};
 use crate::extract::{self, Link, Role};
+use crate::project::Deployment;
 use crate::resolve::{Href, Target, decode_path, is_bare, split_fragment};
-use crate::site::{Format, split_name};
+use crate::site::{FileId, Format, split_name};
 
 /// A link that is not known to work, as one page sees it.
 pub(crate) struct Doubt<'a, N> {
@@ -94,6 +95,39 @@ pub(super) fn scan<'a, I: Inspector>(
         counts,
         depends,
     }
+}
+
+/// The page that the document's instant refresh leads straight to, if it does. To ask through the
+/// cache spares the scan the same look-up.
+pub(super) fn forwards_to<I: Inspector>(
+    opened: &Opened<'_>,
+    inspector: &I,
+    Memory { cache, .. }: &mut Memory<I::Note>,
+) -> Option<FileId> {
+    let link = opened.found.forward.as_ref()?;
+    let from = opened.viewpoints.shared().filter(|from| cache.enter(from))?;
+    let ask = Ask { href: parts(link).0, role: link.role, is_hint: false, from };
+    let (page, _) = cache.sound(ask.href, ask.role).or_else(|| {
+        cache.with(&ask, || known(opened.deployment, inspector, &ask), |_| ());
+        cache.sound(ask.href, ask.role)
+    })?;
+    opened.deployment.is_page(page).then_some(page)
+}
+
+fn known<I: Inspector>(deployment: &Deployment, inspector: &I, ask: &Ask<'_>) -> Known<I::Note> {
+    let lookup = look_up(deployment, ask);
+    let note = inspector.note(ask, &lookup);
+    let destination = match note.as_ref().is_some_and(I::is_broken) {
+        true => Destination::Nowhere,
+        false => lookup.destination(deployment, ask.role),
+    };
+    let is_quiet_site = match &lookup.target {
+        Target::Web(url) => {
+            note.is_none() && !deployment.has_mount_on(url) && inspector.judges_by_origin(url)
+        }
+        _ => false,
+    };
+    Known { destination, note, is_direct: lookup.is_direct(), is_quiet_site }
 }
 
 /// The last name of the link's path.
@@ -191,19 +225,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         let (href, fragment) = parts(link);
         let ask =
             Ask { href, role: link.role, is_hint: number >= self.opened.found.links.len(), from };
-        let look_up = || {
-            let lookup = look_up(deployment, &ask);
-            let note = inspector.note(&ask, &lookup);
-            let is_broken = note.as_ref().is_some_and(I::is_broken);
-            let destination = if is_broken {
-                Destination::Nowhere
-            } else {
-                lookup.destination(deployment, ask.role)
-            };
-            let is_quiet_site = note.is_none()
-                && matches!(&lookup.target, Target::Web(url) if !deployment.has_mount_on(url) && inspector.judges_by_origin(url));
-            Known { destination, note, is_direct: lookup.is_direct(), is_quiet_site }
-        };
+        let look_up = || known(deployment, inspector, &ask);
         match (from.page, cache) {
             // `<use href="#id">` stays in its document, whatever the base.
             (Some(page), _)

@@ -1,6 +1,7 @@
 //! Findings grouped by cause, so that one missing file or folder is one entry.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -25,20 +26,21 @@ pub(super) struct Cause<'a> {
 }
 
 impl<'a> Cause<'a> {
-    fn new(group: Option<Group<'_>>, findings: Vec<&'a Finding>) -> Self {
-        let first = findings[0];
+    /// Without its findings. The `samples` are one of them for each diagnosis.
+    fn new(group: Option<Group<'_>>, samples: &[&Finding]) -> Self {
+        let (first, findings) = (samples[0], Vec::new());
         let Some(group) = group else {
-            let messages = findings.iter().map(|finding| finding.message());
+            let messages = samples.iter().map(|finding| finding.message());
             let shared = messages.reduce(shared_clauses).filter(|shared| !shared.is_empty());
             let title = shared.unwrap_or(first.subject()).to_owned();
             return Self { first_says_more: title != first.message(), title, findings, targets: 1 };
         };
-        let is_shared = |clue: &&Clue| findings.iter().all(|finding| clues(finding).contains(clue));
+        let is_shared = |clue: &&Clue| samples.iter().all(|finding| clues(finding).contains(clue));
         let (shared, own): (Vec<_>, Vec<_>) = clues(first).iter().partition(is_shared);
         let title = shared.iter().fold(group.title(first.message()), |title, clue| {
             format!("{title}{BETWEEN_CLAUSES}{clue}")
         });
-        let targets = HashSet::from_iter(findings.iter().map(|finding| finding.subject())).len();
+        let targets = HashSet::from_iter(samples.iter().map(|finding| finding.subject())).len();
         Self { title, findings, targets, first_says_more: !own.is_empty() }
     }
 
@@ -48,7 +50,10 @@ impl<'a> Cause<'a> {
 
     /// `4,000 links in 3,990 files, to 12 targets`, unless there is just one.
     pub(super) fn extent(&self) -> Option<String> {
-        let files = self.findings.chunk_by(|a, b| a.file() == b.file()).count();
+        let files = self
+            .findings
+            .chunk_by(|a, b| Arc::ptr_eq(&a.origin, &b.origin) || a.file() == b.file())
+            .count();
         let mut extent = match self.first().written {
             Some(_) => {
                 format!("{} in {}", count(self.findings.len(), "link"), count(files, "file"))
@@ -72,9 +77,6 @@ fn missing_file(finding: &Finding) -> Option<&str> {
 
 /// The clauses that both messages start with.
 fn shared_clauses<'a>(one: &'a str, other: &str) -> &'a str {
-    if one == other {
-        return one;
-    }
     let pairs = one.split(BETWEEN_CLAUSES).zip(other.split(BETWEEN_CLAUSES));
     let same = pairs.take_while(|(a, b)| a == b);
     let length: usize = same.map(|(clause, _)| clause.len() + BETWEEN_CLAUSES.len()).sum();
@@ -82,26 +84,41 @@ fn shared_clauses<'a>(one: &'a str, other: &str) -> &'a str {
 }
 
 /// Errors come first, then the causes with the most findings.
-pub(super) fn causes(report: &Report) -> Vec<Cause<'_>> {
-    let mut members: Vec<(Option<Group<'_>>, Vec<&Finding>)> = Vec::new();
-    let mut numbers = HashMap::default();
-    for (finding, group) in report.findings.iter().zip(groups(report)) {
-        let key = (finding.rule(), group.ok_or(finding.subject()));
+pub(super) fn causes<'a>(report: &'a Report) -> Vec<Cause<'a>> {
+    // Many findings share a diagnosis, and that decides their cause.
+    let (mut samples, mut sample_numbers) = (Vec::new(), HashMap::default());
+    let sample_of = |finding: &'a Finding| {
+        *sample_numbers.entry(Arc::as_ptr(&finding.diagnosis)).or_insert_with(|| {
+            samples.push(finding);
+            samples.len() - 1
+        })
+    };
+    let sample_of_each: Vec<_> = report.findings.iter().map(sample_of).collect();
+
+    let (mut members, mut numbers) = (Vec::<(_, Vec<_>)>::new(), HashMap::default());
+    let cause_of = |(&sample, group): (&&'a Finding, Option<Group<'a>>)| {
+        let key = (sample.rule(), group.ok_or(sample.subject()));
         let number = *numbers.entry(key).or_insert(members.len());
         if number == members.len() {
             members.push((group, Vec::new()));
         }
-        members[number].1.push(finding);
-    }
+        members[number].1.push(sample);
+        number
+    };
+    let cause_of_each: Vec<_> =
+        samples.iter().zip(groups(&samples, &report.prefix)).map(cause_of).collect();
+
     let mut causes: Vec<_> =
-        members.into_iter().map(|(group, findings)| Cause::new(group, findings)).collect();
+        members.iter().map(|(group, samples)| Cause::new(*group, samples)).collect();
+    for (finding, sample) in report.findings.iter().zip(sample_of_each) {
+        causes[cause_of_each[sample]].findings.push(finding);
+    }
     causes.sort_by_key(|cause| (cause.first().severity, Reverse(cause.findings.len())));
     causes
 }
 
 /// For each finding, the group that it is shown in.
-fn groups(report: &Report) -> Vec<Option<Group<'_>>> {
-    let findings = &report.findings;
+fn groups<'a>(findings: &[&'a Finding], prefix: &str) -> Vec<Option<Group<'a>>> {
     let mut targets: HashMap<(Rule, Group<'_>), HashSet<&str>> = HashMap::default();
     for finding in findings {
         if let Some(group) = finding.group() {
@@ -112,12 +129,12 @@ fn groups(report: &Report) -> Vec<Option<Group<'_>>> {
         Finding::group(finding)
             .filter(|&group| targets[&(finding.rule(), group)].len() >= GROUP_SIZE)
     };
-    let alone = findings.iter().filter(|finding| large_group(finding).is_none());
+    let alone = findings.iter().copied().filter(|finding| large_group(finding).is_none());
     let missing: HashSet<_> = alone.filter_map(missing_file).collect();
-    let folders = crowded_folders(missing.into_iter(), &report.prefix);
+    let folders = crowded_folders(missing.into_iter(), prefix);
     let by_folder =
         |finding| Some(Group::MissingFiles { folder: folders.get(missing_file(finding)?)? });
-    findings.iter().map(|finding| large_group(finding).or_else(|| by_folder(finding))).collect()
+    findings.iter().map(|&finding| large_group(finding).or_else(|| by_folder(finding))).collect()
 }
 
 #[cfg(test)]

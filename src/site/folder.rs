@@ -3,7 +3,6 @@
 use std::ffi::OsStr;
 use std::hash::BuildHasher;
 use std::path::PathBuf;
-use std::sync::OnceLock;
 
 use hashbrown::HashTable;
 
@@ -20,15 +19,9 @@ pub(super) fn hash_name(name: &[u8]) -> u64 {
 pub(crate) struct Child {
     pub(super) name: Box<OsStr>,
     pub entry: Entry,
-    /// The [`folded_hash`] of its name, once the folder is frozen.
-    pub(super) folded: u32,
 }
 
 impl Child {
-    pub(super) fn new(name: &OsStr, entry: Entry) -> Self {
-        Self { name: name.into(), entry, folded: 0 }
-    }
-
     pub(crate) fn name(&self) -> &[u8] {
         self.name.as_encoded_bytes()
     }
@@ -42,7 +35,7 @@ pub(crate) struct Folder {
     /// Each child's index, by the hash of its name. A small folder does without.
     by_name: HashTable<u32>,
     /// Each child's folded hash and its index, sorted.
-    folded: OnceLock<Vec<(u32, u32)>>,
+    folded: Vec<(u32, u32)>,
     pub(super) behind_symlink: bool,
     pub(super) unreadable: bool,
 }
@@ -57,7 +50,8 @@ impl Folder {
         let children = &mut self.children;
         children.sort_unstable_by(|a, b| a.name().cmp(b.name()));
         children.shrink_to_fit();
-        children.iter_mut().for_each(|child| child.folded = folded_hash(child.name()));
+        self.folded = children.iter().map(|child| folded_hash(child.name())).zip(0..).collect();
+        self.folded.sort_unstable_by_key(|&(hash, index)| u64::from(hash) << 32 | u64::from(index));
         if children.len() > SMALL_FOLDER {
             let hash = |&index: &u32| hash_name(children[index as usize].name());
             self.by_name.reserve(children.len(), hash);
@@ -100,7 +94,7 @@ impl Folder {
         &'a self,
         name: &'n [u8],
     ) -> impl Iterator<Item = &'a Child> + use<'a, 'n> {
-        let (folded, wanted) = (self.folded(), folded_hash(name));
+        let (folded, wanted) = (&self.folded, folded_hash(name));
         let first = folded.partition_point(|&(hash, _)| hash < wanted);
         let alike = folded[first..].iter().take_while(move |&&(hash, _)| hash == wanted);
         alike
@@ -110,15 +104,10 @@ impl Folder {
 
     /// False only if no two names are the same in some letter case or normal form.
     pub(crate) fn may_have_names_alike(&self) -> bool {
-        self.folded().windows(2).any(|pair| pair[0].0 == pair[1].0)
+        self.folded.windows(2).any(|pair| pair[0].0 == pair[1].0)
     }
 
-    fn folded(&self) -> &[(u32, u32)] {
-        self.folded.get_or_init(|| {
-            let mut folded: Vec<_> =
-                self.children.iter().map(|child| child.folded).zip(0..).collect();
-            folded.sort_unstable_by_key(|&(hash, index)| u64::from(hash) << 32 | u64::from(index));
-            folded
-        })
+    pub(super) fn folded_hashes(&self) -> impl Iterator<Item = u32> {
+        self.folded.iter().map(|&(hash, _)| hash)
     }
 }

@@ -57,7 +57,7 @@ impl Lister<'_> {
     }
 
     fn add_child(&mut self, parent: FolderId, name: &OsStr, entry: Entry) {
-        self.listing.folders[parent.index()].children.push(Child::new(name, entry));
+        self.listing.folders[parent.index()].children.push(Child { name: name.into(), entry });
     }
 
     fn add_file(&mut self, parent: FolderId, name: &OsStr, link_target: Option<PathBuf>) {

@@ -19,9 +19,8 @@ pub(super) struct Names {
 impl Site {
     fn folded_names(&self) -> impl Iterator<Item = (u32, FolderId)> {
         let folders = self.folders.iter().zip(0..);
-        folders.flat_map(|(folder, id)| {
-            folder.children.iter().map(move |child| (child.folded, FolderId(id)))
-        })
+        folders
+            .flat_map(|(folder, id)| folder.folded_hashes().map(move |hash| (hash, FolderId(id))))
     }
 
     pub(crate) fn folders_holding(&self, name: &[u8]) -> impl Iterator<Item = &Folder> {

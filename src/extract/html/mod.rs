@@ -7,6 +7,7 @@ pub(super) mod collector;
 mod construction;
 mod content;
 pub(super) mod elements;
+mod frequent;
 mod includes;
 mod metered_dom;
 pub(super) mod names;

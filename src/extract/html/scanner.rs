@@ -6,10 +6,10 @@
 use super::attributes::Spans;
 use super::collector::{Collector, Zone, switch};
 use super::construction::{Open, breaks_out, is_integration_point};
-use super::elements;
 use super::names::{Attribute, Element, Namespace, lowercase_word};
 use super::relations::lowercase;
 use super::tag::{self, Tag};
+use super::{elements, frequent};
 use crate::extract::search::{self, LANES};
 
 /// What the scanner met that only a tree builder can judge.
@@ -35,7 +35,8 @@ pub(super) fn scan(page: Collector<'_>) -> Result<Collector<'_>, Declined> {
     let mut at = 0;
     while let Some(start) = openers.next_from(at) {
         if scanner.is_in_plain_html
-            && let Some(end) = scanner.ordinary_tag(start)
+            && let Some(end) =
+                frequent::end_of_tag(bytes, start).or_else(|| scanner.ordinary_tag(start))
         {
             at = end;
             continue;
@@ -73,14 +74,10 @@ impl Scanner<'_> {
             let element = Element::from_word(lowercase_word(text, length));
             text[0].is_ascii_alphabetic().then_some((element, length))
         };
-        match window {
-            [b'<', b'/', b'a', b'>', ..] => return Some(start + 4),
-            [_, b'/', rest @ ..] => {
-                let (element, length) = named(rest.first_chunk()?)?;
-                return (rest[length] == b'>' && !Open::decides_on(element))
-                    .then_some(start + length + 3);
-            }
-            _ => {}
+        if let [_, b'/', rest @ ..] = window {
+            let (element, length) = named(rest.first_chunk()?)?;
+            return (rest[length] == b'>' && !Open::decides_on(element))
+                .then_some(start + length + 3);
         }
         let (element, length) = match window {
             [b'<', b'a', b' ', ..] => (Element::A, 1),

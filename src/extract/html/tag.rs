@@ -8,7 +8,6 @@ use crate::extract::search::{LANES, find, word_length};
 
 const CLASS: &[u8; 8] = b" class=\"";
 const TITLE: &[u8; 8] = b" title=\"";
-const HREF: &[u8; 7] = b" href=\"";
 
 const SPACE: u8 = 1;
 const SLASH: u8 = 2;
@@ -118,7 +117,7 @@ pub(super) fn read_each(bytes: &[u8], start: usize, each: impl FnMut(Written)) -
 
 /// The element whose name begins at `start`, and where the name ends.
 #[inline(always)]
-pub(super) fn element(bytes: &[u8], start: usize) -> Option<(Element, usize)> {
+fn element(bytes: &[u8], start: usize) -> Option<(Element, usize)> {
     name(
         bytes,
         start,
@@ -127,6 +126,12 @@ pub(super) fn element(bytes: &[u8], start: usize) -> Option<(Element, usize)> {
         Element::from_any_case,
         Element::Other,
     )
+}
+
+#[inline(always)]
+fn attribute_name(bytes: &[u8], start: usize) -> Option<(Attribute, usize)> {
+    let stop = SPACE | SLASH | CLOSE | EQUALS;
+    name(bytes, start, stop, Attribute::from_word, Attribute::from_any_case, Attribute::Other)
 }
 
 #[inline(always)]
@@ -139,40 +144,28 @@ pub(super) fn read_after_name(
     let mut at = name_span.end;
     loop {
         // Most often the tag ends here, or has one of a few attributes, so those are tried first.
-        if let Some(next) = bytes.get(at..)?.first_chunk::<8>() {
-            if next[0] == b'>' {
+        let (known, start, end) = match bytes.get(at..)?.first_chunk::<8>() {
+            Some([b'>', ..]) => {
                 return Some(Tag { element, name: name_span, end: at + 1, self_closing: false });
             }
-            let mut quoted = |known, opener: &[u8]| {
-                let (name, value) = (at + 1..at + opener.len() - 2, at + opener.len());
-                let end = find(bytes, value, b'"')?;
-                each(Written { known, name, value: value..end });
-                Some(end + 1)
-            };
-            if (next == CLASS) | (next == TITLE) {
-                at = quoted(Attribute::Other, CLASS)?;
+            Some(next) if (next == CLASS) | (next == TITLE) => {
+                let (name, value) = (at + 1..at + CLASS.len() - 2, at + CLASS.len());
+                at = find(bytes, value, b'"')? + 1;
+                each(Written { known: Attribute::Other, name, value: value..at - 1 });
                 continue;
             }
-            if next.starts_with(HREF) {
-                at = quoted(Attribute::Href, HREF)?;
-                continue;
+            Some(next) if next.starts_with(b" href=") => (Attribute::Href, at + 1, at + 5),
+            Some(next) if next.starts_with(b" id=") => (Attribute::Id, at + 1, at + 3),
+            _ => {
+                let start = skip(bytes, at, SPACE | SLASH)?;
+                if bytes[start] == b'>' {
+                    let self_closing = start > at && bytes[start - 1] == b'/';
+                    return Some(Tag { element, name: name_span, end: start + 1, self_closing });
+                }
+                let (known, end) = attribute_name(bytes, start)?;
+                (known.or_handler(&bytes[start..end]), start, end)
             }
-        }
-        let start = skip(bytes, at, SPACE | SLASH)?;
-        if bytes[start] == b'>' {
-            let self_closing = start > at && bytes[start - 1] == b'/';
-            return Some(Tag { element, name: name_span, end: start + 1, self_closing });
-        }
-        let stop = SPACE | SLASH | CLOSE | EQUALS;
-        let (known, end) = name(
-            bytes,
-            start,
-            stop,
-            Attribute::from_word,
-            Attribute::from_any_case,
-            Attribute::Other,
-        )?;
-        let known = known.or_handler(&bytes[start..end]);
+        };
         let mut attribute = |value| each(Written { known, name: start..end, value });
         if bytes[end..].starts_with(b"=\"") {
             at = find(bytes, end + 2, b'"')? + 1;
