@@ -2,7 +2,7 @@
 
 use crate::model::Difference;
 use crate::project::Server;
-use crate::site::{Entry, FolderId, Site, differ_only_in_normal_form, fold, segments};
+use crate::site::{Entry, FolderId, Site, differ_only_in_normal_form, fold, segments, split_name};
 
 /// More spellings than this are as ambiguous as two.
 const MOST: usize = 8;
@@ -35,9 +35,17 @@ fn like(path: &[u8], model: &[u8]) -> Vec<u8> {
 }
 
 fn on_disk(site: &Site, path: &[u8]) -> Vec<Vec<u8>> {
-    let mut reached = vec![(Entry::Folder(FolderId::ROOT), Vec::new())];
     let bare = path.strip_suffix(b"/").unwrap_or(path);
-    let mut names = bare.split(|&byte| byte == b'/').skip(1).peekable();
+    // The walk can start in a folder that is spelled right and has no twin.
+    let folder = split_name(bare).0;
+    let (start, entry) =
+        match site.find_folder(folder).filter(|_| !site.may_have_names_alike && !folder.is_empty())
+        {
+            Some(entry) => (folder.len() - 1, entry),
+            None => (0, Entry::Folder(FolderId::ROOT)),
+        };
+    let mut reached = vec![(entry, bare[..start].to_vec())];
+    let mut names = bare[start..].split(|&byte| byte == b'/').skip(1).peekable();
     while let Some(name) = names.next() {
         if name.is_empty() {
             reached.iter_mut().for_each(|(_, spelled)| spelled.push(b'/'));

@@ -77,10 +77,12 @@ fn list(folder: &Path, depth: usize, without: &DiskWithout, room: &AtomicUsize) 
     if !splits {
         return vec![met.collect()];
     }
-    let (folders, mut others): (Vec<_>, Vec<_>) =
+    let (mut folders, mut others): (Vec<_>, Vec<_>) =
         met.partition(|met| matches!(met, Met::Entry(_, _, Kind::Folder)));
     // Files are numbered as they come and read by name, so in this order they lie side by side in memory.
-    others.sort_unstable_by(|a, b| a.name().cmp(&b.name()));
+    for entries in [&mut folders, &mut others] {
+        entries.sort_unstable_by(|a, b| a.name().cmp(&b.name()));
+    }
     let below = folders.into_par_iter().flat_map_iter(|met| {
         let content = match &met {
             Met::Entry(_, name, _) => list(&folder.join(name), depth + 1, without, room),

@@ -92,6 +92,8 @@ pub(crate) struct Site {
     by_path: HashTable<FolderId>,
     files: Vec<File>,
     names: names::Names,
+    /// False only if no folder has two names that are the same in some letter case or normal form.
+    pub may_have_names_alike: bool,
     /// Folders that could not be listed, and why.
     pub unreadable: Vec<(PathBuf, String)>,
 }
@@ -112,7 +114,16 @@ impl Site {
         for id in (0..folders.len() as u32).map(FolderId) {
             by_path.insert_unique(hash(&id), id, hash);
         }
-        Ok(Self { storage, folders, by_path, files, names: Default::default(), unreadable })
+        let may_have_names_alike = folders.iter().any(Folder::may_have_names_alike);
+        Ok(Self {
+            may_have_names_alike,
+            storage,
+            folders,
+            by_path,
+            files,
+            names: Default::default(),
+            unreadable,
+        })
     }
 
     pub(crate) fn root(&self) -> &Path {

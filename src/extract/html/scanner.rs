@@ -48,6 +48,14 @@ pub(super) fn scan(page: Collector<'_>) -> Result<Collector<'_>, Declined> {
     Ok(scanner.page)
 }
 
+/// The element whose name starts the text, and the name's length if a space or `>` follows.
+#[inline(always)]
+fn named(text: &[u8; LANES]) -> Option<(Element, usize)> {
+    let length = search::word_length(text);
+    let element = Element::from_word(lowercase_word(text, length));
+    text[0].is_ascii_alphabetic().then_some((element, length))
+}
+
 struct Scanner<'a> {
     document: &'a str,
     page: Collector<'a>,
@@ -69,11 +77,6 @@ impl Scanner<'_> {
     fn ordinary_tag(&mut self, start: usize) -> Option<usize> {
         let bytes = self.document.as_bytes();
         let window = bytes.get(start..)?.first_chunk::<{ LANES + 3 }>()?;
-        let named = |text: &[u8; LANES]| {
-            let length = search::word_length(text);
-            let element = Element::from_word(lowercase_word(text, length));
-            text[0].is_ascii_alphabetic().then_some((element, length))
-        };
         if let [_, b'/', rest @ ..] = window {
             let (element, length) = named(rest.first_chunk()?)?;
             return (rest[length] == b'>' && !Open::decides_on(element))
