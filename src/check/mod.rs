@@ -5,6 +5,7 @@ mod coverage;
 mod files;
 mod filter;
 mod ignore;
+mod page;
 mod place;
 mod published;
 pub(crate) mod rendered;

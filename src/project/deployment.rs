@@ -1,4 +1,4 @@
-//! The site as it will be served, and which of its files are read.
+//! The site as it will be served.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -92,82 +92,6 @@ impl Deployment {
         };
         deployment.choose_documents(files, options)?;
         Ok(deployment)
-    }
-
-    fn choose_documents(&mut self, mut files: Vec<FileId>, options: &Options) -> Result<(), Error> {
-        let Server { site, host, .. } = &self.own;
-        let unread = self.unread_named_files(&files);
-        files.retain(|&file| match site.format(file) {
-            Format::Markdown => self.is_page(file),
-            // Crawlers ask for it only at the top.
-            Format::Robots if site.folder_of(file).path != b"/" => false,
-            format => !options.markdown && (format.is_always_read() || self.scope.is_named(file)),
-        });
-        let has_page = |files: &[FileId]| {
-            files.iter().any(|&file| self.is_page(file) && !self.is_own_report(file))
-        };
-        let is_readable = |&file: &FileId| format_when_named(site, file) != Format::Other;
-        if !self.scope.is_whole_site()
-            && !files.iter().filter(|&&file| self.scope.is_named(file)).any(is_readable)
-        {
-            return Err(Error::new(
-                "nothing that is named is a page, a style sheet, a script or Markdown that is rendered",
-            ));
-        }
-        if self.scope.is_whole_site() && !has_page(&files) {
-            return Err(no_pages(site, options));
-        }
-        let idle_excludes = self.scope.idle_excludes(site, &files, &options.exclude);
-        files.retain(|&file| {
-            site.format(file) == Format::Markdown
-                || host.publishes(site, file) && self.is_served_as_written(file)
-        });
-        let (documents, skipped): (Vec<_>, _) =
-            files.into_iter().partition(|&file| self.scope.includes(site, file));
-        let has_templates = || {
-            site.files().any(|file| site.format(file).is_page() && !self.is_served_as_written(file))
-        };
-        if self.scope.is_whole_site() && !has_page(&documents) && has_templates() {
-            return Err(Error::in_file(
-                &options.root,
-                "every page is a template that Jekyll fills in; build the site, and check its `_site`",
-            ));
-        }
-        if self.scope.is_whole_site() && !has_page(&documents) {
-            return Err(Error::in_file(
-                &options.root,
-                "every page is excluded, or not published by the host",
-            ));
-        }
-        (self.documents, self.skipped) = (documents, skipped);
-        self.notices.extend(idle_excludes.into_iter().chain(unread));
-        Ok(())
-    }
-
-    /// A notice for each kind of file that was named, and whose links this run does not read.
-    fn unread_named_files(&self, files: &[FileId]) -> Vec<String> {
-        let site = self.site();
-        let first = |is_wanted: &dyn Fn(Format) -> bool| {
-            let mut named = files.iter().filter(|&&file| self.scope.is_named(file));
-            named
-                .find(|&&file| is_wanted(format_when_named(site, file)))
-                .map(|&file| site.label(file))
-        };
-        let markdown = first(&|format| format == Format::Markdown && self.markdown.is_none());
-        let other = first(&|format| {
-            format == Format::Other || self.is_markdown_only && format != Format::Markdown
-        });
-        let notices = [
-            markdown.map(|file| {
-                format!(
-                    "Markdown such as {file} is not read beside pages; check it in a run of its own"
-                )
-            }),
-            other.map(|file| {
-                format!("files such as {file} are named, but their links are not read")
-            }),
-        ];
-        notices.into_iter().flatten().collect()
     }
 
     pub(crate) fn site(&self) -> &Site {
@@ -355,23 +279,4 @@ fn list_alone(root: &Path) -> Option<Site> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().ok()?;
     let listing = || pool.install(|| Site::list(Arc::new(Disk), root).ok());
     std::thread::scope(|scope| scope.spawn(listing).join().ok()?)
-}
-
-fn no_pages(site: &Site, options: &Options) -> Error {
-    if let Some((path, cause)) = site.unreadable.first() {
-        return Error::in_file(path, cause);
-    }
-    let has_markdown = site.files().any(|file| site.format(file) == Format::Markdown);
-    let cause = match (options.staged, options.markdown) {
-        (true, _) if site.file_count() == 0 => {
-            "git tracks nothing in this folder, so --staged has nothing to check; check a build folder without --staged"
-        }
-        (_, true) => "there is no Markdown here that git would track",
-        _ if has_markdown => {
-            "no pages (.html, .htm or .xhtml) here; build the site, or check its Markdown with --markdown"
-        }
-        (true, _) => "git tracks no page in this folder",
-        (false, _) => "no pages (.html, .htm or .xhtml) here; is the site built?",
-    };
-    Error::in_file(&options.root, cause)
 }

@@ -3,6 +3,7 @@
 
 mod deployment;
 pub(crate) mod discover;
+mod documents;
 pub(crate) mod generators;
 mod globs;
 mod history;
