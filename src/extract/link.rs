@@ -1,7 +1,7 @@
 //! What extraction yields.
 
 use std::borrow::Cow;
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::escapes::{self, Syntax};
@@ -121,31 +121,6 @@ pub(crate) struct Extracted<'a> {
     pub unread_scripts: Vec<String>,
     /// Why the links of an SVG file could not be read. Its anchors may then be incomplete.
     pub unread: Option<String>,
-}
-
-thread_local! {
-    /// The two long lists of the thread's last page, empty.
-    static SPARE: Cell<(Vec<Link<'static>>, Vec<Cow<'static, str>>)> = Cell::default();
-}
-
-impl Extracted<'_> {
-    /// With the room that this thread last gave back.
-    pub(super) fn with_spare_room() -> Self {
-        let (links, anchors) = SPARE.take();
-        Self { links, anchors, ..Self::default() }
-    }
-
-    /// Keeps the memory of its lists for the next page, since fresh memory is slow to touch.
-    pub(crate) fn give_back_room(self) {
-        const MOST_KEPT: usize = 1 << 18;
-        // Collecting reuses the memory, and gives it the new lifetime.
-        fn emptied<T, U>(list: Vec<T>) -> Vec<U> {
-            list.into_iter().filter_map(|_| None).collect()
-        }
-        if (1..=MOST_KEPT).contains(&self.links.capacity().max(self.anchors.capacity())) {
-            SPARE.set((emptied(self.links), emptied(self.anchors)));
-        }
-    }
 }
 
 /// One entry of an import map, as it is written.

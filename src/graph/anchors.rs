@@ -33,7 +33,7 @@ struct Extras {
     forward: Forward,
     includes: Vec<FileId>,
     repeated: HashSet<u64>,
-    failure: Option<Failure>,
+    failure: Option<Box<Failure>>,
 }
 
 pub(super) struct Page {
@@ -148,7 +148,7 @@ impl Anchors {
             insert(lenient_hash(anchor));
         }
         extras.failure =
-            found.unread.clone().map(|cause| Failure::new(deployment.label(file), cause));
+            found.unread.clone().map(|cause| Failure::new(deployment.label(file), cause).into());
         extras.forward = match (forwards_to, &found.forward) {
             (Some(page), _) => Forward::To(page),
             (None, Some(link)) => forward(opened, link),
@@ -225,7 +225,7 @@ impl Anchors {
                     self.page(file, opened, None)
                 });
             page.unwrap_or_else(|failure| {
-                let extras = Extras { failure: Some(failure), ..Extras::default() };
+                let extras = Extras { failure: Some(failure.into()), ..Extras::default() };
                 Page {
                     anchors: HashTable::new(),
                     extras: Some(extras.into()),
@@ -238,7 +238,7 @@ impl Anchors {
     /// Why the anchors of the page, or of one that it leads to, are not known.
     pub(crate) fn failure(&self, page: FileId) -> Option<&Failure> {
         self.forwards(page)
-            .find_map(|page| self.pages[page.index()].get()?.extras.as_ref()?.failure.as_ref())
+            .find_map(|page| self.pages[page.index()].get()?.extras.as_ref()?.failure.as_deref())
     }
 
     /// Whether instant refreshes lead from the page back to it.

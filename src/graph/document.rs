@@ -146,7 +146,7 @@ pub(crate) fn open<T>(
             Viewpoints::of_file(deployment, (file, format), &extracted, decoded.encoding, loaders)
         }
     };
-    let result = then(&Opened {
+    Ok(then(&Opened {
         deployment,
         document,
         text,
@@ -158,11 +158,7 @@ pub(crate) fn open<T>(
         settings: viewpoints.page_settings(),
         viewpoints,
         unread,
-    });
-    if format.is_page() {
-        extracted.give_back_room();
-    }
-    Ok(result)
+    }))
 }
 
 fn open_rules<T>(deployment: &Deployment, number: usize, then: impl FnOnce(&Opened<'_>) -> T) -> T {

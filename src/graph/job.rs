@@ -1,6 +1,7 @@
 //! One document, from its bytes to its node.
 
 use std::hash::BuildHasher;
+use std::num::NonZeroU64;
 
 use super::scan::{self, Scan};
 use super::worker::Worker;
@@ -60,7 +61,8 @@ impl Job {
             node.settings = opened.settings.clone();
             let folder = opened.viewpoints.shared().and_then(|from| from.base.folder());
             let hasher = foldhash::quality::FixedState::default();
-            node.loader_key = folder.map(|folder| hasher.hash_one((folder, &node.settings)));
+            node.loader_key = folder
+                .and_then(|folder| NonZeroU64::new(hasher.hash_one((folder, &node.settings))));
             if is_checked {
                 node.unconfirmed = unconfirmed;
                 node.kept = inspector.inspect(opened, &doubts, anchors).map(Box::new);

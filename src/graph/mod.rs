@@ -17,6 +17,7 @@ mod viewpoint;
 mod wanted;
 mod worker;
 
+use std::num::NonZeroU64;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -113,7 +114,7 @@ pub(crate) struct Node<K> {
     pub inherited_encoding: Option<&'static encoding_rs::Encoding>,
     settings: Option<Arc<PageSettings>>,
     /// Equal for the pages that pass the same on to their scripts.
-    loader_key: Option<u64>,
+    loader_key: Option<NonZeroU64>,
     depends: Depends,
     pub failure: Option<Box<Failure>>,
     pub kept: Option<Box<K>>,

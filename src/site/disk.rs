@@ -136,7 +136,10 @@ impl Storage for Disk {
     }
 
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
-        read_within_limit(File::open(path)?, buffer)
+        let file = File::open(path)?;
+        buffer.clear();
+        buffer.reserve(file.metadata()?.len().min(limits::FILE_BYTES as u64) as usize + 1);
+        read_within_limit(file, buffer)
     }
 
     fn read_in(&self, folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {

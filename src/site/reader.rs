@@ -31,9 +31,17 @@ pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Resu
     let file = rustix::fs::openat(handle, name, flags, Mode::empty())?;
     let bytes = &mut buffer.bytes;
     bytes.clear();
+    // What one huge page needed is better left to the other threads.
+    if bytes.capacity() > 4 * ROOM {
+        *bytes = Vec::new();
+    }
     bytes.reserve(ROOM);
     while bytes.len() <= FILE_BYTES {
-        bytes.reserve(1);
+        if bytes.len() == bytes.capacity() {
+            // To grow in steps would touch twice the memory.
+            let size = usize::try_from(rustix::fs::fstat(&file)?.st_size).unwrap_or(FILE_BYTES);
+            bytes.reserve(size.min(FILE_BYTES).saturating_sub(bytes.len()) + 1);
+        }
         let start = bytes.len() as u64;
         let read = rustix::io::retry_on_intr(|| {
             rustix::io::pread(&file, rustix::buffer::spare_capacity(bytes), start)

@@ -36,13 +36,20 @@ pub(in crate::extract) struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     pub(in crate::extract) fn new(document: &'a str, inherited: Inherited) -> Self {
+        // Few pages have denser links, and room that is not used costs nothing.
+        let room = (document.len() / 64).min(1 << 17);
+        let found = Extracted {
+            links: Vec::with_capacity(room),
+            anchors: Vec::with_capacity(room),
+            ..Extracted::default()
+        };
         Self {
             document,
             inherited,
             is_xml: false,
             zone: Zone::Checked,
             in_shadow_tree: false,
-            found: Extracted::with_spare_room(),
+            found,
             refusal: None,
             switches: Vec::new(),
             import_maps: Vec::new(),
