@@ -17,7 +17,16 @@ pub(crate) struct Clues(pub(super) Vec<Vec<String>>);
 
 /// A text as clues are looked for in it: in lower case, and with its ends marked.
 pub(super) fn marked(text: &str) -> String {
-    [START].into_iter().chain(text.chars().flat_map(char::to_lowercase)).chain([END]).collect()
+    let mut marked = String::with_capacity(text.len() + 2);
+    marked.push(START);
+    if text.is_ascii() {
+        marked += text;
+        marked.make_ascii_lowercase();
+    } else {
+        marked.extend(text.chars().flat_map(char::to_lowercase));
+    }
+    marked.push(END);
+    marked
 }
 
 impl Clues {

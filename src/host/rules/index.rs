@@ -41,7 +41,8 @@ impl Index {
                 rules_at[node].push(rule);
             }
         }
-        let finder = AhoCorasick::new(texts).ok();
+        // A path is too short for a search that skips ahead to pay.
+        let finder = AhoCorasick::builder().prefilter(false).build(texts).ok();
         if finder.is_none() {
             rules_at[0] = (0..count).collect();
         }
