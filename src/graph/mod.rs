@@ -228,7 +228,8 @@ impl<K: Send + Sync> Graph<K> {
     ) {
         let (anchors, slots) = (&self.anchors, Mutex::new(&mut self.nodes));
         let workers = Workers::new(deployment);
-        jobs.into_par_iter().with_max_len(JOBS_IN_A_ROW).for_each_init(
+        let in_a_row = (jobs.len() / 256).clamp(1, JOBS_IN_A_ROW);
+        jobs.into_par_iter().with_max_len(in_a_row).for_each_init(
             || workers.lend(),
             |lent, job| {
                 let node = job.run(deployment, anchors, inspector, lent.worker());

@@ -32,7 +32,7 @@ pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Resu
     let bytes = &mut buffer.bytes;
     bytes.clear();
     // What one huge page needed is better left to the other threads.
-    if bytes.capacity() > 4 * ROOM {
+    if bytes.capacity() > 16 * ROOM {
         *bytes = Vec::new();
     }
     bytes.reserve(ROOM);

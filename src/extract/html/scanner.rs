@@ -48,7 +48,7 @@ pub(super) fn scan(page: Collector<'_>) -> Result<Collector<'_>, Declined> {
     Ok(scanner.page)
 }
 
-/// The element whose name starts the text, and the name's length if a space or `>` follows.
+/// The element whose name starts the text, and the name's length. Both hold only if a space or `>` follows.
 #[inline(always)]
 fn named(text: &[u8; LANES]) -> Option<(Element, usize)> {
     let length = search::word_length(text);
@@ -71,7 +71,7 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
-    /// Reads the tag at `start` if it is like nine in ten: of an element that changes no state, and with
+    /// Reads the tag at `start` if it is like most: of an element that changes no state, and with
     /// no attribute of interest but `id` and `href`. Returns where it ends.
     #[inline(always)]
     fn ordinary_tag(&mut self, start: usize) -> Option<usize> {

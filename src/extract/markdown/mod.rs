@@ -155,6 +155,13 @@ pub(crate) fn parse<'a>(
     Ok(markdown)
 }
 
+/// True only if the file includes nothing, and no template writes a part of it. It costs little.
+pub(crate) fn is_self_contained(text: &str, dialect: &Dialect) -> bool {
+    let (prepared, notes) = Prepared::new(text, dialect);
+    let includes = notes.files.iter().any(|&(_, role)| role == Role::Include);
+    !includes && !notes.has_generated_content && !prepared.text.contains(COMPUTED)
+}
+
 /// Whether one of the spans, which are in order and apart, holds the offset.
 fn covers(spans: &[Range<usize>], offset: usize) -> bool {
     let next = spans.partition_point(|span| span.end <= offset);

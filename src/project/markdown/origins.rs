@@ -47,6 +47,9 @@ fn origin(site: &Site, page: FileId, dialect: &Dialect) -> Origin {
     let (mut pending, mut seen) = (vec![page], foldhash::HashSet::from_iter([page]));
     while let Some(file) = pending.pop() {
         let (text, path) = (text(site, file), site.path(file));
+        if markdown::is_self_contained(&text, dialect) {
+            continue;
+        }
         let markdown = markdown::parse(&text, dialect, Parser::Auto).unwrap_or_default();
         if markdown.has_generated_content {
             return Origin::Generated;
