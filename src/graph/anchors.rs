@@ -56,11 +56,7 @@ impl Page {
                 self.extras.as_ref().is_some_and(|extras| extras.repeated.contains(&wanted.anchor));
             return if is_repeated { Presence::Repeated } else { Presence::Present };
         }
-        match wanted
-            .otherwise
-            .as_ref()
-            .is_some_and(|both| both.iter().all(|&anchor| self.holds(anchor)))
-        {
+        match wanted.otherwise.iter().all(|&anchor| self.holds(anchor)) {
             true => Presence::Present,
             false => Presence::Absent,
         }

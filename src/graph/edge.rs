@@ -104,6 +104,10 @@ impl Edges {
         }
     }
 
+    pub(super) fn has(&self, file: FileId) -> bool {
+        self.list.get(self.places[file.index()] as usize).is_some_and(|edge| edge.file() == file)
+    }
+
     pub(super) fn take(&mut self) -> Box<[Edge]> {
         let edges = self.list.as_slice().into();
         self.list.clear();

@@ -68,6 +68,9 @@ pub(super) fn scan<'a, I: Inspector>(
     }
     for (hint, number) in found.hints.iter().zip(found.links.len()..) {
         scanner.depends.on_listing = true;
+        if shared.is_some() && scanner.repeats_a_link(hint, cache) {
+            continue;
+        }
         // Most strings in a script name nothing, and one look at the name tells.
         let name = decoded_name(&hint.href);
         if hint.role == Role::Lazy || opened.deployment.may_have_had_name_like(&name) {
@@ -197,6 +200,12 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
                 None => self.link(number, link, from, Some(cache)),
             }
         }
+    }
+
+    /// Whether the hint is known to name a file that the page links to, as on a redirect page.
+    fn repeats_a_link(&self, hint: &Link<'_>, cache: &Cache<I::Note>) -> bool {
+        hint.role == Role::PageAsset
+            && cache.sound(&hint.href, Role::Click).is_some_and(|(file, _)| self.edges.has(file))
     }
 
     fn link_from_each_viewpoint(&mut self, number: usize, link: &'a Link<'a>) {

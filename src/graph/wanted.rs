@@ -26,8 +26,8 @@ pub(super) fn lenient_hash(anchor: &str) -> u64 {
 pub(crate) struct Wanted {
     pub page: FileId,
     pub anchor: u64,
-    /// Or else both of these: another spelling of the fragment twice, or the ends of a line range.
-    pub(super) otherwise: Option<Box<[u64; 2]>>,
+    /// Or else both of these: some spelling of the fragment twice, or the ends of a line range.
+    pub(super) otherwise: [u64; 2],
     /// See [`FragmentCheck::OnGithub`].
     pub(super) on_github: bool,
 }
@@ -50,24 +50,20 @@ impl Wanted {
         };
         let fragment = Fragment::parse(written)
             .filter(|_| is_checked && ask.from.fragments != FragmentCheck::None && !ask.is_hint)?;
+        let anchor = hash(&fragment.decoded);
         let otherwise = match fragment.line_range() {
-            _ if format == Format::Markdown => Some([lenient_hash(&fragment.decoded); 2]),
-            Some((first, last)) => Some([hash(first), hash(last)]),
-            None => (!std::ptr::eq(&*fragment.parsed, &*fragment.decoded))
-                .then(|| [hash(&fragment.parsed); 2]),
+            _ if format == Format::Markdown => [lenient_hash(&fragment.decoded); 2],
+            Some((first, last)) => [hash(first), hash(last)],
+            None if std::ptr::eq(&*fragment.parsed, &*fragment.decoded) => [anchor; 2],
+            None => [hash(&fragment.parsed); 2],
         };
-        let (anchor, on_github) =
-            (hash(&fragment.decoded), ask.from.fragments == FragmentCheck::OnGithub);
-        Some(Self { page, anchor, otherwise: otherwise.map(Box::new), on_github })
+        let on_github = ask.from.fragments == FragmentCheck::OnGithub;
+        Some(Self { page, anchor, otherwise, on_github })
     }
 
     /// `anchors` are sorted lenient hashes.
     pub(super) fn among_lenient(&self, anchors: &[u64]) -> Presence {
-        match self
-            .otherwise
-            .as_ref()
-            .is_some_and(|lenient| anchors.binary_search(&lenient[0]).is_ok())
-        {
+        match anchors.binary_search(&self.otherwise[0]).is_ok() {
             true => Presence::Present,
             false => Presence::Absent,
         }

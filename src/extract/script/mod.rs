@@ -15,6 +15,7 @@ use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
+use self::guard::Guarded;
 use super::link::{Extracted, Link, Value};
 use crate::model::place::at_line;
 
@@ -56,7 +57,7 @@ fn read(source: &str) -> Result<References, Unread> {
     thread_local!(static ALLOCATOR: RefCell<Allocator> = RefCell::default());
     let guarded = guard::prepare(source)?;
     ALLOCATOR.with_borrow_mut(|allocator| {
-        let found = with_stack(guarded.stack_bytes, || parse_in(allocator, &guarded.code, source));
+        let found = with_stack(guarded.stack_bytes, || parse_in(allocator, &guarded, source));
         if allocator.capacity() > KEPT_BYTES {
             *allocator = Allocator::new();
         }
@@ -92,8 +93,11 @@ fn with_stack<T: Send>(
     })
 }
 
-/// `code` is `source` as the guard prepared it, with every string in the same place.
-fn parse_in(allocator: &mut Allocator, code: &str, source: &str) -> Result<References, Unread> {
+fn parse_in(
+    allocator: &mut Allocator,
+    Guarded { code, cuts, .. }: &Guarded<'_>,
+    source: &str,
+) -> Result<References, Unread> {
     let options = ParseOptions {
         // An event handler is the body of a function.
         allow_return_outside_function: true,
@@ -105,9 +109,12 @@ fn parse_in(allocator: &mut Allocator, code: &str, source: &str) -> Result<Refer
         allocator.reset();
         let parsed = Parser::new(allocator, code, kind).with_options(options).parse();
         match parsed.diagnostics.first() {
-            None => Ok(references::find(&parsed.program, source)),
+            None => Ok(references::find(&parsed.program, source, cuts)),
             Some(error) => Err(Unread {
-                offset: error.labels.first().map_or(0, |label| label.offset() as usize),
+                offset: error
+                    .labels
+                    .first()
+                    .map_or(0, |label| cuts.offset_in_source(label.offset() as usize)),
                 cause: format!("not valid JavaScript: {}", error.message),
             }),
         }

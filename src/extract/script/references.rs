@@ -12,6 +12,7 @@ use oxc_ast_visit::{VisitJs, walk_js};
 use oxc_span::GetSpan;
 
 use super::bindings::{Bindings, Known};
+use super::guard::Cuts;
 use super::reach::{Branches, Reach, branches};
 use super::shapes::{self, last_name, text};
 use super::{LONGEST_ADDRESS, References};
@@ -19,9 +20,10 @@ use crate::extract::escapes::Syntax;
 use crate::extract::hint::names_a_file;
 use crate::extract::link::{Link, Role, Value};
 
-pub(super) fn find(program: &Program<'_>, source: &str) -> References {
+pub(super) fn find(program: &Program<'_>, source: &str, cuts: &Cuts) -> References {
     let mut finder = Finder {
         source,
+        cuts,
         found: Vec::new(),
         reach: Reach::Normal,
         bindings: Bindings::default(),
@@ -42,6 +44,7 @@ pub(super) fn find(program: &Program<'_>, source: &str) -> References {
 
 struct Finder<'a, 's> {
     source: &'s str,
+    cuts: &'s Cuts,
     found: Vec<(Link<'static>, Reach)>,
     /// Of the code at hand.
     reach: Reach,
@@ -53,7 +56,8 @@ struct Finder<'a, 's> {
 impl<'a> Finder<'a, '_> {
     /// Notes the literal at `quoted`, as a link if it `is_certain` and in code that browsers run.
     fn add(&mut self, quoted: Span, text: &str, role: Role, is_certain: bool) {
-        let span = quoted.start as usize + 1..quoted.end as usize - 1;
+        let in_source = |offset: u32| self.cuts.offset_in_source(offset as usize);
+        let span = in_source(quoted.start) + 1..in_source(quoted.end - 1);
         if span.len() > LONGEST_ADDRESS || !shapes::is_address(text) {
             return;
         }

@@ -167,6 +167,14 @@ fn a_long_flat_script_is_read() {
 }
 
 #[test]
+fn what_follows_a_long_string_or_pattern_keeps_its_place() {
+    let long = "x".repeat(2 * LONGEST_ADDRESS);
+    let start = format!("f('{long}', 'a.png', /{long}/);\n");
+    finds(&format!("{start}import('./b.js')"), &["Import ./b.js", "PageAsset? a.png"]);
+    assert!(parse(&format!("{start}\nlet 1")).unwrap_err().starts_with("line 3:"));
+}
+
+#[test]
 fn the_strings_of_a_large_index_are_found_among_its_numbers() {
     let numbers = "1, 22,333,".repeat(20_000);
     finds(

@@ -8,11 +8,13 @@
 //! either: `%` for each division and `0` for each regular expression. A wrong guess of ours then
 //! makes a syntax error, never a crash.
 
+mod copy;
 mod nesting;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
+use self::copy::Copier;
+pub(super) use self::copy::Cuts;
 use self::nesting::{Bracket, Nesting};
 use super::{LONGEST_ADDRESS, Unread};
 
@@ -23,8 +25,8 @@ const LARGEST_BYTES: usize = 16 << 20;
 const DATA_FROM_BYTES: usize = 128 << 10;
 
 pub(super) struct Guarded<'a> {
-    /// As long as the source, byte for byte.
     pub code: Cow<'a, str>,
+    pub cuts: Cuts,
     pub stack_bytes: usize,
 }
 
@@ -50,7 +52,7 @@ pub(super) fn prepare(source: &str) -> Result<Guarded<'_>, Unread> {
     }
     let mut lexer = Lexer {
         source,
-        code: String::new(),
+        copier: Copier::new(source),
         nesting: Nesting::default(),
         last: Last::Operator,
         skips_numbers: source.len() > DATA_FROM_BYTES,
@@ -60,15 +62,13 @@ pub(super) fn prepare(source: &str) -> Result<Guarded<'_>, Unread> {
         at = lexer.token(at).map_err(|cause| Unread { offset: at, cause })?;
     }
     let stack_bytes = lexer.nesting.finish().map_err(|cause| Unread { offset: 0, cause })?;
-    let rest = &source[lexer.code.len()..];
-    let code = if lexer.code.is_empty() { rest.into() } else { (lexer.code + rest).into() };
-    Ok(Guarded { code, stack_bytes })
+    let (code, cuts) = lexer.copier.finish();
+    Ok(Guarded { code, cuts, stack_bytes })
 }
 
 struct Lexer<'a> {
     source: &'a str,
-    /// The parser's copy, up to the last replacement.
-    code: String,
+    copier: Copier<'a>,
     nesting: Nesting,
     last: Last,
     skips_numbers: bool,
@@ -86,10 +86,10 @@ impl Lexer<'_> {
             [b'/', b'*', ..] => return Ok(block_comment_end(bytes, at)),
             [b'<', b'!', b'-', b'-', ..] => return Ok(self.html_comment(at)),
             [b'-', b'-', b'>', ..] if starts_line(source, at) => return Ok(self.html_comment(at)),
-            [b'/', ..] if follows_value => (self.replace(at..at + 1, "%"), Last::Operator),
+            [b'/', ..] if follows_value => (self.copier.replace(at..at + 1, "%"), Last::Operator),
             [b'/', ..] => {
                 let end = regex_end(bytes, at).ok_or("not valid JavaScript: unexpected `/`")?;
-                (self.replace(at..end, " 0"), Last::Value)
+                (self.copier.replace(at..end, " 0"), Last::Value)
             }
             [quote @ (b'"' | b'\''), ..] => (self.string(at + 1, quote), Last::Value),
             [b'`', ..] => self.template(at + 1)?,
@@ -127,7 +127,7 @@ impl Lexer<'_> {
                 (at + 1, Last::Operator)
             }
             // `x-->0` counts down. With `++` the parser cannot take it for a comment.
-            [b'-', b'-', b'>', ..] => (self.replace(at..at + 2, "++"), self.last),
+            [b'-', b'-', b'>', ..] => (self.copier.replace(at..at + 2, "++"), self.last),
             [b'+', b'+', ..] | [b'-', b'-', ..] => (at + 2, self.last),
             [0x80..=0xff, ..] => {
                 let end = source.ceil_char_boundary(at + 1);
@@ -172,7 +172,7 @@ impl Lexer<'_> {
         let Some(end) = quotes.find(|&at| !is_escaped(bytes, at)) else { return bytes.len() };
         // The parser would decode a search index of many megabytes, for nothing.
         if end - start > LONGEST_ADDRESS {
-            self.replace(start..end, "");
+            self.copier.replace(start..end, "");
         }
         end + 1
     }
@@ -183,7 +183,7 @@ impl Lexer<'_> {
         let rest = &self.source.as_bytes()[start..];
         let run = rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b',' | b' ')).count();
         match rest[..run].iter().rposition(|&byte| byte == b',') {
-            Some(comma) => self.replace(start..start + comma + 1, ""),
+            Some(comma) => self.copier.replace(start..start + comma + 1, ""),
             None => start,
         }
     }
@@ -207,18 +207,7 @@ impl Lexer<'_> {
 
     /// `<!--` and `-->` start a comment in a classic script, as old pages rely on.
     fn html_comment(&mut self, at: usize) -> usize {
-        self.replace(at..line_end(self.source, at), "")
-    }
-
-    /// Writes `text` over the span in the parser's copy, padded with spaces. Returns the span's end.
-    fn replace(&mut self, span: Range<usize>, text: &str) -> usize {
-        const SPACES: &str = "                                                                ";
-        self.code.reserve_exact(self.source.len() - self.code.len());
-        self.code.extend([&self.source[self.code.len()..span.start], text]);
-        while self.code.len() < span.end {
-            self.code += &SPACES[..SPACES.len().min(span.end - self.code.len())];
-        }
-        span.end
+        self.copier.replace(at..line_end(self.source, at), "")
     }
 }
 
