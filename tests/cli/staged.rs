@@ -258,6 +258,24 @@ fn a_new_page_with_the_same_menu_or_an_empty_file_is_no_rename() {
 }
 
 #[test]
+fn a_menu_and_a_title_that_all_pages_share_make_no_rename() {
+    let (project, menu) = (committed(), "<li>The same on every page</li>\n".repeat(40));
+    let page = |text: &str| format!("<title>Our shop</title>\n{menu}<p>{text}\n");
+    let home = page("<a href=prices.html><a href=team.html>");
+    project.write("site/index.html", &home);
+    project.write("site/prices.html", page("A cut costs ten, and a shave five"));
+    project.write("site/team.html", page("There are four of us,\nand we have a dog"));
+    project.git("add .");
+    project.git("commit -m pages");
+    project.git("rm site/prices.html site/team.html");
+    project.write("site/jobs.html", page("We are looking for a barber"));
+    project.write("site/us.html", page("There are four of us,\nand we have a cat"));
+    project.git("add .");
+    project.run("site --staged --fix").exits(1);
+    assert_eq!(project.read("site/index.html"), home.replace("team", "us"));
+}
+
+#[test]
 fn a_change_of_case_that_only_the_disk_has_gets_the_command_and_no_fix() {
     let project = committed();
     std::fs::rename(project.path("site/a.png"), project.path("site/A.png")).unwrap();

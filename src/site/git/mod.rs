@@ -1,6 +1,7 @@
 //! The repository as git would commit it, asked of the `git` program in batch.
 
 mod blobs;
+mod likeness;
 mod program;
 mod renames;
 

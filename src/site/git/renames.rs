@@ -1,13 +1,16 @@
 //! What git knows of renamed files, and what it must be told.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
+use super::likeness::{Pages, is_page};
 use super::program::{feed, finish, start};
 use super::{fields, path_from_bytes};
 use crate::Error;
 use crate::model::paths;
+use crate::site::split_name;
 
 /// What the commit changes, with renames paired. A failure of git gives nothing.
 fn staged_changes(top: &Path, choice: &[&str]) -> Vec<u8> {
@@ -20,38 +23,52 @@ fn staged_changes(top: &Path, choice: &[&str]) -> Vec<u8> {
 pub(crate) fn staged_removals(folder: &Path) -> Vec<(PathBuf, Option<PathBuf>)> {
     let Some(top) = paths::repository_root(folder) else { return Vec::new() };
     let output = staged_changes(top, &["--raw", "--no-abbrev", "--diff-filter=DR"]);
-    let (mut fields, mut removals, mut copies) =
-        (fields(&output), Vec::new(), HashMap::<_, usize>::default());
-    let mut has_edited_rename = false;
-    while let Some((header, old)) = fields.next().zip(fields.next()) {
-        let header: Vec<_> = header.split(|&byte| byte == b' ').collect();
-        let [_, _, object, _, status] = header[..] else { break };
-        let new = status.starts_with(b"R").then(|| fields.next()).flatten();
-        has_edited_rename |= new.is_some() && status != b"R100";
-        *copies.entry(object).or_default() += 1;
-        removals.push((
-            object,
-            top.join(path_from_bytes(old)),
-            new.map(|new| top.join(path_from_bytes(new))),
-        ));
-    }
-    let retitled = if has_edited_rename { retitled(top) } else { HashSet::default() };
-    // Among files with equal content, git pairs those of one name, and the rest by chance.
-    let is_sure = |object, old: &Path, new: &PathBuf| {
-        copies[object] == 1 && !retitled.contains(new) || old.file_name() == new.file_name()
+    let (removals, mut copies) = (removals(&output), HashMap::<_, usize>::default());
+    removals.iter().for_each(|removal| *copies.entry(removal.object).or_default() += 1);
+    let arrivals: HashSet<_> = removals.iter().filter_map(|removal| removal.new_path).collect();
+    let retitled = LazyCell::new(|| retitled(top));
+    let pages = LazyCell::new(|| Pages::staged(top, |path| arrivals.contains(path)));
+    let is_sure = |&Removal { path, object, new_object, .. }: &Removal<'_>, new_path: &[u8]| {
+        let is_same_file = || {
+            object == new_object
+                || !retitled.contains(new_path)
+                    && (!is_page(path) || pages.are_one_page(path, object, new_object))
+        };
+        // Among files with equal content, git pairs those of one name, and the rest by chance.
+        split_name(path).1 == split_name(new_path).1 || copies[object] == 1 && is_same_file()
     };
-    removals
-        .into_iter()
-        .map(|(object, old, new)| (old.clone(), new.filter(|new| is_sure(object, &old, new))))
+    let on_disk = |path| top.join(path_from_bytes(path));
+    (removals.iter())
+        .map(|it| (on_disk(it.path), it.new_path.filter(|new| is_sure(it, new)).map(on_disk)))
         .collect()
+}
+
+struct Removal<'a> {
+    path: &'a [u8],
+    object: &'a [u8],
+    new_path: Option<&'a [u8]>,
+    new_object: &'a [u8],
+}
+
+/// Reads the output of `git diff --raw -z`.
+fn removals(output: &[u8]) -> Vec<Removal<'_>> {
+    let mut fields = fields(output);
+    let next = || {
+        let (header, path) = fields.next().zip(fields.next())?;
+        let header: Vec<_> = header.split(|&byte| byte == b' ').collect();
+        let [_, _, object, new_object, status] = header[..] else { return None };
+        let new_path = status.starts_with(b"R").then(|| fields.next()).flatten();
+        Some(Removal { path, object, new_path, new_object })
+    };
+    std::iter::from_fn(next).collect()
 }
 
 /// The new paths of the renames that change a title. A shared menu makes git take any deleted page
 /// and any new one for a rename, and the title tells them apart.
-fn retitled(top: &Path) -> HashSet<PathBuf> {
+fn retitled(top: &Path) -> HashSet<Vec<u8>> {
     let title = "-G<(title|TITLE|h1|H1)[ >]|^# |^title:";
     let output = staged_changes(top, &["--name-only", "--diff-filter=R", title]);
-    fields(&output).map(|path| top.join(path_from_bytes(path))).collect()
+    fields(&output).map(<[u8]>::to_vec).collect()
 }
 
 /// Tells git of a rename that changes only letter case, which it overlooks on a disk that folds case.
