@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use crate::extract::markdown::Markdown;
 use crate::extract::{Extracted, Link, Role};
@@ -187,9 +187,10 @@ impl<'a> Viewpoints<'a> {
         if pages.is_empty() || renderers.is_some_and(|it| it.stands_alone(file)) {
             pages.push(file);
         }
-        let (mut list, mut by_offset) = (Vec::new(), HashMap::default());
         let mut unjudged = vec!["with a template's expression"; markdown.computed.len()];
         let Extracted { links, hints, ignored, inert, .. } = &markdown.found;
+        let count = links.len() + inert.len();
+        let (mut list, mut by_offset) = (Vec::with_capacity(count), HashMap::with_capacity(count));
         for (number, link) in links.iter().chain(hints).chain(ignored).chain(inert).enumerate() {
             let (first, mut reason) = (list.len(), None);
             for &page in &pages {

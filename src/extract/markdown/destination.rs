@@ -6,7 +6,8 @@ use crate::extract::{Link, Role, Syntax, characters};
 
 /// The link of `[text](destination)`, whose text ends at or just after `text_end`.
 pub(super) fn inline<'a>(text: &'a str, text_end: usize, href: &str, role: Role) -> Link<'a> {
-    let opener = text[text_end..].find("](").map_or(text_end, |at| text_end + at + 2);
+    let opener = text.as_bytes()[text_end..].windows(2).position(|pair| pair == b"](");
+    let opener = opener.map_or(text_end, |at| text_end + at + 2);
     after(text, opener, href, role)
 }
 
@@ -29,11 +30,12 @@ fn after<'a>(text: &'a str, opener: usize, href: &str, role: Role) -> Link<'a> {
     let rest = rest.strip_prefix('<').map_or(rest, |inner| inner.trim_start_matches(' '));
     let start = text.len() - rest.len();
     let href = href.trim_matches(' ');
-    let (href, length) = if rest.starts_with(href) && !href.contains(['&', '\\']) {
-        (Cow::Borrowed(&rest[..href.len()]), href.len())
-    } else {
-        let spelling = characters(rest, Syntax::Markdown).take(href.chars().count());
-        (Cow::Owned(href.to_owned()), spelling.last().map_or(0, |(_, span)| span.end))
-    };
+    let (href, length) =
+        if rest.starts_with(href) && memchr::memchr2(b'&', b'\\', href.as_bytes()).is_none() {
+            (Cow::Borrowed(&rest[..href.len()]), href.len())
+        } else {
+            let spelling = characters(rest, Syntax::Markdown).take(href.chars().count());
+            (Cow::Owned(href.to_owned()), spelling.last().map_or(0, |(_, span)| span.end))
+        };
     Link { href, span: start..start + length, syntax: Syntax::Markdown, role }
 }

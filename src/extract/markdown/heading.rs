@@ -7,7 +7,7 @@ use pulldown_cmark::CowStr;
 use super::attributes;
 use super::dialect::{Dialect, HeadingAttributes};
 use super::slug::{Slugger, Slugs};
-use super::syntax::{COMPUTED, FILLER};
+use super::syntax::{FILLER, has_computed_part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Piece {
@@ -33,8 +33,8 @@ impl<'a> Heading<'a> {
     }
 
     pub(super) fn is_computed(&self) -> bool {
-        let has_id = attributes::after_heading(self.written).and_then(attributes::id).is_some();
-        !has_id && self.pieces.iter().any(|(_, words)| words.contains(COMPUTED))
+        self.pieces.iter().any(|(_, words)| has_computed_part(words))
+            && attributes::after_heading(self.written).and_then(attributes::id).is_none()
     }
 
     fn attribute_list(&self, dialect: &Dialect) -> Option<&'a str> {
@@ -52,7 +52,7 @@ impl<'a> Heading<'a> {
     /// The text that the anchor is made from. `typeset` turns dashes and emoji codes into the
     /// signs that they stand for, which no anchor keeps.
     fn text(&self, dialect: &Dialect, typeset: bool) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(self.written.len());
         for run in self.pieces.chunk_by(|a, b| a.0 == b.0) {
             let words: Cow<'_, str> = match run {
                 [(_, words)] => (&**words).into(),
@@ -153,7 +153,7 @@ fn heading_anchors(
     dialect: &Dialect,
     typeset: bool,
 ) -> Vec<String> {
-    let mut slugger = Slugger::new(dialect.slugs);
+    let mut slugger = Slugger::new(dialect.slugs, headings.len());
     if dialect.slugs == Slugs::Python {
         ids.iter().for_each(|id| slugger.reserve(id));
     }

@@ -27,7 +27,7 @@ pub(crate) use self::dialect::{Dialect, HeadingAttributes, Templates};
 pub(crate) use self::front_matter::front_matter;
 use self::prepared::Prepared;
 pub(crate) use self::slug::Slugs;
-use self::syntax::{COMPUTED, liquid};
+use self::syntax::{has_computed_part, liquid};
 use super::{Extracted, Link, Parser, Role, Syntax};
 use crate::model::Format;
 
@@ -159,7 +159,7 @@ pub(crate) fn parse<'a>(
 pub(crate) fn is_self_contained(text: &str, dialect: &Dialect) -> bool {
     let (prepared, notes) = Prepared::new(text, dialect);
     let includes = notes.files.iter().any(|&(_, role)| role == Role::Include);
-    !includes && !notes.has_generated_content && !prepared.text.contains(COMPUTED)
+    !includes && !notes.has_generated_content && !has_computed_part(&prepared.text)
 }
 
 /// Whether one of the spans, which are in order and apart, holds the offset.
@@ -169,6 +169,6 @@ fn covers(spans: &[Range<usize>], offset: usize) -> bool {
 }
 
 fn is_computed(href: &str) -> bool {
-    href.contains(COMPUTED)
+    has_computed_part(href)
         || (href.contains('{') && ["{{", "{%", "${"].iter().any(|opener| href.contains(opener)))
 }

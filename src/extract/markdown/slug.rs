@@ -1,6 +1,6 @@
 //! How each renderer turns a heading's text into an anchor.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 use unicode_normalization::UnicodeNormalization;
@@ -112,8 +112,8 @@ pub(super) struct Slugger {
 }
 
 impl Slugger {
-    pub(super) fn new(slugs: Slugs) -> Self {
-        Self { slugs, repeats: HashMap::default() }
+    pub(super) fn new(slugs: Slugs, headings: usize) -> Self {
+        Self { slugs, repeats: HashMap::with_capacity(headings) }
     }
 
     pub(super) fn reserve(&mut self, id: &str) {

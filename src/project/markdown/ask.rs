@@ -88,18 +88,21 @@ pub(super) fn is_asset(path: &str) -> bool {
 
 /// Resolves `.` and `..` as a browser does, but gives `None` above the root.
 pub(super) fn join(folder: &[u8], path: &[u8]) -> Option<Vec<u8>> {
-    let mut names: Vec<_> = segments(folder).filter(|_| !path.starts_with(b"/")).collect();
-    for name in segments(path) {
+    let mut joined = Vec::with_capacity(folder.len() + path.len() + 2);
+    for name in segments(if path.starts_with(b"/") { b"" } else { folder }).chain(segments(path)) {
         match name {
             b"." => {}
-            b".." => drop(names.pop()?),
-            name => names.push(name),
+            b".." => joined.truncate(joined.iter().rposition(|&byte| byte == b'/')?),
+            name => {
+                joined.push(b'/');
+                joined.extend_from_slice(name);
+            }
         }
     }
     if matches!(split_name(path).1, b"" | b"." | b"..") {
-        names.push(b"");
+        joined.push(b'/');
     }
-    Some([&b"/"[..], &names.join(&b'/')].concat())
+    Some(joined)
 }
 
 #[cfg(test)]

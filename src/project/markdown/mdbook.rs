@@ -123,18 +123,20 @@ impl Flavor for Book {
             return self.built.start(ask);
         }
         let (address, site) = (ask.page_path(), &ask.repository.site);
-        let names_file = !ask.is_absolute() && ask.finds_file(site, &address);
+        let names_file = || !ask.is_absolute() && ask.finds_file(site, &address);
         match self.built.target(ask) {
             // Any other link above the book may reach another book on the same server.
-            None if names_file => Start::on(&self.sources, address),
+            None if names_file() => Start::on(&self.sources, address),
             Some(path) if ask.names_markdown() => {
                 // mdBook only changes the extension, so the page need not come from this file.
-                let page = [path.strip_suffix(b".md").unwrap_or(&path), b".html"].concat();
-                let is_served = self.built.server.serves(&page) || self.built.makes(&page);
-                if !names_file && self.indexes.has_file(&path) && !ask.is_absolute() {
+                let is_served = || {
+                    let page = [path.strip_suffix(b".md").unwrap_or(&path), b".html"].concat();
+                    self.built.server.serves(&page) || self.built.makes(&page)
+                };
+                if self.indexes.has_file(&path) && !ask.is_absolute() && !names_file() {
                     Start::on(&self.indexes, self.built.address(ask.page).unwrap_or("/"))
-                } else if is_served
-                    && !self.sources.serves(&ask.target(&address).unwrap_or_default())
+                } else if !self.sources.serves(&ask.target(&address).unwrap_or_default())
+                    && is_served()
                 {
                     Start::Elsewhere
                 } else if ask.is_absolute() {

@@ -5,17 +5,16 @@ use crate::extract::Role;
 
 /// mdBook expands its directives in code too, where they bring no links or headings.
 pub(super) fn mdbook(text: &str, out: &mut Rewrite) {
-    if !text.contains("{{") {
-        return;
-    }
-    let mut fences = Fences::default();
-    for line in text.lines() {
-        let in_code = fences.is_code(line);
-        let mut rest = line;
-        // `contains` is much faster than `split_once` at saying no.
-        while rest.contains("{{")
-            && let Some((before, after)) = rest.split_once("{{")
+    let (mut fences, mut lines) = (Fences::default(), text.lines());
+    let mut passed = 0;
+    for opener in memchr::memmem::find_iter(text.as_bytes(), "{{") {
+        let (mut rest, mut in_code) = ("", false);
+        while passed <= opener
+            && let Some(line) = lines.next()
         {
+            (rest, in_code, passed) = (line, fences.is_code(line), span_of(text, line).end);
+        }
+        while let Some((before, after)) = rest.split_once("{{") {
             let Some((directive, after)) = after.split_once("}}") else { break };
             rest = after;
             let mut words = directive.split_whitespace();

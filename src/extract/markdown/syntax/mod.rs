@@ -23,6 +23,11 @@ pub(super) const FILLER: &str = "\u{e001}";
 pub(super) type Edit = (Range<usize>, Cow<'static, str>);
 type Pass = fn(&str, &mut Rewrite);
 
+/// Whether a template writes a part of the text.
+pub(super) fn has_computed_part(text: &str) -> bool {
+    !text.is_ascii() && text.contains(COMPUTED)
+}
+
 #[derive(Default)]
 pub(super) struct Rewrite {
     /// In order and apart.
@@ -104,7 +109,7 @@ struct Fences<'a> {
 impl<'a> Fences<'a> {
     /// Whether the line is a fence or lies between two.
     fn is_code(&mut self, line: &'a str) -> bool {
-        let is_marker = |c: char| c.is_ascii_digit() || " \t>-*+.)".contains(c);
+        let is_marker = |c| matches!(c, '0'..='9' | ' ' | '\t' | '>' | '-' | '*' | '+' | '.' | ')');
         let content = match self.opener {
             Some(_) => line.trim_start_matches([' ', '\t', '>']),
             None => line.trim_start_matches(is_marker),
