@@ -32,10 +32,10 @@ jobs:
       - name: Build the wheel and the archive
         run: |
           read -r -a tags <<<"$TAGS"
-          pipx run maturin build --release --strip --target "$TARGET" --out dist "${tags[@]}"
+          pipx run maturin build --profile dist --strip --target "$TARGET" --out dist "${tags[@]}"
           program=linkproof
           if [ "$RUNNER_OS" = Windows ]; then program=linkproof.exe; fi
-          tar -czf "dist/linkproof-$TARGET.tar.gz" LICENSE-APACHE LICENSE-MIT -C "target/$TARGET/release" "$program"
+          tar -czf "dist/linkproof-$TARGET.tar.gz" LICENSE-APACHE LICENSE-MIT -C "target/$TARGET/dist" "$program"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
