@@ -8,7 +8,6 @@ use super::worker::Worker;
 use super::{Anchors, Counts, Depends, Document, Inspector, Loader, Node, Uses, open};
 use crate::extract::Reader;
 use crate::project::Deployment;
-use crate::site::Format;
 
 pub(super) struct Job {
     pub document: Document,
@@ -44,7 +43,7 @@ impl Job {
         };
         let scanned = open(deployment, document, &loaders, &mut worker.buffer, |opened| {
             if let Document::File(file, format) = document
-                && (format.is_page() || format == Format::Markdown)
+                && format.is_page_or_markdown()
             {
                 anchors.record(
                     file,

@@ -43,10 +43,7 @@ impl Wanted {
         let role = ask.role;
         let is_checked = match format {
             Format::Svg => role == Role::Symbol,
-            format => {
-                (format.is_page() || format == Format::Markdown)
-                    && (!role.is_asset() || role == Role::Symbol)
-            }
+            format => format.is_page_or_markdown() && (!role.is_asset() || role == Role::Symbol),
         };
         let fragment = Fragment::parse(written)
             .filter(|_| is_checked && ask.from.fragments != FragmentCheck::None && !ask.is_hint)?;

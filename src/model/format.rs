@@ -71,6 +71,10 @@ impl Format {
         matches!(self, Self::Html | Self::Shtml | Self::Xhtml)
     }
 
+    pub(crate) fn is_page_or_markdown(self) -> bool {
+        self.is_page() || self == Self::Markdown
+    }
+
     /// Whether a built site's file has its links checked even if nothing loads it.
     pub(crate) fn is_always_read(self) -> bool {
         !matches!(self, Self::Markdown | Self::Script | Self::Other)

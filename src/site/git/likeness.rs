@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use super::blobs::Blobs;
-use super::fields;
+use super::index;
 use super::program::{finish, start};
 use crate::model::Format;
 
@@ -22,11 +22,11 @@ impl Pages {
     /// Without the paths that `is_left_out`. A failure of git gives none.
     pub(super) fn staged(top: &Path, is_left_out: impl Fn(&[u8]) -> bool) -> Self {
         let listing = finish(start(top, &["ls-files", "--stage", "-z"])).unwrap_or_default();
-        let pages = fields(&listing).filter_map(|record| {
-            let path = &record[memchr::memchr(b'\t', record)? + 1..];
-            let object = record.split(|&byte| byte == b' ').nth(1)?;
-            (is_page(path) && !is_left_out(path)).then(|| (path.to_vec(), object.to_vec()))
-        });
+        let pages = index::entries(&listing)
+            .filter(|entry| {
+                Format::of(entry.path).is_page_or_markdown() && !is_left_out(entry.path)
+            })
+            .map(|entry| (entry.path.to_vec(), entry.object.to_vec()));
         Self { blobs: Blobs::new(top), pages: pages.collect() }
     }
 
@@ -43,11 +43,6 @@ impl Pages {
         let mut bytes = Vec::new();
         self.blobs.read(str::from_utf8(object).ok()?, &mut bytes).ok().map(|()| bytes)
     }
-}
-
-pub(super) fn is_page(path: &[u8]) -> bool {
-    let format = Format::of(path);
-    format.is_page() || format == Format::Markdown
 }
 
 /// Whether `new` has over half of what `old` had and the `others` do not.

@@ -1,6 +1,7 @@
 //! The repository as git would commit it, asked of the `git` program in batch.
 
 mod blobs;
+mod index;
 mod likeness;
 mod program;
 mod renames;
@@ -163,11 +164,10 @@ pub(crate) fn unignored(folder: &Path) -> Result<DiskWithout, Error> {
     let ignored =
         names.map(|name| top.join(path_from_bytes(name))).filter(|path| !folder.starts_with(path));
     let tracked = finish(tracked)?;
-    let submodules = fields(&tracked).filter(|record| record.starts_with(b"160000 "));
-    let submodules = submodules.filter_map(|record| record.splitn(2, |&byte| byte == b'\t').nth(1));
+    let submodules = index::entries(&tracked).filter(|entry| entry.mode == b"160000");
     Ok(DiskWithout {
         ignored: ignored.collect(),
-        submodules: submodules.map(|name| top.join(path_from_bytes(name))).collect(),
+        submodules: submodules.map(|entry| top.join(path_from_bytes(entry.path))).collect(),
     })
 }
 

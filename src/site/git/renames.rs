@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
-use super::likeness::{Pages, is_page};
+use super::index::{self, IndexEntry};
+use super::likeness::Pages;
 use super::program::{feed, finish, start};
 use super::{fields, path_from_bytes};
 use crate::Error;
-use crate::model::paths;
+use crate::model::{Format, paths};
 use crate::site::split_name;
 
 /// What the commit changes, with renames paired. A failure of git gives nothing.
@@ -32,7 +33,8 @@ pub(crate) fn staged_removals(folder: &Path) -> Vec<(PathBuf, Option<PathBuf>)> 
         let is_same_file = || {
             object == new_object
                 || !retitled.contains(new_path)
-                    && (!is_page(path) || pages.are_one_page(path, object, new_object))
+                    && (!Format::of(path).is_page_or_markdown()
+                        || pages.are_one_page(path, object, new_object))
         };
         // Among files with equal content, git pairs those of one name, and the rest by chance.
         split_name(path).1 == split_name(new_path).1 || copies[object] == 1 && is_same_file()
@@ -78,15 +80,12 @@ pub(crate) fn record_rename(from: &Path, to: &Path) -> Result<(), Error> {
     let listing =
         finish(start(top, &["--literal-pathspecs", "ls-files", "--stage", "-z", "--", &from]))?;
     let mut changes = Vec::new();
-    for record in fields(&listing) {
-        let (entry, name) = record.split_at(memchr::memchr(b'\t', record).map_or(0, |tab| tab + 1));
-        let Some(rest) = name.strip_prefix(from.as_bytes()) else { continue };
+    for IndexEntry { mode, object, stage, path } in index::entries(&listing) {
+        let Some(rest) = path.strip_prefix(from.as_bytes()) else { continue };
+        let content = [b" ", object, b" ", stage, b"\t"].concat();
         // The mode 0 takes the old name out.
-        changes.extend(
-            [b"0", &entry[entry.iter().position(|&byte| byte == b' ').unwrap_or(0)..], name, b"\0"]
-                .concat(),
-        );
-        changes.extend([entry, to.as_bytes(), rest, b"\0"].concat());
+        changes.extend([b"0", &*content, path, b"\0"].concat());
+        changes.extend([mode, &content, to.as_bytes(), rest, b"\0"].concat());
     }
     feed(top, &["update-index", "-z", "--index-info"], &changes).map(drop)
 }
