@@ -86,12 +86,16 @@ impl<'a> Link<'a> {
     }
 
     /// The link that a whole attribute value holds.
-    #[inline(always)]
     pub(super) fn in_markup(document: &'a str, span: Range<usize>, role: Role) -> Self {
         if has_escape(document.as_bytes(), span.clone()) {
             return Value::markup(document, span).whole_link(role);
         }
-        let span = trimmed(document, span);
+        Self::plain_in_markup(document, trimmed(document, span), role)
+    }
+
+    /// The same for a value that has no escape, and no space at its ends.
+    #[inline(always)]
+    pub(super) fn plain_in_markup(document: &'a str, span: Range<usize>, role: Role) -> Self {
         Self { href: document[span.clone()].into(), span, syntax: Syntax::Markup, role }
     }
 }

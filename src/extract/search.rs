@@ -6,6 +6,8 @@ use std::ops::Range;
 use wide::u8x16;
 
 pub(super) const LANES: usize = 16;
+/// Most values end within this many bytes.
+pub(super) const STEP: usize = 2 * LANES;
 
 #[inline(always)]
 fn load(bytes: &[u8], at: usize) -> Option<u8x16> {
@@ -17,17 +19,53 @@ fn equal(chunk: u8x16, byte: u8) -> u8x16 {
     chunk.simd_eq(u8x16::splat(byte))
 }
 
+/// A bit for each of the bytes that passes the test, of 64 at most.
 #[inline(always)]
-pub(super) fn find(bytes: &[u8], mut from: usize, wanted: u8) -> Option<usize> {
-    for _ in 0..3 {
-        let (Some(low), Some(high)) = (load(bytes, from), load(bytes, from + LANES)) else { break };
-        let matches = equal(low, wanted).to_bitmask() | equal(high, wanted).to_bitmask() << LANES;
-        if matches != 0 {
-            return Some(from + matches.trailing_zeros() as usize);
+fn bits<const N: usize>(bytes: &[u8; N], test: impl Fn(u8x16) -> u8x16) -> u64 {
+    let chunks = bytes.as_chunks().0.iter().rev().map(|chunk| u8x16::from_array(*chunk));
+    chunks.fold(0, |bits, chunk| bits << LANES | u64::from(test(chunk).to_bitmask()))
+}
+
+#[inline(always)]
+fn is_space_or_control(chunk: u8x16) -> u8x16 {
+    chunk.min(u8x16::splat(b' ')).simd_eq(chunk)
+}
+
+/// A bit for each of the bytes that is one of the `wanted`.
+#[inline(always)]
+pub(super) fn places<const N: usize, const W: usize>(bytes: &[u8; N], wanted: [u8; W]) -> u64 {
+    bits(bytes, |chunk| wanted.iter().fold(u8x16::ZERO, |any, &byte| any | equal(chunk, byte)))
+}
+
+#[inline(always)]
+pub(super) fn find(bytes: &[u8], from: usize, wanted: u8) -> Option<usize> {
+    let rest = bytes.get(from..)?;
+    let mut at = 0;
+    for step in rest.first_chunk::<{ 3 * STEP }>().map_or(&[][..], |near| near.as_chunks().0) {
+        match places::<STEP, 1>(step, [wanted]) {
+            0 => at += STEP,
+            matches => return Some(from + at + matches.trailing_zeros() as usize),
         }
-        from += 2 * LANES;
     }
-    Some(from + memchr::memchr(wanted, bytes.get(from..)?)?)
+    Some(from + at + memchr::memchr(wanted, &rest[at..])?)
+}
+
+/// The first `closer`, `&`, space or control character, and where it is. Up to there, a value is
+/// the very text that it spells. `None` near the end of the bytes.
+#[inline(always)]
+pub(super) fn end_of_plain_text(bytes: &[u8], from: usize, closer: u8) -> Option<(u8, usize)> {
+    let ends = |chunk| equal(chunk, closer) | equal(chunk, b'&') | is_space_or_control(chunk);
+    let mut at = from;
+    loop {
+        let step = bytes.get(at..)?.first_chunk::<STEP>()?;
+        match bits(step, ends) as u32 {
+            0 => at += STEP,
+            ends => {
+                let end = ends.trailing_zeros() as usize;
+                return Some((step[end], at + end));
+            }
+        }
+    }
 }
 
 /// A bit for each place at which the two are equal.
@@ -76,57 +114,10 @@ pub(super) fn has_escape(bytes: &[u8], Range { mut start, end }: Range<usize>) -
 #[inline(always)]
 pub(super) fn word_length(bytes: &[u8; LANES]) -> usize {
     let chunk = u8x16::from_array(*bytes);
-    let stops = chunk.min(u8x16::splat(b' ')).simd_eq(chunk)
+    let stops = is_space_or_control(chunk)
         | equal(chunk | u8x16::splat(b'<' ^ b'?'), b'?')
         | equal(chunk, b'/');
     (stops.to_bitmask() | 1 << LANES).trailing_zeros() as usize
-}
-
-/// Finds each `<`, 64 bytes at a time. The start of the next tag is then known before this tag
-/// has been read, so the processor can work on both at once.
-pub(super) struct Openers<'a> {
-    bytes: &'a [u8],
-    block: usize,
-    /// A bit for each `<` in the block that has not been passed.
-    ahead: u64,
-}
-
-impl<'a> Openers<'a> {
-    const BLOCK: usize = u64::BITS as usize;
-
-    pub(super) fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, block: 0, ahead: Self::in_block(bytes) }
-    }
-
-    #[inline(always)]
-    fn in_block(rest: &[u8]) -> u64 {
-        let Some(block) = rest.first_chunk::<{ Openers::BLOCK }>() else {
-            return rest.iter().rev().fold(0, |bits, &byte| bits << 1 | u64::from(byte == b'<'));
-        };
-        let chunks = block.as_chunks().0.iter().rev().map(|chunk| u8x16::from_array(*chunk));
-        chunks.fold(0, |bits, chunk| bits << LANES | u64::from(equal(chunk, b'<').to_bitmask()))
-    }
-
-    /// The first `<` at or after `from` that has not been returned.
-    #[inline(always)]
-    pub(super) fn next_from(&mut self, from: usize) -> Option<usize> {
-        // After a script or a long attribute, the blocks in between need no look.
-        if from >= self.block + Self::BLOCK {
-            self.block = from;
-            self.ahead = Self::in_block(self.bytes.get(from..)?);
-        }
-        loop {
-            while self.ahead == 0 {
-                self.block += Self::BLOCK;
-                self.ahead = Self::in_block(self.bytes.get(self.block..)?);
-            }
-            let opener = self.block + self.ahead.trailing_zeros() as usize;
-            self.ahead &= self.ahead - 1;
-            if opener >= from {
-                return Some(opener);
-            }
-        }
-    }
 }
 
 #[cfg(test)]
@@ -141,10 +132,21 @@ mod tests {
                 bytes[place] = b'<';
                 assert_eq!(find(&bytes, 0, b'<'), Some(place));
                 assert_eq!((position(&bytes, b'<'), position(&bytes, b'>')), (Some(place), None));
-                assert_eq!(Openers::new(&bytes).next_from(0), Some(place));
-                assert_eq!(Openers::new(&bytes).next_from(place + 1), None);
+                assert_eq!(find(&bytes, place + 1, b'<'), None);
                 bytes[place] = b'&';
                 assert!(has_escape(&bytes, 0..place + 1) && !has_escape(&bytes, 0..place));
+            }
+        }
+    }
+
+    #[test]
+    fn plain_text_ends_at_its_closer_an_escape_or_a_space() {
+        for place in 0..100 {
+            for end in *b"\"& \r\0" {
+                let mut bytes = "é>'#".bytes().cycle().take(100 + STEP).collect::<Vec<_>>();
+                bytes[place] = end;
+                assert_eq!(end_of_plain_text(&bytes, 0, b'"'), Some((end, place)));
+                assert_eq!(end_of_plain_text(&bytes, place + 1, b'"'), None);
             }
         }
     }

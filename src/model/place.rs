@@ -59,8 +59,8 @@ impl<'a> Locator<'a> {
         let (bytes, mut line_start) = (self.text.as_bytes(), self.offset);
         let passed = &bytes[self.offset..offset];
         let is_lone = |at: &usize| bytes.get(self.offset + at + 1) != Some(&b'\n');
-        let breaks =
-            count(passed, b'\n') + memchr::memchr_iter(b'\r', passed).filter(is_lone).count();
+        let breaks = memchr::memchr_iter(b'\n', passed).count()
+            + memchr::memchr_iter(b'\r', passed).filter(is_lone).count();
         if breaks > 0 {
             let is_break = |at: &usize| passed[*at] == b'\n' || is_lone(at);
             let last = memchr::memrchr2_iter(b'\n', b'\r', passed).find(is_break);
@@ -94,14 +94,6 @@ impl<'a> Locator<'a> {
             excerpt: Excerpt { text: text.into(), marked: start..start + marked.bytes },
         }
     }
-}
-
-/// Sums of single bytes, which the compiler takes sixteen at a time.
-fn count(bytes: &[u8], wanted: u8) -> usize {
-    let in_chunk = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(byte == wanted)).sum::<u8>();
-    let (chunks, rest) = bytes.as_chunks::<128>();
-    chunks.iter().map(|chunk| usize::from(in_chunk(chunk))).sum::<usize>()
-        + usize::from(in_chunk(rest))
 }
 
 /// Some characters at one end of a text, within its line.

@@ -1,10 +1,9 @@
 //! Which attributes of which elements are links.
 
-use std::ops::Range;
-
 use super::attributes::Attributes;
 use super::collector::{Collector, Zone};
 use super::names::{Attribute, Element, Namespace};
+use super::tag::Written;
 use super::{content, refresh, relations, scripts, srcdoc, srcset};
 use crate::extract::escapes::unescape_markup;
 use crate::extract::link::{Link, Role, Value};
@@ -85,14 +84,19 @@ pub(in crate::extract) fn collect<'a>(
 pub(super) fn collect_simple(
     page: &mut Collector<'_>,
     element: Element,
-    id: Option<Range<usize>>,
-    href: Option<Range<usize>>,
+    id: Option<Written>,
+    href: Option<Written>,
 ) {
-    if let Some(id) = id {
-        page.found.anchors.push(unescape_markup(page.document, id));
+    let document = page.document;
+    if let Some(Written { value, is_plain, .. }) = id {
+        let id = if is_plain { document[value].into() } else { unescape_markup(document, value) };
+        page.found.anchors.push(id);
     }
-    if let (Element::A, Some(href)) = (element, href) {
-        let link = Link::in_markup(page.document, href, Role::Click);
+    if let (Element::A, Some(Written { value, is_plain, .. })) = (element, href) {
+        let link = match is_plain {
+            true => Link::plain_in_markup(document, value, Role::Click),
+            false => Link::in_markup(document, value, Role::Click),
+        };
         if link.href.is_empty() {
             page.found.empty.push(link.span.start);
         }

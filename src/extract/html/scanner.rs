@@ -28,22 +28,11 @@ pub(super) fn scan(page: Collector<'_>) -> Result<Collector<'_>, Declined> {
         templates: 0,
         foreign: Vec::new(),
         foreign_namespace: Namespace::Svg,
-        is_in_plain_html: true,
     };
-    let bytes = document.as_bytes();
-    let mut openers = search::Openers::new(bytes);
     let mut at = 0;
-    while let Some(start) = openers.next_from(at) {
-        if scanner.is_in_plain_html
-            && let Some(end) =
-                frequent::end_of_tag(bytes, start).or_else(|| scanner.ordinary_tag(start))
-        {
-            at = end;
-            continue;
-        }
+    while let Some(start) = scanner.next_markup(at) {
         let Some(end) = scanner.markup(start)? else { break };
         at = end;
-        scanner.is_in_plain_html = scanner.foreign.is_empty() && scanner.templates == 0;
     }
     Ok(scanner.page)
 }
@@ -66,16 +55,27 @@ struct Scanner<'a> {
     /// The names of the open SVG or MathML elements.
     foreign: Vec<&'a str>,
     foreign_namespace: Namespace,
-    /// No template, SVG or MathML is open.
-    is_in_plain_html: bool,
 }
 
 impl Scanner<'_> {
+    /// Reads the ordinary tags from `at` on. Returns where the next `<` is that starts something else.
+    #[inline(never)]
+    fn next_markup(&mut self, mut at: usize) -> Option<usize> {
+        let bytes = self.document.as_bytes();
+        if !self.foreign.is_empty() || self.templates > 0 {
+            return search::find(bytes, at, b'<');
+        }
+        loop {
+            let start = frequent::next_other_tag(bytes, at)?;
+            let Some(end) = self.ordinary_tag(bytes, start) else { return Some(start) };
+            at = end;
+        }
+    }
+
     /// Reads the tag at `start` if it is like most: of an element that changes no state, and with
     /// no attribute of interest but `id` and `href`. Returns where it ends.
     #[inline(always)]
-    fn ordinary_tag(&mut self, start: usize) -> Option<usize> {
-        let bytes = self.document.as_bytes();
+    fn ordinary_tag(&mut self, bytes: &[u8], start: usize) -> Option<usize> {
         let window = bytes.get(start..)?.first_chunk::<{ LANES + 3 }>()?;
         if let [_, b'/', rest @ ..] = window {
             let (element, length) = named(rest.first_chunk()?)?;
@@ -83,7 +83,7 @@ impl Scanner<'_> {
                 .then_some(start + length + 3);
         }
         let (element, length) = match window {
-            [b'<', b'a', b' ', ..] => (Element::A, 1),
+            [_, b'a', b' ', ..] => (Element::A, 1),
             _ => named(window[1..].first_chunk()?)
                 .filter(|name| name.0 == Element::Other || name.0 == Element::A)?,
         };
@@ -94,19 +94,24 @@ impl Scanner<'_> {
             _ => return None,
         }
         let (mut id, mut href, mut has_more) = (None, None, false);
-        let tag = tag::read_after_name(bytes, element, name, |attribute| match attribute.known {
-            Attribute::Other => {}
-            Attribute::Href if href.is_none() => href = Some(attribute.value),
-            Attribute::Id if id.is_none() => id = Some(attribute.value),
-            _ => has_more = true,
-        });
+        let tag = tag::read_after_name(
+            bytes,
+            element,
+            name,
+            #[inline(always)]
+            |attribute| match attribute.known {
+                Attribute::Other => {}
+                Attribute::Href if href.is_none() => href = Some(attribute),
+                Attribute::Id if id.is_none() => id = Some(attribute),
+                _ => has_more = true,
+            },
+        );
         let tag = tag.filter(|_| !has_more)?;
         elements::collect_simple(&mut self.page, element, id, href);
         Some(tag.end)
     }
 
     /// Reads whatever starts with the `<` at `start`. Returns where markup goes on, unless the document ends first.
-    #[inline(never)]
     fn markup(&mut self, start: usize) -> Result<Option<usize>, Declined> {
         let bytes = self.document.as_bytes();
         Ok(Some(match bytes.get(start + 1) {

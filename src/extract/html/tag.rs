@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::attributes::Spans;
 use super::names::{Attribute, Element, lowercase_word};
-use crate::extract::search::{LANES, find, word_length};
+use crate::extract::search::{LANES, end_of_plain_text, find, word_length};
 
 const CLASS: &[u8; 8] = b" class=\"";
 const TITLE: &[u8; 8] = b" title=\"";
@@ -83,6 +83,8 @@ pub(super) struct Written {
     pub known: Attribute,
     pub name: Range<usize>,
     pub value: Range<usize>,
+    /// The value is known to have no escape and no space.
+    pub is_plain: bool,
 }
 
 pub(super) struct Tag {
@@ -106,7 +108,12 @@ impl Tag {
 #[inline(always)]
 pub(super) fn read(bytes: &[u8], start: usize, spans: &mut Spans) -> Option<Tag> {
     spans.start_tag(start);
-    read_each(bytes, start, |attribute| spans.insert(attribute.known, attribute.value))
+    read_each(
+        bytes,
+        start,
+        #[inline(always)]
+        |attribute| spans.insert(attribute.known, attribute.value),
+    )
 }
 
 #[inline(always)]
@@ -134,6 +141,22 @@ fn attribute_name(bytes: &[u8], start: usize) -> Option<(Attribute, usize)> {
     name(bytes, start, stop, Attribute::from_word, Attribute::from_any_case, Attribute::Other)
 }
 
+/// The value at `start` and where the tag goes on, if the value has no escape and no space.
+#[inline(always)]
+fn plain_value(bytes: &[u8], start: usize) -> Option<(Range<usize>, usize)> {
+    match bytes.get(start)? {
+        b'"' => {
+            let (closer, end) = end_of_plain_text(bytes, start + 1, b'"')?;
+            (closer == b'"').then_some((start + 1..end, end + 1))
+        }
+        b'\'' => None,
+        _ => {
+            let (closer, end) = end_of_plain_text(bytes, start, b'>')?;
+            (end > start && matches!(closer, b' ' | b'>')).then_some((start..end, end))
+        }
+    }
+}
+
 #[inline(always)]
 pub(super) fn read_after_name(
     bytes: &[u8],
@@ -144,49 +167,76 @@ pub(super) fn read_after_name(
     let mut at = name_span.end;
     loop {
         // Most often the tag ends here, or has one of a few attributes, so those are tried first.
-        let (known, start, end) = match bytes.get(at..)?.first_chunk::<8>() {
+        let start = match bytes.get(at..)?.first_chunk::<8>() {
             Some([b'>', ..]) => {
                 return Some(Tag { element, name: name_span, end: at + 1, self_closing: false });
             }
             Some(next) if (next == CLASS) | (next == TITLE) => {
                 let (name, value) = (at + 1..at + CLASS.len() - 2, at + CLASS.len());
                 at = find(bytes, value, b'"')? + 1;
-                each(Written { known: Attribute::Other, name, value: value..at - 1 });
+                let value = value..at - 1;
+                each(Written { known: Attribute::Other, name, value, is_plain: false });
                 continue;
             }
-            Some(next) if next.starts_with(b" href=") => (Attribute::Href, at + 1, at + 5),
-            Some(next) if next.starts_with(b" id=") => (Attribute::Id, at + 1, at + 3),
+            Some(next)
+                if next.starts_with(b" href=")
+                    && let Some((value, after)) = plain_value(bytes, at + 6) =>
+            {
+                each(Written {
+                    known: Attribute::Href,
+                    name: at + 1..at + 5,
+                    value,
+                    is_plain: true,
+                });
+                at = after;
+                continue;
+            }
+            Some(next)
+                if next.starts_with(b" id=")
+                    && let Some((value, after)) = plain_value(bytes, at + 4) =>
+            {
+                each(Written { known: Attribute::Id, name: at + 1..at + 3, value, is_plain: true });
+                at = after;
+                continue;
+            }
+            Some([b' ', b'a'..=b'z', ..]) => at + 1,
             _ => {
                 let start = skip(bytes, at, SPACE | SLASH)?;
                 if bytes[start] == b'>' {
                     let self_closing = start > at && bytes[start - 1] == b'/';
                     return Some(Tag { element, name: name_span, end: start + 1, self_closing });
                 }
-                let (known, end) = attribute_name(bytes, start)?;
-                (known.or_handler(&bytes[start..end]), start, end)
+                start
             }
         };
-        let mut attribute = |value| each(Written { known, name: start..end, value });
-        if bytes[end..].starts_with(b"=\"") {
-            at = find(bytes, end + 2, b'"')? + 1;
-            attribute(end + 2..at - 1);
-            continue;
-        }
-        at = skip(bytes, end, SPACE)?;
-        if bytes[at] != b'=' {
-            attribute(end..end);
-            continue;
-        }
-        let value = skip(bytes, at + 1, SPACE)?;
-        if let quote @ (b'"' | b'\'') = bytes[value] {
-            let end = find(bytes, value + 1, quote)?;
-            attribute(value + 1..end);
-            at = end + 1;
-        } else {
-            at = run_until(bytes, value, SPACE | CLOSE)?;
-            attribute(value..at);
-        }
+        let (known, end) = attribute_name(bytes, start)?;
+        let known = known.or_handler(&bytes[start..end]);
+        let (value, after) = value_after_name(bytes, end)?;
+        each(Written { known, name: start..end, value, is_plain: false });
+        at = after;
     }
+}
+
+/// The value of the attribute whose name ends at `end`, and where the tag goes on.
+#[inline(always)]
+fn value_after_name(bytes: &[u8], end: usize) -> Option<(Range<usize>, usize)> {
+    let (quote, start) = match bytes.get(end..)? {
+        [b'=', b'"', ..] => (b'"', end + 2),
+        _ => {
+            let equals = skip(bytes, end, SPACE)?;
+            if bytes[equals] != b'=' {
+                return Some((end..end, equals));
+            }
+            let start = skip(bytes, equals + 1, SPACE)?;
+            if !matches!(bytes[start], b'"' | b'\'') {
+                let end = run_until(bytes, start, SPACE | CLOSE)?;
+                return Some((start..end, end));
+            }
+            (bytes[start], start + 1)
+        }
+    };
+    let end = find(bytes, start, quote)?;
+    Some((start..end, end + 1))
 }
 
 /// Where the text of a `<script>`, `<style>` or the like ends: at its end tag, or with the document.
