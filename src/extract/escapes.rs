@@ -73,6 +73,11 @@ fn character_reference(text: &str) -> Option<Escape> {
     if let Some(number) = text.strip_prefix("&#") {
         return numeric_reference(number).map(|(c, length)| ([Some(c), None], length + 2));
     }
+    // These are most of them, and the table takes a look-up for each letter.
+    const USUAL: [(&str, char); 3] = [("&amp;", '&'), ("&lt;", '<'), ("&gt;", '>')];
+    if let Some((name, c)) = USUAL.into_iter().find(|(name, _)| text.starts_with(name)) {
+        return Some(([Some(c), None], name.len()));
+    }
     // The table holds every prefix of every name, as the pair (0, 0).
     let prefixes = (2..).map_while(|end| Some((end, NAMED_ENTITIES.get(text.get(1..end)?)?)));
     let (end, &(one, two)) = prefixes.filter(|(_, points)| points.0 != 0).last()?;

@@ -82,36 +82,39 @@ impl Edge {
 
 /// Gathers one document's edges, each file once.
 pub(super) struct Edges {
-    list: Vec<Edge>,
-    /// For each file, where it may be in `list`. It is never cleared: a stale place has another file.
-    places: Vec<u32>,
+    /// The first `count` are the files that it leads to.
+    files: Vec<u32>,
+    count: usize,
+    /// For each file of the site: zero, or [`Self::LINKED`] and its uses.
+    uses: Vec<u8>,
 }
 
 impl Edges {
+    const LINKED: u8 = 1 << Uses::BITS;
+
     pub(super) fn new(files: usize) -> Self {
-        Self { list: Vec::new(), places: vec![0; files] }
+        Self { files: vec![0; files + 1], count: 0, uses: vec![0; files] }
     }
 
+    /// It has no branch, since the processor cannot predict whether the file is new.
     #[inline]
     pub(super) fn add(&mut self, file: FileId, uses: Uses) {
-        let place = &mut self.places[file.index()];
-        match self.list.get_mut(*place as usize) {
-            Some(edge) if edge.file() == file => edge.0 |= u32::from(uses.0),
-            _ => {
-                *place = self.list.len() as u32;
-                self.list.push(Edge::new(file, uses));
-            }
-        }
+        let known = &mut self.uses[file.index()];
+        self.files[self.count] = file.index() as u32;
+        self.count += usize::from(*known == 0);
+        *known |= Self::LINKED | uses.0;
     }
 
     pub(super) fn has(&self, file: FileId) -> bool {
-        self.list.get(self.places[file.index()] as usize).is_some_and(|edge| edge.file() == file)
+        self.uses[file.index()] != 0
     }
 
     pub(super) fn take(&mut self) -> Box<[Edge]> {
-        let edges = self.list.as_slice().into();
-        self.list.clear();
-        edges
+        let edge = |&file: &u32| {
+            let uses = std::mem::take(&mut self.uses[file as usize]) & !Self::LINKED;
+            Edge::new(FileId::from_index(file as usize), Uses(uses))
+        };
+        self.files[..std::mem::take(&mut self.count)].iter().map(edge).collect()
     }
 }
 

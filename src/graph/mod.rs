@@ -229,15 +229,16 @@ impl<K: Send + Sync> Graph<K> {
         let (anchors, slots) = (&self.anchors, Mutex::new(&mut self.nodes));
         let workers = Workers::new(deployment);
         let in_a_row = (jobs.len() / 256).clamp(1, JOBS_IN_A_ROW);
-        jobs.into_par_iter().with_max_len(in_a_row).for_each_init(
-            || workers.lend(),
-            |lent, job| {
-                let node = job.run(deployment, anchors, inspector, lent.worker());
+        jobs.into_par_iter().chunks(in_a_row).with_max_len(1).for_each(|jobs| {
+            let mut lent = workers.lend();
+            let run = |job: Job| job.run(deployment, anchors, inspector, lent.worker());
+            let nodes: Vec<_> = jobs.into_iter().map(run).inspect(|_| progress.advance()).collect();
+            let mut slots = slots.lock().unwrap_or_else(PoisonError::into_inner);
+            for node in nodes {
                 let slot = node.document.slot(deployment);
-                slots.lock().unwrap_or_else(PoisonError::into_inner)[slot] = Some(node);
-                progress.advance();
-            },
-        );
+                slots[slot] = Some(node);
+            }
+        });
     }
 
     /// Looks for the unconfirmed anchors again, now that all pages are scanned. What stays is missing.

@@ -48,6 +48,9 @@ impl Format {
             ("markdown", Format::Markdown),
             ("mdx", Format::Markdown),
         ];
+        if name.ends_with(b".html") {
+            return Self::Html;
+        }
         let Some(dot) = name.iter().rposition(|&byte| byte == b'.') else { return Self::Other };
         let extension = &name[dot + 1..];
         let known = EXTENSIONS.iter().find(|row| extension.eq_ignore_ascii_case(row.0.as_bytes()));

@@ -1,6 +1,6 @@
 //! The real file system.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ impl DiskWithout {
 
 /// What a walk met, kept until the visitor takes it.
 enum Met {
-    Entry(usize, OsString, Kind),
+    Entry(usize, Box<OsStr>, Kind),
     Unreadable(PathBuf, String),
 }
 
@@ -66,7 +66,7 @@ fn list(folder: &Path, depth: usize, without: &DiskWithout, room: &AtomicUsize) 
     let met = entries.filter_map(|entry| match entry {
         Ok(entry) => Some(Met::Entry(
             depth + entry.depth(),
-            entry.file_name().to_owned(),
+            entry.file_name().into(),
             if without.is_submodule(entry.path()) { Kind::Opaque } else { kind_of(&entry)? },
         )),
         Err(error) => {
@@ -85,7 +85,7 @@ fn list(folder: &Path, depth: usize, without: &DiskWithout, room: &AtomicUsize) 
     }
     let below = folders.into_par_iter().flat_map_iter(|met| {
         let content = match &met {
-            Met::Entry(_, name, _) => list(&folder.join(name), depth + 1, without, room),
+            Met::Entry(_, name, _) => list(&folder.join(&**name), depth + 1, without, room),
             Met::Unreadable(..) => Vec::new(),
         };
         [vec![met]].into_iter().chain(content)
@@ -111,7 +111,7 @@ fn walk(folder: &Path, without: &DiskWithout, visitor: &mut dyn Visitor) {
     for met in list(folder, 0, without, &room).into_iter().flatten() {
         match met {
             Met::Entry(depth, ..) if depth > skips_below => {}
-            Met::Entry(depth, name, kind) => match visitor.entry(depth, &name, kind) {
+            Met::Entry(depth, name, kind) => match visitor.entry(depth, name, kind) {
                 Step::Continue => skips_below = usize::MAX,
                 Step::SkipFolder => skips_below = depth,
                 Step::Stop => return,

@@ -56,11 +56,11 @@ impl Lister<'_> {
         &self.listing.folders[id.index()]
     }
 
-    fn add_child(&mut self, parent: FolderId, name: &OsStr, entry: Entry) {
-        self.listing.folders[parent.index()].children.push(Child { name: name.into(), entry });
+    fn add_child(&mut self, parent: FolderId, name: Box<OsStr>, entry: Entry) {
+        self.listing.folders[parent.index()].children.push(Child { name, entry });
     }
 
-    fn add_file(&mut self, parent: FolderId, name: &OsStr, link_target: Option<PathBuf>) {
+    fn add_file(&mut self, parent: FolderId, name: Box<OsStr>, link_target: Option<PathBuf>) {
         let id = FileId(self.listing.files.len() as u32);
         self.listing.files.push(File {
             folder: parent,
@@ -75,20 +75,20 @@ impl Lister<'_> {
     fn enter(&mut self, parent: FolderId, name: &OsStr, real: PathBuf, linked: bool) -> bool {
         let linked = linked || self.folder(parent).behind_symlink;
         if linked && let Some(&above) = self.open.iter().find(|&&id| self.folder(id).real == real) {
-            self.add_child(parent, name, Entry::Folder(above));
+            self.add_child(parent, name.into(), Entry::Folder(above));
             return false;
         }
         let id = FolderId(self.listing.folders.len() as u32);
         let path = [&self.folder(parent).path, name.as_encoded_bytes(), b"/"].concat();
         self.listing.folders.push(Folder::new(path, real, linked));
-        self.add_child(parent, name, Entry::Folder(id));
+        self.add_child(parent, name.into(), Entry::Folder(id));
         self.open.push(id);
         true
     }
 
     fn follow(&mut self, parent: FolderId, name: &OsStr) {
         match self.storage.follow(&self.folder(parent).real.join(name)) {
-            Some((real, Kind::File)) => self.add_file(parent, name, Some(real)),
+            Some((real, Kind::File)) => self.add_file(parent, name.into(), Some(real)),
             Some((real, Kind::Folder)) => {
                 let routes = self.routes.entry(real.clone()).or_default();
                 *routes += 1;
@@ -101,14 +101,14 @@ impl Lister<'_> {
                     self.walk(&real);
                 }
             }
-            Some((_, Kind::Opaque)) => self.add_child(parent, name, Entry::Opaque),
+            Some((_, Kind::Opaque)) => self.add_child(parent, name.into(), Entry::Opaque),
             Some((_, Kind::Symlink)) | None => {}
         }
     }
 }
 
 impl Visitor for Lister<'_> {
-    fn entry(&mut self, depth: usize, name: &OsStr, kind: Kind) -> Step {
+    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: Kind) -> Step {
         if self.listing.files.len() + self.listing.folders.len() > limits::SITE_ENTRIES {
             let limit = grouped(limits::SITE_ENTRIES);
             let cause = format!("the site has more than the limit of {limit} files and folders");
@@ -117,12 +117,12 @@ impl Visitor for Lister<'_> {
         self.open.truncate(self.walk_depth + depth);
         let (None, Some(&parent)) = (&self.refusal, self.open.last()) else { return Step::Stop };
         match kind {
-            _ if name == ".git" => return Step::SkipFolder,
+            _ if &*name == ".git" => return Step::SkipFolder,
             Kind::File => self.add_file(parent, name, None),
             Kind::Opaque => self.add_child(parent, name, Entry::Opaque),
-            Kind::Symlink => self.follow(parent, name),
+            Kind::Symlink => self.follow(parent, &name),
             Kind::Folder => {
-                if !self.enter(parent, name, self.folder(parent).real.join(name), false) {
+                if !self.enter(parent, &name, self.folder(parent).real.join(&*name), false) {
                     return Step::SkipFolder;
                 }
             }

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
@@ -32,6 +33,8 @@ pub(crate) struct Overlay {
     base: Arc<dyn Storage>,
     /// Each file's patches in order, by the path that it has in `base`. Clones share them.
     patches: Arc<RwLock<HashMap<PathBuf, Vec<Patch>>>>,
+    /// Spares the threads of a plain check a lock for each file.
+    was_patched: Arc<AtomicBool>,
     /// A file or folder of `base`, and where it is shown instead.
     moved: Option<(PathBuf, PathBuf)>,
 }
@@ -43,7 +46,7 @@ pub(crate) fn relocated(path: &Path, from: &Path, to: &Path) -> Option<PathBuf> 
 
 impl Overlay {
     pub(crate) fn new(base: Arc<dyn Storage>) -> Self {
-        Self { base, patches: Arc::default(), moved: None }
+        Self { base, patches: Arc::default(), was_patched: Arc::default(), moved: None }
     }
 
     /// The same edits, over another storage.
@@ -57,6 +60,7 @@ impl Overlay {
     }
 
     pub(crate) fn push(&self, path: &Path, patch: Patch) {
+        self.was_patched.store(true, Ordering::Release);
         self.patches
             .write()
             .unwrap_or_else(PoisonError::into_inner)
@@ -129,9 +133,7 @@ impl Storage for Overlay {
     }
 
     fn read_in(&self, folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {
-        let is_unchanged = self.moved.is_none()
-            && self.patches.read().unwrap_or_else(PoisonError::into_inner).is_empty();
-        if is_unchanged {
+        if self.moved.is_none() && !self.was_patched.load(Ordering::Acquire) {
             self.base.read_in(folder, name, buffer)
         } else {
             self.read(&folder.join(name), &mut buffer.bytes)
@@ -155,9 +157,9 @@ struct Mover<'a> {
 }
 
 impl Visitor for Mover<'_> {
-    fn entry(&mut self, depth: usize, name: &OsStr, kind: Kind) -> Step {
+    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: Kind) -> Step {
         self.open.truncate(depth);
-        let Some(path) = self.open.last().map(|parent| parent.join(name)) else {
+        let Some(path) = self.open.last().map(|parent| parent.join(&*name)) else {
             return Step::Stop;
         };
         let node = match kind {

@@ -52,7 +52,7 @@ impl<C> Snapshot<C> {
                 open.pop();
                 continue;
             };
-            match (visitor.entry(depth, name, node.kind()), node) {
+            match (visitor.entry(depth, name.as_os_str().into(), node.kind()), node) {
                 (Step::Stop, _) => return,
                 (Step::Continue, Node::Folder) => {
                     let inner = children(path.join(name));

@@ -26,7 +26,7 @@ pub(crate) enum Step {
 
 pub(crate) trait Visitor {
     /// The folder's own children have depth 1.
-    fn entry(&mut self, depth: usize, name: &OsStr, kind: Kind) -> Step;
+    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: Kind) -> Step;
     fn unreadable(&mut self, path: &Path, cause: String);
 }
 

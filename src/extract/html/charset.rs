@@ -11,6 +11,10 @@ use crate::extract::encoding::{declared, parameter};
 const PRESCAN_BYTES: usize = 1024;
 
 pub(in crate::extract) fn meta_charset(bytes: &[u8]) -> Option<&'static Encoding> {
+    // Redirect pages come by the thousand, and name none.
+    if bytes.len() <= PRESCAN_BYTES && !may_say_charset(bytes) {
+        return None;
+    }
     for piece in pieces(bytes) {
         let Piece::Start(tag) = piece else { continue };
         match tag.element {
@@ -26,6 +30,13 @@ pub(in crate::extract) fn meta_charset(bytes: &[u8]) -> Option<&'static Encoding
         }
     }
     None
+}
+
+/// Without an early exit, the compiler tests many places at once.
+fn may_say_charset(bytes: &[u8]) -> bool {
+    let is = |byte: u8, letter: u8| byte | 0x20 == letter;
+    let words = bytes.array_windows();
+    words.fold(false, |any, &[c, h, _, _, _, _, t]| any | is(c, b'c') & is(h, b'h') & is(t, b't'))
 }
 
 fn named_in(bytes: &[u8], meta: &Tag) -> Option<&'static Encoding> {

@@ -19,9 +19,8 @@ pub(super) fn script<'a>(
     namespace: Namespace,
     tag_name: usize,
 ) -> Option<Value<'a>> {
-    let runs = runs(page, namespace, tag_name, tag::script_end);
     let is_code = |run: &Value<'_>| !matches!(run.text.trim_ascii(), "" | "//" | "/*" | "*/");
-    let mut code = runs.into_iter().filter(is_code);
+    let mut code = runs(page, namespace, tag_name, tag::script_end).filter(is_code);
     code.next().filter(|_| code.next().is_none())
 }
 
@@ -30,13 +29,21 @@ fn runs<'a>(
     page: &Collector<'a>,
     namespace: Namespace,
     tag_name: usize,
-    raw_text_end: impl Fn(&[u8], usize) -> usize,
-) -> Vec<Value<'a>> {
+    raw_text_end: fn(&[u8], usize) -> usize,
+) -> impl Iterator<Item = Value<'a>> + use<'a> {
     let (document, bytes) = (page.document, page.document.as_bytes());
-    let Some(tag) = tag::read_each(bytes, tag_name, |_| {}) else { return Vec::new() };
-    if namespace == Namespace::Html && !page.is_xml {
-        return vec![Value::plain(document, tag.end..raw_text_end(bytes, tag.end))];
-    }
+    let (in_html, in_xml) = match tag::read_each(bytes, tag_name, |_| {}) {
+        None => (None, Vec::new()),
+        Some(tag) if namespace == Namespace::Html && !page.is_xml => {
+            (Some(Value::plain(document, tag.end..raw_text_end(bytes, tag.end))), Vec::new())
+        }
+        Some(tag) => (None, runs_in_xml(document, &tag)),
+    };
+    in_html.into_iter().chain(in_xml)
+}
+
+fn runs_in_xml<'a>(document: &'a str, tag: &tag::Tag) -> Vec<Value<'a>> {
+    let bytes = document.as_bytes();
     let mut runs = Vec::new();
     let mut next = Some(tag.end).filter(|_| !tag.self_closing);
     while let Some(text) = next {
