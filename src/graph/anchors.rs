@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
-use hashbrown::HashTable;
 use rayon::prelude::*;
 
+use super::anchor_set::AnchorSet;
 use super::wanted::{Presence, Wanted, hash, lenient_hash};
 use super::{Ask, Destination, Document, Loader, Opened, look_up, open};
 use crate::Failure;
@@ -37,7 +37,7 @@ struct Extras {
 }
 
 pub(super) struct Page {
-    anchors: HashTable<u64>,
+    anchors: AnchorSet,
     extras: Option<Box<Extras>>,
     /// The anchors that GitHub gives to a generator's page, read when a link first needs them.
     on_github: OnceLock<Box<[u64]>>,
@@ -46,7 +46,7 @@ pub(super) struct Page {
 impl Page {
     #[inline(always)]
     fn holds(&self, anchor: u64) -> bool {
-        self.anchors.find(anchor, |&known| known == anchor).is_some()
+        self.anchors.contains(anchor)
     }
 
     #[inline(always)]
@@ -64,11 +64,9 @@ impl Page {
 
     /// Those of the `wanted` that it has. The smaller set is the one that is walked.
     fn among(&self, wanted: &HashSet<u64>) -> Vec<u64> {
-        match wanted.len() < self.anchors.len() {
+        match wanted.len() < self.anchors.room() {
             true => wanted.iter().copied().filter(|&anchor| self.holds(anchor)).collect(),
-            false => {
-                self.anchors.iter().copied().filter(|anchor| wanted.contains(anchor)).collect()
-            }
+            false => self.anchors.iter().filter(|anchor| wanted.contains(anchor)).collect(),
         }
     }
 
@@ -97,8 +95,8 @@ impl Page {
 
     pub(super) fn offers_the_same_as(&self, other: &Self) -> bool {
         self.extras == other.extras
-            && self.anchors.len() == other.anchors.len()
-            && self.anchors.iter().all(|&anchor| other.holds(anchor))
+            && self.anchors.iter().count() == other.anchors.iter().count()
+            && self.anchors.iter().all(|anchor| other.holds(anchor))
     }
 }
 
@@ -127,21 +125,12 @@ impl Anchors {
                 .markdown
                 .as_ref()
                 .is_some_and(|renderers| renderers.has_lenient_anchors(file));
-        let mut anchors = HashTable::with_capacity(found.anchors.len());
-        let mut insert =
-            |anchor: u64| match anchors.entry(anchor, |&known| known == anchor, |&known| known) {
-                hashbrown::hash_table::Entry::Vacant(place) => {
-                    place.insert(anchor).get() == &anchor
-                }
-                hashbrown::hash_table::Entry::Occupied(_) => false,
-            };
-        for anchor in found.anchors.iter().map(|anchor| hash(anchor)) {
-            if !insert(anchor) && self.notes_repeats {
-                extras.repeated.insert(anchor);
-            }
-        }
-        for anchor in found.anchors.iter().filter(|_| is_lenient) {
-            insert(lenient_hash(anchor));
+        let hashes = found.anchors.iter().map(|anchor| hash(anchor));
+        let mut anchors = AnchorSet::new(hashes, |anchor| {
+            extras.repeated.extend(self.notes_repeats.then_some(anchor))
+        });
+        if is_lenient {
+            anchors.add(found.anchors.iter().map(|anchor| lenient_hash(anchor)));
         }
         extras.failure =
             found.unread.clone().map(|cause| Failure::new(deployment.label(file), cause).into());
@@ -223,7 +212,7 @@ impl Anchors {
             page.unwrap_or_else(|failure| {
                 let extras = Extras { failure: Some(failure.into()), ..Extras::default() };
                 Page {
-                    anchors: HashTable::new(),
+                    anchors: AnchorSet::default(),
                     extras: Some(extras.into()),
                     on_github: OnceLock::new(),
                 }
@@ -245,9 +234,7 @@ impl Anchors {
     /// Adds anchors that the page has only once its scripts have run.
     pub(crate) fn add(&mut self, page: FileId, names: &[String]) {
         let Some(Page { anchors, .. }) = self.pages[page.index()].get_mut() else { return };
-        for anchor in names.iter().map(|name| hash(name)) {
-            anchors.entry(anchor, |&known| known == anchor, |&known| known).or_insert(anchor);
-        }
+        anchors.add(names.iter().map(|name| hash(name)));
     }
 
     /// The page, and then each that instant refreshes lead to, as far as a browser would go.

@@ -3,6 +3,7 @@
 //! The graph keeps what, not where. An [`Inspector`] sees each document while it is open, and
 //! the few that turn out to have a bad link are opened again.
 
+mod anchor_set;
 mod anchors;
 mod cache;
 mod document;
