@@ -13,7 +13,8 @@ jobs:
           - { os: ubuntu-latest, target: x86_64-unknown-linux-musl, tags: --compatibility manylinux2014 musllinux_1_2 }
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl, tags: --compatibility manylinux2014 musllinux_1_2 }
           - { os: macos-latest, target: aarch64-apple-darwin, tags: "" }
-          - { os: macos-latest, target: x86_64-apple-darwin, tags: "" }
+          # Training runs the program, and this one is not for the runner's processor.
+          - { os: macos-latest, target: x86_64-apple-darwin, tags: "", untrained: true }
           - { os: windows-latest, target: x86_64-pc-windows-msvc, tags: "" }
     runs-on: ${{ matrix.os }}
     defaults:
@@ -22,19 +23,24 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       TAGS: ${{ matrix.tags }}
+      UNTRAINED: ${{ matrix.untrained }}
     steps:
       - uses: actions/checkout@v4
       - name: Check that the tag is the version
         run: grep -qx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y musl-tools
-      - run: rustup update stable && rustup target add "$TARGET"
+      - run: rustup update stable && rustup target add "$TARGET" && rustup component add llvm-tools
       - name: Build the wheel and the archive
         run: |
           read -r -a tags <<<"$TAGS"
-          pipx run maturin build --profile dist --strip --target "$TARGET" --out dist "${tags[@]}"
           program=linkproof
           if [ "$RUNNER_OS" = Windows ]; then program=linkproof.exe; fi
+          build=(pipx run maturin build --profile dist --strip --target "$TARGET" --out dist "${tags[@]}")
+          if [ -z "$UNTRAINED" ]; then
+            build=(python scripts/build_trained.py "target/$TARGET/dist/$program" "${build[@]}")
+          fi
+          "${build[@]}"
           tar -czf "dist/linkproof-$TARGET.tar.gz" LICENSE-APACHE LICENSE-MIT -C "target/$TARGET/dist" "$program"
       - uses: actions/upload-artifact@v4
         with:
