@@ -21,7 +21,11 @@ def find_profdata() -> str:
     libraries = Path(run("rustc", "--print", "target-libdir", cwd=REPOSITORY).stdout.strip())
     name = "llvm-profdata"
     found = shutil.which(name, path=libraries.parent / "bin") or shutil.which(name)
-    return found or sys.exit(f"{name} is missing: run `rustup component add llvm-tools`")
+    # Another version would fail only after the first build.
+    major = run("rustc", "-vV", cwd=REPOSITORY).stdout.split("LLVM version: ")[1].split(".")[0]
+    if found and f"version {major}." in run(found, "merge", "--version", cwd=REPOSITORY).stdout:
+        return found
+    sys.exit(f"{name} {major} is missing: run `rustup component add llvm-tools`")
 
 
 def build(command: list[str], flag: str) -> None:

@@ -83,6 +83,8 @@ mod tests {
         assert_eq!(chosen(b"<meta charset=cp1250>", Some(KOI8_R)), KOI8_R);
         assert_eq!(chosen(b"\xef\xbb\xbf<meta charset=cp1250>", Some(KOI8_R)), UTF_8);
         assert_eq!(chosen(b"<meta charset=utf-16>", None), UTF_8);
+        let old_style = b"<META HTTP-EQUIV=Content-Type CONTENT='text/html; CHARSET=KOI8-R'>";
+        assert_eq!(chosen(old_style, None), KOI8_R);
     }
 
     #[test]

@@ -153,6 +153,7 @@ mod tests {
     #[test]
     fn each_syntax_has_its_own_escapes() {
         assert_eq!(spelled("a&amp;b&#x80;?c&copy=1", Syntax::Markup), "a&b€?c&copy=1");
+        assert_eq!(spelled("&gt;&lt&ltimes;&gt=", Syntax::Markup), "><⋉&gt=");
         assert_eq!(spelled(r"\61 b\ &amp;", Syntax::Css), "ab &amp;");
         assert_eq!(spelled(r"\/\u00e9", Syntax::Json), "/é");
         assert_eq!(spelled(r"\x41\u{1F600}\ud83d\ude00\'\.", Syntax::Js), "A😀😀'.");

@@ -234,6 +234,7 @@ impl<K: Send + Sync> Graph<K> {
             let mut lent = workers.lend();
             let run = |job: Job| job.run(deployment, anchors, inspector, lent.worker());
             let nodes: Vec<_> = jobs.into_iter().map(run).inspect(|_| progress.advance()).collect();
+            // One lock for the whole run, since threads that take turns at it slow each other down.
             let mut slots = slots.lock().unwrap_or_else(PoisonError::into_inner);
             for node in nodes {
                 let slot = node.document.slot(deployment);

@@ -19,7 +19,7 @@ pub(super) struct Worker<N> {
     pub memory: Memory<N>,
 }
 
-/// Rayon starts afresh for each run of jobs that a thread steals, so idle workers wait here.
+/// Workers wait here between one run of jobs and the next.
 pub(super) struct Workers<N> {
     files: usize,
     idle: Mutex<Vec<Worker<N>>>,
