@@ -112,13 +112,11 @@ impl<K: Send + Sync> Graph<K> {
         let has_import_maps = self
             .nodes()
             .any(|node| node.settings.as_ref().is_some_and(|page| !page.import_map.is_empty()));
-        let job = |(&file, loaded_by): (&FileId, &Vec<(FileId, super::Edge)>)| {
+        let job = |(&file, _): (&FileId, _)| {
             let node = self.node(file)?;
-            let includer =
-                loaded_by.iter().find(|(loader, edge)| edge.is(Uses::INCLUDE) && *loader != file);
-            let document = includer.map_or(node.document, |&(page, _)| {
-                Document::File(file, part_format(deployment, page))
-            });
+            let includer = includer(file, loads);
+            let document = includer
+                .map_or(node.document, |page| Document::File(file, part_format(deployment, page)));
             let depends = includer.is_some()
                 || node.depends.on_loaders
                 || node.depends.on_import_maps && has_import_maps;
@@ -172,9 +170,7 @@ impl<K: Send + Sync> Graph<K> {
                 if !is_new {
                     continue;
                 }
-                let is_included = loads
-                    .get(&by)
-                    .is_some_and(|loaders| loaders.iter().any(|(_, edge)| edge.is(Uses::INCLUDE)));
+                let is_included = includer(by, loads).is_some();
                 match node.document {
                     Document::File(_, Format::Script | Format::Css) => pending.push(by),
                     _ if is_included && is_part => pending.push(by),
@@ -189,6 +185,12 @@ impl<K: Send + Sync> Graph<K> {
         loaders.sort_unstable();
         loaders.into()
     }
+}
+
+/// A file that includes `file`. A page that only includes itself is still a page.
+fn includer(file: FileId, loads: &Loads) -> Option<FileId> {
+    let mut loaded_by = loads.get(&file)?.iter();
+    loaded_by.find(|(by, edge)| edge.is(Uses::INCLUDE) && *by != file).map(|&(by, _)| by)
 }
 
 /// A module can import these too.
