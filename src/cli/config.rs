@@ -85,6 +85,10 @@ impl Config {
         for path in single.into_iter().flatten().chain(&mut config.sources).chain(mounts) {
             *path = folder.join(&*path);
         }
+        // `root = ""` is the config's folder, which has no name if it is the current one.
+        if config.root.as_deref() == Some(Path::new("")) {
+            config.root = Some(".".into());
+        }
         config.browser.start_from(folder);
         Ok(Self { path: Some(path), ..config })
     }

@@ -34,6 +34,19 @@ fn the_first_released_config_and_baseline_open_whole_however_they_are_saved() {
 }
 
 #[test]
+fn an_empty_root_is_the_folder_of_the_config_wherever_the_program_runs() {
+    let project = Project::new(&[
+        ("linkproof.toml", "root = ''"),
+        ("index.html", "<a href=void>"),
+        ("blog/index.html", ""),
+    ]);
+    for folder in ["", "blog"] {
+        let mut command = project.linkproof("--format json");
+        Run::of(command.current_dir(project.path(folder))).exits(1).finds(&["missing-target void"]);
+    }
+}
+
+#[test]
 fn flags_beat_the_config() {
     let project = Project::new(&[
         ("linkproof.toml", "root = 'absent'\nhost = 's3'\n[rules]\nmissing-target = 'off'"),
