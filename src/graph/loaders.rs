@@ -112,9 +112,9 @@ impl<K: Send + Sync> Graph<K> {
         let has_import_maps = self
             .nodes()
             .any(|node| node.settings.as_ref().is_some_and(|page| !page.import_map.is_empty()));
-        let job = |(&file, _): (&FileId, _)| {
+        let job = |(&file, loaded_by): (&FileId, &Vec<(FileId, super::Edge)>)| {
             let node = self.node(file)?;
-            let includer = includer(file, loads);
+            let includer = includer(file, loaded_by);
             let document = includer
                 .map_or(node.document, |page| Document::File(file, part_format(deployment, page)));
             let depends = includer.is_some()
@@ -170,7 +170,7 @@ impl<K: Send + Sync> Graph<K> {
                 if !is_new {
                     continue;
                 }
-                let is_included = includer(by, loads).is_some();
+                let is_included = loads.get(&by).and_then(|above| includer(by, above)).is_some();
                 match node.document {
                     Document::File(_, Format::Script | Format::Css) => pending.push(by),
                     _ if is_included && is_part => pending.push(by),
@@ -188,9 +188,8 @@ impl<K: Send + Sync> Graph<K> {
 }
 
 /// A file that includes `file`. A page that only includes itself is still a page.
-fn includer(file: FileId, loads: &Loads) -> Option<FileId> {
-    let mut loaded_by = loads.get(&file)?.iter();
-    loaded_by.find(|(by, edge)| edge.is(Uses::INCLUDE) && *by != file).map(|&(by, _)| by)
+fn includer(file: FileId, loaded_by: &[(FileId, super::Edge)]) -> Option<FileId> {
+    loaded_by.iter().find(|(by, edge)| edge.is(Uses::INCLUDE) && *by != file).map(|&(by, _)| by)
 }
 
 /// A module can import these too.
