@@ -84,10 +84,10 @@ impl Config {
         let mounts = config.mount.iter_mut().map(|mount| &mut mount.folder);
         for path in single.into_iter().flatten().chain(&mut config.sources).chain(mounts) {
             *path = folder.join(&*path);
-        }
-        // `root = ""` is the config's folder, which has no name if it is the current one.
-        if config.root.as_deref() == Some(Path::new("")) {
-            config.root = Some(".".into());
+            // `""` is the config's folder, which has no name if it is the current one.
+            if path.as_os_str().is_empty() {
+                path.push(".");
+            }
         }
         config.browser.start_from(folder);
         Ok(Self { path: Some(path), ..config })

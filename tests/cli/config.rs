@@ -34,9 +34,9 @@ fn the_first_released_config_and_baseline_open_whole_however_they_are_saved() {
 }
 
 #[test]
-fn an_empty_root_is_the_folder_of_the_config_wherever_the_program_runs() {
+fn an_empty_path_is_the_folder_of_the_config_wherever_the_program_runs() {
     let project = Project::new(&[
-        ("linkproof.toml", "root = ''"),
+        ("linkproof.toml", "root = ''\nsources = ['']\npublished = ''"),
         ("index.html", "<a href=void>"),
         ("blog/index.html", ""),
     ]);
