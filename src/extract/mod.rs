@@ -1,5 +1,6 @@
 //! A file's text to its links, anchors and base, with byte spans.
 
+pub(crate) mod config;
 mod css;
 pub(crate) mod data;
 mod encoding;

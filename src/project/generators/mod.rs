@@ -1,16 +1,15 @@
 //! The generators: how to recognise each, where it builds, and what its output relies on.
 
-mod config;
 mod files;
 mod setup;
 mod table;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::config::Config;
 pub(crate) use self::files::Files;
 pub(crate) use self::setup::{Setup, set_up_in};
 use self::table::GENERATORS;
+pub(crate) use crate::extract::config::Config;
 use crate::model::paths;
 
 /// Where a project keeps a site beside its code.
