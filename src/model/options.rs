@@ -9,6 +9,9 @@ use crate::{Rule, Severity};
 #[non_exhaustive]
 pub struct Options {
     pub(crate) root: PathBuf,
+    /// A folder of the project, where the checkout and not the user chose `root`: the config's folder,
+    /// or the one in which the site was searched for. See `site::boundary`.
+    pub(crate) project_folder: Option<PathBuf>,
     pub(crate) base_url: Option<String>,
     pub(crate) host: Option<String>,
     pub(crate) encoding: Option<String>,
@@ -32,6 +35,7 @@ impl Options {
     pub fn new(root: impl Into<PathBuf>) -> Self {
         Self {
             root: root.into(),
+            project_folder: None,
             base_url: None,
             host: None,
             encoding: None,

@@ -5,6 +5,7 @@
 //! the site's root: it starts with `/`, and a folder's ends with `/`.
 
 pub(crate) mod atomic;
+pub(crate) mod boundary;
 mod disk;
 mod fold;
 mod folder;
