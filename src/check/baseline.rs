@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Check;
 use crate::extract::data;
-use crate::model::wording::{count, grouped};
-use crate::model::{Diagnosis, Format, readable};
+use crate::model::{Diagnosis, Format, Notice, readable};
 use crate::project::Deployment;
 use crate::resolve::{Base, BaseUrl, Target};
 use crate::site::atomic;
@@ -129,11 +128,8 @@ impl Baseline {
 
     /// Records the report's findings, and marks them so. Entries that the check does not cover stay.
     pub(crate) fn update(&self, check: &Check<'_>, report: &mut Report) -> Result<(), Error> {
-        let name = self.path.display();
         if !report.failures.is_empty() {
-            report
-                .notices
-                .push(format!("{name} is left as it was, since not everything could be checked"));
+            report.notices.push(Notice::BaselineNotUpdated { path: self.path.clone() });
             return Ok(());
         }
         let kept = self.entries.iter().filter(|entry| !entry.is_covered_by(check)).cloned();
@@ -144,9 +140,8 @@ impl Baseline {
         atomic::write(&self.path, updated.text().as_bytes())
             .map_err(|error| Error::in_file(&self.path, error))?;
         report.findings.iter_mut().for_each(|finding| finding.is_in_baseline = true);
-        report
-            .notices
-            .push(format!("recorded {} in {name}", count(report.findings.len(), "finding")));
+        let findings = report.findings.len();
+        report.notices.push(Notice::BaselineRecorded { path: self.path.clone(), findings });
         Ok(())
     }
 
@@ -197,8 +192,10 @@ impl Baseline {
         let mut found: foldhash::HashSet<_> = entries_of(report, check).collect();
         let renamed = self.renamed_entries(check, report);
         if !renamed.is_empty() {
-            let entries = count(renamed.len(), "finding");
-            report.notices.push(format!("{} has {entries} under a name that this commit changes; run --update-baseline and add the file", self.path.display()));
+            report.notices.push(Notice::BaselineHasOldNames {
+                path: self.path.clone(),
+                findings: renamed.len(),
+            });
         }
         found.extend(renamed.into_iter().map(|(old, _)| old));
         let stale: Vec<_> = self
@@ -209,14 +206,17 @@ impl Baseline {
         if stale.is_empty() || !report.failures.is_empty() {
             return;
         }
-        report.notices.push(format!(
-            "{}: {} of its entries no longer occur; --update-baseline removes them",
-            self.path.display(),
-            grouped(stale.len()),
-        ));
+        report.notices.push(Notice::BaselineHasStaleEntries {
+            path: self.path.clone(),
+            entries: stale.len(),
+        });
         let shown = stale.iter().take(STALE_ENTRIES_SHOWN);
         report.notices.extend(shown.map(|Entry { file, rule, target }| {
-            format!("no longer occurs: {file}: {rule} {target}")
+            Notice::StaleBaselineEntry {
+                file: file.clone(),
+                rule: rule.clone(),
+                target: target.clone(),
+            }
         }));
     }
 }

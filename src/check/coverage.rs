@@ -3,100 +3,92 @@
 use std::collections::BTreeMap;
 
 use super::Check;
-use crate::model::wording::{count, grouped, listed};
-use crate::model::{Clue, Problem};
+use crate::model::{Clue, LikelySetting, Notice, Problem};
+use crate::project::Deployment;
 use crate::site::Format;
 use crate::{Report, Severity};
 
+const TEMPLATE: &str = "template";
+
 /// Kinds of file that can hold links and that a server or a generator must run first.
-const UNREAD_KINDS: [(&str, &[&str]); 3] = [
+const KINDS_THAT_ARE_RUN: [(&str, &[&str]); 3] = [
     ("PHP file", &["php", "phtml"]),
     ("server page", &["asp", "aspx", "jsp", "cfm", "cshtml"]),
-    ("template", &["njk", "liquid", "hbs", "ejs", "erb", "twig", "jinja", "j2", "pug"]),
+    (TEMPLATE, &["njk", "liquid", "hbs", "ejs", "erb", "twig", "jinja", "j2", "pug"]),
 ];
 
-pub(super) fn unread_files(check: &Check<'_>) -> Option<String> {
+/// Counts the files that can hold links and that this kind of check does not read.
+pub(super) fn unchecked_files(check: &Check<'_>) -> Option<Notice> {
     let Check { deployment, graph, .. } = check;
-    let (site, mut kinds) = (deployment.site(), BTreeMap::<_, usize>::new());
     if deployment.is_markdown_only || !deployment.scope.is_whole_site() {
         return None;
     }
+    let site = deployment.site();
+    let mut markdown = 0;
+    let mut others = BTreeMap::new();
     for file in site.files().filter(|&file| graph.node(file).is_none()) {
-        let extension = site.name(file).rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-        let is_kind = |(_, known): &&(_, &[&str])| {
-            known.iter().any(|known| extension.eq_ignore_ascii_case(known.as_bytes()))
+        let counter = match site.format(file) {
+            Format::Markdown => &mut markdown,
+            Format::Other => match kind_that_is_run(site.name(file)) {
+                Some(kind) => others.entry(kind).or_default(),
+                None => continue,
+            },
+            _ if deployment.is_served_as_written(file) => continue,
+            _ => others.entry(TEMPLATE).or_default(),
         };
-        let kind = match site.format(file) {
-            Format::Markdown => Some("Markdown file"),
-            Format::Other => UNREAD_KINDS.iter().find(is_kind).map(|kind| kind.0),
-            _ => (!deployment.is_served_as_written(file)).then_some("template"),
-        };
-        if let Some(kind) = kind.filter(|_| deployment.scope.includes_path(site, &site.path(file)))
-        {
-            *kinds.entry(kind).or_default() += 1;
+        if deployment.scope.includes_path(site, &site.path(file)) {
+            *counter += 1;
         }
     }
-    if let Some(parts) = Some(check.template_parts.len()).filter(|&parts| parts > 0) {
-        *kinds.entry("template").or_default() += parts;
-    }
-    let ways = [
-        kinds.contains_key("Markdown file").then_some("--markdown checks Markdown"),
-        kinds
-            .keys()
-            .any(|kind| *kind != "Markdown file")
-            .then_some("to cover what a server or generator runs, check its output"),
-    ];
-    let kinds: Vec<_> = kinds.into_iter().map(|(kind, files)| count(files, kind)).collect();
-    let ways = Vec::from_iter(ways.into_iter().flatten()).join("; ");
-    (!kinds.is_empty()).then(|| format!("the links in {} were not checked; {ways}", listed(&kinds)))
+    *others.entry(TEMPLATE).or_default() += check.template_parts.len();
+    let others: Vec<_> = others.into_iter().filter(|&(_, files)| files > 0).collect();
+    (markdown > 0 || !others.is_empty()).then_some(Notice::UncheckedFiles { markdown, others })
 }
 
-/// `ignored` of the site's `own` links to itself were skipped whatever was wrong with them.
-pub(super) fn broad_ignores(ignored: usize, own: usize) -> Option<String> {
-    (ignored * 2 > own && ignored >= 3).then(|| {
-        format!(
-            "ignores skip {} of the site's {} to itself; is a glob too broad?",
-            grouped(ignored),
-            count(own, "link")
-        )
-    })
+fn kind_that_is_run(name: &[u8]) -> Option<&'static str> {
+    let extension = name.rsplit(|&byte| byte == b'.').next()?;
+    let (kind, _) = KINDS_THAT_ARE_RUN.iter().find(|(_, extensions)| {
+        extensions.iter().any(|known| extension.eq_ignore_ascii_case(known.as_bytes()))
+    })?;
+    Some(kind)
 }
 
-/// The flag under which most of the errors would vanish, if there is one.
-pub(super) fn likely_setting(check: &Check<'_>, report: &Report) -> Option<String> {
-    let flag = |problem: &Problem| match (problem, problem.clues()) {
-        (_, [Clue::SubPath(prefix), ..]) => {
-            Some(format!("if the site is served under {prefix}: pass `--base-url {prefix}`"))
+/// Warns if ignores skip most of the site's links to itself, as a mistyped glob would.
+pub(super) fn broad_ignores(ignored: usize, own_links: usize) -> Option<Notice> {
+    (ignored * 2 > own_links && ignored >= 3).then_some(Notice::BroadIgnores { ignored, own_links })
+}
+
+/// Names the setting under which most of the errors would vanish, if there is one.
+pub(super) fn likely_setting(deployment: &Deployment, report: &Report) -> Option<Notice> {
+    let mut errors = 0;
+    let mut by_setting = BTreeMap::<_, usize>::new();
+    for finding in &report.findings {
+        if finding.severity != Severity::Error || finding.is_in_baseline {
+            continue;
         }
-        (_, [Clue::CleanUrls(_), ..]) => Some(
-            "if the server answers /page with page.html: pass `--clean-urls`, or name the `--host`"
-                .to_owned(),
-        ),
-        (Problem::NoIndex { other_index: Some(name), .. }, _) => Some(format!(
-            "if the server takes {name} for an index page: pass `--index index.html --index {name}`"
-        )),
-        (Problem::LacksPrefix { .. }, _)
-            if !check.deployment.base_url_given && !check.deployment.is_markdown_only =>
-        {
-            Some("if the site is served at the root of its domain: pass `--base-url /`".to_owned())
-        }
-        (Problem::Undecodable { .. }, _) => {
-            Some("if the server declares the pages' charset: pass it with `--encoding`".to_owned())
-        }
-        _ => None,
-    };
-    let (mut errors, mut by_flag) = (0, BTreeMap::<_, usize>::new());
-    for finding in report
-        .findings
-        .iter()
-        .filter(|finding| finding.severity == Severity::Error && !finding.is_in_baseline)
-    {
         errors += 1;
-        flag(&finding.diagnosis.problem)
-            .into_iter()
-            .for_each(|flag| *by_flag.entry(flag).or_default() += 1);
+        if let Some(setting) = setting_that_explains(deployment, &finding.diagnosis.problem) {
+            *by_setting.entry(setting).or_default() += 1;
+        }
     }
-    let (flag, mended) =
-        by_flag.into_iter().find(|&(_, mended)| mended >= 2 && mended * 2 > errors)?;
-    Some(format!("{} of {} would vanish {flag}", grouped(mended), count(errors, "error")))
+    let (setting, explained) =
+        by_setting.into_iter().find(|&(_, explained)| explained >= 2 && explained * 2 > errors)?;
+    Some(Notice::LikelySetting { setting, explained, errors })
+}
+
+fn setting_that_explains(deployment: &Deployment, problem: &Problem) -> Option<LikelySetting> {
+    match (problem, problem.clues()) {
+        (_, [Clue::SubPath(prefix), ..]) => Some(LikelySetting::SubPath(prefix.clone())),
+        (_, [Clue::CleanUrls(_), ..]) => Some(LikelySetting::CleanUrls),
+        (Problem::NoIndex { other_index: Some(name), .. }, _) => {
+            Some(LikelySetting::IndexPage(name.clone()))
+        }
+        (Problem::LacksPrefix { .. }, _)
+            if !deployment.base_url_given && !deployment.is_markdown_only =>
+        {
+            Some(LikelySetting::DomainRoot)
+        }
+        (Problem::Undecodable { .. }, _) => Some(LikelySetting::Encoding),
+        _ => None,
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::HashMap;
 
-use crate::model::{Ignore, readable};
+use crate::model::{Ignore, Notice, readable};
 use crate::project::Globs;
 use crate::resolve::{BaseUrl, Target, encode_path};
 use crate::{Error, Rule};
@@ -134,9 +134,9 @@ impl Ignores {
         covers
     }
 
-    pub(super) fn notices(&self) -> impl Iterator<Item = String> {
+    pub(super) fn notices(&self) -> impl Iterator<Item = Notice> {
         let unused = self.list.iter().zip(&self.used).filter(|(_, used)| !used.load(Relaxed));
-        unused.map(|(ignore, _)| format!("the ignore `{}` matches no link", ignore.target))
+        unused.map(|(ignore, _)| Notice::UnusedIgnore { target: ignore.target.clone() })
     }
 }
 

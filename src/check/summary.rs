@@ -8,12 +8,9 @@ use rayon::prelude::*;
 
 use super::{Check, coverage, files};
 use crate::extract::Reader;
-use crate::model::wording::count;
-use crate::model::{paths, readable};
+use crate::model::{Notice, paths, readable};
 use crate::project::{Deployment, Server};
 use crate::{Failure, Report};
-
-const SCRIPTS_NAMED: usize = 5;
 
 /// The report of a deployment before anything is checked.
 pub(crate) fn empty_report(deployment: &Deployment) -> Report {
@@ -62,7 +59,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
             placed.unread_script.iter().map(|cause| (node.document.label(deployment), cause)),
         );
         report.failures.extend_from_slice(&placed.failures);
-        placed.unjudged.iter().for_each(|reason| *unjudged.entry(reason).or_default() += 1);
+        placed.unjudged.iter().for_each(|&reason| *unjudged.entry(reason).or_default() += 1);
         lists.extend(placed.findings.first().map(|first| (first.file(), &placed.findings)));
     }
     files::check(check, &mut report);
@@ -80,36 +77,23 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         files.then_with(|| (a.line(), a.column()).cmp(&(b.line(), b.column())))
     });
 
-    report.notices.extend(unjudged.into_iter().map(|(reason, links)| {
-        format!(
-            "{} {reason} can be judged only after a build; check the built site too",
-            count(links, "link")
-        )
-    }));
+    report
+        .notices
+        .extend(unjudged.into_iter().map(|(reason, links)| Notice::NeedsBuild { links, reason }));
     if excused > 0 {
-        report.notices.push(format!(
-            "passed {} that the generator itself leaves dead, and that no visitor misses",
-            count(excused, "link")
-        ));
+        report.notices.push(Notice::GeneratorsDeadLinks { links: excused });
     }
     unread_scripts.sort_unstable();
-    let shown = unread_scripts.iter().take(SCRIPTS_NAMED);
     report.notices.extend(
-        shown.map(|(file, cause)| {
-            format!("{file}: the links of a script were not checked: {cause}")
-        }),
+        unread_scripts
+            .into_iter()
+            .map(|(file, cause)| Notice::UnreadScript { file, cause: cause.clone() }),
     );
-    if let Some(more) = unread_scripts.len().checked_sub(SCRIPTS_NAMED).filter(|&more| more > 0) {
-        report.notices.push(format!(
-            "{} could not be read either; --browser runs them",
-            count(more, "more script")
-        ));
-    }
-    report.notices.extend(coverage::unread_files(check));
+    report.notices.extend(coverage::unchecked_files(check));
     report
         .notices
         .extend(coverage::broad_ignores(ignored_own, report.counts.links - report.counts.external));
-    let likely_setting = coverage::likely_setting(check, &report);
+    let likely_setting = coverage::likely_setting(deployment, &report);
     report.notices.splice(..0, likely_setting);
     if deployment.scope.is_whole_site() {
         report.notices.extend(setup.filter.ignores.notices());

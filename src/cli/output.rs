@@ -108,7 +108,7 @@ fn notices_of_report(settings: &Settings, view: &View<'_>, discovery: Option<&St
         if !inferred.is_empty() {
             console::note(&format!("inferred {}", inferred.join("; ")));
         }
-        report.notices.iter().for_each(|notice| console::note(notice));
+        report.notices.iter().for_each(|notice| console::note(&notice.to_string()));
     }
     for failure in &report.failures {
         console::error(&view.describe(failure, &view.current));

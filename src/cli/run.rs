@@ -10,8 +10,7 @@ use super::settings::{Edits, Settings};
 use crate::check::{Check, Setup};
 use crate::edit::moving::{self, Move};
 use crate::edit::{self, Changes, Policy};
-use crate::model::wording::count;
-use crate::model::{Prober, paths};
+use crate::model::{Notice, Prober, paths};
 use crate::report::Format;
 use crate::site::{self, Disk};
 use crate::{Error, Report, project, sources};
@@ -70,9 +69,7 @@ pub(super) fn once(
                     .paths()
                     .filter(|_| failures.is_empty())
                     .map(|path| paths::relative(path, &current));
-                report.notices.extend(written.map(|path| {
-                    format!("{path} is fixed in the working tree, and needs `git add`")
-                }));
+                report.notices.extend(written.map(|file| Notice::FixNotStaged { file }));
             } else if !mended.is_empty() {
                 check.browse_again(&Bar::new(settings.quiet));
                 report = traced(&check);
@@ -82,7 +79,7 @@ pub(super) fn once(
                 .generator
                 .filter(|generator| generator.hydrates && !mended.is_empty())
             {
-                report.notices.push(format!("{} draws its pages again from a bundle, so the fixes need a rebuild to take effect", generator.name));
+                report.notices.push(Notice::FixNeedsRebuild { generator: generator.name });
             }
             report.failures.extend(failures);
             fixed = Some(mended);
@@ -127,11 +124,11 @@ pub(super) fn moving(
     let mut report = moved.report()?;
     if settings.edits == Edits::Write {
         moved.write()?;
-        let (links, files) =
-            (count(moved.links, "link"), count(moved.draft.paths().count(), "file"));
-        report
-            .notices
-            .insert(0, format!("moved {from} to {to}; rewrote {links}, and changed {files}"));
+        let files = moved.draft.paths().count();
+        report.notices.insert(
+            0,
+            Notice::Moved { from: from.to_string(), to: to.to_string(), links: moved.links, files },
+        );
     }
     set_aside_accepted(&mut report);
     let patch = (settings.edits == Edits::Print)
@@ -152,10 +149,7 @@ pub(super) fn finish(
     let own_files =
         settings.config.iter().chain(setup.filter.baseline.as_ref().map(|baseline| &baseline.path));
     for path in own_files.filter(|path| settings.options.staged && site::is_unstaged(path)) {
-        report.notices.push(format!(
-            "{} is used as it is on disk, which is not what is staged",
-            path.display()
-        ));
+        report.notices.push(Notice::NotAsStaged { path: path.clone() });
     }
     match &setup.filter.baseline {
         Some(baseline) if settings.update_baseline => baseline.update(check, report)?,

@@ -11,7 +11,7 @@ use super::config::Config;
 use super::values::{Level, Network, RuleName};
 use crate::check::Baseline;
 use crate::edit::moving::Move;
-use crate::model::{self, Levels, Safety, paths};
+use crate::model::{self, Levels, Notice, Safety, paths};
 use crate::project::discover;
 use crate::report::Format;
 use crate::{Error, Options};
@@ -31,7 +31,7 @@ pub(super) struct Settings {
     pub config: Option<PathBuf>,
     /// How the site's folder was found, if it was not named.
     pub discovery: Option<String>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
     pub network: Network,
     pub browser: BrowserTable,
 
@@ -72,13 +72,10 @@ impl Settings {
         let ignored = [
             (
                 config.update_baseline,
-                "`update-baseline` in the config is ignored, as it would accept every new fault; pass --update-baseline",
+                Notice::FlagOnlyKey { key: "update-baseline", danger: "accept every new fault" },
             ),
-            (
-                args.published.is_some() && !reads_published,
-                "--published is ignored, as it needs a check of the whole built site",
-            ),
-            (args.flavor.is_some() && !markdown, "--flavor is ignored without --markdown"),
+            (args.published.is_some() && !reads_published, Notice::PublishedNeedsWholeSite),
+            (args.flavor.is_some() && !markdown, Notice::FlavorNeedsMarkdown),
         ];
         let options = Options {
             base_url: args.base_url.or(config.base_url),
@@ -126,7 +123,7 @@ impl Settings {
             options,
             config: config.path,
             discovery,
-            notices: ignored.iter().filter(|it| it.0).map(|it| it.1.to_owned()).collect(),
+            notices: ignored.into_iter().filter(|it| it.0).map(|it| it.1).collect(),
             network: Network {
                 enabled: args.external || config.external.enabled && rename.is_none(),
                 ..config.external

@@ -10,8 +10,7 @@ use rayon::prelude::*;
 
 use super::draft::{self, Draft, Rewritten};
 use crate::check::Check;
-use crate::model::wording::count;
-use crate::model::{Edit, Fix, Safety, paths};
+use crate::model::{Edit, Fix, Notice, Safety, paths};
 use crate::site::Disk;
 use crate::{Error, Failure, Finding, Report, Rule};
 
@@ -32,7 +31,7 @@ pub(crate) struct Mending {
     /// Each finding that the draft mends, and the files that do so, its source first.
     fixed: Vec<(Finding, Vec<PathBuf>)>,
     /// Why fixes were left out.
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 /// A link that keeps its identity through edits.
@@ -54,8 +53,7 @@ pub(crate) fn mend(check: &mut Check<'_>, policy: &Policy<'_>) -> Result<Mending
         let files = rewrite_all(check, policy, &mut fixes, &mut left);
         if files.is_empty() {
             if untraced > 0 {
-                let links = count(untraced, "link");
-                mending.notices.push(format!("left {links} that could be mended in the built site, as the source is not certain or must not be edited"));
+                mending.notices.push(Notice::NotFixedInSources { links: untraced });
             }
             break;
         }
@@ -81,11 +79,10 @@ pub(crate) fn mend(check: &mut Check<'_>, policy: &Policy<'_>) -> Result<Mending
         check.refresh(&changed)?;
     }
     let current = paths::current_folder();
-    mending.notices.extend(
-        left.iter().map(|(path, reason)| {
-            format!("{}: not fixed: {reason}", paths::relative(path, &current))
-        }),
-    );
+    mending.notices.extend(left.iter().map(|(path, reason)| Notice::NotFixed {
+        file: paths::relative(path, &current),
+        reason: reason.to_string(),
+    }));
     Ok(mending)
 }
 

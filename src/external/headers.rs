@@ -7,11 +7,12 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use url::{Origin, Url};
 
 use crate::Error;
+use crate::model::Notice;
 
 #[derive(Default)]
 pub(crate) struct Headers {
     by_origin: HashMap<Origin, HeaderMap>,
-    pub(super) notices: Vec<String>,
+    pub(super) notices: Vec<Notice>,
 }
 
 impl Headers {
@@ -31,9 +32,10 @@ impl Headers {
                     .map_err(|_| fail(format!("`{name}` is no header name")))?;
                 // Messages leave the variable out, in case the secret itself was written there.
                 let Some(value) = environment(variable).filter(|value| !value.is_empty()) else {
-                    headers.notices.push(format!(
-                        "{name} is not sent to {host}: its environment variable is not set"
-                    ));
+                    headers.notices.push(Notice::HeaderNotSent {
+                        header: name.to_string(),
+                        host: host.to_string(),
+                    });
                     continue;
                 };
                 let mut value = HeaderValue::try_from(value.trim())

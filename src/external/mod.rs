@@ -26,7 +26,7 @@ use self::answer::{Answer, Page, pages};
 use self::cache::Cache;
 use self::client::Client;
 pub(crate) use self::headers::Headers;
-use crate::model::{Probe, Prober, Probes, Progress, interrupt};
+use crate::model::{Notice, Probe, Prober, Probes, Progress, interrupt};
 
 /// If this many hosts are tried and none answers, this machine is taken to be offline.
 const HOSTS_FOR_OFFLINE: usize = 3;
@@ -66,7 +66,7 @@ pub(crate) struct Internet {
 #[derive(Default)]
 struct Memory {
     probes: Probes,
-    notices: Vec<String>,
+    notices: Vec<Notice>,
 }
 
 impl Internet {
@@ -178,7 +178,7 @@ impl Prober for Internet {
             self.cache.as_ref().map(|(path, max_age)| Cache::read(path, *max_age)).transpose();
         let mut cache = stored
             .unwrap_or_else(|damage| {
-                notices.push(format!("{damage}; it is rebuilt"));
+                notices.push(Notice::CacheRebuilt { damage: damage.to_string() });
                 None
             })
             .unwrap_or_default();
@@ -205,7 +205,7 @@ impl Prober for Internet {
         if let Some((path, _)) = &self.cache
             && let Err(error) = cache.write(path)
         {
-            notices.push(format!("{}: cannot write the cache: {error}", path.display()));
+            notices.push(Notice::CacheNotWritten { path: path.clone(), cause: error.to_string() });
         }
         for (page, answer) in answers? {
             fresh.extend(page.links.iter().map(|link| (link.as_str().into(), answer.probe(link))));
@@ -214,7 +214,7 @@ impl Prober for Internet {
         Ok(probes.clone())
     }
 
-    fn notices(&self) -> Vec<String> {
+    fn notices(&self) -> Vec<Notice> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner).notices.clone()
     }
 }

@@ -24,7 +24,7 @@ pub(crate) use self::rules::file::RuleFile;
 use self::server::Server;
 use self::setup::Setup;
 use crate::Error;
-use crate::model::limits;
+use crate::model::{Notice, limits};
 use crate::resolve::BaseUrl;
 use crate::site::{FileId, Site};
 
@@ -34,7 +34,7 @@ pub(crate) struct Host {
     /// It stands in for a Markdown renderer, which flags for hosts do not change.
     is_renderer: bool,
     pub rule_files: Vec<RuleFile>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 impl Host {
@@ -45,7 +45,9 @@ impl Host {
         let server = (name.provider().load)(&mut setup)?;
         let unread = setup.unread(providers::files_with_rules());
         let Setup { rule_files, mut notices, .. } = setup;
-        notices.extend(unread.iter().map(|file| format!("the host `{name}` does not read {file}")));
+        notices.extend(
+            unread.iter().map(|&file| Notice::UnreadHostFile { host: name.to_string(), file }),
+        );
         Ok(Self { name, server, is_renderer: false, rule_files, notices })
     }
 

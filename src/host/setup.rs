@@ -8,7 +8,7 @@ use super::rules::set::Rules;
 use super::server::Server;
 use crate::Error;
 use crate::extract::data;
-use crate::model::paths;
+use crate::model::{Notice, paths};
 use crate::resolve::BaseUrl;
 use crate::site::{Kind, Site};
 
@@ -51,7 +51,7 @@ pub(super) struct Setup<'a> {
     pub site: &'a Site,
     pub base_url: &'a BaseUrl,
     pub rule_files: Vec<RuleFile>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 impl<'a> Setup<'a> {
@@ -97,7 +97,7 @@ impl<'a> Setup<'a> {
         let above = nearest(site, REDIRECTS).filter(|nearest| *nearest != root.join(REDIRECTS));
         let misplaced = inside.map(|file| site.label(file)).min();
         if let Some(label) = misplaced.or(above.map(|above| paths::relative(&above, root))) {
-            self.notices.push(format!("{label} is not read: it counts only in the site's root"));
+            self.notices.push(Notice::MisplacedHostFile { file: label });
         }
     }
 

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::Notice;
+
 pub(crate) trait Progress: Sync {
     /// Work on `total` items begins. `unit` is their name in the plural.
     fn begin(&self, _unit: &'static str, _total: usize) {}
@@ -36,5 +38,5 @@ pub(crate) trait Prober: Sync {
     /// A URL that is left out of the answer was skipped. The error says why none could be asked.
     fn probe(&self, urls: Vec<Arc<str>>, progress: &dyn Progress) -> Result<Probes, String>;
 
-    fn notices(&self) -> Vec<String>;
+    fn notices(&self) -> Vec<Notice>;
 }

@@ -10,6 +10,7 @@ mod hooks;
 #[cfg(any(feature = "browser", feature = "external"))]
 pub(crate) mod interrupt;
 pub(crate) mod limits;
+mod notice;
 mod options;
 pub(crate) mod paths;
 pub(crate) mod place;
@@ -29,6 +30,7 @@ pub(crate) use self::fix::{Edit, Fix, Safety, Suggestion};
 pub(crate) use self::format::{Format, PAGE_EXTENSIONS, Parser, Syntax};
 pub(crate) use self::group::Group;
 pub(crate) use self::hooks::{Probe, Prober, Probes, Progress};
+pub(crate) use self::notice::{LikelySetting, Notice};
 pub use self::options::Options;
 pub(crate) use self::options::{Ignore, Mount};
 pub(crate) use self::problem::{

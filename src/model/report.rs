@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::Notice;
 use super::place::Position;
 use crate::{Failure, Finding, Severity};
 
@@ -27,7 +28,7 @@ pub struct Report {
     pub(crate) host: String,
     /// Each setting that was inferred, with its evidence.
     pub(crate) inferred: Vec<String>,
-    pub(crate) notices: Vec<String>,
+    pub(crate) notices: Vec<Notice>,
     pub(crate) counts: Counts,
     /// How many HTML pages went to html5ever for each reason; `None` is the scanner.
     pub(crate) readers: BTreeMap<Option<&'static str>, usize>,

@@ -9,7 +9,7 @@ use super::markdown::Renderers;
 use super::server::{Numbering, Server};
 use super::{History, Reading, Scope, encoding, mount};
 use crate::host::{Answer, Host, Serving};
-use crate::model::is_own_report;
+use crate::model::{Notice, is_own_report};
 use crate::resolve::{BaseUrl, Target};
 use crate::site::{self, Disk, FileId, Format, Site};
 use crate::{Error, Options};
@@ -38,7 +38,7 @@ pub(crate) struct Deployment {
     history: OnceLock<History>,
     /// For each inferred setting, its value and why.
     pub evidence: Vec<String>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 impl Deployment {

@@ -2,6 +2,7 @@
 
 use super::server::Server;
 use super::{Deployment, format_when_named};
+use crate::model::Notice;
 use crate::site::{FileId, Format, Site};
 use crate::{Error, Options};
 
@@ -61,7 +62,7 @@ impl Deployment {
     }
 
     /// A notice for each kind of file that was named, and whose links this run does not read.
-    fn unread_named_files(&self, files: &[FileId]) -> Vec<String> {
+    fn unread_named_files(&self, files: &[FileId]) -> Vec<Notice> {
         let site = self.site();
         let first = |is_wanted: &dyn Fn(Format) -> bool| {
             let mut named = files.iter().filter(|&&file| self.scope.is_named(file));
@@ -74,14 +75,8 @@ impl Deployment {
             format == Format::Other || self.is_markdown_only && format != Format::Markdown
         });
         let notices = [
-            markdown.map(|file| {
-                format!(
-                    "Markdown such as {file} is not read beside pages; check it in a run of its own"
-                )
-            }),
-            other.map(|file| {
-                format!("files such as {file} are named, but their links are not read")
-            }),
+            markdown.map(|example| Notice::MarkdownBesidePages { example }),
+            other.map(|example| Notice::NamedButUnread { example }),
         ];
         notices.into_iter().flatten().collect()
     }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::Globs;
-use crate::model::{paths, readable};
+use crate::model::{Notice, paths, readable};
 use crate::site::{Entry, FileId, Folder, Format, Site};
 use crate::{Error, Options};
 
@@ -89,10 +89,10 @@ impl Scope {
             && self.excludes.matching_file(&readable(&site_path[1..])).is_empty()
     }
 
-    pub(super) fn package_notices(&self) -> impl Iterator<Item = String> {
-        self.package_folders.iter().map(|path| {
-            format!("{} holds installed packages: its pages are targets only", readable(&path[1..]))
-        })
+    pub(super) fn package_notices(&self) -> impl Iterator<Item = Notice> {
+        self.package_folders
+            .iter()
+            .map(|path| Notice::InstalledPackages { folder: readable(&path[1..]).into_owned() })
     }
 
     /// A notice for each of the `excludes` that matches none of the `files`.
@@ -101,7 +101,7 @@ impl Scope {
         site: &Site,
         files: &[FileId],
         excludes: &[String],
-    ) -> Vec<String> {
+    ) -> Vec<Notice> {
         let mut idle: Vec<_> = excludes.iter().map(Some).collect();
         for &file in files.iter().filter(|_| !excludes.is_empty()) {
             self.excludes
@@ -109,8 +109,9 @@ impl Scope {
                 .into_iter()
                 .for_each(|number| idle[number] = None);
         }
-        let notice =
-            |glob| format!("the exclude `{glob}` matches no page; paths start at the site's root");
-        idle.into_iter().flatten().map(notice).collect()
+        idle.into_iter()
+            .flatten()
+            .map(|glob| Notice::UnusedExclude { glob: glob.clone() })
+            .collect()
     }
 }

@@ -86,7 +86,7 @@ fn closing(view: &View<'_>, causes: usize) -> String {
     }
     let notices = &view.report.notices;
     for notice in notices.iter().take(NOTICES_SHOWN) {
-        text += &format!("\nNote: {}\n", code(notice));
+        text += &format!("\nNote: {}\n", code(&notice.to_string()));
     }
     if notices.len() > NOTICES_SHOWN {
         text +=

@@ -12,8 +12,7 @@ use crate::check::Check;
 use crate::diagnose::Fault;
 use crate::extract::{self, Link, Parser};
 use crate::model::place::{Locator, at_line};
-use crate::model::wording::count;
-use crate::model::{Origin, Written, paths};
+use crate::model::{Notice, Origin, Written, paths};
 use crate::project::{Deployment, Server};
 use crate::resolve::{BaseUrl, Href, Target, decode_path, is_web};
 use crate::site::{Format, read_within_limit};
@@ -134,10 +133,11 @@ impl List {
         report.counts.ignored += findings.ignored;
         report.findings.extend(findings.list);
         if own < self.links.len() {
-            let skipped = count(self.links.len() - own, "URL");
-            report
-                .notices
-                .push(format!("{}: skipped {skipped} outside {base_url}", self.path.display()));
+            report.notices.push(Notice::PublishedElsewhere {
+                list: self.path.clone(),
+                urls: self.links.len() - own,
+                base_url: base_url.to_string(),
+            });
         }
     }
 }

@@ -26,8 +26,7 @@ use super::Setup;
 use super::place::Placed;
 use crate::diagnose::{self, Diagnoser};
 use crate::graph::{Document, Graph, Presence, open};
-use crate::model::wording::count;
-use crate::model::{Origin, Probes, Progress};
+use crate::model::{Notice, Origin, Probes, Progress};
 use crate::project::{Deployment, Globs};
 use crate::site::{Buffer, FileId};
 use crate::{Failure, Report, Rule};
@@ -44,7 +43,7 @@ pub(crate) struct Browsing {
 pub(crate) struct Rendered {
     pages: BTreeMap<FileId, Review>,
     failures: Vec<Failure>,
-    notices: Vec<String>,
+    notices: Vec<Notice>,
     /// What other sites said of the links that scripts add.
     probes: Probes,
 }
@@ -110,14 +109,13 @@ impl Rendered {
             }
         }
         if !unmatched.is_empty() {
-            let pages = count(unmatched.len(), "page");
-            self.notices.push(format!("the browser skipped {pages} outside `[browser] pages`"));
+            self.notices.push(Notice::BrowserSkippedUnlisted { pages: unmatched.len() });
         }
         if let Some(example) = unserved.first() {
-            self.notices.push(format!(
-                "the browser skipped {} that the host does not serve as written, such as {example}",
-                count(unserved.len(), "page")
-            ));
+            self.notices.push(Notice::BrowserSkippedUnserved {
+                pages: unserved.len(),
+                example: example.clone(),
+            });
         }
         chosen.into_iter().unzip()
     }
@@ -156,10 +154,10 @@ impl Rendered {
         let refused = self.pages.values_mut().flat_map(|page| std::mem::take(&mut page.refused));
         let origins = BTreeSet::from_iter(refused);
         if let Some(example) = origins.first() {
-            self.notices.push(format!(
-                "the browser was kept from {}, such as {example}, so what that would load or draw is not checked; --mount can serve a copy",
-                count(origins.len(), "other site")
-            ));
+            self.notices.push(Notice::BrowserKeptFromSites {
+                sites: origins.len(),
+                example: example.clone(),
+            });
         }
     }
 

@@ -207,7 +207,7 @@ fn only_chosen_pages_with_a_script_are_loaded_and_notices_say_what_is_left_out()
         &["shop/*"],
         &[("/shop/cart.html", "", &[("https://cdn.example/pay.js", Purpose::Script, Maker::Page)])],
     );
-    let has_notice = |words| report.notices.iter().any(|notice| notice.contains(words));
+    let has_notice = |words| report.notices.iter().any(|notice| notice.to_string().contains(words));
     assert!(
         has_notice("skipped 1 page outside") && has_notice("https://cdn.example"),
         "{:?}",

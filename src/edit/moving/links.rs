@@ -9,8 +9,7 @@ use crate::Error;
 use crate::check::{Check, Placed};
 use crate::graph::{Ask, Document, Loader, Node, Opened, Uses, Viewpoint, Viewpoints, open};
 use crate::model::place::Locator;
-use crate::model::wording::count;
-use crate::model::{Edit, Safety};
+use crate::model::{Edit, Notice, Safety};
 use crate::resolve::{Href, split_fragment};
 use crate::site::{Buffer, FileId, segments};
 
@@ -20,7 +19,7 @@ pub(super) struct Rewrites {
     pub edits: Vec<Edit>,
     pub left: Vec<Left>,
     pub refusals: Vec<Error>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
     /// Relative links in a moved file that only a build can judge.
     unjudged: usize,
 }
@@ -70,10 +69,7 @@ pub(super) fn rewrites(
     all.edits.sort_by(|a, b| (&a.file.path, a.span.start).cmp(&(&b.file.path, b.span.start)));
     all.edits.dedup();
     if all.unjudged > 0 {
-        all.notices.push(format!(
-            "left {} in what was moved, which only a build can judge",
-            count(all.unjudged, "relative link")
-        ));
+        all.notices.push(Notice::MoveLeftUnjudgedLinks { links: all.unjudged });
     }
     Ok(all)
 }

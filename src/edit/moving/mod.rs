@@ -20,8 +20,7 @@ use super::draft::{self, Draft};
 use crate::check::{self, Check, public_address};
 use crate::diagnose::Fault;
 use crate::graph::{Document, open};
-use crate::model::wording::count;
-use crate::model::{Edit, Problem, Safety, Suspicion, encode_path, paths};
+use crate::model::{Edit, Notice, Problem, Safety, Suspicion, encode_path, paths};
 use crate::project::{Deployment, History};
 use crate::site::{Buffer, Overlay};
 use crate::{Error, Options, Report};
@@ -41,7 +40,7 @@ pub(crate) struct Moved<'a> {
     /// The files that move, each with its new path.
     pub files: BTreeMap<PathBuf, PathBuf>,
     pub links: usize,
-    notices: Vec<String>,
+    notices: Vec<Notice>,
     left: Vec<Left>,
 }
 
@@ -164,7 +163,7 @@ fn refuse_new_breaks(before: &Check<'_>, after: &Check<'_>) -> Result<(), Error>
 }
 
 /// What keeps the links from other sites working, in the host's syntax. Pages come first.
-fn redirects(relocation: &Relocation<'_>) -> Vec<String> {
+fn redirects(relocation: &Relocation<'_>) -> Vec<Notice> {
     let Relocation { old, new, .. } = relocation;
     let mut files: Vec<_> = relocation
         .moved_files()
@@ -179,12 +178,12 @@ fn redirects(relocation: &Relocation<'_>) -> Vec<String> {
         .map(|(file, moved)| (url(old, file), url(new, moved)))
         .filter(|(from, to)| from != to)
         .collect();
-    let advice = |(from, to): &(String, String)| {
-        format!("for links from other sites to {from}, {}", new.own.host.redirect_advice(from, to))
+    let advice = |(from, to): &(String, String)| Notice::RedirectAdvice {
+        from: from.clone(),
+        advice: new.own.host.redirect_advice(from, to),
     };
     let more = urls.len().checked_sub(REDIRECTS_SHOWN).filter(|&more| more > 0);
-    let more =
-        more.map(|more| format!("{} would need such a redirect too", count(more, "more file")));
+    let more = more.map(|files| Notice::MoreRedirects { files });
     urls.iter().take(REDIRECTS_SHOWN).map(advice).chain(more).collect()
 }
 
@@ -238,10 +237,9 @@ impl Moved<'_> {
             let places_left = named
                 .iter()
                 .map(|finding| format!("{}:{}", finding.file(), finding.line().unwrap_or(1)));
-            report.notices.push(format!(
-                "text that may be a link is left, and a later run will not report it; --unsafe-fixes rewrites it with the move: {}",
-                Vec::from_iter(places_left.take(PLACES_SHOWN)).join(", ")
-            ));
+            report
+                .notices
+                .push(Notice::MoveLeftText { places: places_left.take(PLACES_SHOWN).collect() });
             report.findings.retain(|finding| !places.contains(&place(finding)));
             report.findings.extend(named);
             report.findings.sort_by_cached_key(place);

@@ -17,6 +17,7 @@ use crate::host::rules::set::Rules;
 use crate::host::server::{Quirks, Server};
 use crate::host::setup::{Provider, Setup, nearest, settings_file};
 use crate::host::unpublished::at_top;
+use crate::model::Notice;
 use crate::site::{FileId, Site, split_name};
 
 const SETTINGS: &str = "vercel.json";
@@ -41,9 +42,7 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
             to.role == Role::Rewrite && to.href.starts_with('/') && to.href.ends_with(".html")
         })
     {
-        setup.notices.push(format!(
-            "{SETTINGS}: with `cleanUrls`, write a rewrite's destination without `.html`"
-        ));
+        setup.notices.push(Notice::RewriteToHtml { file: SETTINGS });
     }
     let clean_url = if style.clean { Serve } else { Miss };
     let profile = Profile {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::extract::Link;
+use crate::model::Notice;
 use crate::model::place::Locator;
 
 pub(crate) struct RuleFile {
@@ -63,13 +64,11 @@ impl Remarks {
         path: PathBuf,
         name: &str,
         text: &str,
-    ) -> (RuleFile, Vec<String>) {
+    ) -> (RuleFile, Vec<Notice>) {
         let notices = self.unevaluated.into_iter().map(|(reason, offsets)| {
             let mut locator = Locator::new(text);
-            let lines: Vec<_> =
-                offsets.iter().map(|&at| locator.position(at).line.to_string()).collect();
-            let noun = if lines.len() == 1 { "line" } else { "lines" };
-            format!("{name}, {noun} {}: not applied, as {reason}", lines.join(", "))
+            let lines = offsets.iter().map(|&at| locator.position(at).line).collect();
+            Notice::UnappliedRules { file: name.to_owned(), lines, reason }
         });
         let notices = notices.collect();
         self.links.sort_by_key(|link| link.span.start);

@@ -11,6 +11,7 @@ use super::rule::{Action, Rule};
 use super::set::Rules;
 use super::template::{Parameters, Template};
 use crate::extract::{Link, Role};
+use crate::model::Notice;
 use crate::resolve::{BaseUrl, Href};
 
 /// What a host does with a placeholder in a destination that the pattern lacks.
@@ -132,7 +133,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub(crate) fn finish(self, path: PathBuf) -> (RuleFile, Vec<String>) {
+    pub(crate) fn finish(self, path: PathBuf) -> (RuleFile, Vec<Notice>) {
         let name = path.file_name().unwrap_or_default().display().to_string();
         self.remarks.finish(path, &name, self.text)
     }

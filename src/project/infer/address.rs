@@ -4,6 +4,7 @@ use super::builder::Configured;
 use super::pages::PagesHost;
 use super::sample::Sample;
 use crate::host::HostName;
+use crate::model::Notice;
 use crate::resolve::{BaseUrl, encode_path};
 
 /// A base URL, and the evidence for it.
@@ -24,7 +25,7 @@ pub(super) struct Clues<'a> {
 
 impl Clues<'_> {
     /// `None` for the root of an origin that is not known.
-    pub(super) fn base_url(&self, notices: &mut Vec<String>) -> Option<Address> {
+    pub(super) fn base_url(&self, notices: &mut Vec<Notice>) -> Option<Address> {
         // On a branch the file sets the domain. A workflow takes it from the repository's settings.
         let is_branch = self.pages_host.is_some_and(|it| it.name == HostName::GithubPagesBranch);
         let address = (self.configured_path().map(|address| self.with_origin(address)))
@@ -37,10 +38,11 @@ impl Clues<'_> {
         if let (Some((base_url, _)), Some((domain, source))) = (&address, self.domain())
             && !is_root(base_url)
         {
-            notices.push(format!(
-                "{source} puts the site at {domain}, but it is written for {base_url}; \
-                 if it is served there, pass --base-url {domain}"
-            ));
+            notices.push(Notice::OtherDomain {
+                source: source.to_string(),
+                domain: domain.to_string(),
+                base_url: base_url.to_string(),
+            });
         }
         address.filter(|(base_url, _)| base_url.has_origin() || !is_root(base_url))
     }
@@ -79,7 +81,7 @@ impl Clues<'_> {
     }
 
     /// A custom domain need not show in the repository, so the pages can speak against the remote.
-    fn remote(&self, notices: &mut Vec<String>) -> Option<Address> {
+    fn remote(&self, notices: &mut Vec<Notice>) -> Option<Address> {
         let host = self.pages_host?;
         let remote = host.remote_address.as_ref()?;
         if let Some(home) = self.of_home.as_ref().filter(|it| it.has_origin() && *it != remote) {
@@ -92,10 +94,7 @@ impl Clues<'_> {
             || host.name == HostName::GitlabPages && from_root > 0
             || self.is_generated && from_root > 1;
         if is_written_for_root && !is_root(remote) && !self.sample.uses(remote) {
-            notices.push(format!(
-                "no sampled link is written for the git remote's address, so the site is checked \
-                 at the root of a domain; if it is served at {remote}, pass --base-url {remote}"
-            ));
+            notices.push(Notice::RemoteAddressUnused { remote: remote.to_string() });
             return None;
         }
         Some((remote.clone(), "the git remote".to_owned()))

@@ -15,6 +15,7 @@ use self::sample::Sample;
 use super::Reading;
 use super::generators::{Files, Generator};
 use crate::host::{HostName, configured_hosts};
+use crate::model::Notice;
 use crate::resolve::BaseUrl;
 use crate::site::{FileId, Site};
 use crate::{Error, Options};
@@ -29,7 +30,7 @@ pub(crate) struct Inferred {
     pub generator: Option<&'static Generator>,
     /// For each inferred setting, its value and why.
     pub evidence: Vec<String>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 pub(crate) fn infer(
@@ -88,7 +89,7 @@ type KnownHost = (HostName, Option<String>);
 fn infer_host(
     site: &Site,
     place: &Place<'_>,
-    notices: &mut Vec<String>,
+    notices: &mut Vec<Notice>,
 ) -> (Option<KnownHost>, Option<PagesHost>) {
     let configured = configured_hosts(site);
     // Many templates bring an `.htaccess`, wherever the site is then served.
@@ -101,9 +102,8 @@ fn infer_host(
         return (Some((*name, Some(file.to_string()))), None);
     }
     if !configured.is_empty() {
-        let files =
-            Vec::from_iter(configured.iter().map(|(_, file)| file.to_string())).join(" and ");
-        notices.push(format!("{files} name different hosts; choose one with --host"));
+        let files = configured.iter().map(|(_, file)| file.to_string()).collect();
+        notices.push(Notice::SeveralHosts { files });
     }
     (None, None)
 }

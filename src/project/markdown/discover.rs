@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::project::Project;
 use super::{Flavor, docusaurus, jekyll, mdbook, mkdocs, other, vitepress};
-use crate::model::{paths, readable};
+use crate::model::{Notice, paths, readable};
 use crate::project::Server;
 use crate::project::generators::{Config, Files, set_up_in};
 use crate::site::{Folder, Format, Site, segments};
@@ -35,7 +35,7 @@ pub(super) struct Found {
 pub(super) fn in_repository(
     site: &Arc<Site>,
     options: &Options,
-    notices: &mut Vec<String>,
+    notices: &mut Vec<Notice>,
 ) -> Result<Vec<Found>, Error> {
     let chosen = match options.flavor.as_deref() {
         None => None,
@@ -58,7 +58,7 @@ pub(super) fn in_repository(
             Ok(flavors) => found.extend(flavors),
             // Deep in a repository, a config that cannot be read is a template or a test's input.
             Err(error) if segments(&folder.path).count() > 1 => {
-                notices.push(format!("{error}; the Markdown beside it is read as GitHub shows it"));
+                notices.push(Notice::UnreadGeneratorConfig { error: error.to_string() });
             }
             Err(error) => return Err(error),
         }

@@ -29,7 +29,7 @@ pub(crate) use self::start::{FragmentCheck, Start};
 use super::server::Server;
 use crate::extract::markdown::{self, Dialect, Markdown};
 use crate::extract::{Link, Parser};
-use crate::model::{Format, Problem};
+use crate::model::{Format, Notice, Problem};
 use crate::site::{FileId, Site};
 use crate::{Error, Options};
 
@@ -63,7 +63,7 @@ pub(crate) struct Renderers {
     reads_all: bool,
     origins: Origins,
     evidence: Vec<String>,
-    notices: Vec<String>,
+    notices: Vec<Notice>,
 }
 
 impl Renderers {
@@ -94,7 +94,7 @@ impl Renderers {
         &self.evidence
     }
 
-    pub(super) fn notices(&self) -> &[String] {
+    pub(super) fn notices(&self) -> &[Notice] {
         &self.notices
     }
 

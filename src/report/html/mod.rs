@@ -122,7 +122,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         base_url = xml(report.base_url.as_deref().unwrap_or("/")),
         host = xml(&report.host),
         failures = list_items(failures.map(|failure| format!("Not checked: {failure}"))),
-        notices = list_items(report.notices.iter()),
+        notices = list_items(report.notices.iter().map(ToString::to_string)),
         plain_causes = plain_causes(&causes),
     )?;
     write!(out, "<script type=\"application/json\" id=\"data\">")?;

@@ -28,7 +28,7 @@ use crate::host::rules::set::Rules;
 use crate::host::server::{Quirks, Server};
 use crate::host::setup::{Provider, Setup, read};
 use crate::host::unpublished::at_any_depth;
-use crate::model::{encode_path, readable};
+use crate::model::{Notice, encode_path, readable};
 use crate::site::{FileId, Site, fold};
 
 const HTACCESS: &str = ".htaccess";
@@ -107,9 +107,7 @@ impl Apache {
         let path = site.root().join(&label);
         let text = read(site, &site.real_path(file))?;
         if text.trim_end().contains('\r') && !text.contains('\n') {
-            setup.notices.push(format!(
-                "{label} ends its lines with CR alone, so Apache reads it as one line"
-            ));
+            setup.notices.push(Notice::CarriageReturnsOnly { file: label.clone() });
         }
         let Parser { file, mut remarks, first_rule, .. } =
             Parser::parse(site, &self.address, &text, bytes_read);
@@ -126,7 +124,9 @@ impl Apache {
             .filter(|_| folder == "/" && self.address.prefix.is_empty())
         {
             // The rules are written for a sub-path that the check was not told of.
-            setup.notices.push(format!("{label} has `RewriteBase {base}`; if the site is served there, give that with --base-url"));
+            setup
+                .notices
+                .push(Notice::UnknownRewriteBase { file: label.clone(), base: base.to_string() });
             self.address.prefix = base.trim_end_matches('/').to_owned();
         }
         if self.address.prefix.len() + 1 != setup.base_url.prefix().len() {

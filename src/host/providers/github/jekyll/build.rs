@@ -11,6 +11,7 @@ use super::source::{Name, Source};
 use crate::Error;
 use crate::extract::data;
 use crate::host::setup::{Setup, is_file, read};
+use crate::model::Notice;
 use crate::site::Site;
 
 const INDEXES: [&str; 4] = ["index.html", "index.htm", "index.xhtml", "index.xml"];
@@ -50,14 +51,18 @@ impl Build {
         let sources = sources(site, &config);
         let posts = sources.iter().filter(|(_, source)| source.is_post).count();
         let addons = Addons::new(yaml.as_ref(), &gemfile, posts);
-        setup.notices.extend(
-            sources
-                .iter()
-                .filter_map(|(path, source)| Some(format!("{path}: {}", source.notice.as_ref()?))),
-        );
-        setup.notices.extend(addons.unknown_theme.iter().map(|theme| {
-            format!("the theme `{theme}` is not read: links to styles, scripts and fonts under /assets/ pass")
+        setup.notices.extend(sources.iter().filter_map(|(path, source)| {
+            Some(Notice::UnreadFrontMatter {
+                file: path.to_string(),
+                reason: source.notice.clone()?,
+            })
         }));
+        setup.notices.extend(
+            addons
+                .unknown_theme
+                .iter()
+                .map(|theme| Notice::UnreadTheme { theme: theme.to_string() }),
+        );
         let outputs = outputs(&sources, &addons);
         let mut build = Self { config, sources: sources.into_iter().collect(), outputs, addons };
         let readme_option = |key| get(yaml.as_ref(), &["readme_index", key]).and_then(flag);

@@ -1,0 +1,467 @@
+//! What a run tells the user besides its findings. A notice never changes the exit status.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use super::wording::{count, grouped, listed};
+
+/// One remark, with its facts. A `file` is a path as the report shows it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Notice {
+    // Flags and config.
+    FlagOnlyKey {
+        key: &'static str,
+        danger: &'static str,
+    },
+    PublishedNeedsWholeSite,
+    FlavorNeedsMarkdown,
+    NotAsStaged {
+        path: PathBuf,
+    },
+    UnusedExclude {
+        glob: String,
+    },
+    UnusedIgnore {
+        target: String,
+    },
+    BroadIgnores {
+        ignored: usize,
+        own_links: usize,
+    },
+
+    // The site's address and host.
+    LikelySetting {
+        setting: LikelySetting,
+        explained: usize,
+        errors: usize,
+    },
+    OtherDomain {
+        source: String,
+        domain: String,
+        base_url: String,
+    },
+    RemoteAddressUnused {
+        remote: String,
+    },
+    SeveralHosts {
+        files: Vec<String>,
+    },
+
+    // The host's config.
+    UnreadHostFile {
+        host: String,
+        file: &'static str,
+    },
+    MisplacedHostFile {
+        file: String,
+    },
+    UnappliedRules {
+        file: String,
+        lines: Vec<usize>,
+        reason: String,
+    },
+    CarriageReturnsOnly {
+        file: String,
+    },
+    UnknownRewriteBase {
+        file: String,
+        base: String,
+    },
+    RewriteToHtml {
+        file: &'static str,
+    },
+
+    // Generators.
+    UnreadGeneratorConfig {
+        error: String,
+    },
+    UnreadFrontMatter {
+        file: String,
+        reason: String,
+    },
+    UnreadTheme {
+        theme: String,
+    },
+
+    // What the check left out.
+    InstalledPackages {
+        folder: String,
+    },
+    MarkdownBesidePages {
+        example: String,
+    },
+    NamedButUnread {
+        example: String,
+    },
+    UncheckedFiles {
+        markdown: usize,
+        others: Vec<(&'static str, usize)>,
+    },
+    NeedsBuild {
+        links: usize,
+        reason: &'static str,
+    },
+    GeneratorsDeadLinks {
+        links: usize,
+    },
+    UnreadScript {
+        file: String,
+        cause: String,
+    },
+    PublishedElsewhere {
+        list: PathBuf,
+        urls: usize,
+        base_url: String,
+    },
+
+    // The browser.
+    BrowserSkippedUnlisted {
+        pages: usize,
+    },
+    BrowserSkippedUnserved {
+        pages: usize,
+        example: String,
+    },
+    BrowserKeptFromSites {
+        sites: usize,
+        example: String,
+    },
+
+    // Other sites.
+    #[cfg(feature = "external")]
+    HeaderNotSent {
+        header: String,
+        host: String,
+    },
+    #[cfg(feature = "external")]
+    CacheRebuilt {
+        damage: String,
+    },
+    #[cfg(feature = "external")]
+    CacheNotWritten {
+        path: PathBuf,
+        cause: String,
+    },
+
+    // The baseline.
+    BaselineRecorded {
+        path: PathBuf,
+        findings: usize,
+    },
+    BaselineNotUpdated {
+        path: PathBuf,
+    },
+    BaselineHasOldNames {
+        path: PathBuf,
+        findings: usize,
+    },
+    BaselineHasStaleEntries {
+        path: PathBuf,
+        entries: usize,
+    },
+    StaleBaselineEntry {
+        file: String,
+        rule: String,
+        target: String,
+    },
+
+    // Fixes.
+    NotFixed {
+        file: String,
+        reason: String,
+    },
+    NotFixedInSources {
+        links: usize,
+    },
+    FixNotStaged {
+        file: String,
+    },
+    FixNeedsRebuild {
+        generator: &'static str,
+    },
+
+    // Moves.
+    Moved {
+        from: String,
+        to: String,
+        links: usize,
+        files: usize,
+    },
+    MoveLeftUnjudgedLinks {
+        links: usize,
+    },
+    MoveLeftText {
+        places: Vec<String>,
+    },
+    RedirectAdvice {
+        from: String,
+        advice: String,
+    },
+    MoreRedirects {
+        files: usize,
+    },
+}
+
+/// A setting that the user has probably forgotten, since it would explain most of the errors.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum LikelySetting {
+    SubPath(String),
+    DomainRoot,
+    CleanUrls,
+    IndexPage(String),
+    Encoding,
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::FlagOnlyKey { key, danger } => {
+                write!(out, "`{key}` in the config is ignored, as it would {danger}; pass --{key}")
+            }
+            Self::PublishedNeedsWholeSite => {
+                write!(out, "--published is ignored, as it needs a check of the whole built site")
+            }
+            Self::FlavorNeedsMarkdown => write!(out, "--flavor is ignored without --markdown"),
+            Self::NotAsStaged { path } => write!(
+                out,
+                "{} is used as it is on disk, which is not what is staged",
+                path.display()
+            ),
+            Self::UnusedExclude { glob } => {
+                write!(out, "the exclude `{glob}` matches no page; paths start at the site's root")
+            }
+            Self::UnusedIgnore { target } => write!(out, "the ignore `{target}` matches no link"),
+            Self::BroadIgnores { ignored, own_links } => write!(
+                out,
+                "ignores skip {} of the site's {} to itself; is a glob too broad?",
+                grouped(*ignored),
+                count(*own_links, "link")
+            ),
+
+            Self::LikelySetting { setting, explained, errors } => write!(
+                out,
+                "{} of {} would vanish {setting}",
+                grouped(*explained),
+                count(*errors, "error")
+            ),
+            Self::OtherDomain { source, domain, base_url } => write!(
+                out,
+                "{source} puts the site at {domain}, but it is written for {base_url}; \
+                 if it is served there, pass --base-url {domain}"
+            ),
+            Self::RemoteAddressUnused { remote } => write!(
+                out,
+                "no sampled link is written for the git remote's address, so the site is checked \
+                 at the root of a domain; if it is served at {remote}, pass --base-url {remote}"
+            ),
+            Self::SeveralHosts { files } => {
+                write!(out, "{} name different hosts; choose one with --host", files.join(" and "))
+            }
+
+            Self::UnreadHostFile { host, file } => {
+                write!(out, "the host `{host}` does not read {file}")
+            }
+            Self::MisplacedHostFile { file } => {
+                write!(out, "{file} is not read: it counts only in the site's root")
+            }
+            Self::UnappliedRules { file, lines, reason } => {
+                let noun = if lines.len() == 1 { "line" } else { "lines" };
+                let lines: Vec<_> = lines.iter().map(usize::to_string).collect();
+                write!(out, "{file}, {noun} {}: not applied, as {reason}", lines.join(", "))
+            }
+            Self::CarriageReturnsOnly { file } => {
+                write!(out, "{file} ends its lines with CR alone, so Apache reads it as one line")
+            }
+            Self::UnknownRewriteBase { file, base } => write!(
+                out,
+                "{file} has `RewriteBase {base}`; \
+                 if the site is served there, give that with --base-url"
+            ),
+            Self::RewriteToHtml { file } => write!(
+                out,
+                "{file}: with `cleanUrls`, write a rewrite's destination without `.html`"
+            ),
+
+            Self::UnreadGeneratorConfig { error } => {
+                write!(out, "{error}; the Markdown beside it is read as GitHub shows it")
+            }
+            Self::UnreadFrontMatter { file, reason } => write!(out, "{file}: {reason}"),
+            Self::UnreadTheme { theme } => write!(
+                out,
+                "the theme `{theme}` is not read: \
+                 links to styles, scripts and fonts under /assets/ pass"
+            ),
+
+            Self::InstalledPackages { folder } => {
+                write!(out, "{folder} holds installed packages: its pages are targets only")
+            }
+            Self::MarkdownBesidePages { example } => write!(
+                out,
+                "Markdown such as {example} is not read beside pages; check it in a run of its own"
+            ),
+            Self::NamedButUnread { example } => {
+                write!(out, "files such as {example} are named, but their links are not read")
+            }
+            Self::UncheckedFiles { markdown, others } => {
+                write_unchecked_files(out, *markdown, others)
+            }
+            Self::NeedsBuild { links, reason } => write!(
+                out,
+                "{} {reason} can be judged only after a build; check the built site too",
+                count(*links, "link")
+            ),
+            Self::GeneratorsDeadLinks { links } => write!(
+                out,
+                "passed {} that the generator itself leaves dead, and that no visitor misses",
+                count(*links, "link")
+            ),
+            Self::UnreadScript { file, cause } => {
+                write!(out, "{file}: the links of a script were not checked: {cause}")
+            }
+            Self::PublishedElsewhere { list, urls, base_url } => write!(
+                out,
+                "{}: skipped {} outside {base_url}",
+                list.display(),
+                count(*urls, "URL")
+            ),
+
+            Self::BrowserSkippedUnlisted { pages } => write!(
+                out,
+                "the browser skipped {} outside `[browser] pages`",
+                count(*pages, "page")
+            ),
+            Self::BrowserSkippedUnserved { pages, example } => write!(
+                out,
+                "the browser skipped {} that the host does not serve as written, such as {example}",
+                count(*pages, "page")
+            ),
+            Self::BrowserKeptFromSites { sites, example } => write!(
+                out,
+                "the browser was kept from {}, such as {example}, \
+                 so what that would load or draw is not checked; --mount can serve a copy",
+                count(*sites, "other site")
+            ),
+
+            #[cfg(feature = "external")]
+            Self::HeaderNotSent { header, host } => {
+                write!(out, "{header} is not sent to {host}: its environment variable is not set")
+            }
+            #[cfg(feature = "external")]
+            Self::CacheRebuilt { damage } => write!(out, "{damage}; it is rebuilt"),
+            #[cfg(feature = "external")]
+            Self::CacheNotWritten { path, cause } => {
+                write!(out, "{}: cannot write the cache: {cause}", path.display())
+            }
+
+            Self::BaselineRecorded { path, findings } => {
+                write!(out, "recorded {} in {}", count(*findings, "finding"), path.display())
+            }
+            Self::BaselineNotUpdated { path } => write!(
+                out,
+                "{} is left as it was, since not everything could be checked",
+                path.display()
+            ),
+            Self::BaselineHasOldNames { path, findings } => write!(
+                out,
+                "{} has {} under a name that this commit changes; \
+                 run --update-baseline and add the file",
+                path.display(),
+                count(*findings, "finding")
+            ),
+            Self::BaselineHasStaleEntries { path, entries } => write!(
+                out,
+                "{}: {} of its entries no longer occur; --update-baseline removes them",
+                path.display(),
+                grouped(*entries)
+            ),
+            Self::StaleBaselineEntry { file, rule, target } => {
+                write!(out, "no longer occurs: {file}: {rule} {target}")
+            }
+
+            Self::NotFixed { file, reason } => write!(out, "{file}: not fixed: {reason}"),
+            Self::NotFixedInSources { links } => write!(
+                out,
+                "left {} that could be mended in the built site, \
+                 as the source is not certain or must not be edited",
+                count(*links, "link")
+            ),
+            Self::FixNotStaged { file } => {
+                write!(out, "{file} is fixed in the working tree, and needs `git add`")
+            }
+            Self::FixNeedsRebuild { generator } => write!(
+                out,
+                "{generator} draws its pages again from a bundle, \
+                 so the fixes need a rebuild to take effect"
+            ),
+
+            Self::Moved { from, to, links, files } => write!(
+                out,
+                "moved {from} to {to}; rewrote {}, and changed {}",
+                count(*links, "link"),
+                count(*files, "file")
+            ),
+            Self::MoveLeftUnjudgedLinks { links } => write!(
+                out,
+                "left {} in what was moved, which only a build can judge",
+                count(*links, "relative link")
+            ),
+            Self::MoveLeftText { places } => write!(
+                out,
+                "text that may be a link is left, and a later run will not report it; \
+                 --unsafe-fixes rewrites it with the move: {}",
+                places.join(", ")
+            ),
+            Self::RedirectAdvice { from, advice } => {
+                write!(out, "for links from other sites to {from}, {advice}")
+            }
+            Self::MoreRedirects { files } => {
+                write!(out, "{} would need such a redirect too", count(*files, "more file"))
+            }
+        }
+    }
+}
+
+/// `others` has the name of each other kind of file, such as `PHP file`, and how many there are.
+fn write_unchecked_files(
+    out: &mut fmt::Formatter<'_>,
+    markdown: usize,
+    others: &[(&str, usize)],
+) -> fmt::Result {
+    let mut kinds = Vec::new();
+    let mut remedies = Vec::new();
+    if markdown > 0 {
+        kinds.push(count(markdown, "Markdown file"));
+        remedies.push("--markdown checks Markdown");
+    }
+    if !others.is_empty() {
+        kinds.extend(others.iter().map(|&(kind, files)| count(files, kind)));
+        remedies.push("to cover what a server or generator runs, check its output");
+    }
+    write!(out, "the links in {} were not checked; {}", listed(&kinds), remedies.join("; "))
+}
+
+impl fmt::Display for LikelySetting {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::SubPath(prefix) => {
+                write!(out, "if the site is served under {prefix}: pass `--base-url {prefix}`")
+            }
+            Self::DomainRoot => {
+                write!(out, "if the site is served at the root of its domain: pass `--base-url /`")
+            }
+            Self::CleanUrls => write!(
+                out,
+                "if the server answers /page with page.html: \
+                 pass `--clean-urls`, or name the `--host`"
+            ),
+            Self::IndexPage(name) => write!(
+                out,
+                "if the server takes {name} for an index page: \
+                 pass `--index index.html --index {name}`"
+            ),
+            Self::Encoding => {
+                write!(out, "if the server declares the pages' charset: pass it with `--encoding`")
+            }
+        }
+    }
+}
