@@ -20,11 +20,12 @@ mod edit;
 #[cfg(feature = "external")]
 mod external;
 mod extract;
-mod graph;
+
 mod host;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod invariants;
+mod links;
 mod model;
 mod project;
 mod report;

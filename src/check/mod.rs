@@ -4,6 +4,7 @@ mod baseline;
 mod coverage;
 mod files;
 mod filter;
+pub(crate) mod graph;
 mod ignore;
 mod page;
 mod place;
@@ -21,15 +22,16 @@ use rayon::prelude::*;
 
 pub(crate) use self::baseline::Baseline;
 use self::filter::Filter;
-pub(crate) use self::place::Placed;
+pub(crate) use self::place::DocumentReport;
 use self::place::{Evidence, Placer};
 use self::published::Published;
 pub(crate) use self::published::public_address;
 use self::rendered::{Browsing, Rendered};
 pub(crate) use self::summary::empty_report;
+use crate::check::graph::{LinkGraph, ScannedDocument, Uses};
 use crate::diagnose::Diagnoser;
 use crate::extract::Link;
-use crate::graph::{Document, Graph, Node, Opened, Presence, Uses};
+use crate::links::{AnchorPresence, Document, ParsedDocument};
 use crate::model::place::Locator;
 use crate::model::{Diagnosis, Origin, Probe, Prober, Progress, Written};
 use crate::project::{self, Deployment};
@@ -68,8 +70,8 @@ impl<'a> Setup<'a> {
         Ok(Self { options, filter: Filter::new(options)?, published, prober: None, browsing: None })
     }
 
-    fn empty_graph(&self, deployment: &Deployment) -> Graph<Placed> {
-        Graph::new(deployment, self.options.levels.is_on(Rule::AmbiguousFragment))
+    fn empty_graph(&self, deployment: &Deployment) -> LinkGraph<DocumentReport> {
+        LinkGraph::new(deployment, self.options.levels.is_on(Rule::AmbiguousFragment))
     }
 
     fn diagnoser<'d>(&'d self, deployment: &'d Deployment) -> Diagnoser<'d> {
@@ -86,7 +88,7 @@ pub(crate) struct Check<'a> {
     /// All of the site is read through this.
     pub overlay: Overlay,
     pub deployment: Deployment,
-    pub graph: Graph<Placed>,
+    pub graph: LinkGraph<DocumentReport>,
     /// HTML files that are not judged as pages.
     template_parts: foldhash::HashSet<FileId>,
     /// Why no other site could be asked.
@@ -147,7 +149,7 @@ impl<'a> Check<'a> {
     /// The findings for problems that the caller has found at links of an open document.
     pub(crate) fn findings_at<'l>(
         &self,
-        opened: &Opened<'_>,
+        opened: &ParsedDocument<'_>,
         problems: impl Iterator<Item = (&'l Link<'l>, Arc<Diagnosis>)>,
     ) -> Vec<Finding> {
         let origin = Origin { label: opened.document.label(&self.deployment), content: None };
@@ -233,8 +235,8 @@ impl<'a> Check<'a> {
     }
 
     /// The documents whose findings are wanted.
-    fn checked_nodes(&self) -> impl Iterator<Item = &Node<Placed>> {
-        let is_part = |node: &Node<Placed>| {
+    fn checked_nodes(&self) -> impl Iterator<Item = &ScannedDocument<DocumentReport>> {
+        let is_part = |node: &ScannedDocument<DocumentReport>| {
             node.document.file().is_some_and(|file| self.template_parts.contains(&file))
         };
         self.graph.nodes().filter(move |node| {
@@ -273,13 +275,17 @@ impl<'a> Check<'a> {
     }
 }
 
-fn missing_anchors(graph: &Graph<Placed>, deployment: &Deployment, setup: &Setup<'_>) -> Evidence {
+fn missing_anchors(
+    graph: &LinkGraph<DocumentReport>,
+    deployment: &Deployment,
+    setup: &Setup<'_>,
+) -> Evidence {
     let unconfirmed = graph.nodes().flat_map(|node| &node.unconfirmed);
     let mut anchors: foldhash::HashMap<_, _> = unconfirmed
         .map(|wanted| (wanted.clone(), graph.anchors.find(deployment, wanted)))
         .collect();
     anchors.retain(|_, presence| {
-        *presence == Presence::Repeated || setup.options.levels.is_on(Rule::MissingFragment)
+        *presence == AnchorPresence::Repeated || setup.options.levels.is_on(Rule::MissingFragment)
     });
     let only_pages = graph
         .anchors

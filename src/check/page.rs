@@ -5,12 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::filter::Findings;
-use super::place::{LinkDoubt, Placed, Placer};
+use super::place::{DocumentReport, LinkDoubt, Placer};
 use super::template;
 use crate::Failure;
+use crate::check::graph::PendingLink;
 use crate::diagnose::{self, Fault};
 use crate::extract::Role;
-use crate::graph::{Anchors, Destination, Document, Doubt, Opened, Presence, Wanted};
+use crate::links::{AnchorIndex, AnchorPresence, AnchorRef, Destination, Document, ParsedDocument};
 use crate::model::place::Locator;
 use crate::model::{
     Diagnosis, Format, Origin, Problem, Safety, Suggestion, Syntax, Written, limits, readable,
@@ -22,21 +23,21 @@ use crate::site::FileId;
 /// One document while its findings are placed.
 pub(super) struct Page<'a> {
     placer: &'a Placer<'a>,
-    opened: &'a Opened<'a>,
-    anchors: &'a Anchors,
+    opened: &'a ParsedDocument<'a>,
+    anchors: &'a AnchorIndex,
     locator: Locator<'a>,
     /// The generator that made it, if that is known.
     generator: OnceCell<Option<&'static Generator>>,
     findings: Findings<'a>,
-    placed: Placed,
+    placed: DocumentReport,
 }
 
 impl<'a> Page<'a> {
     pub(super) fn new(
         placer: &'a Placer<'a>,
-        opened: &'a Opened<'a>,
-        anchors: &'a Anchors,
-        placed: Placed,
+        opened: &'a ParsedDocument<'a>,
+        anchors: &'a AnchorIndex,
+        placed: DocumentReport,
     ) -> Self {
         let deployment = opened.deployment;
         let origin = Origin {
@@ -79,7 +80,7 @@ impl<'a> Page<'a> {
             );
             return;
         };
-        if agreeing < self.opened.viewpoints.of(link).len() {
+        if agreeing < self.opened.bases.of(link).len() {
             for Suggestion { safety, .. } in
                 problems.iter_mut().filter_map(|problem| Arc::make_mut(problem).suggestion.as_mut())
             {
@@ -104,7 +105,7 @@ impl<'a> Page<'a> {
 
     /// The most specific first.
     fn problems(&mut self, doubt: &LinkDoubt<'_>) -> Vec<Arc<Diagnosis>> {
-        let Doubt { link, ask, fragment, .. } = doubt;
+        let PendingLink { link, ask, fragment, .. } = doubt;
         if self.opened.is_lossy && link.href.contains('\u{fffd}') && !ask.is_hint {
             let problem = Problem::Undecodable { encoding: self.opened.encoding.name() };
             return vec![Fault::from(problem).describe(Some(link.href.to_string()), None)];
@@ -189,10 +190,10 @@ impl<'a> Page<'a> {
         )
     }
 
-    fn anchor(&mut self, doubt: &LinkDoubt<'_>, wanted: &Wanted) -> Option<Arc<Diagnosis>> {
+    fn anchor(&mut self, doubt: &LinkDoubt<'_>, wanted: &AnchorRef) -> Option<Arc<Diagnosis>> {
         let Placer { diagnoser, evidence, .. } = self.placer;
         match evidence.anchors.get(wanted)? {
-            Presence::Absent => {
+            AnchorPresence::Absent => {
                 let only_page = evidence.only_pages.get(&wanted.anchor).copied();
                 Some(diagnose::missing_anchor(
                     diagnoser,
@@ -201,11 +202,11 @@ impl<'a> Page<'a> {
                     only_page,
                 ))
             }
-            Presence::Unknown => {
+            AnchorPresence::Unknown => {
                 self.placed.failures.extend(self.anchors.failure(wanted.page).cloned());
                 None
             }
-            Presence::Repeated => {
+            AnchorPresence::Repeated => {
                 let (server, page) = self.opened.deployment.holder(wanted.page);
                 let (page, anchor) =
                     (server.show(&server.site.path(page)), doubt.fragment[1..].to_owned());
@@ -215,7 +216,7 @@ impl<'a> Page<'a> {
                         .describe(Some(doubt.link.href.to_string()), Some(target)),
                 )
             }
-            Presence::Present => None,
+            AnchorPresence::Present => None,
         }
     }
 
@@ -248,7 +249,7 @@ impl<'a> Page<'a> {
             strays.into_iter().zip(found.links.len() + found.hints.len()..)
         {
             let Some(href) = self.opened.text.get(span.clone()) else { continue };
-            let target = match self.opened.viewpoints.shared() {
+            let target = match self.opened.bases.shared() {
                 Some(from) => from.base.resolve(href),
                 None => Target::Invalid(url::ParseError::EmptyHost),
             };
@@ -262,7 +263,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> Option<Placed> {
+    pub(super) fn finish(self) -> Option<DocumentReport> {
         let Findings { list: mut findings, ignored, origin, .. } = self.findings;
         if findings.iter().any(|finding| finding.suggestion().is_some()) {
             let origin = Arc::new(Origin {
@@ -275,10 +276,10 @@ impl<'a> Page<'a> {
         let looks_like_part = is_html
             && !findings.is_empty()
             && template::looks_like_part(&origin.label, self.opened.text);
-        let mut placed = Placed { findings, ignored, looks_like_part, ..self.placed };
+        let mut placed = DocumentReport { findings, ignored, looks_like_part, ..self.placed };
         placed.external_urls.sort_unstable();
         placed.external_urls.dedup();
-        let Placed { findings, failures, external_urls, unjudged, .. } = &placed;
+        let DocumentReport { findings, failures, external_urls, unjudged, .. } = &placed;
         let is_empty = findings.is_empty()
             && failures.is_empty()
             && external_urls.is_empty()

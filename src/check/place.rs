@@ -7,8 +7,11 @@ use foldhash::HashMap;
 
 use super::Setup;
 use super::page::Page;
+use crate::check::graph::{Inspector, PendingLink};
 use crate::diagnose::Diagnoser;
-use crate::graph::{Anchors, Ask, Doubt, Inspector, Lookup, Opened, Presence, Viewpoint, Wanted};
+use crate::links::{
+    AnchorIndex, AnchorPresence, AnchorRef, LinkBase, LinkRequest, Lookup, ParsedDocument,
+};
 use crate::model::{Diagnosis, Probes, Problem};
 use crate::resolve::Target;
 use crate::site::FileId;
@@ -19,7 +22,7 @@ use crate::{Failure, Finding, Rule};
 pub(super) struct Evidence {
     pub is_complete: bool,
     /// The anchors that links ask for in vain.
-    pub anchors: HashMap<Wanted, Presence>,
+    pub anchors: HashMap<AnchorRef, AnchorPresence>,
     /// For such an anchor's hash, the only page that has it.
     pub only_pages: HashMap<u64, FileId>,
     pub probes: Probes,
@@ -27,7 +30,7 @@ pub(super) struct Evidence {
 
 /// What a check keeps of a document, if there is anything to keep.
 #[derive(Default)]
-pub(crate) struct Placed {
+pub(crate) struct DocumentReport {
     pub findings: Vec<Finding>,
     pub ignored: usize,
     /// The links to the site itself that are ignored whatever is wrong with them.
@@ -57,13 +60,13 @@ pub(super) struct Placer<'a> {
     pub evidence: Evidence,
 }
 
-pub(super) type LinkDoubt<'a> = Doubt<'a, Arc<Note>>;
+pub(super) type LinkDoubt<'a> = PendingLink<'a, Arc<Note>>;
 
 impl Inspector for Placer<'_> {
     type Note = Arc<Note>;
-    type Kept = Placed;
+    type Kept = DocumentReport;
 
-    fn note(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Arc<Note>> {
+    fn note(&self, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Arc<Note>> {
         let problems = self.diagnoser.diagnose(ask, lookup);
         let globs =
             self.setup.filter.ignores.matching(&lookup.server.base_url, &lookup.target, ask.href);
@@ -72,7 +75,7 @@ impl Inspector for Placer<'_> {
         is_noted.then(|| Note { problems, globs }.into())
     }
 
-    fn note_same_page(&self, from: &Viewpoint<'_>) -> Option<Arc<Note>> {
+    fn note_same_page(&self, from: &LinkBase<'_>) -> Option<Arc<Note>> {
         let ignores = Some(&self.setup.filter.ignores).filter(|ignores| !ignores.is_empty())?;
         let globs = ignores.matching(&from.server.base_url, &from.base.resolve(""), "");
         (!globs.is_empty()).then(|| Note { problems: Vec::new(), globs }.into())
@@ -90,18 +93,22 @@ impl Inspector for Placer<'_> {
 
     fn inspect(
         &self,
-        opened: &Opened<'_>,
+        opened: &ParsedDocument<'_>,
         doubts: &[LinkDoubt<'_>],
-        anchors: &Anchors,
-    ) -> Option<Placed> {
-        let unjudged = &opened.viewpoints.unjudged;
+        anchors: &AnchorIndex,
+    ) -> Option<DocumentReport> {
+        let unjudged = &opened.bases.unjudged;
         let unread_script = opened.unread.as_ref().or(opened.found.unread_scripts.first()).cloned();
         let strays = self.strays(opened, anchors);
         if doubts.is_empty() && strays.is_empty() && unjudged.is_empty() && unread_script.is_none()
         {
             return None;
         }
-        let placed = Placed { unjudged: unjudged.clone(), unread_script, ..Placed::default() };
+        let placed = DocumentReport {
+            unjudged: unjudged.clone(),
+            unread_script,
+            ..DocumentReport::default()
+        };
         let mut page = Page::new(self, opened, anchors, placed);
         doubts
             .chunk_by(|a, b| a.number == b.number)
@@ -113,7 +120,11 @@ impl Inspector for Placer<'_> {
 
 impl Placer<'_> {
     /// The problems at places that are no links of the document, or that no look-up shows.
-    fn strays(&self, opened: &Opened<'_>, anchors: &Anchors) -> Vec<(Range<usize>, Problem)> {
+    fn strays(
+        &self,
+        opened: &ParsedDocument<'_>,
+        anchors: &AnchorIndex,
+    ) -> Vec<(Range<usize>, Problem)> {
         let dropped = opened.rules().into_iter().flat_map(|rules| &rules.dropped);
         let mut strays: Vec<_> = dropped
             .map(|(span, reason)| (span.clone(), Problem::DroppedRule { reason: reason.clone() }))
@@ -130,7 +141,7 @@ impl Placer<'_> {
             && self.evidence.is_complete
             && anchors.refreshes_in_a_loop(page)
             && !(link.href.contains('#')
-                && opened.viewpoints.shared().is_some_and(|from| {
+                && opened.bases.shared().is_some_and(|from| {
                     from.server.follow(&from.base, &link.href).and_then(|answer| answer.file())
                         == Some(page)
                 }))

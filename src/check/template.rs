@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::Placed;
+use super::DocumentReport;
+use crate::check::graph::LinkGraph;
 use crate::extract;
-use crate::graph::Graph;
 use crate::project::Deployment;
 use crate::site::FileId;
 
@@ -23,7 +23,10 @@ pub(super) fn looks_like_part(label: &str, html: &str) -> bool {
 }
 
 /// The files that look like parts, that nothing links to, and that are no folder's index page.
-pub(super) fn unlinked_parts(graph: &Graph<Placed>, deployment: &Deployment) -> HashSet<FileId> {
+pub(super) fn unlinked_parts(
+    graph: &LinkGraph<DocumentReport>,
+    deployment: &Deployment,
+) -> HashSet<FileId> {
     let suspects = graph.nodes().filter(|node| {
         node.loaders.is_empty() && node.kept.as_ref().is_some_and(|placed| placed.looks_like_part)
     });

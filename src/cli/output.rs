@@ -15,7 +15,7 @@ use crate::model::paths;
 use crate::model::wording::{count, grouped};
 use crate::report::{Format, View, links, step_summary, visible};
 use crate::site::{Site, atomic};
-use crate::{Error, Report, check, graph, project};
+use crate::{Error, Report, check, project};
 
 const MENDED_SHOWN: usize = 20;
 
@@ -187,7 +187,7 @@ pub(super) fn list_links(settings: &Settings) -> Result<Report, Error> {
     let mut report = check::empty_report(&deployment);
     to_stdout(false, |out| {
         let mut written = Ok(());
-        report.failures.extend(graph::list_links(&deployment, |file, found| {
+        report.failures.extend(check::graph::list_links(&deployment, |file, found| {
             let path = paths::relative(&paths::join(&root, file), &current);
             if written.is_ok() {
                 written = found.iter().try_for_each(|link| match settings.stdout_format {

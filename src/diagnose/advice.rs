@@ -4,13 +4,18 @@ use super::Fault;
 use super::respell::respell;
 use crate::Rule;
 use crate::extract::Role;
-use crate::graph::{Ask, Lookup};
 use crate::host::Answer;
+use crate::links::{LinkRequest, Lookup};
 use crate::model::{Levels, Problem, Safety, readable};
 use crate::resolve::{Href, Imported, Route, Target, encode_path, push_encoded};
 
 /// Adds each fault that applies and whose rule is on, the weightiest first.
-pub(super) fn add(faults: &mut Vec<Fault>, levels: &Levels, ask: &Ask<'_>, lookup: &Lookup<'_>) {
+pub(super) fn add(
+    faults: &mut Vec<Fault>,
+    levels: &Levels,
+    ask: &LinkRequest<'_>,
+    lookup: &Lookup<'_>,
+) {
     if levels.is_on(Rule::Backslash) && matches!(lookup.target, Target::Own(_) | Target::Web(_)) {
         faults.extend(
             with_slashes(ask.href)
@@ -64,7 +69,7 @@ fn is_public(href: &str) -> bool {
 }
 
 /// Browsers upgrade images and media to https, and refuse the rest.
-pub(super) fn mixed_content(ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+pub(super) fn mixed_content(ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
     let (href, is_as_written) = match &lookup.import {
         Imported::Exact(url) | Imported::Prefixed { url, .. } => (url.as_str(), false),
         _ => (ask.href, true),
@@ -118,7 +123,7 @@ fn unencoded(href: &str) -> Option<Fault> {
         .then(|| Fault::guessed(Problem::Unencoded, Some([origin, &encoded, query].concat())))
 }
 
-fn redirected(ask: &Ask<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<Fault> {
+fn redirected(ask: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<Fault> {
     let response = lookup.response.as_ref().filter(|response| response.answer.works())?;
     let (to, suggestion) = match &response.answer {
         Answer::Elsewhere(url) => (url.clone(), Some(url.clone())),

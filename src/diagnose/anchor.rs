@@ -9,7 +9,9 @@ use super::respell::respell;
 use super::spelling::near_spellings;
 use super::{Diagnoser, Fault, guess};
 use crate::Rule;
-use crate::graph::{Anchors, Ask, Destination, Document, Presence, Wanted, look_up, open};
+use crate::links::{
+    AnchorIndex, AnchorPresence, AnchorRef, Destination, Document, LinkRequest, look_up, open,
+};
 use crate::model::{AnchorClue, Clue, Diagnosis, Problem, Safety, Suggestion};
 use crate::project::Deployment;
 use crate::project::markdown::FragmentCheck;
@@ -97,7 +99,7 @@ pub(crate) struct KnownAnchors(Mutex<HashMap<(FileId, bool), Arc<LazyNames>>>);
 type LazyNames = OnceLock<Arc<AnchorNames>>;
 
 impl KnownAnchors {
-    fn of(&self, deployment: &Deployment, ask: &Ask<'_>, page: FileId) -> Arc<AnchorNames> {
+    fn of(&self, deployment: &Deployment, ask: &LinkRequest<'_>, page: FileId) -> Arc<AnchorNames> {
         let on_github = ask.from.fragments == FragmentCheck::OnGithub;
         let cell = Arc::clone(
             self.0
@@ -124,7 +126,7 @@ impl KnownAnchors {
 /// `page` has no anchor for `fragment`, and `only_page_with_anchor` is the one page that has.
 pub(crate) fn missing_anchor(
     diagnoser: &Diagnoser<'_>,
-    (ask, fragment): (&Ask<'_>, &str),
+    (ask, fragment): (&LinkRequest<'_>, &str),
     page: FileId,
     only_page_with_anchor: Option<FileId>,
 ) -> Arc<Diagnosis> {
@@ -176,8 +178,8 @@ pub(crate) fn missing_anchor(
 /// A link is diagnosed without its fragment. This adds it, and mends its letter case with the path's.
 pub(crate) fn with_fragment(
     diagnoser: &Diagnoser<'_>,
-    anchors: &Anchors,
-    (ask, fragment): (&Ask<'_>, &str),
+    anchors: &AnchorIndex,
+    (ask, fragment): (&LinkRequest<'_>, &str),
     known: &Arc<Diagnosis>,
 ) -> Arc<Diagnosis> {
     if fragment.is_empty() {
@@ -191,13 +193,13 @@ pub(crate) fn with_fragment(
         return Fault::guessed(problem, Some(encoded)).describe(href, known.target.clone());
     }
     let suggestion = known.suggestion.as_ref().and_then(|Suggestion { href: path, safety }| {
-        let lacking = match look_up(deployment, &Ask { href: path, ..*ask })
+        let lacking = match look_up(deployment, &LinkRequest { href: path, ..*ask })
             .destination(deployment, ask.role)
         {
-            Destination::Document(page, format) => Wanted::of(ask, fragment, (page, format))
+            Destination::Document(page, format) => AnchorRef::of(ask, fragment, (page, format))
                 .filter(|wanted| {
                     diagnoser.levels.is_on(Rule::MissingFragment)
-                        && anchors.find(deployment, wanted) == Presence::Absent
+                        && anchors.find(deployment, wanted) == AnchorPresence::Absent
                 }),
             _ => None,
         };

@@ -2,8 +2,8 @@
 
 use super::spelling::near_spellings;
 use crate::extract::Role;
-use crate::graph::Ask;
 use crate::host::Answer;
+use crate::links::LinkRequest;
 use crate::model::{Clue, readable};
 use crate::project::Server;
 use crate::resolve::{Href, decode_path};
@@ -84,7 +84,7 @@ pub(super) fn other_form(server: &Server, path: &[u8]) -> Option<Guess> {
 }
 
 /// For a site that was built for `/blog/` and is checked at `/`.
-pub(super) fn sub_path(server: &Server, ask: &Ask<'_>, path: &[u8]) -> Option<Clue> {
+pub(super) fn sub_path(server: &Server, ask: &LinkRequest<'_>, path: &[u8]) -> Option<Clue> {
     if server.base_url.has_origin() || server.base_url.prefix() != b"/" {
         return None;
     }
@@ -173,18 +173,18 @@ fn near_spelling(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// Whether `href` would lead to a file from where the link stands.
-pub(super) fn would_work(ask: &Ask<'_>, href: &str) -> bool {
+pub(super) fn would_work(ask: &LinkRequest<'_>, href: &str) -> bool {
     matches!(ask.from.server.follow(&ask.from.base, href), Some(Answer::File(_)))
 }
 
 /// The whole link, for a name such as `c#.html` that a browser cuts short.
-pub(super) fn with_encoded_hash(ask: &Ask<'_>, fragment: &str) -> Option<String> {
+pub(super) fn with_encoded_hash(ask: &LinkRequest<'_>, fragment: &str) -> Option<String> {
     Some([ask.href, "%23", fragment.strip_prefix('#')?].concat())
         .filter(|href| would_work(ask, href))
 }
 
 /// A clue and a whole replacement, from how the link is written.
-pub(super) fn from_link(ask: &Ask<'_>) -> Option<(Clue, String)> {
+pub(super) fn from_link(ask: &LinkRequest<'_>) -> Option<(Clue, String)> {
     if ask.href.contains('?') {
         let encoded = ask.href.replacen('?', "%3F", 1);
         if would_work(ask, &encoded) {

@@ -4,15 +4,15 @@ use super::Fault;
 use super::respell::respell;
 use super::variants::served_variants;
 use crate::extract::Role;
-use crate::graph::{Ask, Lookup};
 use crate::host::Answer;
+use crate::links::{LinkRequest, Lookup};
 use crate::model::{Problem, Suspicion};
 use crate::project::Deployment;
 use crate::resolve::Route;
 
 pub(super) fn suspect(
     deployment: &Deployment,
-    ask: &Ask<'_>,
+    ask: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
 ) -> Option<Fault> {
     let (server, site_path) = (lookup.server, lookup.site_path()?);

@@ -5,7 +5,7 @@ use url::Url;
 use super::Fault;
 use super::guess::would_work;
 use super::mail::bad_recipient;
-use crate::graph::Ask;
+use crate::links::LinkRequest;
 use crate::model::{Malformation, Problem};
 use crate::resolve::{Href, Target, has_stray_percent, scheme};
 
@@ -13,7 +13,7 @@ fn malformed(how: Malformation, suggestion: Option<String>) -> Option<Fault> {
     Some(Fault::guessed(Problem::Malformed(how), suggestion))
 }
 
-pub(super) fn find(ask: &Ask<'_>, target: &Target) -> Option<Fault> {
+pub(super) fn find(ask: &LinkRequest<'_>, target: &Target) -> Option<Fault> {
     match target {
         Target::Invalid(_) if ask.href.to_ascii_lowercase().starts_with("file:") => {
             Some(Problem::LocalPath.into())
@@ -40,7 +40,7 @@ pub(super) fn find(ask: &Ask<'_>, target: &Target) -> Option<Fault> {
     }
 }
 
-fn other_scheme(ask: &Ask<'_>, url: &Url) -> Option<Fault> {
+fn other_scheme(ask: &LinkRequest<'_>, url: &Url) -> Option<Fault> {
     match url.scheme() {
         "file" => return Some(Problem::LocalPath.into()),
         "mailto" => return malformed(Malformation::Recipient(bad_recipient(url)?), None),
@@ -66,7 +66,7 @@ fn other_scheme(ask: &Ask<'_>, url: &Url) -> Option<Fault> {
 
 /// `https://example.orgabout.html`, from a template that joins the site's address and a path.
 /// Other sites' domains can begin with ours, so it counts only if the site has that path.
-fn glued_domain(ask: &Ask<'_>, url: &Url) -> Option<Fault> {
+fn glued_domain(ask: &LinkRequest<'_>, url: &Url) -> Option<Fault> {
     let own = ask.from.server.base_url.host()?;
     url.host_str()?
         .strip_prefix(own)

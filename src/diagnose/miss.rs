@@ -9,8 +9,8 @@ use super::malformed::is_unfilled_template;
 use super::respell::respell;
 use super::variants::{difference, served_variants};
 use crate::extract::Role;
-use crate::graph::{Ask, Lookup};
 use crate::host::{Answer, Response};
+use crate::links::{LinkRequest, Lookup};
 use crate::model::{Absence, Asked, Clue, Difference, Problem, Safety, paths, readable};
 use crate::project::{Deployment, Server};
 use crate::resolve::{Href, Route};
@@ -68,7 +68,7 @@ impl Misses {
 pub(super) fn of_link(
     deployment: &Deployment,
     misses: &Misses,
-    ask: &Ask<'_>,
+    ask: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
     (site_path, response): (&[u8], &Response),
 ) -> Fault {
@@ -118,7 +118,7 @@ pub(super) fn of_link(
 }
 
 /// On `owner.github.io`, the site of the repository `tool` is at `/tool/`.
-fn may_be_other_repository(ask: &Ask<'_>, server: &Server, site_path: &[u8]) -> bool {
+fn may_be_other_repository(ask: &LinkRequest<'_>, server: &Server, site_path: &[u8]) -> bool {
     let is_shared = server
         .base_url
         .host()

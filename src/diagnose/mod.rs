@@ -26,8 +26,8 @@ use self::miss::Misses;
 pub(crate) use self::names::name_problems;
 pub(crate) use self::respell::respell;
 use crate::Rule;
-use crate::graph::{Ask, Lookup};
 use crate::host::Answer;
+use crate::links::{LinkRequest, Lookup};
 use crate::model::{Diagnosis, Levels, Problem, Safety, Suggestion};
 use crate::project::Deployment;
 use crate::resolve::{Imported, Target, is_loopback};
@@ -93,7 +93,11 @@ impl<'a> Diagnoser<'a> {
 
     /// What is wrong with a link apart from its fragment: first why it does not work, if it does
     /// not, and then the advice whose rules are on.
-    pub(crate) fn diagnose(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Vec<Arc<Diagnosis>> {
+    pub(crate) fn diagnose(
+        &self,
+        ask: &LinkRequest<'_>,
+        lookup: &Lookup<'_>,
+    ) -> Vec<Arc<Diagnosis>> {
         let mut faults = Vec::new();
         match lookup.import {
             // A missing file is reported once, in the map. Only the import shows that it is a script.
@@ -124,12 +128,12 @@ impl<'a> Diagnoser<'a> {
         own.zip(url.host_str()).is_none_or(|(own, host)| !host.starts_with(own))
     }
 
-    fn mixed_content(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+    fn mixed_content(&self, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
         advice::mixed_content(ask, lookup).filter(|_| self.levels.is_on(Rule::MixedContent))
     }
 
     /// For a link to a file that is empty, or only stands for the real one.
-    fn placeholder(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+    fn placeholder(&self, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
         let Answer::File(file) = lookup.response.as_ref()?.answer else { return None };
         let file = lookup.server.in_graph(file);
         let is_wanted = self.levels.is_on(Rule::EmptyFile)
@@ -148,7 +152,7 @@ impl<'a> Diagnoser<'a> {
     }
 
     /// The order here decides which cause wins.
-    fn cause(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+    fn cause(&self, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
         if let Some(fault) =
             malformed::find(ask, &lookup.target).or_else(|| self.mixed_content(ask, lookup))
         {

@@ -3,8 +3,8 @@
 use super::Fault;
 use super::respell::respell;
 use super::variants::{difference, served_variants};
-use crate::graph::{Ask, Lookup};
 use crate::host::Answer;
+use crate::links::{LinkRequest, Lookup};
 use crate::model::{Problem, Safety, readable};
 use crate::project::{Deployment, Server};
 use crate::resolve::{Route, decode_path};
@@ -12,7 +12,7 @@ use crate::site::{fold, segments};
 
 pub(super) fn explain(
     deployment: &Deployment,
-    ask: &Ask<'_>,
+    ask: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
     url_path: &[u8],
 ) -> Fault {
@@ -52,7 +52,11 @@ pub(super) fn explain(
 }
 
 /// An absolute link on the own domain and outside the sub-path, which this site has under it.
-pub(super) fn beside_prefix(ask: &Ask<'_>, lookup: &Lookup<'_>, url: &url::Url) -> Option<Fault> {
+pub(super) fn beside_prefix(
+    ask: &LinkRequest<'_>,
+    lookup: &Lookup<'_>,
+    url: &url::Url,
+) -> Option<Fault> {
     let server = Some(lookup.server).filter(|server| server.base_url.owns(url))?;
     let url_path = decode_path(url.path());
     // Every site has a home page, so finding one proves nothing.

@@ -1,12 +1,12 @@
 //! A link changed to lead to another path of its server.
 
 use crate::extract::Role;
-use crate::graph::{Ask, Lookup};
+use crate::links::{LinkRequest, Lookup};
 use crate::resolve::{self, Imported, Route, Target, encode_path, is_bare};
 
 /// `None` if the link cannot say that path, as when an import map decides a part of it.
 pub(crate) fn respell(
-    ask: &Ask<'_>,
+    ask: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
     site_path: &[u8],
     route: Route,

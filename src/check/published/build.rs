@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use crate::check::Check;
 use crate::diagnose::Fault;
 use crate::extract::{self, Role};
-use crate::graph::{
-    Ask, Destination, Document, Opened, Presence, Viewpoint, Wanted, look_up, open,
+use crate::links::{
+    AnchorPresence, AnchorRef, Destination, Document, LinkBase, LinkRequest, ParsedDocument,
+    look_up, open,
 };
 use crate::model::{Origin, Problem, encode_path, is_own_report, paths};
 use crate::project::{self, Deployment};
@@ -87,25 +88,25 @@ impl PreviousBuild {
 
     pub(super) fn check(&self, check: &Check<'_>, report: &mut Report) {
         let (deployment, diagnoser) = (&check.deployment, check.setup.diagnoser(&check.deployment));
-        let home = Viewpoint::new(&deployment.own, b"/".to_vec(), None);
+        let home = LinkBase::new(&deployment.own, b"/".to_vec(), None);
         for Promise { label, address, headings } in self.promises.get().into_iter().flatten() {
             let url_path = deployment.own.base_url.url_path(address);
             let (href, page) = (encode_path(&url_path), deployment.own.show(address));
             let mut problems = Vec::from_iter(
                 super::removed(&diagnoser, address, "").map(|problem| (problem, page.clone())),
             );
-            let ask = Ask { href: &href, role: Role::Click, is_hint: false, from: &home };
+            let ask = LinkRequest { href: &href, role: Role::Click, is_hint: false, from: &home };
             if let Destination::Document(file, format) =
                 look_up(deployment, &ask).destination(deployment, ask.role)
             {
                 let is_gone = |anchor: &&String| {
-                    let wanted = Wanted::of(
+                    let wanted = AnchorRef::of(
                         &ask,
                         &format!("#{}", anchor.replace('%', "%25")),
                         (file, format),
                     );
                     wanted.is_some_and(|wanted| {
-                        check.graph.anchors.find(deployment, &wanted) == Presence::Absent
+                        check.graph.anchors.find(deployment, &wanted) == AnchorPresence::Absent
                     })
                 };
                 let removed = |anchor: &String| {
@@ -132,7 +133,7 @@ impl PreviousBuild {
 }
 
 /// The files other than pages that the page's clickable links lead to.
-fn downloads(opened: &Opened<'_>) -> Vec<FileId> {
+fn downloads(opened: &ParsedDocument<'_>) -> Vec<FileId> {
     let deployment = opened.deployment;
     let clicks = opened
         .found
@@ -142,7 +143,7 @@ fn downloads(opened: &Opened<'_>) -> Vec<FileId> {
         .map(|link| split_fragment(&link.href).0);
     let file = |href| {
         let ask =
-            Ask { href, role: Role::Click, is_hint: false, from: opened.viewpoints.shared()? };
+            LinkRequest { href, role: Role::Click, is_hint: false, from: opened.bases.shared()? };
         look_up(deployment, &ask)
             .destination(deployment, ask.role)
             .file()

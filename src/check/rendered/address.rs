@@ -4,8 +4,9 @@ use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use super::serve::is_served_as_written;
+use crate::check::graph::LinkGraph;
 use crate::extract::Role;
-use crate::graph::{Ask, Graph, Opened, look_up, open};
+use crate::links::{LinkRequest, ParsedDocument, look_up, open};
 use crate::project::Deployment;
 use crate::resolve::split_fragment;
 use crate::site::{Buffer, FileId, split_name};
@@ -19,7 +20,7 @@ pub(super) struct Addresses<'a> {
 impl<'a> Addresses<'a> {
     pub(super) fn new<K: Send + Sync>(
         deployment: &'a Deployment,
-        graph: &Graph<K>,
+        graph: &LinkGraph<K>,
         pages: &[FileId],
     ) -> Self {
         let mut linked = HashMap::default();
@@ -63,14 +64,16 @@ impl<'a> Addresses<'a> {
     }
 }
 
-fn note_linked_paths(opened: &Opened<'_>, linked: &mut HashMap<FileId, Vec<u8>>) {
+fn note_linked_paths(opened: &ParsedDocument<'_>, linked: &mut HashMap<FileId, Vec<u8>>) {
     for link in opened.found.links.iter().filter(|link| link.role == Role::Click) {
         let href = split_fragment(&link.href).0;
-        let Some(from) = opened.viewpoints.of(link).first().filter(|_| !href.is_empty()) else {
+        let Some(from) = opened.bases.of(link).first().filter(|_| !href.is_empty()) else {
             continue;
         };
-        let lookup =
-            look_up(opened.deployment, &Ask { href, role: link.role, is_hint: false, from });
+        let lookup = look_up(
+            opened.deployment,
+            &LinkRequest { href, role: link.role, is_hint: false, from },
+        );
         let page = lookup.destination(opened.deployment, link.role).file();
         if let Some((page, path)) = page.zip(lookup.site_path()) {
             linked.entry(page).or_insert_with(|| path.to_vec());

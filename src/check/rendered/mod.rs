@@ -23,9 +23,10 @@ use self::review::{Review, Reviewer};
 use self::suspect::Suspect;
 use self::written::{Subject, settled_subjects};
 use super::Setup;
-use super::place::Placed;
+use super::place::DocumentReport;
+use crate::check::graph::LinkGraph;
 use crate::diagnose::{self, Diagnoser};
-use crate::graph::{Document, Graph, Presence, open};
+use crate::links::{AnchorPresence, Document, open};
 use crate::model::{Notice, Origin, Probes, Progress};
 use crate::project::{Deployment, Globs};
 use crate::site::{Buffer, FileId};
@@ -53,7 +54,7 @@ impl Rendered {
     pub(super) fn load(
         setup: &Setup<'_>,
         diagnoser: &Diagnoser<'_>,
-        graph: &Graph<Placed>,
+        graph: &LinkGraph<DocumentReport>,
         progress: &dyn Progress,
     ) -> Self {
         let (mut rendered, deployment) = (Self::default(), diagnoser.deployment);
@@ -90,7 +91,7 @@ impl Rendered {
     fn choose_pages(
         &mut self,
         deployment: &Deployment,
-        graph: &Graph<Placed>,
+        graph: &LinkGraph<DocumentReport>,
         globs: &Globs,
     ) -> (Vec<FileId>, Vec<Url>) {
         let nodes =
@@ -121,7 +122,7 @@ impl Rendered {
     }
 
     /// Drops the suspects that are reported elsewhere.
-    fn drop_repeats(&mut self, diagnoser: &Diagnoser<'_>, graph: &Graph<Placed>) {
+    fn drop_repeats(&mut self, diagnoser: &Diagnoser<'_>, graph: &LinkGraph<DocumentReport>) {
         let of_page = |(&file, page): (&FileId, &Review)| {
             let own = page.suspects.iter().filter(|suspect| suspect.maker == Maker::Page);
             (file, own.map(|suspect| suspect.subject.clone()).collect())
@@ -162,7 +163,7 @@ impl Rendered {
     }
 
     /// Adds the anchors and the links that scripts make to the graph.
-    pub(super) fn join(&self, graph: &mut Graph<Placed>) {
+    pub(super) fn join(&self, graph: &mut LinkGraph<DocumentReport>) {
         for (&file, page) in &self.pages {
             graph.anchors.add(file, &page.anchors);
             graph.add_links(file, &page.files);
@@ -186,7 +187,9 @@ impl Rendered {
     pub(super) fn report(&self, check: &super::Check<'_>, report: &mut Report) {
         let super::Check { setup, deployment, graph, .. } = check;
         let stands = |suspect: &&Suspect| match &suspect.subject {
-            Subject::Anchor(wanted) => graph.anchors.find(deployment, wanted) == Presence::Absent,
+            Subject::Anchor(wanted) => {
+                graph.anchors.find(deployment, wanted) == AnchorPresence::Absent
+            }
             _ => true,
         };
         let mut proven = HashSet::default();

@@ -12,7 +12,10 @@ use super::written::{Subject, applies_in_a_browser, wanted_anchor};
 use crate::check::Setup;
 use crate::diagnose::{self, Diagnoser};
 use crate::extract::{self, Link, Role};
-use crate::graph::{Anchors, Ask, Destination, Lookup, Opened, Presence, Viewpoint, look_up};
+use crate::links::{
+    AnchorIndex, AnchorPresence, Destination, LinkBase, LinkRequest, Lookup, ParsedDocument,
+    look_up,
+};
 
 use crate::model::{Problem, decode_path, readable};
 use crate::project::Deployment;
@@ -36,14 +39,14 @@ pub(super) struct Review {
 pub(super) struct Reviewer<'a> {
     pub setup: &'a Setup<'a>,
     pub diagnoser: &'a Diagnoser<'a>,
-    pub anchors: &'a Anchors,
+    pub anchors: &'a AnchorIndex,
 }
 
 /// A page while it is reviewed.
 struct Page<'a> {
     reviewer: &'a Reviewer<'a>,
     deployment: &'a Deployment,
-    opened: &'a Opened<'a>,
+    opened: &'a ParsedDocument<'a>,
     url: &'a Url,
     generator: Option<&'static Generator>,
     review: Review,
@@ -52,7 +55,7 @@ struct Page<'a> {
 }
 
 impl Reviewer<'_> {
-    pub(super) fn review(&self, opened: &Opened<'_>, url: &Url, visit: &Visit) -> Review {
+    pub(super) fn review(&self, opened: &ParsedDocument<'_>, url: &Url, visit: &Visit) -> Review {
         let (deployment, review, seen) = (opened.deployment, Review::default(), HashMap::default());
         let generator = generators::of_page(opened.text).or(deployment.generator);
         let mut page = Page { reviewer: self, deployment, opened, url, generator, review, seen };
@@ -69,9 +72,9 @@ impl Reviewer<'_> {
 }
 
 impl<'a> Page<'a> {
-    fn viewpoint(&self, base: Option<&str>) -> Viewpoint<'a> {
+    fn viewpoint(&self, base: Option<&str>) -> LinkBase<'a> {
         let (own, path) = (&self.deployment.own, decode_path(self.url.path()));
-        Viewpoint::new(own, own.base_url.site_path(&path).unwrap_or(b"/").to_vec(), base)
+        LinkBase::new(own, own.base_url.site_path(&path).unwrap_or(b"/").to_vec(), base)
     }
 
     fn snapshot(&mut self, snapshot: &Snapshot) {
@@ -98,7 +101,7 @@ impl<'a> Page<'a> {
             self.review.anchors.extend(drawn.map(|name| name.to_string()));
             for link in &found.ignored {
                 let href = split_fragment(&link.href).0;
-                let ask = Ask { href, role: link.role, is_hint: false, from: &from };
+                let ask = LinkRequest { href, role: link.role, is_hint: false, from: &from };
                 let subject = Subject::of(self.deployment, &ask, &look_up(self.deployment, &ask));
                 self.seen.insert(subject, None);
             }
@@ -112,23 +115,23 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn link(&mut self, link: &Link<'_>, from: &Viewpoint<'_>) {
+    fn link(&mut self, link: &Link<'_>, from: &LinkBase<'_>) {
         // The origin that stands in for an unknown one would only puzzle a reader.
         let own = &self.deployment.own.base_url;
         let stand_in = &self.url[..url::Position::BeforePath];
         let path = link.href.strip_prefix(stand_in).filter(|_| !own.has_origin());
         let (href, fragment) = split_fragment(path.unwrap_or(&link.href));
-        let ask = Ask { href, role: link.role, is_hint: false, from };
+        let ask = LinkRequest { href, role: link.role, is_hint: false, from };
         self.judge((&ask, fragment), None);
     }
 
-    fn request(&mut self, request: &Request, from: &Viewpoint<'_>) {
+    fn request(&mut self, request: &Request, from: &LinkBase<'_>) {
         let href = as_link(self.deployment, &request.url);
         // Browsers ask for it by themselves. A link to it is in the document.
         if href == "/favicon.ico" && request.purpose == Purpose::Other && request.script.is_none() {
             return;
         }
-        let ask = Ask { href, role: role(request), is_hint: false, from };
+        let ask = LinkRequest { href, role: role(request), is_hint: false, from };
         let (destination, suspect) = self.judge((&ask, ""), Some(request.maker));
         match (destination, request.purpose) {
             (_, Purpose::Navigation) => {}
@@ -147,7 +150,7 @@ impl<'a> Page<'a> {
     /// Gives where a link leads, and its number among the suspects if it is one. A request has a `maker`.
     fn judge(
         &mut self,
-        (ask, fragment): (&Ask<'_>, &str),
+        (ask, fragment): (&LinkRequest<'_>, &str),
         maker: Option<Maker>,
     ) -> (Destination, Option<usize>) {
         let (Reviewer { setup, diagnoser, anchors }, deployment) = (self.reviewer, self.deployment);
@@ -158,7 +161,7 @@ impl<'a> Page<'a> {
         let mut problems = diagnoser.diagnose(ask, &lookup);
         problems.retain(|known| applies_in_a_browser(&known.problem));
         let missing = wanted_anchor(deployment, (ask, fragment), &lookup).filter(|wanted| {
-            problems.is_empty() && anchors.find(deployment, wanted) == Presence::Absent
+            problems.is_empty() && anchors.find(deployment, wanted) == AnchorPresence::Absent
         });
         let is_foreign = matches!(lookup.target, Target::Web(_));
         let subject = match missing {

@@ -4,8 +4,8 @@ use url::Url;
 
 use super::browser::Reply;
 use crate::extract::{self, Role};
-use crate::graph::{Ask, Viewpoint, look_up};
 use crate::host::Answer;
+use crate::links::{LinkBase, LinkRequest, look_up};
 use crate::project::Deployment;
 use crate::resolve::Target;
 use crate::site::{FileId, Format};
@@ -35,8 +35,9 @@ pub(super) fn as_link<'u>(deployment: &Deployment, url: &'u Url) -> &'u str {
 }
 
 pub(super) fn reply(deployment: &Deployment, url: &Url) -> Reply {
-    let from = &Viewpoint::new(&deployment.own, b"/".to_vec(), None);
-    let ask = Ask { href: as_link(deployment, url), role: Role::Reference, is_hint: false, from };
+    let from = &LinkBase::new(&deployment.own, b"/".to_vec(), None);
+    let ask =
+        LinkRequest { href: as_link(deployment, url), role: Role::Reference, is_hint: false, from };
     let lookup = look_up(deployment, &ask);
     let (Some(response), Target::Own(path)) = (&lookup.response, &lookup.target) else {
         return Reply::Refused;

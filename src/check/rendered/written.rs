@@ -2,8 +2,9 @@
 
 use foldhash::HashSet;
 
+use crate::check::graph::ScannedDocument;
 use crate::diagnose::Diagnoser;
-use crate::graph::{Ask, Destination, Lookup, Node, Opened, Wanted, look_up, open};
+use crate::links::{AnchorRef, Destination, LinkRequest, Lookup, ParsedDocument, look_up, open};
 use crate::model::Problem;
 use crate::project::Deployment;
 use crate::resolve::{Target, decode_path, split_fragment};
@@ -15,11 +16,11 @@ pub(super) enum Subject {
     /// A decoded path on the site's own origin.
     Path(Vec<u8>),
     Address(String),
-    Anchor(Wanted),
+    Anchor(AnchorRef),
 }
 
 impl Subject {
-    pub(super) fn of(deployment: &Deployment, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Self {
+    pub(super) fn of(deployment: &Deployment, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Self {
         match &lookup.target {
             Target::Own(path) => Self::Path(path.clone()),
             Target::Web(url) if deployment.own.base_url.owns(url) => {
@@ -39,28 +40,31 @@ pub(super) fn applies_in_a_browser(problem: &Problem) -> bool {
 /// The anchor that a link needs, if it needs one.
 pub(super) fn wanted_anchor(
     deployment: &Deployment,
-    (ask, fragment): (&Ask<'_>, &str),
+    (ask, fragment): (&LinkRequest<'_>, &str),
     lookup: &Lookup<'_>,
-) -> Option<Wanted> {
+) -> Option<AnchorRef> {
     match lookup.destination(deployment, ask.role) {
         Destination::Document(page, format) if !fragment.is_empty() => {
-            Wanted::of(ask, fragment, (page, format))
+            AnchorRef::of(ask, fragment, (page, format))
         }
         _ => None,
     }
 }
 
 /// The subjects of a document's links that are reported, ignored, or left to `--external`.
-pub(super) fn settled_subjects<K>(diagnoser: &Diagnoser<'_>, node: &Node<K>) -> HashSet<Subject> {
+pub(super) fn settled_subjects<K>(
+    diagnoser: &Diagnoser<'_>,
+    node: &ScannedDocument<K>,
+) -> HashSet<Subject> {
     let deployment = diagnoser.deployment;
-    let collect = |opened: &Opened<'_>| {
+    let collect = |opened: &ParsedDocument<'_>| {
         let mut subjects = HashSet::default();
         let checked = opened.found.links.iter().map(|link| (link, false));
         let ignored = opened.found.ignored.iter().map(|link| (link, true));
         for (link, is_ignored) in checked.chain(ignored) {
             let (href, fragment) = split_fragment(&link.href);
-            for from in opened.viewpoints.of(link) {
-                let ask = Ask { href, role: link.role, is_hint: false, from };
+            for from in opened.bases.of(link) {
+                let ask = LinkRequest { href, role: link.role, is_hint: false, from };
                 let lookup = look_up(deployment, &ask);
                 let problems = diagnoser.diagnose(&ask, &lookup);
                 let is_reported = problems.iter().any(|known| applies_in_a_browser(&known.problem));

@@ -4,8 +4,8 @@ use super::relocation::Relocation;
 use crate::diagnose::respell;
 use crate::extract::markdown::Markdown;
 use crate::extract::{Link, Role};
-use crate::graph::{Ask, Lookup, Viewpoint, look_up};
 use crate::host::Answer;
+use crate::links::{LinkBase, LinkRequest, Lookup, look_up};
 use crate::project::markdown::Start;
 use crate::project::{Deployment, Numbering, Server};
 use crate::resolve::{Base, Href, Imported, Route, Target, addresses_like, is_bare};
@@ -21,7 +21,7 @@ pub(super) enum Change {
 
 /// Where a link is resolved from after the move.
 pub(super) enum After<'a> {
-    Fixed(&'a Viewpoint<'a>),
+    Fixed(&'a LinkBase<'a>),
     /// A renderer decides that by the link's text, so it is asked again for each text that is tried.
     Rendered {
         markdown: &'a Markdown<'a>,
@@ -37,9 +37,9 @@ impl After<'_> {
     fn ask<T>(
         &self,
         new: &Deployment,
-        before: &Ask<'_>,
+        before: &LinkRequest<'_>,
         href: &str,
-        then: impl FnOnce(&Ask<'_>, &Lookup<'_>) -> T,
+        then: impl FnOnce(&LinkRequest<'_>, &Lookup<'_>) -> T,
     ) -> Option<T> {
         let rendered;
         let from = match *self {
@@ -51,13 +51,13 @@ impl After<'_> {
                 else {
                     return None;
                 };
-                let mut from = Viewpoint::new(server, address, None);
+                let mut from = LinkBase::new(server, address, None);
                 from.base.root_is_site = root_is_site;
                 rendered = from;
                 &rendered
             }
         };
-        let ask = Ask { href, role: before.role, is_hint: before.is_hint, from };
+        let ask = LinkRequest { href, role: before.role, is_hint: before.is_hint, from };
         Some(then(&ask, &look_up(new, &ask)))
     }
 
@@ -92,7 +92,7 @@ impl After<'_> {
 /// `None` for a hint that named no file.
 pub(super) fn change(
     relocation: &Relocation<'_>,
-    before: &Ask<'_>,
+    before: &LinkRequest<'_>,
     after: &After<'_>,
 ) -> Option<Change> {
     let Relocation { old, new, .. } = relocation;
@@ -119,7 +119,7 @@ pub(super) fn change(
         moved.map_or(url_path.clone(), |path| lookup.server.base_url.url_path(&path));
 
     let arrives = |href: &str| {
-        let arrives = |ask: &Ask<'_>, now: &Lookup<'_>| {
+        let arrives = |ask: &LinkRequest<'_>, now: &Lookup<'_>| {
             let is_there = match wanted {
                 Some(_) => file_of(new, now, ask.role) == wanted,
                 None => matches!(&now.target, Target::Own(path) if *path == same_address),
@@ -131,7 +131,7 @@ pub(super) fn change(
     if arrives(before.href) {
         return Some(Change::Keep);
     }
-    let candidates = |ask: &Ask<'_>, now: &Lookup<'_>| -> Vec<String> {
+    let candidates = |ask: &LinkRequest<'_>, now: &Lookup<'_>| -> Vec<String> {
         let (old_server, server) = (lookup.server, ask.from.server);
         let files = file
             .and_then(|file| old_server.own_number(file))
@@ -141,7 +141,7 @@ pub(super) fn change(
         });
         let url_paths =
             addresses.into_iter().flatten().map(|address| server.base_url.url_path(&address));
-        let as_written = Ask { href: before.href, ..*ask };
+        let as_written = LinkRequest { href: before.href, ..*ask };
         [same_address.clone()]
             .into_iter()
             .chain(url_paths)
@@ -162,7 +162,7 @@ pub(super) fn change(
 }
 
 /// A browser drops a `../` too many, but a preview under another path would not.
-fn climbs_above_root(ask: &Ask<'_>) -> bool {
+fn climbs_above_root(ask: &LinkRequest<'_>) -> bool {
     let climbs = ask
         .href
         .split('/')
@@ -182,7 +182,7 @@ fn file_of(deployment: &Deployment, lookup: &Lookup<'_>, role: Role) -> Option<F
 }
 
 /// The link in its own style, leading to `url_path`.
-fn written(ask: &Ask<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<String> {
+fn written(ask: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<String> {
     if matches!(lookup.import, Imported::Prefixed { .. }) {
         return respell(ask, lookup, lookup.server.base_url.site_path(url_path)?, Route::Shortest);
     }

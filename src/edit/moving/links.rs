@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use super::change::{After, Change, change};
 use super::relocation::Relocation;
 use crate::Error;
-use crate::check::{Check, Placed};
-use crate::graph::{Ask, Document, Loader, Node, Opened, Uses, Viewpoint, Viewpoints, open};
+use crate::check::Check;
+use crate::check::graph::{ScannedDocument, Uses};
+use crate::links::{Document, LinkBase, LinkBases, LinkRequest, Loader, ParsedDocument, open};
 use crate::model::place::Locator;
 use crate::model::{Edit, Notice, Safety};
 use crate::resolve::{Href, split_fragment};
@@ -41,7 +42,7 @@ pub(super) fn rewrites(
 ) -> Result<Rewrites, Error> {
     let moved: HashSet<_> = relocation.moved_files().map(|(file, _)| file).collect();
     let reads_all = relocation.old.markdown.is_some() || relocation.moves_a_listing();
-    let may_change = |node: &&Node<Placed>| {
+    let may_change = |node: &&ScannedDocument| {
         reads_all
             || node.document.file().is_none_or(|file| moved.contains(&file))
             || !node.loaders.is_empty()
@@ -52,7 +53,7 @@ pub(super) fn rewrites(
     let each = nodes.par_iter().map_init(Buffer::default, |buffer, node| {
         let (old_loaders, new_loaders) = loader_pairs(node, relocation, moved_page.as_ref());
         let in_document =
-            |opened: &Opened<'_>| in_document(opened, relocation, &new_loaders, safety);
+            |opened: &ParsedDocument<'_>| in_document(opened, relocation, &new_loaders, safety);
         open(relocation.old, node.document, &old_loaders, buffer, in_document)
     });
     let mut all = Rewrites::default();
@@ -119,7 +120,7 @@ impl MovedPage {
 
 /// The document's loaders before the move, and at the same index what each becomes.
 fn loader_pairs(
-    node: &Node<Placed>,
+    node: &ScannedDocument,
     relocation: &Relocation<'_>,
     moved_page: Option<&MovedPage>,
 ) -> (Vec<Loader>, Vec<Loader>) {
@@ -152,7 +153,7 @@ fn loader_pairs(
 }
 
 fn in_document(
-    opened: &Opened<'_>,
+    opened: &ParsedDocument<'_>,
     relocation: &Relocation<'_>,
     new_loaders: &[Loader],
     safety: Safety,
@@ -161,9 +162,9 @@ fn in_document(
     let new_file = opened.document.file().and_then(|file| relocation.file(file));
     let after = match (opened.document, new_file, opened.rules()) {
         (Document::File(_, format), Some(file), _) => {
-            Viewpoints::of_file(new, (file, format), opened.found, opened.encoding, new_loaders)
+            LinkBases::of_file(new, (file, format), opened.found, opened.encoding, new_loaders)
         }
-        (.., Some(rules)) => Viewpoints::of_rules(&new.own, rules),
+        (.., Some(rules)) => LinkBases::of_rules(&new.own, rules),
         _ => return Rewrites::default(),
     };
     let (found, mut rewrites) = (opened.found, Rewrites::default());
@@ -176,10 +177,10 @@ fn in_document(
         if href.is_empty() && found.base.is_none() {
             continue;
         }
-        let (from_before, from_after) = (opened.viewpoints.of(link), after.of(link));
+        let (from_before, from_after) = (opened.bases.of(link), after.of(link));
         let is_hint = uncertain_number.is_some_and(|number| number < found.hints.len());
         let files = opened.document.file().zip(new_file);
-        let from_one_page = |(number, from): (usize, &Viewpoint<'_>)| {
+        let from_one_page = |(number, from): (usize, &LinkBase<'_>)| {
             let after = match (opened.markdown, files) {
                 (Some(markdown), Some((old_file, file))) => After::Rendered {
                     markdown,
@@ -190,13 +191,13 @@ fn in_document(
                 },
                 _ => After::Fixed(from_after.get(number)?),
             };
-            change(relocation, &Ask { href, role: link.role, is_hint, from }, &after)
+            change(relocation, &LinkRequest { href, role: link.role, is_hint, from }, &after)
         };
         let work_out = || match (from_before, files) {
             ([], Some(files)) => climbing_out(relocation, files, href),
             _ => agreed(from_before.iter().enumerate().filter_map(from_one_page)),
         };
-        let change = match opened.viewpoints.shared() {
+        let change = match opened.bases.shared() {
             Some(_) => known.entry((href, link.role, is_hint)).or_insert_with(work_out).clone(),
             None => work_out(),
         };

@@ -19,7 +19,7 @@ use self::relocation::Relocation;
 use super::draft::{self, Draft};
 use crate::check::{self, Check, public_address};
 use crate::diagnose::Fault;
-use crate::graph::{Document, open};
+use crate::links::{Document, open};
 use crate::model::{Edit, Notice, Problem, Safety, Suspicion, encode_path, paths};
 use crate::project::{Deployment, History};
 use crate::site::{Buffer, Overlay};

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::HashTable;
 
-use super::{Ask, Destination, Viewpoint};
+use super::{Destination, LinkBase, LinkRequest};
 use crate::extract::{Role, position};
 use crate::resolve::can_climb;
 use crate::site::{FileId, Format};
@@ -16,7 +16,7 @@ const CAPACITY: usize = 7 << 13;
 const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// What is known of a distinct link.
-pub(super) struct Known<N> {
+pub(super) struct CachedLookup<N> {
     pub destination: Destination,
     pub note: Option<N>,
     pub is_direct: bool,
@@ -24,7 +24,7 @@ pub(super) struct Known<N> {
     pub is_quiet_site: bool,
 }
 
-impl<N> Known<N> {
+impl<N> CachedLookup<N> {
     pub(super) fn direct(destination: Destination, note: Option<N>) -> Self {
         Self { destination, note, is_direct: true, is_quiet_site: false }
     }
@@ -38,8 +38,8 @@ pub(super) struct Cache<N> {
     /// The origins of the other sites whose links get no note.
     quiet_sites: HashTable<u64>,
     /// The others. A note speaks of a link as it is written, so a relative one holds for one folder.
-    relative: HashTable<(u64, Known<N>)>,
-    absolute: HashTable<(u64, Known<N>)>,
+    relative: HashTable<(u64, CachedLookup<N>)>,
+    absolute: HashTable<(u64, CachedLookup<N>)>,
 }
 
 impl<N> Cache<N> {
@@ -54,7 +54,7 @@ impl<N> Cache<N> {
     }
 
     /// Whether the links from this viewpoint can be kept. If so, those that follow must be its own.
-    pub(super) fn enter(&mut self, from: &Viewpoint<'_>) -> bool {
+    pub(super) fn enter(&mut self, from: &LinkBase<'_>) -> bool {
         let is_usual = !from.served_at_any_depth && !from.base.root_is_site;
         let Some(path) = from.base.exact_folder().filter(|_| is_usual) else { return false };
         if path != self.folder.path {
@@ -85,9 +85,9 @@ impl<N> Cache<N> {
     /// For a link that is not known to be [`Self::sound`]: calls `then` with what `look_up` gives the first time.
     pub(super) fn with(
         &mut self,
-        ask: &Ask<'_>,
-        look_up: impl FnOnce() -> Known<N>,
-        then: impl FnOnce(&Known<N>),
+        ask: &LinkRequest<'_>,
+        look_up: impl FnOnce() -> CachedLookup<N>,
+        then: impl FnOnce(&CachedLookup<N>),
     ) {
         // These depend on more than the folder.
         if ask.href.is_empty() || ask.href.starts_with('?') || ask.role == Role::Import {
@@ -102,16 +102,17 @@ impl<N> Cache<N> {
         let known = look_up();
         then(&known);
         match known {
-            Known {
+            CachedLookup {
                 destination: Destination::Document(file, format),
                 note: None,
                 is_direct: true,
                 ..
             } => insert(&mut self.sound, (key, file, format), |entry| entry.0),
-            Known { destination: Destination::External(ref url), is_quiet_site: true, .. }
-                if let Some(origin) =
-                    origin(ask.href).filter(|&origin| url.starts_with(origin)) =>
-            {
+            CachedLookup {
+                destination: Destination::External(ref url),
+                is_quiet_site: true,
+                ..
+            } if let Some(origin) = origin(ask.href).filter(|&origin| url.starts_with(origin)) => {
                 insert(&mut self.quiet_sites, self.folder.key(origin, ask.role), |&key| key)
             }
             known => insert(table, (key, known), |entry| entry.0),

@@ -38,12 +38,12 @@ pub(crate) struct Loader {
 }
 
 impl Loader {
-    pub(super) fn encoding(&self) -> Option<&'static Encoding> {
+    pub(crate) fn encoding(&self) -> Option<&'static Encoding> {
         Encoding::for_label(self.settings.as_ref()?.encoding?.as_bytes())
     }
 }
 
-pub(crate) struct Viewpoint<'a> {
+pub(crate) struct LinkBase<'a> {
     pub server: &'a Server,
     pub base: Base<'a>,
     /// The page that a link which is only a fragment stays in.
@@ -56,7 +56,7 @@ pub(crate) struct Viewpoint<'a> {
     settings: Option<Arc<PageSettings>>,
 }
 
-impl<'a> Viewpoint<'a> {
+impl<'a> LinkBase<'a> {
     /// `address` is the site path that the document is served at, and `element` its `<base href>`.
     pub(crate) fn new(server: &'a Server, address: Vec<u8>, element: Option<&str>) -> Self {
         let is_error_page = server.host.is_error_page(&address);
@@ -82,7 +82,7 @@ impl<'a> Viewpoint<'a> {
         }
     }
 
-    pub(super) fn import(&self, specifier: &str) -> Imported {
+    pub(crate) fn import(&self, specifier: &str) -> Imported {
         match self.settings.as_ref().filter(|settings| !settings.import_map.is_empty()) {
             Some(settings) => settings.import_map.resolve(specifier, self.base.url()),
             None if is_bare(specifier) => Imported::Unmapped,
@@ -107,17 +107,17 @@ enum Choice {
     Markdown(HashMap<usize, Range<usize>>),
 }
 
-pub(crate) struct Viewpoints<'a> {
-    list: Vec<Viewpoint<'a>>,
+pub(crate) struct LinkBases<'a> {
+    list: Vec<LinkBase<'a>>,
     choice: Choice,
     /// Why each link that only a build can judge has no viewpoint.
     pub unjudged: Vec<&'static str>,
 }
 
-impl<'a> Viewpoints<'a> {
+impl<'a> LinkBases<'a> {
     /// For a host's file of rules.
     pub(crate) fn of_rules(server: &'a Server, rules: &RuleFile) -> Self {
-        let mut root = Viewpoint::new(server, rules.address.clone(), None);
+        let mut root = LinkBase::new(server, rules.address.clone(), None);
         root.base.root_is_site = rules.starts_at_site;
         Self { list: vec![root], choice: Choice::Own, unjudged: Vec::new() }
     }
@@ -131,9 +131,9 @@ impl<'a> Viewpoints<'a> {
     ) -> Self {
         let (server, in_site) = deployment.holder(file);
         let address = || server.host.address_of(&server.site, in_site);
-        let mut own = Viewpoint {
+        let mut own = LinkBase {
             page: Some(file),
-            ..Viewpoint::new(server, address(), found.base.as_deref())
+            ..LinkBase::new(server, address(), found.base.as_deref())
         };
         if format.is_page() {
             own.settings = page_settings(&own, found, encoding).map(Arc::new);
@@ -145,7 +145,7 @@ impl<'a> Viewpoints<'a> {
                     loaders.iter().partition(|it| it.is_worker);
                 let first_worker = list.len() + pages.len();
                 list.extend(
-                    pages.into_iter().chain(workers).map(|it| Viewpoint::of_loader(server, it)),
+                    pages.into_iter().chain(workers).map(|it| LinkBase::of_loader(server, it)),
                 );
                 let first_import = list.len();
                 let mut maps: Vec<_> = loaders.iter().map(|loader| &loader.settings).collect();
@@ -157,9 +157,9 @@ impl<'a> Viewpoints<'a> {
                 };
                 maps.sort_by_cached_key(map_of);
                 maps.dedup_by_key(|settings| map_of(settings));
-                list.extend(maps.into_iter().map(|settings| Viewpoint {
+                list.extend(maps.into_iter().map(|settings| LinkBase {
                     settings: settings.clone(),
-                    ..Viewpoint::new(server, address(), None)
+                    ..LinkBase::new(server, address(), None)
                 }));
                 Choice::Script {
                     loaders: 1..first_import,
@@ -168,7 +168,7 @@ impl<'a> Viewpoints<'a> {
                 }
             }
             _ if loaders.iter().any(|loader| loader.page.is_some()) => {
-                list.extend(loaders.iter().map(|loader| Viewpoint::of_loader(server, loader)));
+                list.extend(loaders.iter().map(|loader| LinkBase::of_loader(server, loader)));
                 Choice::Part
             }
             _ => Choice::Own,
@@ -196,10 +196,10 @@ impl<'a> Viewpoints<'a> {
             for &page in &pages {
                 match renderers.map(|it| it.start(&deployment.own, page, file, markdown, link)) {
                     Some(Start::On { server, address, root_is_site, fragment }) => {
-                        let mut from = Viewpoint::new(server, address, None);
+                        let mut from = LinkBase::new(server, address, None);
                         from.base.root_is_site = root_is_site;
                         from.base.encodes_backslashes = markdown.encodes_backslashes(link);
-                        list.push(Viewpoint { page: Some(page), fragments: fragment, ..from });
+                        list.push(LinkBase { page: Some(page), fragments: fragment, ..from });
                     }
                     Some(Start::Unjudged(why)) => reason = Some(why),
                     Some(Start::Elsewhere) | None => {}
@@ -212,16 +212,16 @@ impl<'a> Viewpoints<'a> {
     }
 
     /// The one viewpoint of all the document's links, if they share one, as those of a page do.
-    pub(crate) fn shared(&self) -> Option<&Viewpoint<'a>> {
+    pub(crate) fn shared(&self) -> Option<&LinkBase<'a>> {
         self.list.first().filter(|_| matches!(self.choice, Choice::Own))
     }
 
-    pub(super) fn page_settings(&self) -> Option<Arc<PageSettings>> {
+    pub(crate) fn page_settings(&self) -> Option<Arc<PageSettings>> {
         self.list.first()?.settings.clone()
     }
 
     /// Empty for a link that cannot be judged, or not until the document's loaders are known.
-    pub(crate) fn of(&self, link: &Link<'_>) -> &[Viewpoint<'a>] {
+    pub(crate) fn of(&self, link: &Link<'_>) -> &[LinkBase<'a>] {
         let range = match &self.choice {
             // Only a worker has `importScripts`.
             Choice::Script { workers, .. }
@@ -244,12 +244,12 @@ impl<'a> Viewpoints<'a> {
 }
 
 /// Whether a script's link leads elsewhere on each page that loads the script.
-pub(super) fn depends_on_page(link: &Link<'_>) -> bool {
+pub(crate) fn depends_on_page(link: &Link<'_>) -> bool {
     link.role.starts_at_page() && Href::split(&link.href).is_path_relative()
 }
 
 fn page_settings(
-    own: &Viewpoint<'_>,
+    own: &LinkBase<'_>,
     found: &Extracted<'_>,
     encoding: &'static Encoding,
 ) -> Option<PageSettings> {

@@ -3,19 +3,13 @@
 //! The graph keeps what, not where. An [`Inspector`] sees each document while it is open, and
 //! the few that turn out to have a bad link are opened again.
 
-mod anchor_set;
-mod anchors;
 mod cache;
-mod document;
 mod edge;
 mod job;
 mod list;
 mod loaders;
-mod lookup;
 mod scan;
 mod update;
-mod viewpoint;
-mod wanted;
 mod worker;
 
 use std::num::NonZeroU64;
@@ -24,19 +18,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 use url::Url;
 
-pub(crate) use self::anchors::Anchors;
-pub(crate) use self::document::{Document, Opened, open};
 pub(crate) use self::edge::{Edge, Uses};
 use self::job::Job;
 pub(crate) use self::list::list_links;
-pub(crate) use self::lookup::{Ask, Destination, Lookup, look_up};
-pub(crate) use self::scan::Doubt;
-use self::viewpoint::PageSettings;
-pub(crate) use self::viewpoint::{Loader, Viewpoint, Viewpoints};
-pub(crate) use self::wanted::{Presence, Wanted};
+pub(crate) use self::scan::PendingLink;
 use self::worker::Workers;
 use crate::Failure;
 use crate::extract::Reader;
+use crate::links::{
+    AnchorIndex, AnchorPresence, AnchorRef, Destination, Document, LinkBase, LinkRequest, Loader,
+    Lookup, PageSettings, ParsedDocument, look_up, open,
+};
 use crate::model::Progress;
 use crate::project::{Deployment, format_when_named};
 use crate::site::FileId;
@@ -50,10 +42,10 @@ pub(crate) trait Inspector: Sync {
     type Kept: Send + Sync;
 
     /// Asked once for each distinct link in a folder. A link without a note costs nothing more.
-    fn note(&self, ask: &Ask<'_>, lookup: &Lookup<'_>) -> Option<Self::Note>;
+    fn note(&self, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Self::Note>;
 
     /// The note for links that are only a fragment.
-    fn note_same_page(&self, from: &Viewpoint<'_>) -> Option<Self::Note>;
+    fn note_same_page(&self, from: &LinkBase<'_>) -> Option<Self::Note>;
 
     /// Whether the note on a link to this other site would be the same for any path without a backslash.
     fn judges_by_origin(&self, url: &Url) -> bool;
@@ -63,9 +55,9 @@ pub(crate) trait Inspector: Sync {
 
     fn inspect(
         &self,
-        opened: &Opened<'_>,
-        doubts: &[Doubt<'_, Self::Note>],
-        anchors: &Anchors,
+        opened: &ParsedDocument<'_>,
+        doubts: &[PendingLink<'_, Self::Note>],
+        anchors: &AnchorIndex,
     ) -> Option<Self::Kept>;
 }
 
@@ -74,11 +66,11 @@ impl Inspector for () {
     type Note = ();
     type Kept = ();
 
-    fn note(&self, _: &Ask<'_>, _: &Lookup<'_>) -> Option<()> {
+    fn note(&self, _: &LinkRequest<'_>, _: &Lookup<'_>) -> Option<()> {
         None
     }
 
-    fn note_same_page(&self, _: &Viewpoint<'_>) -> Option<()> {
+    fn note_same_page(&self, _: &LinkBase<'_>) -> Option<()> {
         None
     }
 
@@ -90,13 +82,18 @@ impl Inspector for () {
         false
     }
 
-    fn inspect(&self, _: &Opened<'_>, _: &[Doubt<'_, ()>], _: &Anchors) -> Option<()> {
+    fn inspect(
+        &self,
+        _: &ParsedDocument<'_>,
+        _: &[PendingLink<'_, ()>],
+        _: &AnchorIndex,
+    ) -> Option<()> {
         None
     }
 }
 
 /// A document after its scan.
-pub(crate) struct Node<K> {
+pub(crate) struct ScannedDocument<K = super::DocumentReport> {
     pub document: Document,
     /// False for a document that is only followed, such as an excluded page.
     pub is_checked: bool,
@@ -108,7 +105,7 @@ pub(crate) struct Node<K> {
     pub reader: Reader,
     pub has_script: bool,
     /// The anchors that it asks for and that no scanned page is known to have.
-    pub unconfirmed: Box<[Wanted]>,
+    pub unconfirmed: Box<[AnchorRef]>,
     /// The pages that load it, where those decide what its links mean.
     pub loaders: Box<[Loader]>,
     /// The encoding that it has from them.
@@ -140,18 +137,18 @@ struct Depends {
     on_anchors: bool,
 }
 
-pub(crate) struct Graph<K> {
+pub(crate) struct LinkGraph<K> {
     /// By file, and then one for each file of rules.
-    nodes: Vec<Option<Node<K>>>,
-    pub anchors: Anchors,
+    nodes: Vec<Option<ScannedDocument<K>>>,
+    pub anchors: AnchorIndex,
 }
 
-impl<K: Send + Sync> Graph<K> {
+impl<K: Send + Sync> LinkGraph<K> {
     pub(crate) fn new(deployment: &Deployment, notes_repeated_anchors: bool) -> Self {
         let slots = deployment.site().file_count() + deployment.own.host.rule_files.len();
         Self {
             nodes: (0..slots).into_par_iter().map(|_| None).collect(),
-            anchors: Anchors::new(deployment, notes_repeated_anchors),
+            anchors: AnchorIndex::new(deployment, notes_repeated_anchors),
         }
     }
 
@@ -248,8 +245,9 @@ impl<K: Send + Sync> Graph<K> {
         let anchors = &self.anchors;
         self.nodes.par_iter_mut().flatten().filter(|node| !node.unconfirmed.is_empty()).for_each(
             |node| {
-                let is_in_doubt =
-                    |wanted: &&Wanted| anchors.find(deployment, wanted) != Presence::Present;
+                let is_in_doubt = |wanted: &&AnchorRef| {
+                    anchors.find(deployment, wanted) != AnchorPresence::Present
+                };
                 node.unconfirmed = node.unconfirmed.iter().filter(is_in_doubt).cloned().collect();
             },
         );
@@ -264,25 +262,32 @@ impl<K: Send + Sync> Graph<K> {
         node.edges = node.edges.iter().copied().chain(new).collect();
     }
 
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node<K>> {
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &ScannedDocument<K>> {
         self.nodes.iter().flatten()
     }
 
-    pub(crate) fn node(&self, file: FileId) -> Option<&Node<K>> {
+    pub(crate) fn node(&self, file: FileId) -> Option<&ScannedDocument<K>> {
         self.nodes.get(file.index())?.as_ref().filter(|node| node.document.file().is_some())
     }
 
-    pub(crate) fn node_of(&self, deployment: &Deployment, document: Document) -> Option<&Node<K>> {
+    pub(crate) fn node_of(
+        &self,
+        deployment: &Deployment,
+        document: Document,
+    ) -> Option<&ScannedDocument<K>> {
         self.nodes[document.slot(deployment)].as_ref()
     }
 
     /// The documents that use some file in one of these ways.
-    pub(crate) fn using(&self, uses: Uses) -> impl Iterator<Item = &Node<K>> {
+    pub(crate) fn using(&self, uses: Uses) -> impl Iterator<Item = &ScannedDocument<K>> {
         self.nodes().filter(move |node| node.uses.has(uses))
     }
 
     /// Who links here: the documents that have an edge that `is_wanted`.
-    pub(crate) fn linking(&self, is_wanted: impl Fn(Edge) -> bool + Sync) -> Vec<&Node<K>> {
+    pub(crate) fn linking(
+        &self,
+        is_wanted: impl Fn(Edge) -> bool + Sync,
+    ) -> Vec<&ScannedDocument<K>> {
         let nodes = self.nodes.par_iter().flatten();
         nodes.filter(|node| node.edges.iter().any(|&edge| is_wanted(edge))).collect()
     }

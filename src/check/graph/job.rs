@@ -5,7 +5,9 @@ use std::num::NonZeroU64;
 
 use super::scan::{self, Scan};
 use super::worker::Worker;
-use super::{Anchors, Counts, Depends, Document, Inspector, Loader, Node, Uses, open};
+use super::{
+    AnchorIndex, Counts, Depends, Document, Inspector, Loader, ScannedDocument, Uses, open,
+};
 use crate::extract::Reader;
 use crate::project::Deployment;
 
@@ -19,12 +21,12 @@ impl Job {
     pub(super) fn run<I: Inspector>(
         self,
         deployment: &Deployment,
-        anchors: &Anchors,
+        anchors: &AnchorIndex,
         inspector: &I,
         worker: &mut Worker<I::Note>,
-    ) -> Node<I::Kept> {
+    ) -> ScannedDocument<I::Kept> {
         let Self { document, is_checked, loaders } = self;
-        let mut node = Node {
+        let mut node = ScannedDocument {
             document,
             is_checked,
             edges: Box::default(),
@@ -58,7 +60,7 @@ impl Job {
             (node.reader, node.has_script) = (opened.reader, opened.found.has_script);
             node.inherited_encoding = (!loaders.is_empty()).then_some(opened.encoding);
             node.settings = opened.settings.clone();
-            let folder = opened.viewpoints.shared().and_then(|from| from.base.folder());
+            let folder = opened.bases.shared().and_then(|from| from.base.folder());
             let hasher = foldhash::quality::FixedState::default();
             node.loader_key = folder
                 .and_then(|folder| NonZeroU64::new(hasher.hash_one((folder, &node.settings))));
@@ -67,6 +69,6 @@ impl Job {
                 node.kept = inspector.inspect(opened, &doubts, anchors).map(Box::new);
             }
         });
-        Node { failure: scanned.err().map(Box::new), loaders, ..node }
+        ScannedDocument { failure: scanned.err().map(Box::new), loaders, ..node }
     }
 }

@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
-use super::{Document, Graph, Inspector, Node, Uses};
+use super::{Document, Inspector, LinkGraph, ScannedDocument, Uses};
 use crate::project::Deployment;
 use crate::site::{FileId, Format, split_name};
 
-impl<K: Send + Sync> Graph<K> {
+impl<K: Send + Sync> LinkGraph<K> {
     /// Scans the files at the `changed` paths again, and the documents that rely on what they
     /// offer. Returns what it scanned.
     pub(crate) fn refresh(
@@ -23,7 +23,7 @@ impl<K: Send + Sync> Graph<K> {
         let before: Vec<_> =
             changed.iter().map(|&file| self.anchors.pages[file.index()].take()).collect();
         let loads = |graph: &Self| -> Vec<_> {
-            let of = |node: &Node<K>| {
+            let of = |node: &ScannedDocument<K>| {
                 (
                     node.settings.clone(),
                     Vec::from_iter(node.edges.iter().copied().filter(|edge| edge.is(Uses::LOADS))),
@@ -54,7 +54,7 @@ impl<K: Send + Sync> Graph<K> {
         // A link to an asset can depend on its bytes, as one with an `integrity` does.
         let assets: HashSet<_> =
             changed.iter().copied().filter(|&file| !deployment.is_page(file)).collect();
-        let is_stale = |node: &&Node<K>| {
+        let is_stale = |node: &&ScannedDocument<K>| {
             let is_affected = |edge: &super::Edge| {
                 edge.is(Uses::FRAGMENT) && new_anchors.contains(&edge.file())
                     || assets.contains(&edge.file())
@@ -69,7 +69,7 @@ impl<K: Send + Sync> Graph<K> {
                 || node.edges.iter().any(is_affected)
         };
         // The message for a missing anchor tells of its page.
-        let misses_an_anchor = |node: &&Node<K>| {
+        let misses_an_anchor = |node: &&ScannedDocument<K>| {
             node.unconfirmed.iter().any(|wanted| changed.binary_search(&wanted.page).is_ok())
         };
         let may_reach_others = !new_anchors.is_empty() || !assets.is_empty();
@@ -125,7 +125,7 @@ impl<K: Send + Sync> Graph<K> {
     /// Forgets the documents that are read only as long as something loads them, or as it does.
     fn forget_loaded(&mut self, deployment: &Deployment) {
         for slot in &mut self.nodes {
-            let is_loaded = |node: &mut Node<K>| match node.document {
+            let is_loaded = |node: &mut ScannedDocument<K>| match node.document {
                 Document::File(file, format) => {
                     !node.loaders.is_empty()
                         || format != deployment.format(file)
@@ -182,7 +182,7 @@ impl<K: Send + Sync> Graph<K> {
                 && node.failure.is_none();
             if let (Some(file), Some(edges), true) = (renumbered(file), edges, is_settled) {
                 graph.nodes[file.index()] =
-                    Some(Node { document: Document::File(file, format), edges, ..node });
+                    Some(ScannedDocument { document: Document::File(file, format), edges, ..node });
             }
         }
         for (page, number) in self.anchors.pages.into_iter().zip(numbers) {

@@ -3,40 +3,40 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use super::Ask;
+use super::LinkRequest;
 use crate::extract::Role;
 use crate::project::markdown::FragmentCheck;
 use crate::resolve::Fragment;
 use crate::site::{FileId, Format};
 
 #[inline(always)]
-pub(super) fn hash(anchor: &str) -> u64 {
+pub(crate) fn hash(anchor: &str) -> u64 {
     let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     hasher.write(anchor.as_bytes());
     hasher.finish()
 }
 
 /// GitHub finds an anchor in any letter case, and with the prefix that it gives to every id.
-pub(super) fn lenient_hash(anchor: &str) -> u64 {
+pub(crate) fn lenient_hash(anchor: &str) -> u64 {
     !hash(&anchor.strip_prefix("user-content-").unwrap_or(anchor).to_lowercase())
 }
 
 /// The anchors that would satisfy a fragment.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Wanted {
+pub(crate) struct AnchorRef {
     pub page: FileId,
     pub anchor: u64,
     /// Or else both of these: some spelling of the fragment twice, or the ends of a line range.
-    pub(super) otherwise: [u64; 2],
+    pub(crate) otherwise: [u64; 2],
     /// See [`FragmentCheck::OnGithub`].
-    pub(super) on_github: bool,
+    pub(crate) on_github: bool,
 }
 
-impl Wanted {
+impl AnchorRef {
     /// `None` if the fragment needs no anchor, as on an image or with `#top`.
     #[inline(always)]
     pub(crate) fn of(
-        ask: &Ask<'_>,
+        ask: &LinkRequest<'_>,
         written: &str,
         (page, format): (FileId, Format),
     ) -> Option<Self> {
@@ -59,16 +59,16 @@ impl Wanted {
     }
 
     /// `anchors` are sorted lenient hashes.
-    pub(super) fn among_lenient(&self, anchors: &[u64]) -> Presence {
+    pub(crate) fn among_lenient(&self, anchors: &[u64]) -> AnchorPresence {
         match anchors.binary_search(&self.otherwise[0]).is_ok() {
-            true => Presence::Present,
-            false => Presence::Absent,
+            true => AnchorPresence::Present,
+            false => AnchorPresence::Absent,
         }
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Presence {
+pub(crate) enum AnchorPresence {
     Present,
     /// More than one element has the anchor.
     Repeated,

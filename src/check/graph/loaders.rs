@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Document, Graph, Inspector, Job, Loader, Node, Uses};
+use super::{Document, Inspector, Job, LinkGraph, Loader, ScannedDocument, Uses};
 use crate::project::Deployment;
 use crate::site::{FileId, Format, split_name};
 
@@ -13,13 +13,13 @@ type Loads = HashMap<FileId, Vec<(FileId, super::Edge)>>;
 /// How many pages one thread looks through for loaders that are alike.
 const PAGES_IN_A_ROW: usize = 1024;
 
-impl<K> Node<K> {
+impl<K> ScannedDocument<K> {
     fn is_plain_page(&self) -> bool {
         self.loaders.is_empty() && matches!(self.document, Document::File(_, Format::Html))
     }
 }
 
-impl<K: Send + Sync> Graph<K> {
+impl<K: Send + Sync> LinkGraph<K> {
     /// Scans what the scanned documents load, and what that loads. A file whose links depend on the
     /// pages that load it is scanned again once those are known. Returns what it scanned.
     pub(super) fn follow_loads(
@@ -58,7 +58,8 @@ impl<K: Send + Sync> Graph<K> {
                     let loads = node.edges.iter().filter(|edge| edge.is(Uses::LOADS));
                     loads.map(move |&edge| (file, node, edge))
                 });
-            let is_new = move |&(_, node, edge): &(_, &Node<K>, _)| match node.loader_key {
+            let is_new = move |&(_, node, edge): &(_, &ScannedDocument<K>, _)| match node.loader_key
+            {
                 Some(key) if !has_parts && node.is_plain_page() => {
                     seen.insert((key, node.is_checked, edge))
                 }
@@ -145,7 +146,7 @@ impl<K: Send + Sync> Graph<K> {
         is_part: bool,
     ) -> Box<[Loader]> {
         let uses = if is_part { Uses::INCLUDE } else { Uses::SCRIPT.and(Uses::STYLE) };
-        let loader = |node: &Node<K>, file: FileId| {
+        let loader = |node: &ScannedDocument<K>, file: FileId| {
             let mut address = deployment.own.host.address_of(deployment.site(), file);
             if !is_part {
                 address.truncate(split_name(&address).0.len());

@@ -2,44 +2,46 @@
 
 use std::borrow::Cow;
 
-use super::anchors::Anchors;
-use super::cache::{Cache, Known};
+use super::cache::{Cache, CachedLookup};
 use super::edge::{Edge, Edges, Uses};
-use super::viewpoint::depends_on_page;
-use super::wanted::{Presence, Wanted};
+use crate::links::{AnchorIndex, AnchorPresence, AnchorRef, depends_on_page};
+
 use super::worker::Memory;
-use super::{Ask, Counts, Depends, Destination, Document, Inspector, Opened, Viewpoint, look_up};
+use super::{
+    Counts, Depends, Destination, Document, Inspector, LinkBase, LinkRequest, ParsedDocument,
+    look_up,
+};
 use crate::extract::{self, Link, Role};
 use crate::project::Deployment;
 use crate::resolve::{Href, Target, decode_path, is_bare, split_fragment};
 use crate::site::{FileId, Format, split_name};
 
 /// A link that is not known to work, as one page sees it.
-pub(crate) struct Doubt<'a, N> {
+pub(crate) struct PendingLink<'a, N> {
     pub link: &'a Link<'a>,
     /// Its rank among the document's links and then its hints, which edits do not change.
     pub number: usize,
-    pub ask: Ask<'a>,
+    pub ask: LinkRequest<'a>,
     /// With its `#`.
     pub fragment: &'a str,
     pub destination: Destination,
     pub note: Option<N>,
     /// The anchor that it needs, unless that is known to be there.
-    pub anchor: Option<Wanted>,
+    pub anchor: Option<AnchorRef>,
 }
 
 pub(super) struct Scan<'a, N> {
     pub edges: Box<[Edge]>,
-    pub unconfirmed: Box<[Wanted]>,
+    pub unconfirmed: Box<[AnchorRef]>,
     /// In the order of the links.
-    pub doubts: Vec<Doubt<'a, N>>,
+    pub doubts: Vec<PendingLink<'a, N>>,
     pub counts: Counts,
     pub depends: Depends,
 }
 
 pub(super) fn scan<'a, I: Inspector>(
-    opened: &'a Opened<'a>,
-    anchors: &Anchors,
+    opened: &'a ParsedDocument<'a>,
+    anchors: &AnchorIndex,
     inspector: &I,
     memory: &mut Memory<I::Note>,
 ) -> Scan<'a, I::Note> {
@@ -54,10 +56,10 @@ pub(super) fn scan<'a, I: Inspector>(
         doubts: Vec::new(),
         external: 0,
         depends: Depends::default(),
-        same_page_note: opened.viewpoints.shared().and_then(|from| inspector.note_same_page(from)),
+        same_page_note: opened.bases.shared().and_then(|from| inspector.note_same_page(from)),
         doubts_all: opened.is_lossy || !found.pins.is_empty(),
     };
-    let shared = opened.viewpoints.shared().filter(|from| cache.enter(from));
+    let shared = opened.bases.shared().filter(|from| cache.enter(from));
     match shared {
         Some(from) => scanner.all_links(from, cache),
         None => found
@@ -103,13 +105,13 @@ pub(super) fn scan<'a, I: Inspector>(
 /// The page that the document's instant refresh leads straight to, if it does. To ask through the
 /// cache spares the scan the same look-up.
 pub(super) fn forwards_to<I: Inspector>(
-    opened: &Opened<'_>,
+    opened: &ParsedDocument<'_>,
     inspector: &I,
     Memory { cache, .. }: &mut Memory<I::Note>,
 ) -> Option<FileId> {
     let link = opened.found.forward.as_ref()?;
-    let from = opened.viewpoints.shared().filter(|from| cache.enter(from))?;
-    let ask = Ask { href: parts(link).0, role: link.role, is_hint: false, from };
+    let from = opened.bases.shared().filter(|from| cache.enter(from))?;
+    let ask = LinkRequest { href: parts(link).0, role: link.role, is_hint: false, from };
     let (page, _) = cache.sound(ask.href, ask.role).or_else(|| {
         cache.with(&ask, || known(opened.deployment, inspector, &ask), |_| ());
         cache.sound(ask.href, ask.role)
@@ -117,7 +119,11 @@ pub(super) fn forwards_to<I: Inspector>(
     opened.deployment.is_page(page).then_some(page)
 }
 
-fn known<I: Inspector>(deployment: &Deployment, inspector: &I, ask: &Ask<'_>) -> Known<I::Note> {
+fn known<I: Inspector>(
+    deployment: &Deployment,
+    inspector: &I,
+    ask: &LinkRequest<'_>,
+) -> CachedLookup<I::Note> {
     let lookup = look_up(deployment, ask);
     let note = inspector.note(ask, &lookup);
     let destination = match note.as_ref().is_some_and(I::is_broken) {
@@ -130,7 +136,7 @@ fn known<I: Inspector>(deployment: &Deployment, inspector: &I, ask: &Ask<'_>) ->
         }
         _ => false,
     };
-    Known { destination, note, is_direct: lookup.is_direct(), is_quiet_site }
+    CachedLookup { destination, note, is_direct: lookup.is_direct(), is_quiet_site }
 }
 
 /// The last name of the link's path.
@@ -154,12 +160,12 @@ pub(super) fn parts<'a>(link: &'a Link<'_>) -> (&'a str, &'a str) {
 }
 
 struct Scanner<'a, 'run, I: Inspector> {
-    opened: &'a Opened<'a>,
-    anchors: &'run Anchors,
+    opened: &'a ParsedDocument<'a>,
+    anchors: &'run AnchorIndex,
     inspector: &'run I,
     edges: &'run mut Edges,
-    unconfirmed: &'run mut Vec<Wanted>,
-    doubts: Vec<Doubt<'a, I::Note>>,
+    unconfirmed: &'run mut Vec<AnchorRef>,
+    doubts: Vec<PendingLink<'a, I::Note>>,
     external: u32,
     depends: Depends,
     same_page_note: Option<I::Note>,
@@ -170,7 +176,7 @@ struct Scanner<'a, 'run, I: Inspector> {
 impl<'a, I: Inspector> Scanner<'a, '_, I> {
     /// For a document whose links share a viewpoint.
     #[inline(never)]
-    fn all_links(&mut self, from: &'a Viewpoint<'a>, cache: &mut Cache<I::Note>) {
+    fn all_links(&mut self, from: &'a LinkBase<'a>, cache: &mut Cache<I::Note>) {
         let own = from.page.filter(|_| !from.has_base_element && self.same_page_note.is_none());
         let own = own.map(|page| (page, self.opened.deployment.format(page)));
         let trusts = !self.doubts_all;
@@ -187,11 +193,11 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
                     self.edges.add(page, Uses::of(role).and(Uses::FRAGMENT))
                 }
                 Some((file, format)) => {
-                    let known = Known::direct(Destination::Document(file, format), None);
+                    let known = CachedLookup::direct(Destination::Document(file, format), None);
                     self.record(
                         number,
                         link,
-                        Ask { href, role, is_hint: false, from },
+                        LinkRequest { href, role, is_hint: false, from },
                         fragment,
                         &known,
                     )
@@ -215,7 +221,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
                 depends_on_page(link) || link.role == Role::Import && is_bare(&link.href);
         }
         let external = self.external;
-        for from in self.opened.viewpoints.of(link) {
+        for from in self.opened.bases.of(link) {
             self.same_page_note = self.inspector.note_same_page(from);
             self.link(number, link, from, None);
         }
@@ -227,13 +233,17 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         &mut self,
         number: usize,
         link: &'a Link<'a>,
-        from: &'a Viewpoint<'a>,
+        from: &'a LinkBase<'a>,
         cache: Option<&mut Cache<I::Note>>,
     ) {
         let (deployment, inspector) = (self.opened.deployment, self.inspector);
         let (href, fragment) = parts(link);
-        let ask =
-            Ask { href, role: link.role, is_hint: number >= self.opened.found.links.len(), from };
+        let ask = LinkRequest {
+            href,
+            role: link.role,
+            is_hint: number >= self.opened.found.links.len(),
+            from,
+        };
         let look_up = || known(deployment, inspector, &ask);
         match (from.page, cache) {
             // `<use href="#id">` stays in its document, whatever the base.
@@ -241,7 +251,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
                 if href.is_empty() && (!from.has_base_element || link.role == Role::Symbol) =>
             {
                 let destination = Destination::Document(page, deployment.format(page));
-                let known = Known::direct(destination, self.same_page_note.clone());
+                let known = CachedLookup::direct(destination, self.same_page_note.clone());
                 self.record(number, link, ask, fragment, &known);
             }
             (_, Some(cache)) => {
@@ -256,9 +266,9 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         &mut self,
         number: usize,
         link: &'a Link<'a>,
-        ask: Ask<'a>,
+        ask: LinkRequest<'a>,
         fragment: &'a str,
-        known: &Known<I::Note>,
+        known: &CachedLookup<I::Note>,
     ) {
         let mut is_in_doubt = self.doubts_all || known.note.is_some();
         let mut anchor = None;
@@ -266,9 +276,9 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         match known.destination {
             Destination::Document(page, format) if !fragment.is_empty() => {
                 self.edges.add(page, Uses::of(link.role).and(Uses::FRAGMENT));
-                if let Some(wanted) = Wanted::of(&ask, fragment, (page, format)) {
+                if let Some(wanted) = AnchorRef::of(&ask, fragment, (page, format)) {
                     let presence = self.anchors.peek(&wanted);
-                    if presence != Some(Presence::Present) {
+                    if presence != Some(AnchorPresence::Present) {
                         is_in_doubt |= presence.is_some();
                         anchor = is_in_doubt.then(|| wanted.clone());
                         self.unconfirmed.push(wanted);
@@ -284,12 +294,12 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
         }
         if is_in_doubt {
             let (destination, note) = (known.destination.clone(), known.note.clone());
-            self.doubt(Doubt { link, number, ask, fragment, destination, note, anchor });
+            self.doubt(PendingLink { link, number, ask, fragment, destination, note, anchor });
         }
     }
 
     #[inline(never)]
-    fn doubt(&mut self, doubt: Doubt<'a, I::Note>) {
+    fn doubt(&mut self, doubt: PendingLink<'a, I::Note>) {
         if let Some(file) =
             doubt.destination.file().filter(|_| self.opened.pin_of(doubt.link).is_some())
         {
@@ -301,8 +311,8 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
     /// For a link that is not checked. It still keeps its file from being an orphan, and moves with it.
     fn edge_only(&mut self, link: &Link<'_>) {
         let deployment = self.opened.deployment;
-        for from in self.opened.viewpoints.of(link) {
-            let ask = Ask { href: parts(link).0, role: link.role, is_hint: true, from };
+        for from in self.opened.bases.of(link) {
+            let ask = LinkRequest { href: parts(link).0, role: link.role, is_hint: true, from };
             self.depends.on_listing = true;
             if let Some(file) = look_up(deployment, &ask).destination(deployment, link.role).file()
             {

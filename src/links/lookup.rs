@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Viewpoint;
+use super::LinkBase;
 use crate::extract::Role;
 use crate::host::{Answer, Response};
 use crate::model::readable;
@@ -12,12 +12,12 @@ use crate::site::{FileId, Format};
 
 /// A link without its fragment, as one page sees it.
 #[derive(Clone, Copy)]
-pub(crate) struct Ask<'a> {
+pub(crate) struct LinkRequest<'a> {
     pub href: &'a str,
     pub role: Role,
     /// It only may be an address.
     pub is_hint: bool,
-    pub from: &'a Viewpoint<'a>,
+    pub from: &'a LinkBase<'a>,
 }
 
 /// An ask, resolved and answered.
@@ -51,8 +51,8 @@ impl Destination {
     }
 }
 
-pub(crate) fn look_up<'a>(deployment: &'a Deployment, ask: &Ask<'a>) -> Lookup<'a> {
-    let Viewpoint { server, base, .. } = ask.from;
+pub(crate) fn look_up<'a>(deployment: &'a Deployment, ask: &LinkRequest<'a>) -> Lookup<'a> {
+    let LinkBase { server, base, .. } = ask.from;
     let import =
         if ask.role == Role::Import { ask.from.import(ask.href) } else { Imported::AsWritten };
     let target = match &import {
@@ -121,7 +121,7 @@ impl Lookup<'_> {
     }
 
     /// Whether the answer is settled by the file that it names, whatever other files there are.
-    pub(super) fn is_direct(&self) -> bool {
+    pub(crate) fn is_direct(&self) -> bool {
         match &self.response {
             Some(Response {
                 answer: Answer::File(_),

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::anchor_ref::{AnchorPresence, AnchorRef, hash, lenient_hash};
 use super::anchor_set::AnchorSet;
-use super::wanted::{Presence, Wanted, hash, lenient_hash};
-use super::{Ask, Destination, Document, Loader, Opened, look_up, open};
+use super::{Destination, Document, LinkRequest, Loader, ParsedDocument, look_up, open};
 use crate::Failure;
 use crate::extract::{Link, Role};
 use crate::model::limits;
@@ -36,7 +36,7 @@ struct Extras {
     failure: Option<Box<Failure>>,
 }
 
-pub(super) struct Page {
+pub(crate) struct Page {
     anchors: AnchorSet,
     extras: Option<Box<Extras>>,
     /// The anchors that GitHub gives to a generator's page, read when a link first needs them.
@@ -50,15 +50,15 @@ impl Page {
     }
 
     #[inline(always)]
-    fn presence(&self, wanted: &Wanted) -> Presence {
+    fn presence(&self, wanted: &AnchorRef) -> AnchorPresence {
         if self.holds(wanted.anchor) {
             let is_repeated =
                 self.extras.as_ref().is_some_and(|extras| extras.repeated.contains(&wanted.anchor));
-            return if is_repeated { Presence::Repeated } else { Presence::Present };
+            return if is_repeated { AnchorPresence::Repeated } else { AnchorPresence::Present };
         }
         match wanted.otherwise.iter().all(|&anchor| self.holds(anchor)) {
-            true => Presence::Present,
-            false => Presence::Absent,
+            true => AnchorPresence::Present,
+            false => AnchorPresence::Absent,
         }
     }
 
@@ -70,7 +70,7 @@ impl Page {
         }
     }
 
-    fn presence_on_github(&self, deployment: &Deployment, wanted: &Wanted) -> Presence {
+    fn presence_on_github(&self, deployment: &Deployment, wanted: &AnchorRef) -> AnchorPresence {
         let anchors = self.on_github.get_or_init(|| {
             let names = deployment.markdown.iter().flat_map(|it| it.anchors_on_github(wanted.page));
             let mut anchors: Box<[u64]> = names.map(|name| lenient_hash(&name)).collect();
@@ -81,7 +81,7 @@ impl Page {
     }
 
     /// The other files that a fragment of this page can be found in.
-    pub(super) fn borrows_from(&self) -> impl Iterator<Item = FileId> {
+    pub(crate) fn borrows_from(&self) -> impl Iterator<Item = FileId> {
         self.extras.iter().flat_map(|extras| {
             let forward = if let Forward::To(page) = extras.forward { Some(page) } else { None };
             extras.includes.iter().copied().chain(forward)
@@ -89,24 +89,24 @@ impl Page {
     }
 
     /// Whether it holds nothing but its own anchors.
-    pub(super) fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         self.extras.is_none()
     }
 
-    pub(super) fn offers_the_same_as(&self, other: &Self) -> bool {
+    pub(crate) fn offers_the_same_as(&self, other: &Self) -> bool {
         self.extras == other.extras
             && self.anchors.iter().count() == other.anchors.iter().count()
             && self.anchors.iter().all(|anchor| other.holds(anchor))
     }
 }
 
-pub(crate) struct Anchors {
-    pub(super) pages: Vec<OnceLock<Page>>,
-    pub(super) notes_repeats: bool,
+pub(crate) struct AnchorIndex {
+    pub(crate) pages: Vec<OnceLock<Page>>,
+    pub(crate) notes_repeats: bool,
 }
 
-impl Anchors {
-    pub(super) fn new(deployment: &Deployment, notes_repeats: bool) -> Self {
+impl AnchorIndex {
+    pub(crate) fn new(deployment: &Deployment, notes_repeats: bool) -> Self {
         Self {
             pages: (0..deployment.file_count()).into_par_iter().map(|_| OnceLock::new()).collect(),
             notes_repeats,
@@ -114,11 +114,16 @@ impl Anchors {
     }
 
     /// `forwards_to` is the page that its instant refresh leads to, if that is known already.
-    pub(super) fn record(&self, file: FileId, opened: &Opened<'_>, forwards_to: Option<FileId>) {
+    pub(crate) fn record(
+        &self,
+        file: FileId,
+        opened: &ParsedDocument<'_>,
+        forwards_to: Option<FileId>,
+    ) {
         self.pages[file.index()].get_or_init(|| self.page(file, opened, forwards_to));
     }
 
-    fn page(&self, file: FileId, opened: &Opened<'_>, forwards_to: Option<FileId>) -> Page {
+    fn page(&self, file: FileId, opened: &ParsedDocument<'_>, forwards_to: Option<FileId>) -> Page {
         let (deployment, found, mut extras) = (opened.deployment, opened.found, Extras::default());
         let is_lenient = opened.markdown.is_some()
             && deployment
@@ -153,7 +158,7 @@ impl Anchors {
     /// The quick answer for most fragments: whether the page is scanned, and has an anchor that is
     /// spelled like the `written` fragment.
     #[inline(always)]
-    pub(super) fn has_as_written(&self, page: FileId, written: &str) -> bool {
+    pub(crate) fn has_as_written(&self, page: FileId, written: &str) -> bool {
         let Some((page, text)) = self.pages[page.index()].get().zip(written.get(1..)) else {
             return false;
         };
@@ -162,7 +167,7 @@ impl Anchors {
 
     /// The answer of the page itself, if it is scanned already.
     #[inline(always)]
-    pub(super) fn peek(&self, wanted: &Wanted) -> Option<Presence> {
+    pub(crate) fn peek(&self, wanted: &AnchorRef) -> Option<AnchorPresence> {
         let page = self.pages[wanted.page.index()].get()?;
         match wanted.on_github {
             false => Some(page.presence(wanted)),
@@ -171,7 +176,7 @@ impl Anchors {
     }
 
     /// Follows instant refreshes and includes, and reads the pages that were not scanned.
-    pub(crate) fn find(&self, deployment: &Deployment, wanted: &Wanted) -> Presence {
+    pub(crate) fn find(&self, deployment: &Deployment, wanted: &AnchorRef) -> AnchorPresence {
         let first = self.get(deployment, wanted.page, wanted.page);
         if wanted.on_github {
             return first.presence_on_github(deployment, wanted);
@@ -183,19 +188,19 @@ impl Anchors {
         while let Some(file) = pending.pop() {
             let page = self.get(deployment, file, wanted.page);
             match (page.presence(wanted), page.extras.as_deref()) {
-                (Presence::Absent, Some(Extras { failure: Some(_), .. })) => {
-                    return Presence::Unknown;
+                (AnchorPresence::Absent, Some(Extras { failure: Some(_), .. })) => {
+                    return AnchorPresence::Unknown;
                 }
-                (Presence::Absent, Some(Extras { forward: Forward::OutOfSight, .. })) => {
-                    return Presence::Present;
+                (AnchorPresence::Absent, Some(Extras { forward: Forward::OutOfSight, .. })) => {
+                    return AnchorPresence::Present;
                 }
-                (Presence::Absent, _) => {
+                (AnchorPresence::Absent, _) => {
                     pending.extend(page.borrows_from().filter(|&next| seen.insert(next)))
                 }
                 (presence, _) => return presence,
             }
         }
-        Presence::Absent
+        AnchorPresence::Absent
     }
 
     /// `file` is `asked` itself, or a file that `asked` borrows anchors from.
@@ -271,16 +276,16 @@ impl Anchors {
     }
 }
 
-fn ask<'a>(opened: &'a Opened<'_>, link: &'a Link<'_>) -> Option<Ask<'a>> {
-    let from = opened.viewpoints.of(link).first()?;
-    Some(Ask { href: split_fragment(&link.href).0, role: link.role, is_hint: false, from })
+fn ask<'a>(opened: &'a ParsedDocument<'_>, link: &'a Link<'_>) -> Option<LinkRequest<'a>> {
+    let from = opened.bases.of(link).first()?;
+    Some(LinkRequest { href: split_fragment(&link.href).0, role: link.role, is_hint: false, from })
 }
 
-fn destination(opened: &Opened<'_>, link: &Link<'_>) -> Option<Destination> {
+fn destination(opened: &ParsedDocument<'_>, link: &Link<'_>) -> Option<Destination> {
     Some(look_up(opened.deployment, &ask(opened, link)?).destination(opened.deployment, link.role))
 }
 
-fn forward(opened: &Opened<'_>, link: &Link<'_>) -> Forward {
+fn forward(opened: &ParsedDocument<'_>, link: &Link<'_>) -> Forward {
     let Some(ask) = ask(opened, link) else { return Forward::OutOfSight };
     let lookup = look_up(opened.deployment, &ask);
     match (lookup.destination(opened.deployment, link.role), &lookup.response) {

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::Wanted;
+use super::AnchorRef;
 use super::cache::Cache;
 use super::edge::Edges;
 use crate::project::Deployment;
@@ -11,7 +11,7 @@ use crate::site::Buffer;
 pub(super) struct Memory<N> {
     pub cache: Cache<N>,
     pub edges: Edges,
-    pub unconfirmed: Vec<Wanted>,
+    pub unconfirmed: Vec<AnchorRef>,
 }
 
 pub(super) struct Worker<N> {

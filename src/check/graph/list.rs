@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::scan::parts;
-use super::{Ask, Graph, Opened, look_up, open};
+use super::{LinkGraph, LinkRequest, ParsedDocument, look_up, open};
 use crate::Failure;
 use crate::extract::Link;
 use crate::model::place::Locator;
@@ -20,7 +20,7 @@ pub(crate) fn list_links(
     deployment: &Deployment,
     mut each: impl FnMut(&str, Vec<ListedLink>),
 ) -> Vec<Failure> {
-    let mut graph = Graph::new(deployment, false);
+    let mut graph = LinkGraph::new(deployment, false);
     graph.complete(deployment, &(), &());
     let checked = graph.nodes().filter(|node| node.is_checked);
     let mut nodes: Vec<_> = checked.map(|node| (node.document.label(deployment), node)).collect();
@@ -40,7 +40,7 @@ pub(crate) fn list_links(
     failures
 }
 
-fn links_of(opened: &Opened<'_>) -> Vec<ListedLink> {
+fn links_of(opened: &ParsedDocument<'_>) -> Vec<ListedLink> {
     let mut locator = Locator::new(opened.text);
     let listed = |link: &Link<'_>| ListedLink {
         position: locator.position(link.span.start),
@@ -50,10 +50,10 @@ fn links_of(opened: &Opened<'_>) -> Vec<ListedLink> {
     opened.found.links.iter().map(listed).collect()
 }
 
-fn url_of(opened: &Opened<'_>, link: &Link<'_>) -> Option<String> {
+fn url_of(opened: &ParsedDocument<'_>, link: &Link<'_>) -> Option<String> {
     let (query, fragment) = (Href::split(&link.href).query, parts(link).1);
-    let from = opened.viewpoints.of(link).first()?;
-    let ask = Ask { href: parts(link).0, role: link.role, is_hint: false, from };
+    let from = opened.bases.of(link).first()?;
+    let ask = LinkRequest { href: parts(link).0, role: link.role, is_hint: false, from };
     let lookup = look_up(opened.deployment, &ask);
     match &lookup.target {
         Target::Own(path) => {

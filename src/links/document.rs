@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::viewpoint::{Loader, PageSettings, Viewpoints};
+use super::base::{LinkBases, Loader, PageSettings};
 use crate::Failure;
 use crate::extract::markdown::{self, Markdown};
 use crate::extract::{self, Extracted, Reader};
@@ -57,7 +57,7 @@ impl Document {
 }
 
 /// A document while it is open.
-pub(crate) struct Opened<'a> {
+pub(crate) struct ParsedDocument<'a> {
     pub deployment: &'a Deployment,
     pub document: Document,
     pub text: &'a str,
@@ -67,13 +67,13 @@ pub(crate) struct Opened<'a> {
     pub found: &'a Extracted<'a>,
     pub markdown: Option<&'a Markdown<'a>>,
     pub reader: Reader,
-    pub viewpoints: Viewpoints<'a>,
-    pub(super) settings: Option<Arc<PageSettings>>,
+    pub bases: LinkBases<'a>,
+    pub(crate) settings: Option<Arc<PageSettings>>,
     /// It is a script whose text does not parse, for this reason.
     pub unread: Option<String>,
 }
 
-impl Opened<'_> {
+impl ParsedDocument<'_> {
     pub(crate) fn rules(&self) -> Option<&RuleFile> {
         match self.document {
             Document::Rules(number) => self.deployment.own.host.rule_files.get(number),
@@ -87,7 +87,7 @@ impl Opened<'_> {
         Some(&pins[pins.binary_search_by_key(&link.span.start, |pin| pin.0).ok()?].1)
     }
 
-    pub(super) fn is_page(&self) -> bool {
+    pub(crate) fn is_page(&self) -> bool {
         let is_page = |file, format: Format| {
             format == self.deployment.format(file) && self.deployment.is_page(file)
         };
@@ -112,7 +112,7 @@ pub(crate) fn open<T>(
     document: Document,
     loaders: &[Loader],
     buffer: &mut Buffer,
-    then: impl FnOnce(&Opened<'_>) -> T,
+    then: impl FnOnce(&ParsedDocument<'_>) -> T,
 ) -> Result<T, Failure> {
     let (file, format) = match document {
         Document::File(file, format) => (file, format),
@@ -140,13 +140,13 @@ pub(crate) fn open<T>(
         }
         extracted => extracted.map_err(fail)?,
     };
-    let viewpoints = match &markdown {
-        Some(markdown) => Viewpoints::of_markdown(deployment, file, markdown, loaders),
+    let bases = match &markdown {
+        Some(markdown) => LinkBases::of_markdown(deployment, file, markdown, loaders),
         None => {
-            Viewpoints::of_file(deployment, (file, format), &extracted, decoded.encoding, loaders)
+            LinkBases::of_file(deployment, (file, format), &extracted, decoded.encoding, loaders)
         }
     };
-    Ok(then(&Opened {
+    Ok(then(&ParsedDocument {
         deployment,
         document,
         text,
@@ -155,15 +155,19 @@ pub(crate) fn open<T>(
         found: markdown.as_ref().map_or(&extracted, |markdown| &markdown.found),
         markdown: markdown.as_ref(),
         reader,
-        settings: viewpoints.page_settings(),
-        viewpoints,
+        settings: bases.page_settings(),
+        bases,
         unread,
     }))
 }
 
-fn open_rules<T>(deployment: &Deployment, number: usize, then: impl FnOnce(&Opened<'_>) -> T) -> T {
+fn open_rules<T>(
+    deployment: &Deployment,
+    number: usize,
+    then: impl FnOnce(&ParsedDocument<'_>) -> T,
+) -> T {
     let rules = &deployment.own.host.rule_files[number];
-    then(&Opened {
+    then(&ParsedDocument {
         deployment,
         document: Document::Rules(number),
         text: &rules.text,
@@ -172,7 +176,7 @@ fn open_rules<T>(deployment: &Deployment, number: usize, then: impl FnOnce(&Open
         found: &Extracted { links: rules.links.clone(), ..Extracted::default() },
         markdown: None,
         reader: Reader::NotHtml,
-        viewpoints: Viewpoints::of_rules(&deployment.own, rules),
+        bases: LinkBases::of_rules(&deployment.own, rules),
         settings: None,
         unread: None,
     })
