@@ -13,6 +13,7 @@ mod git;
 mod listing;
 mod names;
 mod overlay;
+mod project_files;
 mod reader;
 mod snapshot;
 mod storage;
@@ -30,6 +31,7 @@ pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
 pub(crate) use self::git::{is_unstaged, record_rename, staged, staged_removals, unignored};
 pub(crate) use self::overlay::{Overlay, Patch, patched};
+pub(crate) use self::project_files::{ProjectFiles, ProjectFolder};
 pub(crate) use self::reader::Buffer;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};

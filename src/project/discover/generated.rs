@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::Candidate;
 use super::contents::{has_markdown, has_page, has_page_below, has_plain_pages};
 use crate::Error;
-use crate::project::generators::{Files, Role, Setup, USUAL_OUTPUTS, set_up_in};
+use crate::project::generators::{Role, Setup, USUAL_OUTPUTS, set_up_in};
 use crate::project::infer::{has_jekyll_templates, is_github_branch};
+use crate::site::ProjectFiles;
 
 #[derive(Default)]
 pub(super) struct Generated {
@@ -23,7 +24,7 @@ impl Generated {
     /// Looks at the generators in a folder. Returns the sites that they build or are sure to.
     pub(super) fn add(&mut self, folder: &Path) -> Result<Vec<Candidate>, Error> {
         let mut sites = Vec::new();
-        for setup in set_up_in(Files::DISK, folder)? {
+        for setup in set_up_in(ProjectFiles::DISK, folder)? {
             let (name, role) = (setup.generator.name, setup.generator.role);
             let mut inputs: Vec<_> =
                 setup.generator.inputs().iter().map(|it| folder.join(it)).collect();
@@ -82,6 +83,7 @@ fn built_output(setup: &Setup, inputs: &[PathBuf]) -> Option<PathBuf> {
 
 /// Whether a folder with Jekyll's config is served as it is, or is built by GitHub Pages itself.
 fn needs_no_build(folder: &Path) -> bool {
-    !has_jekyll_templates(Files::DISK, folder) && has_plain_pages(folder)
-        || (has_markdown(folder) || has_page_below(folder)) && is_github_branch(Files::DISK, folder)
+    !has_jekyll_templates(ProjectFiles::DISK, folder) && has_plain_pages(folder)
+        || (has_markdown(folder) || has_page_below(folder))
+            && is_github_branch(ProjectFiles::DISK, folder)
 }

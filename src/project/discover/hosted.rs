@@ -8,7 +8,8 @@ use super::Candidate;
 use super::contents::has_page_below;
 use crate::Error;
 use crate::model::paths;
-use crate::project::generators::{Config, Files};
+use crate::project::generators::Config;
+use crate::site::ProjectFiles;
 
 /// The folders that a config publishes, from the folder that it is in.
 type Published = fn(&Config, &Path) -> Vec<PathBuf>;
@@ -25,7 +26,7 @@ const CONFIGS: [(&str, &str, Published); 6] = [
 pub(super) fn candidates(project: &Path) -> Result<Vec<Candidate>, Error> {
     let mut candidates = Vec::new();
     for (host, name, published) in CONFIGS {
-        let Some(config) = Files::DISK.config(&project.join(name))? else { continue };
+        let Some(config) = ProjectFiles::DISK.config(&project.join(name))? else { continue };
         candidates.extend(published(&config, project).into_iter().map(|folder| {
             let is_built = has_page_below(&folder);
             Candidate::configured(folder, is_built, host, &config.path)
@@ -36,7 +37,7 @@ pub(super) fn candidates(project: &Path) -> Result<Vec<Candidate>, Error> {
 
 /// The subfolder in which Netlify runs the build.
 pub(super) fn netlify_base(project: &Path) -> Option<PathBuf> {
-    let config = Files::DISK.config(&project.join("netlify.toml")).ok()??;
+    let config = ProjectFiles::DISK.config(&project.join("netlify.toml")).ok()??;
     Some(below(project, netlify_setting(&config, "base")?)).filter(|base| base != project)
 }
 

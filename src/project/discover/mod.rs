@@ -10,10 +10,11 @@ use std::path::{Path, PathBuf};
 use self::contents::{has_markdown, has_page, has_page_below, has_written_page_below, subfolders};
 use self::generated::Generated;
 pub(crate) use self::holding::site_holding;
-use super::generators::{Files, SUBFOLDERS, USUAL_OUTPUTS};
+use super::generators::{SUBFOLDERS, USUAL_OUTPUTS};
 use super::infer::is_github_branch;
 use crate::Error;
 use crate::model::paths;
+use crate::site::ProjectFiles;
 
 /// Where bundlers write.
 const BUNDLES: [&str; 3] = ["dist", "build", "out"];
@@ -172,7 +173,7 @@ impl Search<'_> {
             self.generated.projects == 0
                 && !folder.join(".nojekyll").exists()
                 && has_markdown(folder)
-                && is_github_branch(Files::DISK, folder)
+                && is_github_branch(ProjectFiles::DISK, folder)
         });
         Ok(Vec::from_iter(folder.map(|it| Candidate::built(it, "a branch on GitHub Pages"))))
     }

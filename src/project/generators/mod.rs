@@ -1,16 +1,15 @@
 //! The generators: how to recognise each, where it builds, and what its output relies on.
 
-mod files;
 mod setup;
 mod table;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::files::Files;
 pub(crate) use self::setup::{Setup, set_up_in};
 use self::table::GENERATORS;
 pub(crate) use crate::extract::config::Config;
 use crate::model::paths;
+use crate::site::ProjectFiles;
 
 /// Where a project keeps a site beside its code.
 pub(super) const SUBFOLDERS: [&str; 5] = ["docs", "doc", "website", "site", "www"];
@@ -114,14 +113,15 @@ pub(super) fn of_marks(is_in_root: impl Fn(&str) -> bool) -> Option<&'static Gen
 
 /// The generator whose config names this folder as its output, and that config.
 pub(crate) fn built_by(root: &Path) -> Option<(&'static str, PathBuf)> {
-    let root = Files::DISK.real(root)?;
-    let setup = set_up_around(Files::DISK, &root).find(|it| it.builds(Files::DISK, &root))?;
+    let root = ProjectFiles::DISK.real(root)?;
+    let setup =
+        set_up_around(ProjectFiles::DISK, &root).find(|it| it.builds(ProjectFiles::DISK, &root))?;
     Some((setup.generator.name, setup.config.path))
 }
 
 /// The generators that could have built `root`, the nearest first. One whose config cannot be
 /// read is left out, so that a folder that is named can always be checked.
-pub(super) fn set_up_around(files: Files<'_>, root: &Path) -> impl Iterator<Item = Setup> {
+pub(super) fn set_up_around(files: ProjectFiles<'_>, root: &Path) -> impl Iterator<Item = Setup> {
     let current = paths::current_folder();
     let parent = root.parent().unwrap_or(root);
     // `.vitepress/dist`, `_build/html` and `target/doc` are two folders below their project.

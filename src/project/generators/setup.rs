@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::Folder;
-use super::{Config, Files, GENERATORS, Generator, Recognition, Role};
+use super::{Config, GENERATORS, Generator, Recognition, Role};
 use crate::Error;
 use crate::model::paths;
+use crate::site::{ProjectFiles, ProjectFolder};
 
 /// A generator in one project.
 pub(crate) struct Setup {
@@ -18,7 +18,7 @@ pub(crate) struct Setup {
 }
 
 /// The generators that are set up in the folder itself.
-pub(crate) fn set_up_in(files: Files<'_>, folder: &Path) -> Result<Vec<Setup>, Error> {
+pub(crate) fn set_up_in(files: ProjectFiles<'_>, folder: &Path) -> Result<Vec<Setup>, Error> {
     let folder = files.folder(folder);
     let package = shared_config(&folder, "package.json");
     let mut setups: Vec<Setup> = Vec::new();
@@ -43,7 +43,7 @@ pub(crate) fn set_up_in(files: Files<'_>, folder: &Path) -> Result<Vec<Setup>, E
 /// The config, and whether its name is the generator's own.
 fn find_config(
     recognition: &Recognition,
-    folder: &Folder<'_>,
+    folder: &ProjectFolder<'_>,
     package: Option<&Config>,
 ) -> Result<Option<(Config, bool)>, Error> {
     let names = |patterns: &'static [&'static str]| {
@@ -69,7 +69,7 @@ fn find_config(
 }
 
 /// A file that may be another program's is no reason to stop if it cannot be read.
-fn shared_config(folder: &Folder<'_>, name: &str) -> Option<Config> {
+fn shared_config(folder: &ProjectFolder<'_>, name: &str) -> Option<Config> {
     folder.files.config(&folder.file(name)?).ok()?
 }
 
@@ -97,7 +97,7 @@ impl Setup {
     }
 
     /// `root` holds no symbolic link.
-    pub(crate) fn builds(&self, files: Files<'_>, root: &Path) -> bool {
+    pub(crate) fn builds(&self, files: ProjectFiles<'_>, root: &Path) -> bool {
         let mut outputs = self.outputs().into_iter().flat_map(|it| [self.inner(&it), Some(it)]);
         outputs.any(|output| output.and_then(|it| files.real(&it)).is_some_and(|it| it == root))
     }

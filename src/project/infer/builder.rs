@@ -4,9 +4,9 @@ use url::Url;
 
 use super::sample::Sample;
 use crate::model::paths;
-use crate::project::generators::{self, Config, Files, Generator, Setup};
+use crate::project::generators::{self, Config, Generator, Setup};
 use crate::resolve::{BaseUrl, is_loopback, is_web};
-use crate::site::Site;
+use crate::site::{ProjectFiles, Site};
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -29,7 +29,7 @@ pub(super) struct Configured {
 }
 
 impl Builder {
-    pub(super) fn of(site: &Site, files: Files<'_>, sample: &Sample) -> Self {
+    pub(super) fn of(site: &Site, files: ProjectFiles<'_>, sample: &Sample) -> Self {
         let root = site.root();
         let mut others = Vec::new();
         for setup in generators::set_up_around(files, root) {
@@ -66,7 +66,7 @@ impl Builder {
         (generator.needs_clean_urls)(config).then(|| format!("{} relies on them", generator.name))
     }
 
-    pub(super) fn address(&self, files: Files<'_>, sample: &Sample) -> Option<Configured> {
+    pub(super) fn address(&self, files: ProjectFiles<'_>, sample: &Sample) -> Option<Configured> {
         let setup = self.setup.as_ref()?;
         let keys = &setup.generator.address;
         let separate = keys.file.and_then(|name| files.config(&setup.folder.join(name)).ok()?);

@@ -13,11 +13,11 @@ use self::pages::{PagesHost, Place};
 pub(super) use self::pages::{has_jekyll_templates, is_github_branch};
 use self::sample::Sample;
 use super::Reading;
-use super::generators::{Files, Generator};
+use super::generators::Generator;
 use crate::host::{HostName, configured_hosts};
 use crate::model::Notice;
 use crate::resolve::BaseUrl;
-use crate::site::{FileId, Site};
+use crate::site::{FileId, ProjectFiles, Site};
 use crate::{Error, Options};
 
 /// Each setting as it was given, or else as it was inferred.
@@ -42,7 +42,7 @@ pub(crate) fn infer(
     let given_url = options.base_url.as_deref().map(BaseUrl::parse).transpose()?;
     let given_host =
         options.host.as_deref().map(HostName::parse).transpose().map_err(Error::new)?;
-    let files = Files::new(site.storage(), options.staged);
+    let files = ProjectFiles::new(site.storage(), options.staged);
     let sample = Sample::take(site, documents, reading);
     let builder = Builder::of(site, files, &sample);
     let place = Place::new(files, site.root(), builder.generator.is_some());

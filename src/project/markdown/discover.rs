@@ -9,8 +9,8 @@ use super::project::Project;
 use super::{Flavor, docusaurus, jekyll, mdbook, mkdocs, other, vitepress};
 use crate::model::{Notice, paths, readable};
 use crate::project::Server;
-use crate::project::generators::{Config, Files, set_up_in};
-use crate::site::{Folder, Format, Site, segments};
+use crate::project::generators::{Config, set_up_in};
+use crate::site::{Folder, Format, ProjectFiles, Site, segments};
 use crate::{Error, Options};
 
 type Load = fn(&Project<'_>) -> Result<Box<dyn Flavor>, Error>;
@@ -72,7 +72,7 @@ pub(super) fn in_repository(
 
 /// For a site that GitHub Pages builds with Jekyll.
 pub(super) fn branch(server: &Server, options: &Options) -> Result<Found, Error> {
-    let files = Files::new(server.site.storage(), options.staged);
+    let files = ProjectFiles::new(server.site.storage(), options.staged);
     let project =
         project(&server.site, "/", files.config(&server.site.root().join("_config.yml"))?, options);
     Ok(Found {
@@ -131,7 +131,7 @@ fn candidates(site: &Site) -> Vec<&Folder> {
 fn in_folder(site: &Arc<Site>, folder: &Folder, options: &Options) -> Result<Vec<Found>, Error> {
     let path = readable(&folder.path);
     let setups = set_up_in(
-        Files::new(site.storage(), options.staged),
+        ProjectFiles::new(site.storage(), options.staged),
         &paths::join(site.root(), &path[1..]),
     )?;
     let config_of =

@@ -6,8 +6,8 @@ use super::repository::Repository;
 use super::workflows::{self, Deploy};
 use super::{PagesHost, Place};
 use crate::host::HostName;
-use crate::project::generators::Files;
 use crate::resolve::BaseUrl;
+use crate::site::ProjectFiles;
 
 /// The host, and the evidence for it.
 pub(super) fn infer(place: &Place<'_>) -> Option<(PagesHost, String)> {
@@ -82,7 +82,7 @@ fn has_pages_config(place: &Place<'_>) -> bool {
     !has_jekyll_templates(place.files, place.root) && (has_theme || !has_home_page && !has_gems)
 }
 
-pub(in crate::project) fn has_jekyll_templates(files: Files<'_>, folder: &Path) -> bool {
+pub(in crate::project) fn has_jekyll_templates(files: ProjectFiles<'_>, folder: &Path) -> bool {
     ["_layouts", "_includes", "_posts"].iter().any(|name| files.exists(&folder.join(name)))
 }
 

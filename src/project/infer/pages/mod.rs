@@ -10,8 +10,9 @@ use std::path::Path;
 pub(in crate::project) use self::github::has_jekyll_templates;
 use self::repository::Repository;
 use crate::host::HostName;
-use crate::project::generators::{Files, USUAL_OUTPUTS};
+use crate::project::generators::USUAL_OUTPUTS;
 use crate::resolve::BaseUrl;
+use crate::site::ProjectFiles;
 
 pub(super) struct PagesHost {
     pub name: HostName,
@@ -23,7 +24,7 @@ pub(super) struct PagesHost {
 
 /// A site's folder, and what is around it.
 pub(super) struct Place<'a> {
-    files: Files<'a>,
+    files: ProjectFiles<'a>,
     root: &'a Path,
     /// A known generator wrote it.
     is_generated: bool,
@@ -31,7 +32,7 @@ pub(super) struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    pub(super) fn new(files: Files<'a>, root: &'a Path, is_generated: bool) -> Self {
+    pub(super) fn new(files: ProjectFiles<'a>, root: &'a Path, is_generated: bool) -> Self {
         Self { files, root, is_generated, repository: Repository::around(root) }
     }
 
@@ -74,7 +75,7 @@ impl<'a> Place<'a> {
 }
 
 /// Whether GitHub Pages takes this folder from a branch, as it is written.
-pub(in crate::project) fn is_github_branch(files: Files<'_>, folder: &Path) -> bool {
+pub(in crate::project) fn is_github_branch(files: ProjectFiles<'_>, folder: &Path) -> bool {
     let host = Place::new(files, folder, false).host();
     host.is_some_and(|(host, _)| host.name == HostName::GithubPagesBranch)
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::model::paths;
-use crate::project::generators::{Config, Files};
+use crate::project::generators::Config;
+use crate::site::ProjectFiles;
 
 const FOLDER: &str = ".github/workflows";
 const JEKYLL: &str = "actions/jekyll-build-pages";
@@ -40,7 +41,7 @@ pub(super) struct Deploy {
     pub goes_elsewhere: bool,
 }
 
-pub(super) fn deploys(files: Files<'_>, top: &Path) -> Vec<Deploy> {
+pub(super) fn deploys(files: ProjectFiles<'_>, top: &Path) -> Vec<Deploy> {
     let entries = std::fs::read_dir(top.join(FOLDER)).into_iter().flatten().flatten();
     let mut names: Vec<_> =
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();

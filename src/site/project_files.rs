@@ -3,22 +3,22 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::Config;
+use super::{Disk, Kind, Storage};
 use crate::Error;
+use crate::extract::config::Config;
 use crate::extract::data;
-use crate::site::{Disk, Kind, Storage};
 
 /// A folder with more entries is not listed: to ask for each name is faster.
 const LISTED_ENTRIES: usize = 500;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Files<'a> {
+pub(crate) struct ProjectFiles<'a> {
     storage: &'a dyn Storage,
     is_disk: bool,
 }
 
-impl<'a> Files<'a> {
-    pub(crate) const DISK: Files<'static> = Files { storage: &Disk, is_disk: true };
+impl<'a> ProjectFiles<'a> {
+    pub(crate) const DISK: ProjectFiles<'static> = ProjectFiles { storage: &Disk, is_disk: true };
 
     pub(crate) fn new(storage: &'a dyn Storage, staged: bool) -> Self {
         Self { storage, is_disk: !staged }
@@ -51,25 +51,25 @@ impl<'a> Files<'a> {
         self.text(path)?.map(parse).transpose().map_err(|cause| Error::in_file(path, cause))
     }
 
-    pub(super) fn folder(self, path: &'a Path) -> Folder<'a> {
+    pub(crate) fn folder(self, path: &'a Path) -> ProjectFolder<'a> {
         let entries = self.is_disk.then(|| std::fs::read_dir(path).into_iter().flatten().flatten());
         let names = entries
             .map(|entries| Vec::from_iter(entries.take(LISTED_ENTRIES).map(|it| it.file_name())))
             .filter(|names| names.len() < LISTED_ENTRIES);
-        Folder { files: self, path, names }
+        ProjectFolder { files: self, path, names }
     }
 }
 
 /// A folder in which about a hundred names are looked for. One listing rules out most of them.
-pub(super) struct Folder<'a> {
-    pub files: Files<'a>,
+pub(crate) struct ProjectFolder<'a> {
+    pub files: ProjectFiles<'a>,
     pub path: &'a Path,
     names: Option<Vec<OsString>>,
 }
 
-impl Folder<'_> {
+impl ProjectFolder<'_> {
     /// The path of the file, if it is there.
-    pub(super) fn file(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn file(&self, name: &str) -> Option<PathBuf> {
         let first = name.split('/').next()?;
         let is_listed = self.names.as_ref().is_none_or(|names| names.iter().any(|it| it == first));
         is_listed.then(|| self.path.join(name)).filter(|path| self.files.is_file(path))
