@@ -20,7 +20,7 @@ mod edit;
 #[cfg(feature = "external")]
 mod external;
 mod extract;
-
+mod generator;
 mod host;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]

@@ -11,12 +11,12 @@ use crate::Failure;
 use crate::check::graph::PendingLink;
 use crate::diagnose::{self, Fault};
 use crate::extract::Role;
+use crate::generator::{self, Generator};
 use crate::links::{AnchorIndex, AnchorPresence, AnchorRef, Destination, Document, ParsedDocument};
 use crate::model::place::Locator;
 use crate::model::{
     Diagnosis, Format, Origin, Problem, Safety, Suggestion, Syntax, Written, limits, readable,
 };
-use crate::project::generators::{self, Generator};
 use crate::resolve::Target;
 use crate::site::FileId;
 
@@ -170,8 +170,8 @@ impl<'a> Page<'a> {
         let site_path = readable(deployment.own.base_url.site_path(path).unwrap_or(path));
         let (page, href) = (&self.findings.origin.label, &doubt.link.href);
         // To find the page's generator costs more than to ask them all.
-        let generator = || generators::of_page(self.opened.text).or(deployment.generator);
-        generators::any_excuses(page, href, &site_path)
+        let generator = || generator::of_page(self.opened.text).or(deployment.generator);
+        generator::any_excuses(page, href, &site_path)
             && self
                 .generator
                 .get_or_init(generator)

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Check, deploy};
-use crate::project::markdown::Renderers;
+use crate::generator::Renderers;
 use crate::site::{Disk, Kind, Overlay, Storage};
 use crate::{Error, project};
 

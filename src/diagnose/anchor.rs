@@ -9,12 +9,12 @@ use super::respell::respell;
 use super::spelling::near_spellings;
 use super::{Diagnoser, Fault, guess};
 use crate::Rule;
+use crate::generator::FragmentCheck;
 use crate::links::{
     AnchorIndex, AnchorPresence, AnchorRef, Destination, Document, LinkRequest, look_up, open,
 };
 use crate::model::{AnchorClue, Clue, Diagnosis, Problem, Safety, Suggestion};
 use crate::project::Deployment;
-use crate::project::markdown::FragmentCheck;
 use crate::resolve::{Fragment, Route, spell_like, without_directive};
 use crate::site::{Buffer, FileId, Format, fold};
 

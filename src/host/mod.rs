@@ -9,8 +9,10 @@ mod profile;
 mod providers;
 mod renderer;
 mod rules;
+mod served_site;
 mod server;
 mod setup;
+mod source_build;
 mod unpublished;
 
 use std::borrow::Cow;
@@ -21,8 +23,9 @@ use self::profile::Handling;
 pub(crate) use self::providers::{HostName, configured_hosts};
 pub(crate) use self::renderer::{LeavesOut, Serving};
 pub(crate) use self::rules::file::RuleFile;
-use self::server::Server;
+pub(crate) use self::served_site::{Numbering, Server};
 use self::setup::Setup;
+pub(crate) use self::source_build::{BuildOutput, RunGenerator, SourceBuild};
 use crate::Error;
 use crate::model::{Notice, limits};
 use crate::resolve::BaseUrl;
@@ -30,7 +33,7 @@ use crate::site::{FileId, Site};
 
 pub(crate) struct Host {
     pub name: HostName,
-    server: Server,
+    server: server::Server,
     /// It stands in for a Markdown renderer, which flags for hosts do not change.
     is_renderer: bool,
     pub rule_files: Vec<RuleFile>,
@@ -39,8 +42,14 @@ pub(crate) struct Host {
 
 impl Host {
     /// Reads the host's settings and rules, in the site and above it.
-    pub(crate) fn load(name: HostName, site: &Site, base_url: &BaseUrl) -> Result<Self, Error> {
-        let mut setup = Setup::new(site, base_url);
+    /// `run_generator` is for a host that builds the site from its sources.
+    pub(crate) fn load(
+        name: HostName,
+        site: &Site,
+        base_url: &BaseUrl,
+        run_generator: RunGenerator,
+    ) -> Result<Self, Error> {
+        let mut setup = Setup::new(site, base_url, run_generator);
         setup.note_misplaced_redirects();
         let server = (name.provider().load)(&mut setup)?;
         let unread = setup.unread(providers::files_with_rules());
@@ -56,18 +65,15 @@ impl Host {
         Self { name: HostName::Plain, server, is_renderer: true, rule_files, notices }
     }
 
-    /// The sources of a site that is built with a Jekyll of its own, wherever it is then hosted.
-    pub(crate) fn load_jekyll(site: &Site, base_url: &BaseUrl) -> Result<Self, Error> {
-        let mut setup = Setup::new(site, base_url);
-        let server = providers::load_own_jekyll(&mut setup)?;
-        let Setup { rule_files, notices, .. } = setup;
-        Ok(Self {
+    /// Serves what a generator would build from the sources, wherever the site is then hosted.
+    pub(crate) fn of_source_build(build: Box<dyn SourceBuild>) -> Self {
+        Self {
             name: HostName::GithubPagesBranch,
-            server,
+            server: providers::serve_source_build(build),
             is_renderer: false,
-            rule_files,
-            notices,
-        })
+            rule_files: Vec::new(),
+            notices: Vec::new(),
+        }
     }
 
     /// `--clean-urls`: `/page` is also answered with `page.html`.

@@ -6,6 +6,7 @@ use super::rules::file::RuleFile;
 use super::rules::reader::Reader;
 use super::rules::set::Rules;
 use super::server::Server;
+use super::source_build::RunGenerator;
 use crate::Error;
 use crate::extract::data;
 use crate::model::{Notice, paths};
@@ -50,13 +51,14 @@ impl Provider {
 pub(super) struct Setup<'a> {
     pub site: &'a Site,
     pub base_url: &'a BaseUrl,
+    pub run_generator: RunGenerator,
     pub rule_files: Vec<RuleFile>,
     pub notices: Vec<Notice>,
 }
 
 impl<'a> Setup<'a> {
-    pub(super) fn new(site: &'a Site, base_url: &'a BaseUrl) -> Self {
-        Self { site, base_url, rule_files: Vec::new(), notices: Vec::new() }
+    pub(super) fn new(site: &'a Site, base_url: &'a BaseUrl, run_generator: RunGenerator) -> Self {
+        Self { site, base_url, run_generator, rule_files: Vec::new(), notices: Vec::new() }
     }
 
     /// Adds the rules of `_redirects` in the site's root, if it is there.

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use super::LinkRequest;
 use crate::extract::Role;
-use crate::project::markdown::FragmentCheck;
+use crate::generator::FragmentCheck;
 use crate::resolve::Fragment;
 use crate::site::{FileId, Format};
 

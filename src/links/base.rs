@@ -11,8 +11,8 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::extract::markdown::Markdown;
 use crate::extract::{Extracted, Link, Role};
+use crate::generator::{FragmentCheck, Start};
 use crate::host::RuleFile;
-use crate::project::markdown::{FragmentCheck, Start};
 use crate::project::{Deployment, Server};
 use crate::resolve::{Base, Href, ImportMap, Imported, is_bare};
 use crate::site::{FileId, Format};

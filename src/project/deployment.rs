@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::generators::Generator;
 use super::infer::{Inferred, infer};
-use super::markdown::Renderers;
-use super::server::{Numbering, Server};
 use super::{History, Reading, Scope, encoding, mount};
+use crate::generator::Generator;
+use crate::generator::Renderers;
+use crate::generator::build_as_github_pages;
 use crate::host::{Answer, Host, Serving};
+use crate::host::{Numbering, Server};
 use crate::model::{Notice, is_own_report};
 use crate::resolve::{BaseUrl, Target};
 use crate::site::{self, Disk, FileId, Format, Site};
@@ -54,7 +55,7 @@ impl Deployment {
         let (base_url, host, mut evidence, generator) = match inferred.transpose()? {
             Some(Inferred { base_url, host, clean_urls, generator, evidence, notices: doubts }) => {
                 notices.extend(doubts);
-                let mut host = Host::load(host, &site, &base_url)?;
+                let mut host = Host::load(host, &site, &base_url, build_as_github_pages)?;
                 if clean_urls {
                     host.serve_clean_urls();
                 }

@@ -1,7 +1,7 @@
 //! Which files of a deployment are read, and why none are.
 
-use super::server::Server;
 use super::{Deployment, format_when_named};
+use crate::host::Server;
 use crate::model::Notice;
 use crate::site::{FileId, Format, Site};
 use crate::{Error, Options};

@@ -4,15 +4,12 @@
 mod deployment;
 pub(crate) mod discover;
 mod documents;
-pub(crate) mod generators;
 mod globs;
 mod history;
 pub(crate) mod infer;
-pub(crate) mod markdown;
 mod mount;
 mod reading;
 mod scope;
-mod server;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,7 +19,7 @@ pub(crate) use self::globs::Globs;
 pub(crate) use self::history::History;
 pub(crate) use self::reading::{Reading, encoding};
 pub(crate) use self::scope::Scope;
-pub(crate) use self::server::{Numbering, Server};
+pub(crate) use crate::host::{Numbering, Server};
 use crate::site::{self, Disk, Kind, Storage};
 use crate::{Error, Options};
 

@@ -17,9 +17,9 @@ use crate::links::{
     look_up,
 };
 
+use crate::generator::{self, Generator};
 use crate::model::{Problem, decode_path, readable};
 use crate::project::Deployment;
-use crate::project::generators::{self, Generator};
 use crate::resolve::{Href, Target, split_fragment};
 use crate::site::{FileId, Format, split_name};
 
@@ -57,7 +57,7 @@ struct Page<'a> {
 impl Reviewer<'_> {
     pub(super) fn review(&self, opened: &ParsedDocument<'_>, url: &Url, visit: &Visit) -> Review {
         let (deployment, review, seen) = (opened.deployment, Review::default(), HashMap::default());
-        let generator = generators::of_page(opened.text).or(deployment.generator);
+        let generator = generator::of_page(opened.text).or(deployment.generator);
         let mut page = Page { reviewer: self, deployment, opened, url, generator, review, seen };
         // The document comes first, since it has each link as its author spelled it.
         if let Ok(snapshot) = &visit.document {

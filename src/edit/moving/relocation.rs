@@ -3,8 +3,9 @@
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::Error;
+use crate::generator;
 use crate::model::paths;
-use crate::project::{Deployment, generators};
+use crate::project::Deployment;
 use crate::site::{Entry, FileId, fold};
 
 /// Both paths are absolute.
@@ -38,7 +39,7 @@ impl Move {
             Err(Error::in_file(path, format_args!("{cause}; nothing is moved")))
         };
         if let Some((generator, config)) =
-            generators::built_by(site.root()).filter(|_| !deployment.is_markdown_only)
+            generator::built_by(site.root()).filter(|_| !deployment.is_markdown_only)
         {
             let config = paths::relative(&config, &paths::current_folder());
             let cause = format!(

@@ -39,6 +39,11 @@ impl Config {
         Self { path: PathBuf::new(), values: computed() }
     }
 
+    /// A config that sets nothing.
+    pub(crate) fn empty(path: PathBuf) -> Self {
+        Self { path, values: Value::Null }
+    }
+
     pub(crate) fn values(&self) -> &Value {
         &self.values
     }

@@ -12,7 +12,7 @@ mod vercel;
 
 use clap::ValueEnum;
 
-pub(super) use self::github::load_own_jekyll;
+pub(super) use self::github::serve_source_build;
 use super::setup::Provider;
 use crate::site::Site;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Candidate;
 use super::contents::{has_markdown, has_page, has_page_below, has_plain_pages};
 use crate::Error;
-use crate::project::generators::{Role, Setup, USUAL_OUTPUTS, set_up_in};
+use crate::generator::{GeneratorSetup, Purpose, USUAL_OUTPUTS, set_up_in};
 use crate::project::infer::{has_jekyll_templates, is_github_branch};
 use crate::site::ProjectFiles;
 
@@ -25,15 +25,15 @@ impl Generated {
     pub(super) fn add(&mut self, folder: &Path) -> Result<Vec<Candidate>, Error> {
         let mut sites = Vec::new();
         for setup in set_up_in(ProjectFiles::DISK, folder)? {
-            let (name, role) = (setup.generator.name, setup.generator.role);
+            let (name, purpose) = (setup.generator.name, setup.generator.purpose);
             let mut inputs: Vec<_> =
                 setup.generator.inputs().iter().map(|it| folder.join(it)).collect();
             inputs.retain(|input| input.exists());
             let built = built_output(&setup, &inputs);
-            if name == "Jekyll" && folder.join(".nojekyll").exists() {
+            if setup.generator.is_run_by_github_pages && folder.join(".nojekyll").exists() {
                 continue;
             }
-            if name == "Jekyll" && built.is_none() && needs_no_build(folder) {
+            if setup.generator.is_run_by_github_pages && built.is_none() && needs_no_build(folder) {
                 let evidence = "pages that are published as they are written";
                 sites.push(Candidate::built(folder.to_owned(), evidence));
                 continue;
@@ -46,16 +46,16 @@ impl Generated {
             let output = built.unwrap_or_else(|| setup.outputs().swap_remove(0));
             // A package may be installed for something other than the site.
             let is_sure = is_built || !setup.config.path.ends_with("package.json");
-            if role == Role::Site && is_sure && output != folder {
+            if purpose == Purpose::Site && is_sure && output != folder {
                 inputs.push(folder.to_owned());
             }
-            let list = match role {
-                Role::Site if is_sure => &mut sites,
-                Role::Bundler if is_built => &mut self.bundles,
+            let list = match purpose {
+                Purpose::Site if is_sure => &mut sites,
+                Purpose::Bundler if is_built => &mut self.bundles,
                 _ => &mut self.others,
             };
             list.push(Candidate::configured(output, is_built, name, &setup.config.path));
-            self.projects += usize::from(role != Role::Reference);
+            self.projects += usize::from(purpose != Purpose::Reference);
             self.inputs.append(&mut inputs);
         }
         Ok(sites)
@@ -67,7 +67,7 @@ impl Generated {
     }
 }
 
-fn built_output(setup: &Setup, inputs: &[PathBuf]) -> Option<PathBuf> {
+fn built_output(setup: &GeneratorSetup, inputs: &[PathBuf]) -> Option<PathBuf> {
     let mut outputs = setup.outputs();
     if setup.computes_output() {
         let usual = USUAL_OUTPUTS.iter().map(|name| setup.folder.join(name));

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::contents::has_page;
 use super::{candidates, shown};
 use crate::Error;
+use crate::generator::{USUAL_OUTPUTS, built_by};
 use crate::model::paths;
-use crate::project::generators::{USUAL_OUTPUTS, built_by};
 
 /// The root of the built site that holds a page, as seen from the current folder.
 pub(crate) fn site_holding(file: &Path) -> Result<PathBuf, Error> {

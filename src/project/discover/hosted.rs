@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::Candidate;
 use super::contents::has_page_below;
 use crate::Error;
+use crate::extract::config::Config;
 use crate::model::paths;
-use crate::project::generators::Config;
 use crate::site::ProjectFiles;
 
 /// The folders that a config publishes, from the folder that it is in.

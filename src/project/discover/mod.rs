@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use self::contents::{has_markdown, has_page, has_page_below, has_written_page_below, subfolders};
 use self::generated::Generated;
 pub(crate) use self::holding::site_holding;
-use super::generators::{SUBFOLDERS, USUAL_OUTPUTS};
 use super::infer::is_github_branch;
 use crate::Error;
+use crate::generator::{SUBFOLDERS, USUAL_OUTPUTS};
 use crate::model::paths;
 use crate::site::ProjectFiles;
 

@@ -3,8 +3,9 @@
 use url::Url;
 
 use super::sample::Sample;
+use crate::extract::config::Config;
+use crate::generator::{self, Generator, GeneratorSetup};
 use crate::model::paths;
-use crate::project::generators::{self, Config, Generator, Setup};
 use crate::resolve::{BaseUrl, is_loopback, is_web};
 use crate::site::{ProjectFiles, Site};
 
@@ -12,7 +13,7 @@ use crate::site::{ProjectFiles, Site};
 pub(super) struct Builder {
     /// `None` for files that are served as they are written.
     pub generator: Option<&'static Generator>,
-    setup: Option<Setup>,
+    setup: Option<GeneratorSetup>,
     /// The config names another output folder, so this build may have had other settings too.
     is_elsewhere: bool,
 }
@@ -32,7 +33,7 @@ impl Builder {
     pub(super) fn of(site: &Site, files: ProjectFiles<'_>, sample: &Sample) -> Self {
         let root = site.root();
         let mut others = Vec::new();
-        for setup in generators::set_up_around(files, root) {
+        for setup in generator::set_up_around(files, root) {
             if setup.builds(files, root) {
                 return Self {
                     generator: Some(setup.generator),
@@ -43,7 +44,7 @@ impl Builder {
             others.push(setup);
         }
         let generator = (sample.home().and_then(|home| home.generator))
-            .or_else(|| generators::of_marks(|mark| site.find(mark.as_bytes()).is_some()));
+            .or_else(|| generator::of_marks(|mark| site.find(mark.as_bytes()).is_some()));
         let setup = others.into_iter().find(|setup| match generator {
             Some(generator) => {
                 setup.generator.name == generator.name
@@ -51,7 +52,7 @@ impl Builder {
             }
             // GitHub Pages builds these sources itself.
             None => {
-                setup.generator.name == "Jekyll"
+                setup.generator.is_run_by_github_pages
                     && setup.folder == root
                     && site.find(b"/.nojekyll").is_none()
             }

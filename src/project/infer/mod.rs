@@ -13,7 +13,7 @@ use self::pages::{PagesHost, Place};
 pub(super) use self::pages::{has_jekyll_templates, is_github_branch};
 use self::sample::Sample;
 use super::Reading;
-use super::generators::Generator;
+use crate::generator::Generator;
 use crate::host::{HostName, configured_hosts};
 use crate::model::Notice;
 use crate::resolve::BaseUrl;

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use crate::extract::{self, Role};
+use crate::generator::{self, Generator};
 use crate::project::Reading;
-use crate::project::generators::{self, Generator};
 use crate::resolve::{BaseUrl, Href, decode_path};
 use crate::site::{FileId, FolderId, Format, Site};
 
@@ -119,7 +119,7 @@ impl Page {
             file,
             canonicals: canonicals.map(|link| link.href.to_string()).collect(),
             links: links.collect(),
-            generator: if is_home { generators::of_page(&text) } else { None },
+            generator: if is_home { generator::of_page(&text) } else { None },
             is_home,
             is_extra: false,
         })

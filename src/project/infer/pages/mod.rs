@@ -9,8 +9,8 @@ use std::path::Path;
 
 pub(in crate::project) use self::github::has_jekyll_templates;
 use self::repository::Repository;
+use crate::generator::USUAL_OUTPUTS;
 use crate::host::HostName;
-use crate::project::generators::USUAL_OUTPUTS;
 use crate::resolve::BaseUrl;
 use crate::site::ProjectFiles;
 

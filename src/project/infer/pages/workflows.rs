@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::extract::config::Config;
 use crate::model::paths;
-use crate::project::generators::Config;
 use crate::site::ProjectFiles;
 
 const FOLDER: &str = ".github/workflows";

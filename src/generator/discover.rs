@@ -1,0 +1,147 @@
+//! Finds the generators that are set up in a repository's folders, and loads their renderers.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::renderer::Renderer;
+use super::row::{Generator, LoadRenderer, MarkdownSupport};
+use super::setup::{GeneratorSetup, find_setups};
+use super::source_tree::SourceTree;
+use super::table::{self, GENERATORS};
+use super::unchecked;
+use crate::extract::config::Config;
+use crate::host::Server;
+use crate::model::{Notice, paths, readable};
+use crate::site::{Folder, Format, ProjectFiles, Site, segments};
+use crate::{Error, Options};
+
+/// The flavors under which no generator reads any file.
+const FORGES: [&str; 2] = ["github", "gitlab"];
+
+/// A renderer, and where it was found.
+pub(super) struct FoundRenderer {
+    pub generator: &'static Generator,
+    /// The generator's folder in the repository.
+    pub folder: String,
+    pub renderer: Box<dyn Renderer>,
+}
+
+/// Outer folders come first, so that a project inside another has the last word on its files.
+pub(super) fn in_repository(
+    site: &Arc<Site>,
+    options: &Options,
+    notices: &mut Vec<Notice>,
+) -> Result<Vec<FoundRenderer>, Error> {
+    let chosen = match options.flavor.as_deref() {
+        None => None,
+        Some(name) if FORGES.contains(&name) => return Ok(Vec::new()),
+        Some(name) => Some(named_flavor(name)?),
+    };
+    let results: Vec<_> = (folders_to_search(site).into_par_iter())
+        .map(|folder| (folder, in_folder(site, folder, options)))
+        .collect();
+    let mut found = Vec::new();
+    for (folder, result) in results {
+        match result {
+            Ok(renderers) => found.extend(renderers),
+            // Deep in a repository, a config that cannot be read is a template or a test's input.
+            Err(error) if segments(&folder.path).count() > 1 => {
+                notices.push(Notice::UnreadGeneratorConfig { error: error.to_string() });
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    if let Some((generator, load)) = chosen
+        && found.is_empty()
+    {
+        let tree = SourceTree::new(site, "/", Config::empty(Default::default()), options);
+        found.push(FoundRenderer { generator, renderer: load(&tree)?, folder: tree.folder });
+    }
+    Ok(found)
+}
+
+/// For a branch that GitHub Pages builds.
+pub(super) fn on_github_pages(server: &Server, options: &Options) -> Result<FoundRenderer, Error> {
+    let (generator, renderer) = table::load_for_github_pages(server, options)?;
+    Ok(FoundRenderer { generator, folder: "/".to_owned(), renderer })
+}
+
+/// The generators that `--flavor` can name, each with its name there.
+fn flavors() -> impl Iterator<Item = (String, &'static Generator, LoadRenderer)> {
+    GENERATORS.iter().filter_map(|generator| match generator.markdown {
+        MarkdownSupport::Modelled(load) => Some((flavor_name(generator), generator, load)),
+        _ => None,
+    })
+}
+
+fn flavor_name(generator: &Generator) -> String {
+    generator.name.to_lowercase().replace(' ', "-")
+}
+
+fn named_flavor(name: &str) -> Result<(&'static Generator, LoadRenderer), Error> {
+    match flavors().find(|(known, ..)| known.eq_ignore_ascii_case(name)) {
+        Some((_, generator, load)) => Ok((generator, load)),
+        None => {
+            let mut known = FORGES.map(str::to_owned).to_vec();
+            known.extend(flavors().map(|(name, ..)| name));
+            let known = known.join(", ");
+            Err(Error::new(format!("unknown flavor `{name}`; the flavors are {known}")))
+        }
+    }
+}
+
+/// The folders that could hold a config, and have Markdown below them or lie near the root.
+fn folders_to_search(site: &Site) -> Vec<&Folder> {
+    let mut above_markdown = HashSet::default();
+    for folder in site.folders() {
+        if !folder.files().any(|file| site.format(file) == Format::Markdown) {
+            continue;
+        }
+        let path = &folder.path;
+        for slash in (0..path.len()).rev().filter(|&at| path[at] == b'/') {
+            if !above_markdown.insert(&path[..=slash]) {
+                break;
+            }
+        }
+    }
+    let telling_names = table::telling_names();
+    let mut folders: Vec<_> = (site.folders().iter())
+        .filter(|folder| {
+            above_markdown.contains(&*folder.path) || segments(&folder.path).count() == 1
+        })
+        .filter(|folder| folder.children.iter().any(|it| telling_names.contains(it.name())))
+        .collect();
+    folders.sort_unstable_by_key(|folder| &folder.path);
+    folders
+}
+
+/// Where two renderers of a folder take the same file, the later has it.
+fn in_folder(
+    site: &Arc<Site>,
+    folder: &Folder,
+    options: &Options,
+) -> Result<Vec<FoundRenderer>, Error> {
+    let path = readable(&folder.path);
+    let files = ProjectFiles::new(site.storage(), options.staged);
+    let mut setups = find_setups(files, &paths::join(site.root(), &path[1..]), |_| true)?;
+    if let Some(flavor) = &options.flavor {
+        setups.retain(|setup| flavor_name(setup.generator).eq_ignore_ascii_case(flavor));
+    }
+    setups.sort_by_key(|GeneratorSetup { generator, .. }| {
+        let is_modelled = matches!(generator.markdown, MarkdownSupport::Modelled(_));
+        (is_modelled, !generator.is_run_by_github_pages)
+    });
+    let mut found = Vec::new();
+    for GeneratorSetup { generator, config, .. } in setups {
+        let tree = SourceTree::new(site, &path, config, options);
+        let renderer = match generator.markdown {
+            MarkdownSupport::None => continue,
+            MarkdownSupport::Unchecked(folders) => unchecked::load(&tree, generator, folders),
+            MarkdownSupport::Modelled(load) => load(&tree)?,
+        };
+        found.push(FoundRenderer { generator, folder: tree.folder, renderer });
+    }
+    Ok(found)
+}

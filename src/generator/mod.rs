@@ -1,0 +1,33 @@
+//! Static site generators: how to recognise each, where it builds, and what it makes of Markdown.
+//!
+//! `table` has one row for each generator, and a module for each whose sources can be judged. Such
+//! a module gives a [`renderer::Renderer`]: the address of each source file, and the place where
+//! each link starts. [`Renderers`] knows which renderer reads which file of a repository.
+
+mod built_site;
+mod discover;
+mod doubts;
+mod forge;
+mod generated_anchors;
+mod link;
+mod renderer;
+mod renderers;
+mod route;
+mod row;
+mod setup;
+mod source_path;
+mod source_tree;
+mod start;
+mod table;
+mod unchecked;
+
+pub(crate) use self::renderers::Renderers;
+pub(crate) use self::row::{Generator, Purpose};
+pub(crate) use self::setup::{GeneratorSetup, built_by, set_up_around, set_up_in};
+pub(crate) use self::start::{FragmentCheck, Start};
+pub(crate) use self::table::{any_excuses, build_as_github_pages, of_marks, of_page};
+
+/// Where a project keeps a site beside its code.
+pub(crate) const SUBFOLDERS: [&str; 5] = ["docs", "doc", "website", "site", "www"];
+/// Where generators usually build.
+pub(crate) const USUAL_OUTPUTS: [&str; 5] = ["dist", "build", "out", "_site", "public"];

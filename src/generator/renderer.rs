@@ -1,0 +1,33 @@
+//! What each generator's module must tell about a project.
+
+use super::link::MarkdownLink;
+use super::route::Route;
+use super::start::Start;
+use crate::extract::markdown::Dialect;
+use crate::model::Problem;
+use crate::site::FileId;
+
+/// One generator, set up for one project.
+pub(super) trait Renderer: Send + Sync {
+    /// The Markdown files that it reads, each with its syntax.
+    fn pages(&self) -> Vec<(FileId, Dialect)>;
+
+    /// The route map: each source file's address, or why it has none.
+    fn routes(&self) -> &[Route];
+
+    /// Where the link is resolved: on which server, and from which address.
+    fn start<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a>;
+
+    /// Why a problem of one of its pages may be none once the site is built.
+    fn doubt(&self, problem: &Problem) -> Option<&'static str>;
+
+    /// Whether a file that a page includes is also meant as a page.
+    fn stands_alone(&self, _: FileId) -> bool {
+        false
+    }
+
+    /// Whether the file's links decide which files are pages, as those of `SUMMARY.md` do.
+    fn lists_pages(&self, _: FileId) -> bool {
+        false
+    }
+}

@@ -1,0 +1,168 @@
+//! Who renders each Markdown file of a repository, and so where its links lead.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::discover::{self, FoundRenderer};
+use super::forge;
+use super::generated_anchors::GeneratedAnchors;
+use super::link::MarkdownLink;
+use super::renderer::Renderer;
+use super::route::Route;
+use super::source_path::has_capital_name;
+use super::source_tree::text;
+use super::start::Start;
+use crate::extract::markdown::{self, Dialect, Markdown};
+use crate::extract::{Link, Parser};
+use crate::host::Server;
+use crate::model::{Format, Notice, Problem};
+use crate::site::{FileId, Site};
+use crate::{Error, Options};
+
+pub(crate) struct Renderers {
+    site: Arc<Site>,
+    renderers: Vec<Box<dyn Renderer>>,
+    /// The files that a generator reads, with the index of its renderer.
+    pages: HashMap<FileId, (usize, Dialect)>,
+    /// Whether the other files are read, as GitHub shows them.
+    reads_all: bool,
+    generated_anchors: GeneratedAnchors,
+    evidence: Vec<String>,
+    notices: Vec<Notice>,
+}
+
+impl Renderers {
+    /// `None` if Markdown is not read. With `--markdown`, `repository` has the files that git would track.
+    pub(crate) fn new(repository: &Server, options: &Options) -> Result<Option<Self>, Error> {
+        let site = Arc::clone(&repository.site);
+        let mut notices = Vec::new();
+        let found = if options.markdown {
+            discover::in_repository(&site, options, &mut notices)?
+        } else if repository.host.renders_markdown() {
+            vec![discover::on_github_pages(repository, options)?]
+        } else {
+            return Ok(None);
+        };
+        let mut renderers = Vec::new();
+        let mut pages = HashMap::default();
+        let mut evidence = Vec::new();
+        for FoundRenderer { generator, folder, renderer } in found {
+            let own = renderer.pages();
+            if !own.is_empty() {
+                evidence.push(format!("Markdown: {} is set up in .{folder}", generator.name));
+            }
+            pages.extend(own.into_iter().map(|(file, dialect)| (file, (renderers.len(), dialect))));
+            renderers.push(renderer);
+        }
+        Ok(Some(Self {
+            site,
+            renderers,
+            pages,
+            reads_all: options.markdown,
+            generated_anchors: GeneratedAnchors::default(),
+            evidence,
+            notices,
+        }))
+    }
+
+    /// The route map of each generator.
+    pub(crate) fn route_maps(&self) -> impl Iterator<Item = &[Route]> {
+        self.renderers.iter().map(|renderer| renderer.routes())
+    }
+
+    pub(crate) fn evidence(&self) -> &[String] {
+        &self.evidence
+    }
+
+    pub(crate) fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+
+    fn renderer(&self, file: FileId) -> Option<&dyn Renderer> {
+        Some(&*self.renderers[self.pages.get(&file)?.0])
+    }
+
+    /// `None` for a file that is not rendered.
+    pub(crate) fn dialect(&self, file: FileId) -> Option<&Dialect> {
+        match self.pages.get(&file) {
+            Some((_, dialect)) => Some(dialect),
+            None => self.reads_all.then(|| forge::dialect(self.site.name(file))),
+        }
+    }
+
+    /// Whether fragments find the file's anchors in any letter case, and after `user-content-`.
+    pub(crate) fn has_lenient_anchors(&self, file: FileId) -> bool {
+        !self.pages.contains_key(&file)
+    }
+
+    pub(crate) fn lists_pages(&self, file: FileId) -> bool {
+        self.renderers.iter().any(|renderer| renderer.lists_pages(file))
+    }
+
+    /// After files have been edited.
+    pub(crate) fn forget_texts(&mut self) {
+        self.generated_anchors = GeneratedAnchors::default();
+    }
+
+    /// For [`super::FragmentCheck::OnGithub`].
+    pub(crate) fn anchors_on_github(&self, file: FileId) -> Vec<String> {
+        let text = text(&self.site, file);
+        let found =
+            markdown::parse(&text, &Dialect::GITHUB, Parser::Auto).unwrap_or_default().found;
+        found.anchors.into_iter().map(Into::into).collect()
+    }
+
+    /// Whether a file that a page includes is also read by itself.
+    pub(crate) fn stands_alone(&self, file: FileId) -> bool {
+        match self.renderer(file) {
+            Some(renderer) => renderer.stands_alone(file),
+            None => {
+                self.site.format(file) == Format::Markdown
+                    && has_capital_name(&self.site.label(file))
+            }
+        }
+    }
+
+    /// `link` is written in `source`, and is shown in `page`, which is `source` or includes it.
+    pub(crate) fn start<'a>(
+        &'a self,
+        repository: &'a Server,
+        page: FileId,
+        source: FileId,
+        markdown: &Markdown<'_>,
+        link: &Link<'_>,
+    ) -> Start<'a> {
+        let link = MarkdownLink::new(repository, (page, source), markdown, link);
+        match self.renderer(page) {
+            Some(renderer) => renderer.start(&link),
+            None => forge::start(&link, |target| self.pages.contains_key(&target)),
+        }
+    }
+
+    /// Why a problem of a link in `page` may be none once the site is built, as for [`Start::Unjudged`].
+    /// `target` is the page that lacks an anchor.
+    pub(crate) fn doubt(
+        &self,
+        _: &Server,
+        page: FileId,
+        target: Option<FileId>,
+        problem: &Problem,
+    ) -> Option<&'static str> {
+        let Some(renderer) = self.renderer(page) else {
+            return forge::doubt(&self.site, page, problem);
+        };
+        renderer.doubt(problem).or_else(|| {
+            let Problem::MissingAnchor { anchor, .. } = problem else { return None };
+            let target = target.filter(|target| target.index() < self.site.file_count())?;
+            let dialect = match self.pages.get(&target) {
+                Some((_, dialect)) => dialect,
+                // A page of HTML may be a template.
+                None if self.site.format(target).is_page() => &Dialect::ANY,
+                None => return None,
+            };
+            let may_have = self.generated_anchors.may_have(&self.site, (target, dialect), anchor);
+            may_have.then_some("to anchors in generated content")
+        })
+    }
+}

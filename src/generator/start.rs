@@ -1,0 +1,49 @@
+//! Where one link of a Markdown file is resolved.
+
+use crate::host::Server;
+
+pub(crate) enum Start<'a> {
+    /// On `server`, from the site path `address`. With `root_is_site`, `/x` means the server's
+    /// root whatever its sub-path.
+    On { server: &'a Server, address: Vec<u8>, root_is_site: bool, fragment: FragmentCheck },
+    /// It is sound, and leads out of what can be checked.
+    Elsewhere,
+    /// Only a build can judge it. The text follows "12 links" in a notice.
+    Unjudged(&'static str),
+}
+
+/// Which anchors a link's fragment must be among.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FragmentCheck {
+    /// Those that the target has where it is rendered.
+    Own,
+    /// Those that GitHub gives to a file which a generator renders too.
+    OnGithub,
+    None,
+}
+
+impl<'a> Start<'a> {
+    pub(super) fn on(server: &'a Server, address: impl Into<Vec<u8>>) -> Self {
+        Self::On {
+            server,
+            address: address.into(),
+            root_is_site: false,
+            fragment: FragmentCheck::Own,
+        }
+    }
+
+    /// For a link that the generator puts the site's sub-path before.
+    pub(super) fn with_prefix(mut self) -> Self {
+        if let Self::On { root_is_site, .. } = &mut self {
+            *root_is_site = true;
+        }
+        self
+    }
+
+    pub(super) fn checking(mut self, check: FragmentCheck) -> Self {
+        if let Self::On { fragment, .. } = &mut self {
+            *fragment = check;
+        }
+        self
+    }
+}
