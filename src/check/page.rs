@@ -179,15 +179,18 @@ impl<'a> Page<'a> {
     }
 
     /// Why a problem of a link in Markdown may be none once the site is built.
-    fn needs_a_build(&self, doubt: &LinkDoubt<'_>, problem: &Problem) -> Option<&'static str> {
+    fn needs_a_build(&self, doubt: &LinkDoubt<'_>, problem: &Problem) -> Option<String> {
         let renderers =
             self.opened.deployment.markdown.as_ref().filter(|_| self.opened.markdown.is_some())?;
-        renderers.doubt(
-            doubt.ask.from.server,
-            doubt.ask.from.page?,
-            doubt.destination.file(),
-            problem,
-        )
+        renderers
+            .excuse(
+                doubt.ask.from.server,
+                doubt.ask.from.page?,
+                doubt.destination.file(),
+                problem,
+                &|path| self.opened.deployment.history().had(path),
+            )
+            .map(str::to_owned)
     }
 
     fn anchor(&mut self, doubt: &LinkDoubt<'_>, wanted: &AnchorRef) -> Option<Arc<Diagnosis>> {

@@ -41,7 +41,7 @@ pub(crate) struct DocumentReport {
     /// The URLs of other sites that are to be asked.
     pub external_urls: Vec<Arc<str>>,
     /// For each link that was not judged, why not.
-    pub unjudged: Vec<&'static str>,
+    pub unjudged: Vec<String>,
     /// Why the script, or one in the page, could not be read.
     pub unread_script: Option<String>,
     pub looks_like_part: bool,
@@ -105,7 +105,7 @@ impl Inspector for Placer<'_> {
             return None;
         }
         let placed = DocumentReport {
-            unjudged: unjudged.clone(),
+            unjudged: unjudged.iter().map(|&reason| reason.to_owned()).collect(),
             unread_script,
             ..DocumentReport::default()
         };

@@ -59,7 +59,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
             placed.unread_script.iter().map(|cause| (node.document.label(deployment), cause)),
         );
         report.failures.extend_from_slice(&placed.failures);
-        placed.unjudged.iter().for_each(|&reason| *unjudged.entry(reason).or_default() += 1);
+        placed.unjudged.iter().for_each(|reason| *unjudged.entry(reason.clone()).or_default() += 1);
         lists.extend(placed.findings.first().map(|first| (first.file(), &placed.findings)));
     }
     files::check(check, &mut report);

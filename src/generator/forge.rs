@@ -56,7 +56,7 @@ fn is_template(path: &[u8]) -> bool {
 }
 
 /// A file that begins with `% Title` is written for rustdoc or Pandoc, and links to their output.
-pub(super) fn doubt(site: &Site, page: FileId, problem: &Problem) -> Option<&'static str> {
+pub(super) fn excuse(site: &Site, page: FileId, problem: &Problem) -> Option<&'static str> {
     let mut start = Vec::new();
     let is_converted = matches!(problem, Problem::Missing { .. })
         && site.read_start(page, &mut start).is_ok()

@@ -7,6 +7,7 @@
 mod built_site;
 mod discover;
 mod doubts;
+mod excuses;
 mod forge;
 mod generated_anchors;
 mod link;

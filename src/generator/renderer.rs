@@ -1,5 +1,6 @@
 //! What each generator's module must tell about a project.
 
+use super::excuses::Excuses;
 use super::link::MarkdownLink;
 use super::route::Route;
 use super::start::Start;
@@ -19,7 +20,18 @@ pub(super) trait Renderer: Send + Sync {
     fn start<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a>;
 
     /// Why a problem of one of its pages may be none once the site is built.
-    fn doubt(&self, problem: &Problem) -> Option<&'static str>;
+    fn doubt(&self, _: &Problem) -> Option<&'static str> {
+        None
+    }
+
+    /// What could make a file that no source gives.
+    fn excuses(&self) -> &Excuses;
+
+    /// Why one of its pages may have an anchor that neither its text nor its includes give, as one
+    /// from a layout. The words follow "12 links".
+    fn excuse_anchor(&self, _page: FileId, _anchor: &str) -> Option<&str> {
+        None
+    }
 
     /// Whether a file that a page includes is also meant as a page.
     fn stands_alone(&self, _: FileId) -> bool {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::discover::{self, FoundRenderer};
+use super::excuses::MissingFile;
 use super::forge;
 use super::generated_anchors::GeneratedAnchors;
 use super::link::MarkdownLink;
@@ -16,8 +17,8 @@ use super::start::Start;
 use crate::extract::markdown::{self, Dialect, Markdown};
 use crate::extract::{Link, Parser};
 use crate::host::Server;
-use crate::model::{Format, Notice, Problem};
-use crate::site::{FileId, Site};
+use crate::model::{Format, Notice, Problem, readable};
+use crate::site::{FileId, IgnoreRules, Site};
 use crate::{Error, Options};
 
 pub(crate) struct Renderers {
@@ -28,6 +29,7 @@ pub(crate) struct Renderers {
     /// Whether the other files are read, as GitHub shows them.
     reads_all: bool,
     generated_anchors: GeneratedAnchors,
+    ignore_rules: IgnoreRules,
     evidence: Vec<String>,
     notices: Vec<Notice>,
 }
@@ -61,6 +63,7 @@ impl Renderers {
             pages,
             reads_all: options.markdown,
             generated_anchors: GeneratedAnchors::default(),
+            ignore_rules: IgnoreRules::default(),
             evidence,
             notices,
         }))
@@ -140,29 +143,55 @@ impl Renderers {
         }
     }
 
-    /// Why a problem of a link in `page` may be none once the site is built, as for [`Start::Unjudged`].
-    /// `target` is the page that lacks an anchor.
-    pub(crate) fn doubt(
+    /// Why a problem of a link in `page` may be none once the site is built, in words that follow
+    /// "12 links". `server` was asked for the link, and `target` is the page that lacks an anchor.
+    /// `was_removed` says whether the change at hand takes a path of the repository away.
+    pub(crate) fn excuse(
         &self,
-        _: &Server,
+        server: &Server,
         page: FileId,
         target: Option<FileId>,
         problem: &Problem,
-    ) -> Option<&'static str> {
+        was_removed: &dyn Fn(&[u8]) -> bool,
+    ) -> Option<&str> {
         let Some(renderer) = self.renderer(page) else {
-            return forge::doubt(&self.site, page, problem);
+            return forge::excuse(&self.site, page, problem);
         };
-        renderer.doubt(problem).or_else(|| {
-            let Problem::MissingAnchor { anchor, .. } = problem else { return None };
-            let target = target.filter(|target| target.index() < self.site.file_count())?;
-            let dialect = match self.pages.get(&target) {
-                Some((_, dialect)) => dialect,
-                // A page of HTML may be a template.
-                None if self.site.format(target).is_page() => &Dialect::ANY,
-                None => return None,
-            };
-            let may_have = self.generated_anchors.may_have(&self.site, (target, dialect), anchor);
-            may_have.then_some("to anchors in generated content")
-        })
+        let excuse = match problem {
+            Problem::MissingAnchor { anchor, .. } => self.excuse_anchor(target?, anchor),
+            Problem::Missing { path, .. } | Problem::NoIndex { path, .. } => {
+                let path = path.path.as_bytes();
+                let missing = MissingFile {
+                    server,
+                    path: &readable(server.base_url.site_path(path).unwrap_or(path)),
+                    is_bare_folder: matches!(problem, Problem::NoIndex { .. }),
+                };
+                let sources = renderer.excuses().possible_sources(&missing);
+                if sources.iter().any(|source| was_removed(source.as_bytes())) {
+                    return None;
+                }
+                renderer.excuses().find(&self.site, &self.ignore_rules, &missing)
+            }
+            _ => None,
+        };
+        excuse.or_else(|| renderer.doubt(problem))
+    }
+
+    fn excuse_anchor(&self, target: FileId, anchor: &str) -> Option<&str> {
+        if target.index() >= self.site.file_count() {
+            return None;
+        }
+        if let Some(excuse) = self.renderer(target).and_then(|it| it.excuse_anchor(target, anchor))
+        {
+            return Some(excuse);
+        }
+        let dialect = match self.pages.get(&target) {
+            Some((_, dialect)) => dialect,
+            // A page of HTML may be a template.
+            None if self.site.format(target).is_page() => &Dialect::ANY,
+            None => return None,
+        };
+        let may_have = self.generated_anchors.may_have(&self.site, (target, dialect), anchor);
+        may_have.then_some("to anchors in generated content")
     }
 }

@@ -1,5 +1,6 @@
 //! Generators whose routes are not modelled. Only a link to a file beside the page is judged.
 
+use super::excuses::Excuses;
 use super::link::MarkdownLink;
 use super::renderer::Renderer;
 use super::route::Route;
@@ -8,12 +9,12 @@ use super::source_path::has_capital_name;
 use super::source_tree::SourceTree;
 use super::start::Start;
 use crate::extract::markdown::{Dialect, Templates, front_matter};
-use crate::model::Problem;
 use crate::site::FileId;
 
 struct UncheckedRoutes {
     pages: Vec<(FileId, Dialect)>,
-    reason: &'static str,
+    reason: String,
+    excuses: Excuses,
 }
 
 /// The generator's pages are the Markdown files in `folders`, and those with front matter.
@@ -38,7 +39,11 @@ pub(super) fn load(
             pages.push((file, Dialect::ANY));
         }
     }
-    Box::new(UncheckedRoutes { pages, reason: format!("to routes of {}", generator.name).leak() })
+    Box::new(UncheckedRoutes {
+        pages,
+        reason: format!("to routes of {}", generator.name),
+        excuses: Excuses::default(),
+    })
 }
 
 /// Such as `README.md` or `CODE_OF_CONDUCT.md` in the repository's root.
@@ -62,11 +67,15 @@ impl Renderer for UncheckedRoutes {
         {
             Start::on(link.repository, address)
         } else {
-            Start::Unjudged(self.reason)
+            Start::Unjudged(&self.reason)
         }
     }
 
-    fn doubt(&self, problem: &Problem) -> Option<&'static str> {
-        matches!(problem, Problem::MissingAnchor { .. }).then_some(self.reason)
+    fn excuses(&self) -> &Excuses {
+        &self.excuses
+    }
+
+    fn excuse_anchor(&self, _: FileId, _: &str) -> Option<&str> {
+        Some(&self.reason)
     }
 }

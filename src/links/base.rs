@@ -111,7 +111,7 @@ pub(crate) struct LinkBases<'a> {
     list: Vec<LinkBase<'a>>,
     choice: Choice,
     /// Why each link that only a build can judge has no viewpoint.
-    pub unjudged: Vec<&'static str>,
+    pub unjudged: Vec<&'a str>,
 }
 
 impl<'a> LinkBases<'a> {

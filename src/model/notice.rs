@@ -99,7 +99,7 @@ pub(crate) enum Notice {
     },
     NeedsBuild {
         links: usize,
-        reason: &'static str,
+        reason: String,
     },
     GeneratorsDeadLinks {
         links: usize,

@@ -7,6 +7,7 @@ use crate::extract::Parser;
 use crate::extract::markdown::{self, Dialect, Form};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::doubts::Doubts;
+use crate::generator::excuses::Excuses;
 use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
@@ -64,10 +65,13 @@ struct MdBook {
     indexes: Server,
     built: BuiltSite,
     doubts: Doubts,
+    excuses: Excuses,
 }
 
 fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let (source, config) = (tree.source_folder("book.src", "src"), &tree.config);
+    let mut excuses = Excuses::default();
+    excuses.add_root(&source, "/");
     let files = tree.files_in(&source);
     let summary = tree.file(&format!("{source}SUMMARY.md"));
     let chapters = summary.map(|summary| chapters(tree, &source, summary));
@@ -121,7 +125,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         Some(&reason) => reason,
         None => (!site.folder_of(file).path.starts_with(source.as_bytes())).then_some(OUTSIDE),
     })?;
-    Ok(Box::new(MdBook { files: markdown, summary, sources, indexes, built, doubts }))
+    Ok(Box::new(MdBook { files: markdown, summary, sources, indexes, built, doubts, excuses }))
 }
 
 fn chapters(tree: &SourceTree<'_>, source: &str, summary: FileId) -> Vec<FileId> {
@@ -183,6 +187,10 @@ impl Renderer for MdBook {
 
     fn lists_pages(&self, file: FileId) -> bool {
         self.summary == Some(file)
+    }
+
+    fn excuses(&self) -> &Excuses {
+        &self.excuses
     }
 
     fn doubt(&self, problem: &Problem) -> Option<&'static str> {

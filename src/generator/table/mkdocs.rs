@@ -8,6 +8,7 @@ use crate::Error;
 use crate::extract::markdown::{Dialect, Form, HeadingAttributes, Templates};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::doubts::{Doubts, OWN_ANCHORS, PLUGIN_PAGES};
+use crate::generator::excuses::Excuses;
 use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
@@ -61,10 +62,13 @@ struct MkDocs {
     rooted: Option<Server>,
     built: BuiltSite,
     doubts: Doubts,
+    excuses: Excuses,
 }
 
 fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let (source, config) = (tree.source_folder("docs_dir", "docs"), &tree.config);
+    let mut excuses = Excuses::default();
+    excuses.add_root(&source, "/");
     let has_folder_urls = config.flag("use_directory_urls") != Some(false);
     let address = |path: &str| match folder_and_stem(path) {
         (folder, "index" | "README") => format!("{folder}index.html"),
@@ -121,7 +125,15 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let sources = tree.sources(move |_, file| *reasons.get(&file).unwrap_or(&Some(OUTSIDE)))?;
     let mut dialect = dialect(config.values());
     dialect.resolves_references |= doubts.files.is_some();
-    Ok(Box::new(MkDocs { pages, dialect, sources, rooted: rooted.transpose()?, built, doubts }))
+    Ok(Box::new(MkDocs {
+        pages,
+        dialect,
+        sources,
+        rooted: rooted.transpose()?,
+        built,
+        doubts,
+        excuses,
+    }))
 }
 
 fn dialect(config: &Value) -> Dialect {
@@ -214,6 +226,10 @@ impl Renderer for MkDocs {
         } else {
             start
         }
+    }
+
+    fn excuses(&self) -> &Excuses {
+        &self.excuses
     }
 
     fn doubt(&self, problem: &Problem) -> Option<&'static str> {

@@ -4,6 +4,7 @@ use crate::Error;
 use crate::extract::markdown::{Dialect, Form};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::doubts::{Doubts, OWN_ANCHORS};
+use crate::generator::excuses::Excuses;
 use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
@@ -51,10 +52,13 @@ struct VitePress {
     /// For raw HTML.
     built: BuiltSite,
     doubts: Doubts,
+    excuses: Excuses,
 }
 
 fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let (source, config) = (tree.source_folder("srcDir", "."), &tree.config);
+    let mut excuses = Excuses::default();
+    excuses.add_root(&source, "/");
     let public = match config.text("vite.publicDir") {
         Some(folder) if folder.starts_with('/') => tree.subfolder(folder),
         folder => tree.subfolder(&format!("{source}{}", folder.unwrap_or("public"))),
@@ -116,7 +120,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let reasons: foldhash::HashMap<_, _> = routes.iter().map(|it| (it.file, it.left_out)).collect();
     let sources = tree.sources(move |_, file| *reasons.get(&file).unwrap_or(&Some(OUTSIDE)))?;
     let rooted = tree.serve(&rooted, Serving::Files)?;
-    Ok(Box::new(VitePress { pages, sources, rooted, unprefixed, built, doubts }))
+    Ok(Box::new(VitePress { pages, sources, rooted, unprefixed, built, doubts, excuses }))
 }
 
 impl Renderer for VitePress {
@@ -146,6 +150,10 @@ impl Renderer for VitePress {
             _ if link.is_absolute() => Start::on(&self.rooted, "/"),
             _ => Start::on(&self.sources, link.page_path()),
         }
+    }
+
+    fn excuses(&self) -> &Excuses {
+        &self.excuses
     }
 
     fn doubt(&self, problem: &Problem) -> Option<&'static str> {

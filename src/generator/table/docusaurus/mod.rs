@@ -12,6 +12,7 @@ use crate::extract::Role;
 use crate::extract::markdown::{Dialect, Form};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::doubts::{Doubts, PLUGIN_PAGES};
+use crate::generator::excuses::Excuses;
 use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
@@ -53,6 +54,7 @@ struct Docusaurus {
     rooted: Server,
     built: BuiltSite,
     doubts: Doubts,
+    excuses: Excuses,
 }
 
 /// A file of a section.
@@ -99,6 +101,7 @@ fn versions(tree: &SourceTree<'_>) -> Vec<Section> {
 
 fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let (config, mut doubts) = (&tree.config, Doubts::default());
+    let mut excuses = Excuses::default();
     let (mut sections, versions) = (sections::read(tree, &mut doubts), versions(tree));
     let all = tree.files_in(&tree.folder);
     let locales =
@@ -112,6 +115,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let (mut pages, mut section_folders) = (Vec::new(), HashMap::default());
     let slash = config.flag("trailingSlash");
     for section in &sections {
+        excuses.add_root(&section.folder, &format!("{}/", section.base));
         for Content { path, file, route, is_mdx } in content(tree, section) {
             let left_out = route.is_none().then_some(NO_PAGE);
             if tree.is_markdown(file) {
@@ -167,6 +171,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         rooted,
         built,
         doubts,
+        excuses,
     }))
 }
 
@@ -212,6 +217,10 @@ impl Renderer for Docusaurus {
             }
             _ => self.built.start(link).with_prefix(),
         }
+    }
+
+    fn excuses(&self) -> &Excuses {
+        &self.excuses
     }
 
     fn doubt(&self, problem: &Problem) -> Option<&'static str> {

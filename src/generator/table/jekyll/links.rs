@@ -8,6 +8,7 @@ use crate::Error;
 use crate::extract::markdown::{Dialect, Form, HeadingAttributes, Slugs};
 use crate::extract::{Parser, extract};
 use crate::generator::doubts::{Doubts, OWN_ANCHORS, PLUGIN_PAGES};
+use crate::generator::excuses::Excuses;
 use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
@@ -47,6 +48,7 @@ struct Jekyll {
     rewrites_in_collections: bool,
     layout_ids: HashSet<String>,
     doubts: Doubts,
+    excuses: Excuses,
 }
 
 pub(super) fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
@@ -64,6 +66,8 @@ pub(super) fn load_branch(
 fn load_site(tree: &SourceTree<'_>, branch: Option<&Server>) -> Result<Box<dyn Renderer>, Error> {
     let config = &tree.config;
     let folder = tree.subfolder(config.text("source").filter(|_| branch.is_none()).unwrap_or("."));
+    let mut excuses = Excuses::default();
+    excuses.add_root(&folder, "/");
     let files = tree.files_in(&folder);
     let gemfile = tree.file(&format!("{}Gemfile", tree.folder)).map(|file| tree.text(file));
     let gems = Gems::new(config, gemfile.as_deref());
@@ -128,6 +132,7 @@ fn load_site(tree: &SourceTree<'_>, branch: Option<&Server>) -> Result<Box<dyn R
             && config.flag("relative_links.collections") == Some(true),
         layout_ids: layouts.flat_map(|text| ids(&text)).collect(),
         doubts,
+        excuses,
     }))
 }
 
@@ -207,6 +212,10 @@ impl Renderer for Jekyll {
             _ if is_rewritten => Start::on(&self.sources, source),
             (_, Some(address)) => Start::on(built, address),
         }
+    }
+
+    fn excuses(&self) -> &Excuses {
+        &self.excuses
     }
 
     fn doubt(&self, problem: &Problem) -> Option<&'static str> {
