@@ -30,11 +30,12 @@ mod model;
 mod project;
 mod report;
 mod resolve;
+mod session;
 mod site;
 mod sources;
 
-pub use self::check::check;
 /// The entry point of the `linkproof` binary. It is no part of the library's interface.
 #[doc(hidden)]
 pub use self::cli::run_command_line;
 pub use self::model::{Error, Failure, Finding, Options, Report, Rule, Severity};
+pub use self::session::check;

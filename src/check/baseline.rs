@@ -111,8 +111,9 @@ impl Baseline {
         Self { path: path.to_owned(), entries: BTreeSet::new() }
     }
 
-    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
-        let stored: Stored = data::versioned(&data::read(path)?, "baseline", VERSION)
+    /// `bytes` are the content of the file at `path`.
+    pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let stored: Stored = data::versioned(&data::text(bytes), "baseline", VERSION)
             .map_err(|cause| Error::in_file(path, cause))?;
         Ok(Self { path: path.to_owned(), entries: stored.findings })
     }

@@ -39,16 +39,6 @@ use crate::resolve::Target;
 use crate::site::{FileId, Overlay, Site};
 use crate::{Error, Failure, Finding, Options, Report, Rule};
 
-/// Checks the links of a built site. It reads files, and neither writes nor uses the network.
-///
-/// # Errors
-///
-/// If nothing can be checked: the folder is missing or has no pages, or a setting or a host's
-/// config file is malformed. A single unreadable file is a [`Failure`] in the report instead.
-pub fn check(options: &Options) -> Result<Report, Error> {
-    Ok(Check::new(&Setup::new(options)?, &())?.report())
-}
-
 #[cfg(any(test, fuzzing))]
 pub(crate) fn check_site(site: Site, options: &Options) -> Result<Report, Error> {
     let overlay = Overlay::new(Arc::new(crate::site::Disk));

@@ -1,5 +1,6 @@
 //! The command line, as it is typed.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
@@ -139,7 +140,7 @@ pub(super) struct Args {
     #[arg(short, long, help_heading = OUTPUT)]
     pub verbose: bool,
 
-    /// The config file [default: the nearest linkproof.toml]
+    /// The config file, which you thereby trust [default: the nearest linkproof.toml]
     #[arg(long, value_name = "FILE", help_heading = PROGRAM)]
     pub config: Option<PathBuf>,
     /// `auto`, or `html5ever` to send every page through the reference parser
@@ -168,19 +169,26 @@ impl Args {
     pub(super) fn from_command_line() -> Result<Self, clap::Error> {
         let matches = Self::command().try_get_matches()?;
         let args = Self::from_arg_matches(&matches)?;
-        let lists = [
+        let mut by_position = BTreeMap::new();
+        for (flag, rules, level) in [
             ("error", &args.error, Level::Error),
             ("warn", &args.warn, Level::Warn),
             ("allow", &args.allow, Level::Off),
-        ];
-        let levels = lists.into_iter().flat_map(|(flag, rules, level)| {
-            matches
-                .indices_of(flag)
-                .into_iter()
-                .flatten()
-                .zip(rules.iter().map(move |&rule| (rule, level)))
-        });
-        let levels = std::collections::BTreeMap::from_iter(levels).into_values().collect();
-        Ok(Self { levels, ..args })
+        ] {
+            let positions = matches.indices_of(flag).into_iter().flatten();
+            for (position, &rule) in positions.zip(rules) {
+                by_position.insert(position, (rule, level));
+            }
+        }
+        Ok(Self { levels: by_position.into_values().collect(), ..args })
+    }
+
+    pub(super) fn is_move(&self) -> bool {
+        !self.rename.is_empty()
+    }
+
+    /// A move and `--watch` work on the disk, even if the config says `staged = true`.
+    pub(super) fn needs_disk(&self) -> bool {
+        self.is_move() || self.watch
     }
 }

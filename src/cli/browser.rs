@@ -12,7 +12,7 @@ use crate::check::rendered::{Browser, Browsing};
 use crate::project::Globs;
 
 /// A build without the `browser` feature reads it all the same.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct BrowserTable {
     pub enabled: bool,
@@ -38,12 +38,9 @@ impl BrowserTable {
         }
     }
 
-    pub(super) fn browsing(&self) -> Result<Option<Browsing>, Error> {
-        if !self.enabled {
-            return Ok(None);
-        }
+    pub(super) fn browsing(&self) -> Result<Browsing, Error> {
         let pages = Globs::new(self.pages.iter().map(String::as_str))?;
-        Ok(Some(Browsing { browser: self.browser()?, pages }))
+        Ok(Browsing { browser: self.browser()?, pages })
     }
 
     #[cfg(feature = "browser")]

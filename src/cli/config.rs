@@ -8,20 +8,18 @@ use clap::ColorChoice;
 use serde::Deserialize;
 
 use super::browser::BrowserTable;
-use super::values::{self, Level, Network, RuleName};
-use crate::Error;
-use crate::extract::data;
-use crate::model::{Ignore, Mount, Parser, paths};
+use super::config_file::ConfigFile;
+use super::network::{self, ExternalTable};
+use super::values::{self, Level, RuleName};
+use crate::model::{Ignore, Mount, Parser};
 use crate::report::Format;
-
-pub(super) const FILE_NAME: &str = "linkproof.toml";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Config {
     /// The file that was read.
     #[serde(skip)]
-    pub path: Option<PathBuf>,
+    pub file: Option<ConfigFile>,
     pub root: Option<PathBuf>,
     pub base_url: Option<String>,
     #[serde(deserialize_with = "values::host")]
@@ -34,8 +32,8 @@ pub(super) struct Config {
     pub flavor: Option<String>,
     pub staged: bool,
     pub published: Option<PathBuf>,
-    #[serde(deserialize_with = "values::network")]
-    pub external: Network,
+    #[serde(deserialize_with = "network::flag_or_table")]
+    pub external: ExternalTable,
     pub browser: BrowserTable,
 
     pub error: Vec<RuleName>,
@@ -46,68 +44,54 @@ pub(super) struct Config {
     pub ignore: Vec<Ignore>,
     pub exclude: Vec<String>,
     pub baseline: Option<PathBuf>,
-    /// Read so that older configs open, and never obeyed.
-    pub update_baseline: bool,
 
     pub sources: Vec<PathBuf>,
     pub fix: bool,
-    pub diff: bool,
     pub unsafe_fixes: bool,
 
     pub format: Option<Format>,
     pub output: Option<PathBuf>,
-    pub list_links: bool,
     #[serde(deserialize_with = "values::color")]
     pub color: Option<ColorChoice>,
     pub quiet: bool,
     pub verbose: bool,
     pub parser: Option<Parser>,
     pub jobs: Option<NonZeroU8>,
+
+    // These work only as flags. They are read so that a config which has them still opens.
+    pub update_baseline: bool,
+    pub diff: bool,
+    pub list_links: bool,
 }
 
 impl Config {
-    /// The file that is `named`, or else the nearest. Its paths are made to start from the current folder.
-    pub(super) fn read(named: Option<&Path>) -> Result<Self, Error> {
-        let Some(path) = named.map(Path::to_owned).or_else(nearest) else {
-            return Ok(Self::default());
-        };
-        let mut config: Self =
-            data::toml(&data::read(&path)?).map_err(|cause| Error::in_file(&path, cause))?;
-        let folder = path.parent().unwrap_or(Path::new(""));
+    /// Makes each path start from the current folder. As written, they start from the config's `folder`.
+    pub(super) fn start_paths_from(&mut self, folder: &Path) {
         let single = [
-            &mut config.root,
-            &mut config.published,
-            &mut config.baseline,
-            &mut config.output,
-            &mut config.external.cache,
+            &mut self.root,
+            &mut self.published,
+            &mut self.baseline,
+            &mut self.output,
+            &mut self.external.cache,
         ];
-        let mounts = config.mount.iter_mut().map(|mount| &mut mount.folder);
-        for path in single.into_iter().flatten().chain(&mut config.sources).chain(mounts) {
+        let mounts = self.mount.iter_mut().map(|mount| &mut mount.folder);
+        for path in single.into_iter().flatten().chain(&mut self.sources).chain(mounts) {
             *path = folder.join(&*path);
             // `""` is the config's folder, which has no name if it is the current one.
             if path.as_os_str().is_empty() {
                 path.push(".");
             }
         }
-        config.browser.start_from(folder);
-        Ok(Self { path: Some(path), ..config })
+        self.browser.start_from(folder);
     }
 
-    /// The levels that it sets. Of several for one rule, the last counts.
+    /// The levels that the config sets. Of several for one rule, the last counts.
     pub(super) fn levels(&self) -> Vec<(RuleName, Level)> {
-        let lists =
-            [(&self.error, Level::Error), (&self.warn, Level::Warn), (&self.allow, Level::Off)];
-        let listed = lists
-            .into_iter()
-            .flat_map(|(rules, level)| rules.iter().map(move |&rule| (rule, level)));
-        listed.chain(self.rules.clone()).collect()
+        let mut levels = Vec::new();
+        levels.extend(self.error.iter().map(|&rule| (rule, Level::Error)));
+        levels.extend(self.warn.iter().map(|&rule| (rule, Level::Warn)));
+        levels.extend(self.allow.iter().map(|&rule| (rule, Level::Off)));
+        levels.extend(self.rules.clone());
+        levels
     }
-}
-
-/// Relative to the current folder, as messages should name it.
-fn nearest() -> Option<PathBuf> {
-    let current = paths::current_folder();
-    let folders = paths::folders_up(&current, Path::new(""));
-    let path = folders.iter().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())?;
-    Some(paths::relative(&path, &current).into())
 }

@@ -1,11 +1,15 @@
-//! Keeps a report, the cache and the baseline from replacing what is not theirs.
+//! Keeps the report, the cache and the baseline from replacing what is not theirs, and keeps a
+//! symbolic link from taking any of linkproof's own files out of the project.
 
 use std::path::{Path, PathBuf};
 
+use super::own_output;
 use super::settings::Settings;
-use crate::model::{Format, PAGE_EXTENSIONS, is_own_report, paths};
-use crate::site::{Disk, Storage, atomic};
-use crate::{Error, extract};
+use crate::model::{Format, PAGE_EXTENSIONS, paths};
+use crate::site::boundary::{ProjectBoundary, real_path};
+use crate::site::own_file::{is_open_stream, refuse_special_file};
+use crate::site::{self, Disk, Storage, atomic};
+use crate::{Error, extract, report};
 
 const HOST_SETTINGS: [&str; 8] = [
     "_redirects",
@@ -18,85 +22,188 @@ const HOST_SETTINGS: [&str; 8] = [
     "wrangler.jsonc",
 ];
 
-fn real(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| paths::absolute(path))
+/// What a file is to linkproof.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Report(report::Format),
+    Cache,
+    Baseline,
+    Config,
+    PublishedList,
 }
 
-pub(super) fn refuse_overwrites(settings: &Settings) -> Result<(), Error> {
-    let baseline = settings.baseline_path();
-    let report =
-        settings.output.as_ref().map(|(path, _)| path).filter(|path| !atomic::is_stream(path));
-    let cache = settings.network.cache.as_ref().filter(|_| settings.network.enabled);
-    let files = [
-        ("the report", report, true),
-        ("the cache", cache, true),
-        ("the baseline", Some(&baseline), settings.update_baseline),
-        ("the config", settings.config.as_ref(), false),
-        ("the list of published URLs", settings.options.published.as_ref(), false),
+impl Purpose {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Report(_) => "the report",
+            Self::Cache => "the cache",
+            Self::Baseline => "the baseline",
+            Self::Config => "the config",
+            Self::PublishedList => "the list of published URLs",
+        }
+    }
+}
+
+/// A file that this run reads or writes, apart from those of the site.
+struct GuardedFile<'a> {
+    purpose: Purpose,
+    path: &'a Path,
+    is_written: bool,
+    /// The path comes from a config that the user did not name.
+    is_from_found_config: bool,
+}
+
+pub(super) fn check_own_files(settings: &Settings) -> Result<(), Error> {
+    let files = guarded_files(settings);
+    // Outside git the project may be just the site's folder, and the report lies beside it.
+    let projects = [
+        ProjectBoundary::of(&settings.session.options),
+        ProjectBoundary::around(&paths::current_folder()),
     ];
-    let files: Vec<_> = files
-        .into_iter()
-        .filter_map(|(what, path, is_written)| Some((what, path?, real(path?), is_written)))
-        .collect();
-    for (what, path, real, _) in files.iter().filter(|file| file.3) {
-        let other =
-            files.iter().find(|other| other.0 != *what && other.2 == *real).map(|other| other.0);
-        if let Some(victim) = other.or_else(|| input_at(settings, path, real)) {
+    for file in &files {
+        // The config was tested before it was read.
+        if file.purpose != Purpose::Config {
+            refuse_links_out(file, &projects)?;
+        }
+        // The user may send a report to a FIFO or a device.
+        let is_users_report =
+            matches!(file.purpose, Purpose::Report(_)) && !file.is_from_found_config;
+        if is_users_report && atomic::is_stream(file.path) {
+            continue;
+        }
+        refuse_special_file(file.path)?;
+        if file.is_written
+            && let Some(victim) = victim_of(file, &files, settings)?
+        {
+            let cause = format!("{} would replace {victim}", file.purpose.name());
+            return Err(Error::in_file(file.path, cause + "; choose another file"));
+        }
+    }
+    Ok(())
+}
+
+fn guarded_files(settings: &Settings) -> Vec<GuardedFile<'_>> {
+    let mut files = Vec::new();
+    if let Some(report) = &settings.printing.report_file {
+        files.push(GuardedFile {
+            purpose: Purpose::Report(report.format),
+            path: &report.path,
+            is_written: true,
+            is_from_found_config: settings.is_config_found && !report.is_typed,
+        });
+    }
+    if let Some(path) = settings.cache() {
+        files.push(GuardedFile {
+            purpose: Purpose::Cache,
+            path,
+            is_written: true,
+            is_from_found_config: settings.is_config_found,
+        });
+    }
+    if let Some(baseline) = &settings.session.baseline {
+        files.push(GuardedFile::read_only(Purpose::Baseline, &baseline.path));
+    }
+    if let Some(path) = &settings.config {
+        files.push(GuardedFile::read_only(Purpose::Config, path));
+    }
+    if let Some(path) = &settings.session.options.published
+        && !path.is_dir()
+    {
+        files.push(GuardedFile::read_only(Purpose::PublishedList, path));
+    }
+    files.retain(|file| !is_open_stream(file.path));
+    files
+}
+
+impl<'a> GuardedFile<'a> {
+    /// The baseline counts as one too: an update reads it first, and refuses a file that is no baseline.
+    fn read_only(purpose: Purpose, path: &'a Path) -> Self {
+        Self { purpose, path, is_written: false, is_from_found_config: false }
+    }
+}
+
+fn refuse_links_out(file: &GuardedFile<'_>, projects: &[ProjectBoundary]) -> Result<(), Error> {
+    for project in projects {
+        if let Err(breach) = project.check_links(file.path) {
+            let name = file.purpose.name();
+            let cause = format!("a symbolic link on the way to {name} {breach}");
             return Err(Error::in_file(
-                path,
-                format_args!("{what} would replace {victim}; choose another file"),
+                file.path,
+                cause + "; if that is meant, give the real path",
             ));
         }
     }
     Ok(())
 }
 
-/// What the file is, if it is one that the site is made of.
-fn input_at(settings: &Settings, path: &Path, file: &Path) -> Option<&'static str> {
-    let mut start = Vec::new();
-    if !file.is_file() || Disk.read_start(file, &mut start).is_err() || is_own_output(&start) {
-        return None;
+/// What a write to `file` would destroy, if that is anything that must be kept.
+fn victim_of(
+    file: &GuardedFile<'_>,
+    all: &[GuardedFile<'_>],
+    settings: &Settings,
+) -> Result<Option<&'static str>, Error> {
+    let Some(real) = real_path(file.path) else { return Ok(None) };
+    for other in all.iter().filter(|other| other.purpose != file.purpose) {
+        if real_path(other.path).as_ref() == Some(&real) {
+            return Ok(Some(other.purpose.name()));
+        }
     }
-    // A symbolic link in the site is a part of it, wherever it leads.
-    let is_in = |folder: &PathBuf| {
-        [file, &paths::absolute(path)].iter().any(|path| path.starts_with(real(folder)))
+    if !real.is_file() {
+        return Ok(None);
+    }
+    let mut start = Vec::new();
+    Disk.read_start(&real, &mut start).map_err(|error| Error::in_file(file.path, error))?;
+    let is_own = match file.purpose {
+        Purpose::Report(format) => own_output::is_report(&start, format, settings.printing.quiet),
+        _ => own_output::is_cache(&start),
     };
-    let options = &settings.options;
-    let name = file.file_name()?.to_string_lossy().to_lowercase();
-    let extension = name.rsplit('.').next()?;
-    let is_document = match Format::of(name.as_bytes()) {
-        Format::Xml => extract::is_feed(&extract::data::text(&start)),
+    if is_own {
+        return Ok(None);
+    }
+    // An empty file, such as `mktemp` makes, matters only if it is committed.
+    let has_content = !start.is_empty();
+    if has_content && let Some(input) = site_input(settings, file.path, &real, &start) {
+        return Ok(Some(input));
+    }
+    if site::is_tracked(&real)? {
+        return Ok(Some("a file that git tracks"));
+    }
+    // The checkout could aim at the user's own untracked files, such as `.env`.
+    let is_checkouts_choice = file.is_from_found_config || file.path.is_symlink();
+    Ok((has_content && is_checkouts_choice).then_some("a file that linkproof did not write"))
+}
+
+/// What the file is, if the site is made of it. `real` is where `path` leads, and `start` its first bytes.
+fn site_input(settings: &Settings, path: &Path, real: &Path, start: &[u8]) -> Option<&'static str> {
+    let options = &settings.session.options;
+    let name = real.file_name()?.to_string_lossy().to_lowercase();
+    if name == super::config_file::FILE_NAME || HOST_SETTINGS.contains(&&*name) {
+        return Some("a config");
+    }
+    // A symbolic link in the site is a part of the site, wherever it leads.
+    let places = [real.to_owned(), paths::absolute(path)];
+    let mut served = options.mounts.iter().map(|mount| &mount.folder).chain([&options.root]);
+    if is_document(&name, start) && served.any(|folder| holds_any(folder, &places)) {
+        return Some("a page or another file of the site");
+    }
+    let is_in_sources = settings.session.sources.iter().any(|folder| holds_any(folder, &places));
+    (is_in_sources && crate::sources::can_be_source(&name)).then_some("a source")
+}
+
+fn holds_any(folder: &Path, files: &[PathBuf]) -> bool {
+    real_path(folder).is_some_and(|folder| files.iter().any(|file| file.starts_with(&folder)))
+}
+
+/// Whether a file with this lower-case name, which starts with these bytes, can hold links.
+fn is_document(name: &str, start: &[u8]) -> bool {
+    let extension = name.rsplit('.').next().unwrap_or_default();
+    match Format::of(name.as_bytes()) {
+        Format::Xml => extract::is_feed(&extract::data::text(start)),
         Format::Other => {
             PAGE_EXTENSIONS.contains(&extension)
-                || ["js", "mjs"].contains(&extension)
+                || matches!(extension, "js" | "mjs")
                 || name == "manifest.json"
         }
         _ => true,
-    };
-    if name == "linkproof.toml" || HOST_SETTINGS.contains(&&*name) {
-        Some("a config")
-    } else if is_document
-        && options.mounts.iter().map(|mount| &mount.folder).chain([&options.root]).any(is_in)
-    {
-        Some("a page or another file of the site")
-    } else {
-        (settings.sources.iter().any(is_in) && crate::sources::can_be_source(&name))
-            .then_some("a source")
     }
-}
-
-/// Whether a file that starts with these bytes is a report, a cache or a baseline of ours.
-fn is_own_output(start: &[u8]) -> bool {
-    const OPENINGS: [&str; 5] = [
-        "{\n  \"version\": 1,\n  \"root\"",
-        "{\n  \"version\": 1,\n  \"findings\"",
-        "{\n  \"version\": 1,\n  \"urls\"",
-        "[\n    {\"check_name\"",
-        "{\"$schema\":\"https://json.schemastore.org/sarif",
-    ];
-    let text = String::from_utf8_lossy(start).replace('\r', "");
-    is_own_report(start)
-        || matches!(text.trim(), "" | "[]")
-        || text.contains("<testsuites name=\"linkproof\"")
-        || OPENINGS.iter().any(|opening| text.starts_with(opening))
 }

@@ -3,13 +3,15 @@
 mod args;
 mod browser;
 mod config;
+mod config_file;
 mod console;
 mod guard;
 mod network;
 mod output;
+mod own_output;
 mod progress;
-mod run;
 mod settings;
+mod trust;
 mod values;
 mod watch;
 
@@ -19,8 +21,10 @@ use std::time::Instant;
 use clap::{ColorChoice, CommandFactory};
 
 use self::args::Args;
-use self::config::Config;
-use self::settings::Settings;
+use self::browser::BrowserTable;
+use self::progress::Bar;
+use self::settings::{Settings, Task};
+use crate::session::Session;
 use crate::{Error, Report};
 
 const FOUND_ERRORS: u8 = 1;
@@ -30,7 +34,7 @@ const INCOMPLETE: u8 = 2;
 pub fn run_command_line() -> ExitCode {
     let args = Args::from_command_line().unwrap_or_else(|usage| usage.exit());
     set_colour(args.color);
-    run(args).unwrap_or_else(|error| {
+    run(&args).unwrap_or_else(|error| {
         console::error(&error.to_string());
         INCOMPLETE.into()
     })
@@ -44,47 +48,61 @@ fn set_colour(choice: Option<ColorChoice>) {
     }
 }
 
-fn run(args: Args) -> Result<ExitCode, Error> {
+fn run(args: &Args) -> Result<ExitCode, Error> {
     let started = Instant::now();
     if args.man || args.completions.is_some() {
-        return print_manual(args.completions).map(|()| ExitCode::SUCCESS);
+        print_manual(args.completions)?;
+        return Ok(ExitCode::SUCCESS);
     }
-    let read_settings = || Settings::new(args.clone(), Config::read(args.config.as_deref())?);
-    let mut settings = read_settings()?;
-    set_colour(settings.color);
-    let threads = rayon::ThreadPoolBuilder::new()
-        .num_threads(settings.jobs.map_or(0, |jobs| jobs.get().into()));
-    threads.build_global().map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
-    if settings.list_links {
-        return Ok(status(&output::list_links(&settings)?));
-    }
-    let report = loop {
-        guard::refuse_overwrites(&settings)?;
-        let prober =
-            settings.network.enabled.then(|| network::prober(&settings.network)).transpose()?;
-        let setup = run::setup(&settings, prober.as_deref())?;
-        match &settings.rename {
-            Some(request) => break run::moving(&settings, &setup, request, started)?,
-            None if !settings.watch => break run::once(&settings, &setup, started)?,
-            None => watch::until_settings_change(&settings, &setup)?,
+    let mut settings = Settings::read(args)?;
+    set_colour(settings.printing.color);
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(settings.jobs.map_or(0, |jobs| jobs.get().into()))
+        .build_global()
+        .map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
+    loop {
+        if let Some(status) = run_task(&settings, started)? {
+            return Ok(status);
         }
-        drop(setup);
-        match read_settings() {
+        match Settings::read(args) {
             Ok(changed) => settings = changed,
             Err(error) => console::error(&format!("{error}; the settings stay as they were")),
         }
-    };
-    let status = status(&report);
-    // The process is about to end, which frees a large report faster than dropping it would.
-    std::mem::forget(report);
-    Ok(status)
+    }
 }
 
-fn status(report: &Report) -> ExitCode {
-    match report.passed() {
-        true => ExitCode::SUCCESS,
-        false if report.failures.is_empty() => FOUND_ERRORS.into(),
-        false => INCOMPLETE.into(),
+/// The exit status, or `None` if `--watch` has seen the config or the baseline change.
+fn run_task(settings: &Settings, started: Instant) -> Result<Option<ExitCode>, Error> {
+    if let Task::ListLinks = settings.task {
+        return Ok(Some(exit_status(&output::list_links(settings)?)));
+    }
+    guard::check_own_files(settings)?;
+    let prober = settings.external.as_ref().map(network::prober).transpose()?;
+    let browsing = settings.browser.as_ref().map(BrowserTable::browsing).transpose()?;
+    let mut session = Session::new(&settings.session, prober.as_deref(), browsing)?;
+    let quiet = settings.printing.quiet;
+    let outcome = match &settings.task {
+        Task::Check(mode) => session.check(*mode, &Bar::new(quiet))?,
+        Task::Move(request, mode) => session.move_path(request, *mode, &Bar::new(quiet))?,
+        _ => {
+            watch::until_settings_change(settings, &session)?;
+            return Ok(None);
+        }
+    };
+    output::print_outcome(settings, &outcome, started.elapsed())?;
+    let status = exit_status(&outcome.report);
+    // The process is about to end, which frees a large check faster than dropping it would.
+    std::mem::forget(outcome);
+    Ok(Some(status))
+}
+
+fn exit_status(report: &Report) -> ExitCode {
+    if !report.failures.is_empty() {
+        INCOMPLETE.into()
+    } else if report.passed() {
+        ExitCode::SUCCESS
+    } else {
+        FOUND_ERRORS.into()
     }
 }
 

@@ -1,203 +1,216 @@
 //! Sends a report to standard output, to `--output` and to GitHub's step summary.
 
 use std::fs::File;
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anstyle::AnsiColor;
+use anstyle::{AnsiColor, Style};
 
 use super::console::{self, to_stdout};
-use super::settings::Settings;
-use crate::Finding;
+use super::settings::{ReportFile, Settings};
 use crate::edit::{Changes, write_patch};
 use crate::model::paths;
 use crate::model::wording::{count, grouped};
 use crate::report::{Format, View, links, step_summary, visible};
-use crate::site::{Site, atomic};
-use crate::{Error, Report, check, project};
+use crate::session::{self, FindingChanges, PlannedEdits, SessionOutcome};
+use crate::site::atomic;
+use crate::{Error, Report};
 
-const MENDED_SHOWN: usize = 20;
+const GONE_FINDINGS_SHOWN: usize = 20;
+const GREEN: Style = AnsiColor::Green.on_default().bold();
+const RED: Style = AnsiColor::Red.on_default().bold();
 
-/// All that a run has to show.
-pub(super) struct Outcome<'a> {
-    pub report: &'a Report,
-    /// What `--fix` mended, if it was asked to.
-    pub fixed: Option<&'a [Finding]>,
-    /// It takes the report's place on standard output.
-    pub patch: Option<Changes<'a>>,
-    pub started: Instant,
-}
-
-pub(super) fn print(settings: &Settings, outcome: &Outcome<'_>) -> Result<(), Error> {
-    let view = View::new(outcome.report, outcome.fixed, outcome.started.elapsed(), settings.quiet);
-    notices(settings, &view);
-    report(settings, &view, outcome.patch.as_ref())
-}
-
-/// For `--watch`: the findings that are `new` and `mended` since the report `before`, and the verdict.
-/// The formats for programs get the whole report again.
-pub(super) fn print_changes(
+/// Planned edits are printed as a patch, which takes the report's place on standard output.
+pub(super) fn print_outcome(
     settings: &Settings,
-    outcome: &Outcome<'_>,
-    before: &Report,
-    [new, mended]: [Vec<Finding>; 2],
+    outcome: &SessionOutcome<'_>,
+    elapsed: Duration,
 ) -> Result<(), Error> {
-    let (format, now) = (settings.stdout_format, outcome.report);
-    if !format.is_styled() {
-        return print(settings, outcome);
+    let fixed = outcome.fixed.as_deref();
+    let view = View::new(&outcome.report, fixed, elapsed, settings.printing.quiet);
+    print_view(settings, &view, outcome.planned.as_ref())
+}
+
+/// For `--watch`: the findings that are new and gone since the report `before`, and the verdict.
+/// The first report is printed whole, and so is each one in a format for programs.
+pub(super) fn print_update(
+    settings: &Settings,
+    before: Option<&Report>,
+    now: &Report,
+    elapsed: Duration,
+) -> Result<(), Error> {
+    let format = settings.printing.stdout_format;
+    let whole = View::new(now, None, elapsed, settings.printing.quiet);
+    let before = match before {
+        Some(before) if format.is_styled() => before,
+        _ => return print_view(settings, &whole, None),
+    };
+    let FindingChanges { new, gone } = FindingChanges::between(before, now);
+    let mut news = Report { findings: new, ..now.without_findings() };
+    news.notices.retain(|notice| !before.notices.contains(notice));
+    if news.inferred == before.inferred {
+        news.inferred.clear();
     }
-    let notices =
-        now.notices.iter().filter(|notice| !before.notices.contains(notice)).cloned().collect();
-    let inferred = if now.inferred == before.inferred { Vec::new() } else { now.inferred.clone() };
-    let changes = Report { findings: new, notices, inferred, ..now.without_findings() };
-    let view = |report, quiet| View::new(report, None, outcome.started.elapsed(), quiet);
-    notices_of_report(settings, &view(&changes, settings.quiet), None);
+    let news_view = View::new(&news, None, elapsed, true);
+    print_notices(settings, &news_view, None);
     to_stdout(true, |out| {
-        let (green, red) =
-            (AnsiColor::Green.on_default().bold(), AnsiColor::Red.on_default().bold());
         writeln!(out)?;
-        for finding in mended.iter().take(MENDED_SHOWN) {
-            writeln!(
-                out,
-                "{green}mended[{}]{green:#} {}",
-                finding.rule(),
-                visible(&format!("{}: {}", finding.file(), finding.subject()))
-            )?;
+        for finding in gone.iter().take(GONE_FINDINGS_SHOWN) {
+            let place = format!("{}: {}", finding.file(), finding.subject());
+            writeln!(out, "{GREEN}mended[{}]{GREEN:#} {}", finding.rule(), visible(&place))?;
         }
-        format.write(out, &view(&changes, true))?;
-        let (style, verdict) = if now.passed() { (green, "Passed") } else { (red, "Failed") };
-        let [new, mended] = [changes.findings.len(), mended.len()].map(grouped);
+        format.write(out, &news_view)?;
+        let (style, verdict) = if now.passed() { (GREEN, "Passed") } else { (RED, "Failed") };
         writeln!(
             out,
-            "{style}{verdict}.{style:#} {new} new, {mended} mended. {}",
-            view(now, false).summary()
+            "{style}{verdict}.{style:#} {} new, {} mended. {}",
+            grouped(news.findings.len()),
+            grouped(gone.len()),
+            whole.summary()
         )
     })?;
-    write_file(settings, &view(now, settings.quiet))
+    write_report_file(settings, &whole)
 }
 
-/// What goes to standard error before the report.
-fn notices(settings: &Settings, view: &View<'_>) {
-    let report = view.report;
-    if settings.verbose {
-        if let Some(config) = &settings.config {
-            console::note(&format!("settings from {}", config.display()));
-        }
-        let scanned = report.readers.get(&None).copied().unwrap_or(0);
-        let parsed = report.readers.values().sum::<usize>() - scanned;
-        console::note(&format!(
-            "the scanner read {}, and html5ever {}",
-            count(scanned, "page"),
-            count(parsed, "page")
-        ));
-        for (reason, &pages) in
-            report.readers.iter().filter_map(|(reason, pages)| Some(((*reason)?, pages)))
-        {
+fn print_view(
+    settings: &Settings,
+    view: &View<'_>,
+    planned: Option<&PlannedEdits>,
+) -> Result<(), Error> {
+    print_details(settings, view.report);
+    print_notices(settings, view, settings.discovery.as_ref());
+    let format = settings.printing.stdout_format;
+    // The files are written even if standard output fails.
+    let printed = match planned {
+        Some(planned) => print_patch(view, &planned.changes()),
+        None => to_stdout(format.is_styled(), |out| format.write(out, view)),
+    };
+    if (planned.is_some() || format == Format::Concise) && !view.quiet {
+        console::note(&view.summary());
+    }
+    write_report_file(settings, view)?;
+    if format == Format::Github
+        && planned.is_none()
+        && let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
+        && !path.is_empty()
+        && let Err(error) = append_step_summary(path.as_ref(), view)
+    {
+        console::note(&format!("cannot write the step summary: {error}"));
+    }
+    printed
+}
+
+/// What `--verbose` adds.
+fn print_details(settings: &Settings, report: &Report) {
+    if !settings.printing.verbose {
+        return;
+    }
+    if let Some(config) = &settings.config {
+        console::note(&format!("settings from {}", config.display()));
+    }
+    let scanned = report.readers.get(&None).copied().unwrap_or(0);
+    let parsed = report.readers.values().sum::<usize>() - scanned;
+    console::note(&format!(
+        "the scanner read {}, and html5ever {}",
+        count(scanned, "page"),
+        count(parsed, "page")
+    ));
+    for (reason, &pages) in &report.readers {
+        if let Some(reason) = reason {
             console::note(&format!("html5ever read {} for {reason}", count(pages, "page")));
         }
     }
-    notices_of_report(settings, view, settings.discovery.as_ref());
 }
 
-fn notices_of_report(settings: &Settings, view: &View<'_>, discovery: Option<&String>) {
+/// Prints what was inferred, the notices and the failures on standard error.
+fn print_notices(settings: &Settings, view: &View<'_>, discovery: Option<&String>) {
     let report = view.report;
-    if !settings.quiet {
+    if !settings.printing.quiet {
         let inferred: Vec<_> =
             discovery.into_iter().chain(&report.inferred).map(String::as_str).collect();
         if !inferred.is_empty() {
             console::note(&format!("inferred {}", inferred.join("; ")));
         }
-        report.notices.iter().for_each(|notice| console::note(&notice.to_string()));
+        for notice in &report.notices {
+            console::note(&notice.to_string());
+        }
     }
     for failure in &report.failures {
         console::error(&view.describe(failure, &view.current));
     }
 }
 
-fn report(settings: &Settings, view: &View<'_>, patch: Option<&Changes<'_>>) -> Result<(), Error> {
-    let format = settings.stdout_format;
-    let shown = match patch {
-        Some(changes) => print_patch(view, changes),
-        None => to_stdout(format.is_styled(), |out| format.write(out, view)),
-    };
-    if (patch.is_some() || format == Format::Concise) && !view.quiet {
-        console::note(&view.summary());
-    }
-    write_file(settings, view)?;
-    if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty())
-        && format == Format::Github
-        && patch.is_none()
-        && let Err(error) = append_summary(path.as_ref(), view)
-    {
-        console::note(&format!("cannot write the step summary: {error}"));
-    }
-    shown
+fn write_report_file(settings: &Settings, view: &View<'_>) -> Result<(), Error> {
+    let Some(file) = &settings.printing.report_file else { return Ok(()) };
+    write_without_colours(file, view).map_err(|error| {
+        Error::in_file(&file.path, format_args!("cannot write the report: {error}"))
+    })
 }
 
-fn write_file(settings: &Settings, view: &View<'_>) -> Result<(), Error> {
-    if let Some((path, format)) = &settings.output {
-        let mut bytes = Vec::new();
-        let written = format.write(&mut bytes, view).and_then(|()| match format.is_styled() {
-            true => atomic::write(path, &anstream::adapter::strip_bytes(&bytes).into_vec()),
-            false => atomic::write(path, &bytes),
-        });
-        written.map_err(|error| {
-            Error::in_file(path, format_args!("cannot write the report: {error}"))
-        })?;
+fn write_without_colours(file: &ReportFile, view: &View<'_>) -> io::Result<()> {
+    let mut bytes = Vec::new();
+    file.format.write(&mut bytes, view)?;
+    if file.format.is_styled() {
+        bytes = anstream::adapter::strip_bytes(&bytes).into_vec();
     }
-    Ok(())
+    atomic::write(&file.path, &bytes)
 }
 
-fn append_summary(path: &Path, view: &View<'_>) -> std::io::Result<()> {
+fn append_step_summary(path: &Path, view: &View<'_>) -> io::Result<()> {
     let mut file = File::options().create(true).append(true).open(path)?;
     let used = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX / 2);
     file.write_all(step_summary(view, used).as_bytes())
 }
 
 fn print_patch(view: &View<'_>, changes: &Changes<'_>) -> Result<(), Error> {
-    // `git apply` takes no path that climbs out of the folder that it runs in.
-    let holds_all = |folder: &&Path| {
-        changes.paths().iter().all(|(old, new)| old.starts_with(folder) && new.starts_with(folder))
-    };
-    let near = [&*view.current, &view.repository, &view.report.root];
-    let folder =
-        near.into_iter().chain(view.current.ancestors()).find(holds_all).unwrap_or(&view.current);
+    let folder = patch_folder(view, changes);
     if folder != view.current {
         console::note(&format!("apply the patch in {}", paths::relative(folder, &view.current)));
     }
-    let is_terminal = std::io::stdout().is_terminal();
+    let is_terminal = io::stdout().is_terminal();
     to_stdout(false, |out| {
         let mut patch = Vec::new();
         write_patch(&mut patch, changes, folder)?;
         if !is_terminal {
             return out.write_all(&patch);
         }
-        String::from_utf8_lossy(&patch)
-            .lines()
-            .try_for_each(|line| writeln!(out, "{}", visible(line)))
+        // A page's control characters must not reach the terminal.
+        for line in String::from_utf8_lossy(&patch).lines() {
+            writeln!(out, "{}", visible(line))?;
+        }
+        Ok(())
     })
 }
 
+/// The nearest folder that holds every changed file, since `git apply` takes no path with `..`.
+fn patch_folder<'a>(view: &'a View<'_>, changes: &Changes<'_>) -> &'a Path {
+    let changed = changes.paths();
+    let nearby = [&*view.current, &view.repository, &view.report.root];
+    let mut candidates = nearby.into_iter().chain(view.current.ancestors());
+    candidates
+        .find(|folder| {
+            changed.iter().all(|(old, new)| old.starts_with(folder) && new.starts_with(folder))
+        })
+        .unwrap_or(&view.current)
+}
+
 pub(super) fn list_links(settings: &Settings) -> Result<Report, Error> {
-    let (options, current) = (&settings.options, paths::current_folder());
-    let root = project::root(options)?;
-    let deployment =
-        project::Deployment::new(Site::list(project::storage(&root, options)?, &root)?, options)?;
-    let mut report = check::empty_report(&deployment);
-    to_stdout(false, |out| {
-        let mut written = Ok(());
-        report.failures.extend(check::graph::list_links(&deployment, |file, found| {
-            let path = paths::relative(&paths::join(&root, file), &current);
-            if written.is_ok() {
-                written = found.iter().try_for_each(|link| match settings.stdout_format {
-                    Format::Json => links::write_json(out, file, link),
-                    _ => links::write_text(out, &path, link),
-                });
-            }
-        }));
-        written
+    let current = paths::current_folder();
+    let mut out = console::Stdout::new(false);
+    let mut written = Ok(());
+    let report = session::list_links(&settings.session.options, |file, path, found| {
+        let path = paths::relative(path, &current);
+        if written.is_ok() {
+            written = found.iter().try_for_each(|link| match settings.printing.stdout_format {
+                Format::Json => links::write_json(out.writer(), file, link),
+                _ => links::write_text(out.writer(), &path, link),
+            });
+        }
     })?;
-    notices(settings, &View::new(&report, None, Duration::ZERO, settings.quiet));
+    out.finish(written)?;
+    print_details(settings, &report);
+    let view = View::new(&report, None, Duration::ZERO, settings.printing.quiet);
+    print_notices(settings, &view, settings.discovery.as_ref());
     Ok(report)
 }

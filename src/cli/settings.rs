@@ -8,257 +8,323 @@ use clap::ColorChoice;
 use super::args::Args;
 use super::browser::BrowserTable;
 use super::config::Config;
-use super::values::{Level, Network, RuleName};
-use crate::check::Baseline;
+use super::config_file;
+use super::network::ExternalTable;
+use super::trust::{self, ConfigTrust};
+use super::values::{Level, RuleName};
 use crate::edit::moving::Move;
-use crate::model::{self, Levels, Notice, Safety, paths};
-use crate::project::discover;
+use crate::model::{Levels, Notice, Safety};
 use crate::report::Format;
+use crate::session::{BaselineFile, EditMode, RootOrigin, SessionSettings, Subject};
 use crate::{Error, Options};
 
 const DEFAULT_BASELINE: &str = "linkproof-baseline.json";
 
-/// What becomes of the edits.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Edits {
-    Count,
-    Print,
-    Write,
-}
-
 pub(super) struct Settings {
-    pub options: Options,
+    pub task: Task,
+    pub session: SessionSettings,
+    /// `None` unless other sites are checked.
+    pub external: Option<ExternalTable>,
+    /// `None` unless pages are run in a browser.
+    pub browser: Option<BrowserTable>,
+    pub printing: Printing,
     pub config: Option<PathBuf>,
+    /// The config was found, not named with `--config`.
+    pub is_config_found: bool,
     /// How the site's folder was found, if it was not named.
     pub discovery: Option<String>,
-    pub notices: Vec<Notice>,
-    pub network: Network,
-    pub browser: BrowserTable,
-
-    baseline: Option<PathBuf>,
-    pub update_baseline: bool,
-
-    /// Absolute, without symbolic links.
-    pub sources: Vec<PathBuf>,
-    pub edits: Edits,
-    pub rename: Option<Move>,
-    pub watch: bool,
-    /// The least sure kind of suggestion that is applied.
-    pub safety: Safety,
-
-    pub list_links: bool,
-    pub stdout_format: Format,
-    pub output: Option<(PathBuf, Format)>,
-    pub color: Option<ColorChoice>,
-    pub quiet: bool,
-    pub verbose: bool,
     pub jobs: Option<NonZeroU8>,
 }
 
-impl Settings {
-    pub(super) fn new(args: Args, config: Config) -> Result<Self, Error> {
-        let mut levels = Levels::default();
-        set_levels(&mut levels, &config.levels(), config.strict);
-        set_levels(&mut levels, &args.levels, args.strict);
-        let Subject { root, files, markdown, discovery } =
-            Subject::new(&args.paths, config.root, args.markdown || config.markdown)?;
-        let rename =
-            if let [from, to] = &args.rename[..] { Some(Move::new(from, to)) } else { None };
-        // A move looks at the whole site.
-        let files = if rename.is_some() { Vec::new() } else { files };
-        // Both work on the disk, whatever the config says of git's index.
-        let is_on_disk = rename.is_some() || args.watch;
-        let reads_published = files.is_empty() && !markdown && rename.is_none();
-        let ignored = [
-            (
-                config.update_baseline,
-                Notice::FlagOnlyKey { key: "update-baseline", danger: "accept every new fault" },
-            ),
-            (args.published.is_some() && !reads_published, Notice::PublishedNeedsWholeSite),
-            (args.flavor.is_some() && !markdown, Notice::FlavorNeedsMarkdown),
-        ];
-        let options = Options {
-            base_url: args.base_url.or(config.base_url),
-            host: args.host.or(config.host),
-            clean_urls: args.clean_urls || config.clean_urls,
-            indexes: replacing(args.index, config.index),
-            mounts: replacing(args.mount, config.mount),
-            encoding: args.encoding.or(config.encoding),
-            flavor: args.flavor.or(config.flavor),
-            ignore: [config.ignore, args.ignore].concat(),
-            exclude: [config.exclude, args.exclude].concat(),
-            staged: args.staged || config.staged && !is_on_disk,
-            published: args.published.or(config.published).filter(|_| reads_published),
-            parser: args.parser.or(config.parser).unwrap_or_default(),
-            markdown,
-            files,
-            levels,
-            ..Options::new(root)
-        };
-        let edits = match (
-            args.diff || config.diff && !args.fix && rename.is_none(),
-            args.fix || config.fix || rename.is_some(),
-        ) {
-            (true, _) => Edits::Print,
-            (false, true) => Edits::Write,
-            (false, false) => Edits::Count,
-        };
-        let has_guesses = (args.unsafe_fixes || config.unsafe_fixes) && edits != Edits::Count;
+/// What the program is asked to do.
+pub(super) enum Task {
+    Check(EditMode),
+    Move(Move, EditMode),
+    Watch,
+    ListLinks,
+}
 
-        // A report that the command line asks for does not go to the config's file.
-        let output = args
-            .output
-            .or(config.output.filter(|_| args.format.is_none() || args.format == config.format));
-        let format = args.format.or(config.format);
-        let in_actions = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
-        let usual_format = if in_actions { Format::Github } else { Format::Text };
+/// What is printed, and where.
+pub(super) struct Printing {
+    pub stdout_format: Format,
+    pub report_file: Option<ReportFile>,
+    pub color: Option<ColorChoice>,
+    pub quiet: bool,
+    pub verbose: bool,
+}
+
+/// `--output`.
+pub(super) struct ReportFile {
+    pub path: PathBuf,
+    pub format: Format,
+    /// The path comes from the command line, not from the config.
+    pub is_typed: bool,
+}
+
+impl Settings {
+    /// Reads the config, and lays the flags over it.
+    pub(super) fn read(args: &Args) -> Result<Self, Error> {
+        let mut notices = Vec::new();
+        let config = config_file::load(args, &mut notices)?;
+        let layers = Layers { args, config: &config, trust: ConfigTrust::of(config.file.as_ref()) };
+        let subject = layers.subject()?;
+        let options = layers.options(&subject)?;
+        let printing = layers.printing()?;
+        let task = layers.task(&options, &printing);
+        notices.extend(layers.ignored_settings(&options));
         Ok(Self {
-            sources: match markdown {
-                true => Vec::new(),
-                false => replacing(args.sources, config.sources)
-                    .iter()
-                    .map(|folder| source_folder(folder))
-                    .collect::<Result<_, _>>()?,
+            session: SessionSettings {
+                sources: if options.markdown { Vec::new() } else { layers.sources()? },
+                baseline: Some(layers.baseline()?),
+                safety: layers.safety(&task),
+                options,
+                notices,
             },
-            options,
-            config: config.path,
-            discovery,
-            notices: ignored.into_iter().filter(|it| it.0).map(|it| it.1).collect(),
-            network: Network {
-                enabled: args.external || config.external.enabled && rename.is_none(),
-                ..config.external
+            task,
+            external: layers.external()?,
+            browser: layers.browser()?,
+            printing,
+            config: config.file.as_ref().map(|file| file.path.clone()),
+            is_config_found: layers.trust.is_limited(),
+            discovery: match subject.root_origin {
+                RootOrigin::Discovery(evidence) => evidence,
+                RootOrigin::User | RootOrigin::Config => None,
             },
-            browser: BrowserTable {
-                enabled: args.browser || config.browser.enabled,
-                ..config.browser
-            },
-            baseline: args.baseline.or(config.baseline),
-            update_baseline: args.update_baseline && edits != Edits::Print,
-            edits,
-            watch: args.watch,
-            rename,
-            safety: if has_guesses { Safety::WeakGuess } else { Safety::Safe },
-            list_links: args.list_links || config.list_links,
-            stdout_format: format.filter(|_| output.is_none()).unwrap_or(usual_format),
-            output: output.map(|path| (path.clone(), format.unwrap_or_else(|| format_for(&path)))),
-            color: args.color.or(config.color),
-            quiet: args.quiet || config.quiet && !args.verbose,
-            verbose: args.verbose || config.verbose && !args.quiet,
             jobs: args.jobs.or(config.jobs),
         })
     }
 
-    /// The formats of standard output and of `--output`.
-    pub(super) fn formats(&self) -> impl Iterator<Item = Format> {
-        self.output.iter().map(|output| output.1).chain([self.stdout_format])
+    pub(super) fn cache(&self) -> Option<&PathBuf> {
+        self.external.as_ref()?.cache.as_ref()
     }
+}
 
-    /// Where the baseline is, or would be.
-    pub(super) fn baseline_path(&self) -> PathBuf {
-        let beside_config =
-            || self.config.as_deref().unwrap_or(Path::new("")).with_file_name(DEFAULT_BASELINE);
-        self.baseline.clone().unwrap_or_else(beside_config)
+impl Printing {
+    /// Whether a report will say how many findings `--fix` would fix.
+    fn shows_fixable_count(&self) -> bool {
+        let file_format = self.report_file.as_ref().map(|file| file.format);
+        let mut formats = file_format.into_iter().chain([self.stdout_format]);
+        !self.quiet && formats.any(|format| matches!(format, Format::Text | Format::Github))
     }
+}
 
-    pub(super) fn read_baseline(&self) -> Result<Option<Baseline>, Error> {
-        let path = self.baseline_path();
-        match (path.exists(), self.update_baseline, &self.baseline) {
-            (true, ..) => Baseline::read(&path).map(Some),
-            (false, true, _) => Ok(Some(Baseline::empty(&path))),
-            (false, false, Some(_)) => {
-                Err(Error::in_file(&path, "no such baseline; --update-baseline creates it"))
+/// The flags and the config. Each method merges one group of settings, and a flag beats its key.
+struct Layers<'a> {
+    args: &'a Args,
+    config: &'a Config,
+    trust: ConfigTrust<'a>,
+}
+
+impl Layers<'_> {
+    fn subject(&self) -> Result<Subject, Error> {
+        let Self { args, config, trust } = self;
+        let markdown = args.markdown || config.markdown;
+        let mut subject = Subject::new(&args.paths, config.root.clone(), markdown)?;
+        match subject.root_origin {
+            RootOrigin::User => {}
+            RootOrigin::Config => trust.check_path("root", &subject.root)?,
+            RootOrigin::Discovery(_) => {
+                trust::check_discovered_site(&subject.root, config.file.as_ref())?;
             }
-            (false, false, None) => Ok(None),
+        }
+        // A move looks at the whole site.
+        if args.is_move() {
+            subject.files.clear();
+        }
+        Ok(subject)
+    }
+
+    fn options(&self, subject: &Subject) -> Result<Options, Error> {
+        let Self { args, config, trust } = self;
+        let mut levels = Levels::default();
+        set_levels(&mut levels, &config.levels(), config.strict);
+        set_levels(&mut levels, &args.levels, args.strict);
+        if args.mount.is_empty() {
+            for mount in &config.mount {
+                trust.check_path("mount", &mount.folder)?;
+            }
+        }
+        let is_whole_build = subject.files.is_empty() && !subject.markdown && !args.is_move();
+        let published = if is_whole_build {
+            trust.choose_path("published", args.published.as_ref(), config.published.as_ref())?
+        } else {
+            None
+        };
+        Ok(Options {
+            root: subject.root.clone(),
+            project_folder: trust::project_folder(
+                args.paths.first().unwrap_or(&subject.root),
+                config.file.as_ref(),
+                matches!(subject.root_origin, RootOrigin::Discovery(_)),
+            ),
+            files: subject.files.clone(),
+            markdown: subject.markdown,
+            base_url: args.base_url.as_ref().or(config.base_url.as_ref()).cloned(),
+            host: args.host.as_ref().or(config.host.as_ref()).cloned(),
+            clean_urls: args.clean_urls || config.clean_urls,
+            indexes: typed_or_configured(&args.index, &config.index).to_vec(),
+            mounts: typed_or_configured(&args.mount, &config.mount).to_vec(),
+            encoding: args.encoding.as_ref().or(config.encoding.as_ref()).cloned(),
+            flavor: args.flavor.as_ref().or(config.flavor.as_ref()).cloned(),
+            ignore: config.ignore.iter().chain(&args.ignore).cloned().collect(),
+            exclude: config.exclude.iter().chain(&args.exclude).cloned().collect(),
+            staged: args.staged || (config.staged && !args.needs_disk()),
+            parser: args.parser.or(config.parser).unwrap_or_default(),
+            published,
+            levels,
+        })
+    }
+
+    fn task(&self, options: &Options, printing: &Printing) -> Task {
+        let Self { args, config, trust } = self;
+        if let [from, to] = &args.rename[..] {
+            let mode = if args.diff { EditMode::Plan } else { EditMode::Write };
+            return Task::Move(Move::new(from, to), mode);
+        }
+        // A config with both `fix` and `diff` was written so that nothing is edited.
+        let is_fix_configured = config.fix && !config.diff && trust.may_edit(&options.root);
+        if args.list_links {
+            Task::ListLinks
+        } else if args.watch {
+            Task::Watch
+        } else if args.diff {
+            Task::Check(EditMode::Plan)
+        } else if args.fix || is_fix_configured {
+            Task::Check(EditMode::Write)
+        } else if printing.shows_fixable_count() {
+            Task::Check(EditMode::Count)
+        } else {
+            Task::Check(EditMode::Skip)
         }
     }
-}
 
-/// What is checked.
-struct Subject {
-    root: PathBuf,
-    files: Vec<PathBuf>,
-    markdown: bool,
-    discovery: Option<String>,
-}
-
-impl Subject {
-    /// `paths` are one folder, or files. `configured` is the folder of the built site.
-    fn new(paths: &[PathBuf], configured: Option<PathBuf>, markdown: bool) -> Result<Self, Error> {
-        let files = match paths {
-            // Links in a folder of Markdown lead all over its repository.
-            [folder] if markdown && folder.is_dir() => {
-                let real = crate::project::real_folder(folder)?;
-                let root = repository_around(Some(&real.join("any")));
-                return Ok(Self {
-                    files: Vec::from_iter((real != root).then_some(real)),
-                    root,
-                    markdown,
-                    discovery: None,
-                });
-            }
-            [path] if !path.is_file() => {
-                return Ok(Self {
-                    root: path.clone(),
-                    files: Vec::new(),
-                    markdown,
-                    discovery: None,
-                });
-            }
-            files => files.to_vec(),
-        };
-        if let Some(path) = files.iter().find(|path| !path.is_file()) {
-            return Err(Error::in_file(
-                path,
-                "no such file; name one folder, or any number of files",
-            ));
+    fn safety(&self, task: &Task) -> Safety {
+        let makes_edits =
+            matches!(task, Task::Move(..) | Task::Check(EditMode::Plan | EditMode::Write));
+        if makes_edits && (self.args.unsafe_fixes || self.config.unsafe_fixes) {
+            Safety::WeakGuess
+        } else {
+            Safety::Safe
         }
-        let is_markdown = |path: &PathBuf| {
-            model::Format::of(path.as_os_str().as_encoded_bytes()) == model::Format::Markdown
+    }
+
+    /// A notice for each flag or key that has no effect in this run.
+    fn ignored_settings(&self, options: &Options) -> Vec<Notice> {
+        let Self { args, config, trust } = self;
+        let mut notices = Vec::new();
+        if config.update_baseline && !args.update_baseline {
+            let danger = "accept every new fault";
+            notices.push(Notice::FlagOnlyKey { key: "update-baseline", danger });
+        }
+        if config.list_links && !args.list_links {
+            notices.push(Notice::FlagOnlyKey { key: "list-links", danger: "judge no link" });
+        }
+        if config.diff && !args.diff && !args.fix {
+            notices.push(Notice::FlagOnlyKey { key: "diff", danger: "hide the report" });
+        }
+        if config.fix && !args.fix && !trust.may_edit(&options.root) {
+            notices.push(Notice::FlagOnlyKey { key: "fix", danger: "edit another project" });
+        }
+        if args.published.is_some() && options.published.is_none() {
+            notices.push(Notice::PublishedNeedsWholeSite);
+        }
+        if args.flavor.is_some() && !options.markdown {
+            notices.push(Notice::FlavorNeedsMarkdown);
+        }
+        notices
+    }
+
+    fn sources(&self) -> Result<Vec<PathBuf>, Error> {
+        let mut real_folders = Vec::new();
+        for folder in typed_or_configured(&self.args.sources, &self.config.sources) {
+            if self.args.sources.is_empty() {
+                self.trust.check_path("sources", folder)?;
+            }
+            real_folders.push(dunce::canonicalize(folder).map_err(|error| {
+                Error::in_file(folder, format_args!("cannot read the sources: {error}"))
+            })?);
+        }
+        Ok(real_folders)
+    }
+
+    fn baseline(&self) -> Result<BaselineFile, Error> {
+        let Self { args, config, trust } = self;
+        let named =
+            trust.choose_path("baseline", args.baseline.as_ref(), config.baseline.as_ref())?;
+        let folder = config.file.as_ref().map_or(Path::new(""), |file| file.folder());
+        Ok(BaselineFile {
+            is_named: named.is_some(),
+            path: named.unwrap_or_else(|| folder.join(DEFAULT_BASELINE)),
+            is_updated: args.update_baseline,
+        })
+    }
+
+    fn external(&self) -> Result<Option<ExternalTable>, Error> {
+        let Self { args, config, trust } = self;
+        let is_configured = config.external.enabled && !args.is_move() && !args.list_links;
+        if !args.external && !is_configured {
+            return Ok(None);
+        }
+        trust.check_external(&config.external)?;
+        Ok(Some(config.external.clone()))
+    }
+
+    fn browser(&self) -> Result<Option<BrowserTable>, Error> {
+        let Self { args, config, trust } = self;
+        let is_configured = config.browser.enabled && !args.list_links;
+        if !args.browser && !is_configured {
+            return Ok(None);
+        }
+        trust.check_browser(&config.browser)?;
+        Ok(Some(config.browser.clone()))
+    }
+
+    fn printing(&self) -> Result<Printing, Error> {
+        let Self { args, config, trust } = self;
+        let format = args.format.or(config.format);
+        // A report in another format than the config's does not go to the config's file.
+        let configured = if format == config.format { config.output.as_ref() } else { None };
+        let path = trust.choose_path("output", args.output.as_ref(), configured)?;
+        let report_file = path.map(|path| ReportFile {
+            format: format.unwrap_or_else(|| format_of_file(&path)),
+            path,
+            is_typed: args.output.is_some(),
+        });
+        let stdout_format = match (format, &report_file) {
+            (Some(format), None) => format,
+            _ if is_in_github_actions() => Format::Github,
+            _ => Format::Text,
         };
-        let markdown = markdown || !files.is_empty() && files.iter().all(is_markdown);
-        let first = files.first().map(|file| paths::absolute(file));
-        let holds_first = |root: &PathBuf| {
-            first.as_ref().is_none_or(|file| {
-                dunce::canonicalize(root).is_ok_and(|root| file.starts_with(root))
-            })
-        };
-        let (root, discovery) = match (configured.filter(holds_first), &first) {
-            _ if markdown => (repository_around(first.as_deref()), None),
-            (Some(root), _) => (root, None),
-            (None, Some(file)) => (discover::site_holding(file)?, None),
-            (None, None) => discover::built_site()?,
-        };
-        Ok(Self { root, files, markdown, discovery })
+        Ok(Printing {
+            stdout_format,
+            report_file,
+            color: args.color.or(config.color),
+            quiet: args.quiet || (config.quiet && !args.verbose),
+            verbose: args.verbose || (config.verbose && !args.quiet),
+        })
     }
 }
 
-/// The repository that holds `file`, or the current folder if there is no file.
-fn repository_around(file: Option<&Path>) -> PathBuf {
-    let current = paths::current_folder();
-    let folder = file.and_then(Path::parent).unwrap_or(&current);
-    let outside_repositories = if folder.starts_with(&current) { &current } else { folder };
-    paths::repository_root(folder).unwrap_or(outside_repositories).to_owned()
+fn is_in_github_actions() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
 fn set_levels(levels: &mut Levels, chosen: &[(RuleName, Level)], is_strict: bool) {
-    chosen.iter().for_each(|&(RuleName(rule), level)| levels.set(rule, level.severity()));
+    for &(RuleName(rule), level) in chosen {
+        levels.set(rule, level.severity());
+    }
     if is_strict {
         levels.make_strict();
     }
 }
 
 /// A list on the command line replaces the config's.
-fn replacing<T>(given: Vec<T>, configured: Vec<T>) -> Vec<T> {
-    if given.is_empty() { configured } else { given }
-}
-
-fn source_folder(folder: &Path) -> Result<PathBuf, Error> {
-    dunce::canonicalize(folder)
-        .map_err(|error| Error::in_file(folder, format_args!("cannot read the sources: {error}")))
+fn typed_or_configured<'a, T>(typed: &'a [T], configured: &'a [T]) -> &'a [T] {
+    if typed.is_empty() { configured } else { typed }
 }
 
 /// For `--output` without `--format`.
-fn format_for(path: &Path) -> Format {
+fn format_of_file(path: &Path) -> Format {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("json") => Format::Json,
         Some("sarif") => Format::Sarif,

@@ -1,7 +1,5 @@
 //! The values of config keys that are more than a string, a number or a list.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ColorChoice, ValueEnum};
@@ -93,74 +91,6 @@ impl<'de> Deserialize<'de> for Ignore {
         let rules = rules.into_iter().map(|name| name.0).collect();
         Ok(Self { target: target.unwrap_or_else(|| "**".to_owned()), rules, pages })
     }
-}
-
-/// The `[external]` table. A build without the `external` feature reads it all the same.
-#[derive(Debug, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Network {
-    pub enabled: bool,
-    pub allow_private: bool,
-    pub user_agent: String,
-    pub per_host: std::num::NonZeroU16,
-    pub retries: u8,
-    #[serde(deserialize_with = "duration")]
-    pub timeout: Duration,
-    #[serde(deserialize_with = "duration")]
-    pub deadline: Duration,
-    #[serde(deserialize_with = "duration")]
-    pub max_retry_after: Duration,
-    pub cache: Option<PathBuf>,
-    #[serde(deserialize_with = "duration")]
-    pub cache_max_age: Duration,
-    /// For each glob of URLs, the statuses that count as working.
-    pub accept: BTreeMap<String, Vec<u16>>,
-    pub fragments: bool,
-    /// For each host, each header's name and the environment variable that holds its value.
-    pub headers: BTreeMap<String, BTreeMap<String, String>>,
-}
-
-impl Default for Network {
-    fn default() -> Self {
-        Self {
-            enabled: false,
-            allow_private: false,
-            user_agent: concat!("linkproof/", env!("CARGO_PKG_VERSION"), " (link checker)")
-                .to_owned(),
-            per_host: const { std::num::NonZeroU16::new(4).unwrap() },
-            retries: 2,
-            timeout: Duration::from_secs(20),
-            deadline: Duration::from_mins(10),
-            max_retry_after: Duration::from_mins(1),
-            cache: None,
-            cache_max_age: Duration::from_hours(7 * 24),
-            accept: BTreeMap::new(),
-            fragments: false,
-            headers: BTreeMap::new(),
-        }
-    }
-}
-
-/// `external = true`, as the flag has it, or the table.
-pub(super) fn network<'de, D: Deserializer<'de>>(value: D) -> Result<Network, D::Error> {
-    struct Either;
-    impl<'de> serde::de::Visitor<'de> for Either {
-        type Value = Network;
-
-        fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            formatter.write_str("true, false or a table")
-        }
-
-        fn visit_bool<E>(self, enabled: bool) -> Result<Network, E> {
-            Ok(Network { enabled, ..Network::default() })
-        }
-
-        // Unlike a `toml::Value`, this keeps the line of an error inside the table.
-        fn visit_map<M: serde::de::MapAccess<'de>>(self, table: M) -> Result<Network, M::Error> {
-            Network::deserialize(serde::de::value::MapAccessDeserializer::new(table))
-        }
-    }
-    value.deserialize_any(Either)
 }
 
 /// Seconds, or text such as `7d`.

@@ -2,122 +2,79 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use foldhash::HashMap;
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::output::{self, Outcome};
 use super::progress::Bar;
 use super::settings::Settings;
-use super::{console, run};
-use crate::check::{Check, Setup};
+use super::{config_file, console, guard, output};
 use crate::model::paths;
-use crate::{Error, Finding, Report};
+use crate::session::{LiveCheck, Session};
+use crate::{Error, Report};
 
 /// Editors and generators write in bursts. A check starts after this long without an event.
 const QUIET: Duration = Duration::from_millis(150);
 /// How often a site that is gone is looked for.
 const RETRY: Duration = Duration::from_millis(500);
 
-/// The caller reads the config and the baseline again when one of them changes.
-pub(super) fn until_settings_change(settings: &Settings, setup: &Setup<'_>) -> Result<(), Error> {
-    let root = crate::project::real_folder(&settings.options.root)?;
-    let mut events = Events::new(settings, &root)?;
-    let (mut check, mut shown) = (None::<Check<'_>>, None::<Report>);
-    let (mut touched, mut last_error) = (Vec::new(), None);
+/// Returns when the config or the baseline changes, so that the caller can read them again.
+pub(super) fn until_settings_change(
+    settings: &Settings,
+    session: &Session<'_>,
+) -> Result<(), Error> {
+    let root = crate::project::real_folder(&settings.session.options.root)?;
+    let mut events = FileEvents::new(settings, &root)?;
+    let mut live: Option<LiveCheck<'_>> = None;
+    let mut shown: Option<Report> = None;
+    let mut last_error = None;
+    let mut touched = Vec::new();
     loop {
         let started = Instant::now();
-        let outcome = match &mut check {
+        let has_changed = match &mut live {
             Some(check) if !touched.contains(&root) => check.update(&touched),
-            _ => events
-                .watch_site()
-                .and_then(|()| Check::new(setup, &Bar::new(settings.quiet)))
-                .map(|new| check = Some(new))
-                .map(|()| true),
+            _ => events.watch_site().and_then(|()| {
+                live = Some(LiveCheck::start(session, &Bar::new(settings.printing.quiet))?);
+                Ok(true)
+            }),
         };
-        match (outcome, &check) {
+        match (has_changed, &live) {
             (Ok(true), Some(check)) => {
                 events.watch_folders_of(check);
-                let mut report = run::traced_report(settings, check);
-                run::finish(settings, check, &mut report)?;
+                let report = check.report()?;
                 // The report's folder may be the very one that a generator is deleting.
-                if let Err(error) = show(settings, shown.as_ref(), &report, started) {
+                if let Err(error) =
+                    output::print_update(settings, shown.as_ref(), &report, started.elapsed())
+                {
                     console::error(&error.to_string());
                 }
-                (shown, last_error) = (Some(report), None);
+                shown = Some(report);
+                last_error = None;
             }
             (Ok(_), _) => {}
             (Err(error), _) if shown.is_none() => return Err(error),
             // A generator may have deleted its output, and be about to write it again.
             (Err(error), _) => {
-                if last_error.replace(error.to_string()) != Some(error.to_string()) {
-                    console::note(&format!("{error}; waiting for a change"));
+                let message = error.to_string();
+                if last_error.as_ref() != Some(&message) {
+                    console::note(&format!("{message}; waiting for a change"));
                 }
-                check = None;
+                last_error = Some(message);
+                live = None;
             }
         }
-        touched = events.next_burst(check.is_none())?;
+        touched = events.next_burst(live.is_none())?;
         if touched.iter().any(|path| events.own_settings.contains(path)) {
             return Ok(());
         }
+        // Another branch may have put a symbolic link or a tracked file where the report goes.
+        guard::check_own_files(settings)?;
     }
 }
 
-fn show(
-    settings: &Settings,
-    before: Option<&Report>,
-    now: &Report,
-    started: Instant,
-) -> Result<(), Error> {
-    let outcome = Outcome { report: now, fixed: None, patch: None, started };
-    match before {
-        Some(before) => output::print_changes(
-            settings,
-            &outcome,
-            before,
-            [only_in(&now.findings, &before.findings), only_in(&before.findings, &now.findings)],
-        ),
-        None => output::print(settings, &outcome),
-    }
-}
-
-/// The findings of `these` that `those` lack, wherever in their file they stand. Both are sorted by file.
-fn only_in(these: &[Finding], mut those: &[Finding]) -> Vec<Finding> {
-    let is_same_file =
-        |a: &Finding, b: &Finding| Arc::ptr_eq(&a.origin, &b.origin) || a.file() == b.file();
-    let mut only = Vec::new();
-    for in_file in these.chunk_by(is_same_file) {
-        let is_earlier = |other: &&Finding| {
-            !is_same_file(other, &in_file[0]) && other.file() < in_file[0].file()
-        };
-        those = &those[those.iter().take_while(is_earlier).count()..];
-        let others;
-        (others, those) = those
-            .split_at(those.iter().take_while(|other| is_same_file(other, &in_file[0])).count());
-        // A file that was not scanned again has the very same findings.
-        if others.len() == in_file.len()
-            && others.iter().zip(in_file).all(|(a, b)| Arc::ptr_eq(&a.diagnosis, &b.diagnosis))
-        {
-            continue;
-        }
-        let mut known: HashMap<_, usize> = HashMap::default();
-        others
-            .iter()
-            .for_each(|other| *known.entry((other.rule(), other.subject())).or_default() += 1);
-        for finding in in_file {
-            match known.get_mut(&(finding.rule(), finding.subject())).filter(|left| **left > 0) {
-                Some(left) => *left -= 1,
-                None => only.push(finding.clone()),
-            }
-        }
-    }
-    only
-}
-
-struct Events {
+/// The system's reports of changed files, less those that do not matter to the check.
+struct FileEvents {
     watcher: RecommendedWatcher,
     receiver: Receiver<notify::Result<Event>>,
     root: PathBuf,
@@ -135,19 +92,20 @@ fn cannot_watch(error: notify::Error) -> Error {
     Error::new(format!("cannot watch the site: {error}"))
 }
 
-impl Events {
+impl FileEvents {
     fn new(settings: &Settings, root: &Path) -> Result<Self, Error> {
         let (sender, receiver) = mpsc::channel();
-        let config = settings.config.clone().unwrap_or_else(|| super::config::FILE_NAME.into());
-        let own_settings = [config, settings.baseline_path()].into_iter();
-        let own_output =
-            settings.output.iter().map(|output| &output.0).chain(&settings.network.cache);
+        let config = settings.config.clone().unwrap_or_else(|| config_file::FILE_NAME.into());
+        let baseline = settings.session.baseline.as_ref().map(|file| &file.path);
+        let own_settings = baseline.into_iter().chain([&config]);
+        let report = settings.printing.report_file.as_ref().map(|file| &file.path);
+        let own_output = report.into_iter().chain(settings.cache());
         Ok(Self {
             watcher: notify::recommended_watcher(sender).map_err(cannot_watch)?,
             receiver,
             root: root.to_owned(),
-            is_recursive: !settings.options.markdown,
-            own_settings: own_settings.map(|path| paths::absolute(&path)).collect(),
+            is_recursive: !settings.session.options.markdown,
+            own_settings: own_settings.map(|path| paths::absolute(path)).collect(),
             own_output: own_output.map(|path| paths::absolute(path)).collect(),
             rule_files: Vec::new(),
         })
@@ -164,14 +122,14 @@ impl Events {
         Ok(())
     }
 
-    fn watch_folders_of(&mut self, check: &Check<'_>) {
-        let site = check.deployment.site();
-        for folder in site.folders().iter().filter(|_| !self.is_recursive) {
-            // One that has just vanished gives an event in the folder above.
-            let _ = self.watcher.watch(folder.real_path(), RecursiveMode::NonRecursive);
+    fn watch_folders_of(&mut self, check: &LiveCheck<'_>) {
+        if !self.is_recursive {
+            for folder in check.folders() {
+                // A folder that has just vanished gives an event in the folder above.
+                let _ = self.watcher.watch(folder, RecursiveMode::NonRecursive);
+            }
         }
-        self.rule_files =
-            check.deployment.own.host.rule_files.iter().map(|rules| rules.path.clone()).collect();
+        self.rule_files = check.rule_files();
         self.watch_above(self.rule_files.clone());
     }
 

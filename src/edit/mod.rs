@@ -8,5 +8,5 @@ mod patch;
 mod rewrite;
 
 pub(crate) use self::draft::Draft;
-pub(crate) use self::mend::{Policy, mend};
+pub(crate) use self::mend::{Mending, Policy, mend};
 pub(crate) use self::patch::{Changes, write_patch};

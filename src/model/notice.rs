@@ -18,6 +18,12 @@ pub(crate) enum Notice {
     NotAsStaged {
         path: PathBuf,
     },
+    UnstagedFileUnused {
+        path: PathBuf,
+    },
+    UnstagedChangesUnused {
+        path: PathBuf,
+    },
     UnusedExclude {
         glob: String,
     },
@@ -187,6 +193,10 @@ pub(crate) enum Notice {
         links: usize,
         files: usize,
     },
+    InterruptedMoveFinished {
+        from: String,
+        to: String,
+    },
     MoveLeftUnjudgedLinks {
         links: usize,
     },
@@ -227,6 +237,12 @@ impl fmt::Display for Notice {
                 "{} is used as it is on disk, which is not what is staged",
                 path.display()
             ),
+            Self::UnstagedFileUnused { path } => {
+                write!(out, "{} is not used, as it is not staged; `git add` it", path.display())
+            }
+            Self::UnstagedChangesUnused { path } => {
+                write!(out, "{} is used as it is staged, not as it is on disk", path.display())
+            }
             Self::UnusedExclude { glob } => {
                 write!(out, "the exclude `{glob}` matches no page; paths start at the site's root")
             }
@@ -400,6 +416,9 @@ impl fmt::Display for Notice {
                 count(*links, "link"),
                 count(*files, "file")
             ),
+            Self::InterruptedMoveFinished { from, to } => {
+                write!(out, "finished the interrupted move of {from} to {to}")
+            }
             Self::MoveLeftUnjudgedLinks { links } => write!(
                 out,
                 "left {} in what was moved, which only a build can judge",

@@ -9,8 +9,8 @@ use crate::{Rule, Severity};
 #[non_exhaustive]
 pub struct Options {
     pub(crate) root: PathBuf,
-    /// A folder of the project, where the checkout and not the user chose `root`: the config's folder,
-    /// or the one in which the site was searched for. See `site::boundary`.
+    /// The project's folder, where that is not simply the work tree around `root`: for example the
+    /// config's folder outside git. See `site::boundary`.
     pub(crate) project_folder: Option<PathBuf>,
     pub(crate) base_url: Option<String>,
     pub(crate) host: Option<String>,
@@ -31,7 +31,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// The defaults for the built site in the folder `root`.
+    /// The defaults for the built site, or with [`Self::markdown`] the Markdown, in the folder `root`.
     pub fn new(root: impl Into<PathBuf>) -> Self {
         Self {
             root: root.into(),
@@ -64,6 +64,40 @@ impl Options {
     #[must_use]
     pub fn host(self, name: impl Into<String>) -> Self {
         Self { host: Some(name.into()), ..self }
+    }
+
+    /// The server also answers `/page` with `page.html`, whatever the host.
+    #[must_use]
+    pub fn clean_urls(self, clean_urls: bool) -> Self {
+        Self { clean_urls, ..self }
+    }
+
+    /// Adds a name of a folder's index page, such as `default.htm`. The names replace the host's.
+    #[must_use]
+    pub fn index(mut self, name: impl Into<String>) -> Self {
+        self.indexes.push(name.into());
+        self
+    }
+
+    /// Adds a folder that is served at `url`: a path such as `/api/`, or another origin.
+    /// Its files and anchors are targets, and its own links are not checked.
+    #[must_use]
+    pub fn mount(mut self, url: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
+        self.mounts.push(Mount { url: url.into(), folder: folder.into() });
+        self
+    }
+
+    /// Checks the Markdown in the folder as it is written, with no build. Its links may lead anywhere
+    /// in the git repository, and [`Finding::file`](crate::Finding::file) starts at the repository's root.
+    #[must_use]
+    pub fn markdown(self, markdown: bool) -> Self {
+        Self { markdown, ..self }
+    }
+
+    /// Who renders the Markdown, such as `github` or `mkdocs`. Inferred for each folder by default.
+    #[must_use]
+    pub fn flavor(self, name: impl Into<String>) -> Self {
+        Self { flavor: Some(name.into()), ..self }
     }
 
     /// The charset that the server declares, such as `windows-1250`.

@@ -10,7 +10,7 @@ use crate::Options;
 use crate::model::paths;
 
 /// Linux gives up on a path after this many symbolic links, too.
-const MOST_LINKS: usize = 40;
+pub(super) const MOST_LINKS: usize = 40;
 
 /// The project: the git work tree, or else the config's folder or the folder that is checked.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -5,6 +5,7 @@ mod index;
 mod likeness;
 mod program;
 mod renames;
+mod single_file;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use foldhash::{HashMap, HashSet};
 use self::blobs::Blobs;
 use self::program::{feed, finish, start};
 pub(crate) use self::renames::{record_rename, staged_removals};
+pub(crate) use self::single_file::{is_tracked, staged_content};
 use super::disk::{Disk, DiskWithout};
 use super::snapshot::{Content, Node, Snapshot};
 use super::storage::Storage;
@@ -169,19 +171,6 @@ pub(crate) fn unignored(folder: &Path) -> Result<DiskWithout, Error> {
         ignored: ignored.collect(),
         submodules: submodules.map(|entry| top.join(path_from_bytes(entry.path))).collect(),
     })
-}
-
-/// Whether the commit would lack the file as it is on disk.
-pub(crate) fn is_unstaged(file: &Path) -> bool {
-    let Ok(file) = dunce::canonicalize(file) else { return false };
-    let Some((top, name)) = paths::repository_root(&file).zip(file.to_str()) else {
-        return false;
-    };
-    let status = finish(start(
-        top,
-        &["--literal-pathspecs", "status", "--porcelain", "--untracked-files", "--", name],
-    ));
-    status.is_ok_and(|line| line.get(1).is_some_and(|&on_disk| on_disk != b' '))
 }
 
 #[cfg(unix)]

@@ -1,0 +1,95 @@
+//! A single check, with its fixes counted, planned or written.
+
+use std::collections::BTreeMap;
+
+use super::{PlannedEdits, Session, SessionOutcome};
+use crate::check::Check;
+use crate::edit::{self, Mending, Policy};
+use crate::model::{Notice, Progress, paths};
+use crate::{Error, Finding, Report};
+
+/// What becomes of the fixes, or of a move's edits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EditMode {
+    /// They are not worked out at all.
+    Skip,
+    /// The report says how many findings `--fix` would fix.
+    Count,
+    /// `--diff`.
+    Plan,
+    /// `--fix`, or a move.
+    Write,
+}
+
+impl Session<'_> {
+    pub(crate) fn check(
+        &self,
+        mode: EditMode,
+        progress: &dyn Progress,
+    ) -> Result<SessionOutcome<'_>, Error> {
+        let mut check = Check::new(&self.setup, progress)?;
+        let mut report = self.traced_report(&check);
+        let needs_fixes = match mode {
+            EditMode::Skip => false,
+            EditMode::Count => report.findings.iter().any(is_new_and_certain),
+            EditMode::Plan | EditMode::Write => true,
+        };
+        if !needs_fixes {
+            self.finish_report(&check, &mut report)?;
+            return Ok(SessionOutcome { report, fixed: None, planned: None, _check: check });
+        }
+
+        let policy = Policy {
+            safety: self.settings.safety,
+            sources: &self.settings.sources,
+            traced: &|check| self.traced_report(check),
+        };
+        let fixes = edit::mend(&mut check, &policy)?;
+        let mut fixed = None;
+        if mode == EditMode::Write {
+            fixed = Some(self.write_fixes(&fixes, &mut check, &mut report, progress)?);
+        }
+        if mode != EditMode::Count {
+            report.notices.extend_from_slice(&fixes.notices);
+        }
+        self.finish_report(&check, &mut report)?;
+        report.mendable = fixes.count_in(&report);
+        let planned = (mode == EditMode::Plan)
+            .then(|| PlannedEdits { draft: fixes.draft, moves: BTreeMap::new() });
+        Ok(SessionOutcome { report, fixed, planned, _check: check })
+    }
+
+    /// Writes the files, brings the report up to date, and returns the findings that are fixed.
+    fn write_fixes(
+        &self,
+        fixes: &Mending,
+        check: &mut Check<'_>,
+        report: &mut Report,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Finding>, Error> {
+        let (fixed, failures) = fixes.write(check)?;
+        if self.settings.options.staged {
+            // The report is about git's index, which stays as it was until the files are added.
+            if failures.is_empty() {
+                let current = paths::current_folder();
+                let files = fixes.draft.paths().map(|path| paths::relative(path, &current));
+                report.notices.extend(files.map(|file| Notice::FixNotStaged { file }));
+            }
+        } else if !fixed.is_empty() {
+            check.browse_again(progress);
+            *report = self.traced_report(check);
+        }
+        if let Some(generator) = check.deployment.generator
+            && generator.hydrates
+            && !fixed.is_empty()
+        {
+            report.notices.push(Notice::FixNeedsRebuild { generator: generator.name });
+        }
+        report.failures.extend(failures);
+        Ok(fixed)
+    }
+}
+
+fn is_new_and_certain(finding: &Finding) -> bool {
+    finding.is_certain() && !finding.is_in_baseline
+}

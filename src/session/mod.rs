@@ -1,0 +1,130 @@
+//! One run of linkproof, from its settings to its report: check, trace to the sources, fix or move,
+//! and apply the baseline. The library and the command line both come in here. Nothing here prints.
+
+mod baseline;
+mod fixing;
+mod listing;
+mod live;
+mod moving;
+mod subject;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use self::baseline::BaselineFile;
+pub(crate) use self::fixing::EditMode;
+pub(crate) use self::listing::list_links;
+pub(crate) use self::live::{FindingChanges, LiveCheck};
+pub(crate) use self::subject::{RootOrigin, Subject};
+use crate::check::rendered::Browsing;
+use crate::check::{Check, Setup};
+use crate::edit::{Changes, Draft};
+use crate::model::{Notice, Prober, Safety};
+use crate::site::Disk;
+use crate::{Error, Finding, Options, Report, sources};
+
+/// Checks the links of a built site, or of Markdown as it is written. It reads files, and neither
+/// writes nor uses the network.
+///
+/// # Errors
+///
+/// If nothing can be checked: the folder is missing or has no pages, or a setting or a host's
+/// config file is malformed. A single unreadable file is a [`Failure`](crate::Failure) in the
+/// report instead.
+pub fn check(options: &Options) -> Result<Report, Error> {
+    let Subject { root, files, .. } = Subject::folder(&options.root, options.markdown)?;
+    let settings = SessionSettings::new(Options { root, files, ..options.clone() });
+    let session = Session::new(&settings, None, None)?;
+    Ok(session.check(EditMode::Skip, &())?.report)
+}
+
+/// What a session checks, and what it does with the findings.
+pub(crate) struct SessionSettings {
+    pub options: Options,
+    /// The folders that findings are traced to: absolute, without symbolic links.
+    pub sources: Vec<PathBuf>,
+    pub baseline: Option<BaselineFile>,
+    /// The least sure kind of suggestion that a fix or a move applies.
+    pub safety: Safety,
+    /// Remarks on these settings, which each report repeats.
+    pub notices: Vec<Notice>,
+}
+
+impl SessionSettings {
+    fn new(options: Options) -> Self {
+        Self {
+            options,
+            sources: Vec::new(),
+            baseline: None,
+            safety: Safety::Safe,
+            notices: Vec::new(),
+        }
+    }
+}
+
+pub(crate) struct Session<'a> {
+    settings: &'a SessionSettings,
+    setup: Setup<'a>,
+    /// Remarks from reading the baseline.
+    notices: Vec<Notice>,
+}
+
+/// All that a session has to show.
+pub(crate) struct SessionOutcome<'a> {
+    pub report: Report,
+    /// The findings that were fixed, if fixes were written.
+    pub fixed: Option<Vec<Finding>>,
+    /// The edits, if they were only planned.
+    pub planned: Option<PlannedEdits>,
+    /// Held so that the caller decides when it is freed, which takes a while for a large site.
+    _check: Check<'a>,
+}
+
+/// Edits that were tried on the overlay and not written.
+pub(crate) struct PlannedEdits {
+    draft: Draft,
+    /// The new path of each file that moves.
+    moves: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl PlannedEdits {
+    pub(crate) fn changes(&self) -> Changes<'_> {
+        Changes { draft: &self.draft, moves: &self.moves }
+    }
+}
+
+impl<'a> Session<'a> {
+    /// Other sites are asked only with a `prober`, and pages are run only with `browsing`.
+    pub(crate) fn new(
+        settings: &'a SessionSettings,
+        prober: Option<&'a dyn Prober>,
+        browsing: Option<Browsing>,
+    ) -> Result<Self, Error> {
+        let mut setup = Setup::new(&settings.options)?;
+        setup.prober = prober;
+        setup.browsing = browsing;
+        let mut session = Self { settings, setup, notices: Vec::new() };
+        session.read_baseline()?;
+        Ok(session)
+    }
+
+    /// The check's report, with each finding traced to its source.
+    fn traced_report(&self, check: &Check<'_>) -> Report {
+        let mut report = check.report();
+        let storage = check.overlay.over(Arc::new(Disk));
+        let encoding = check.deployment.reading.encoding;
+        sources::trace(&mut report, &storage, &self.settings.sources, encoding);
+        report
+    }
+
+    /// Adds the session's own notices, and takes out the findings that the baseline accepts.
+    fn finish_report(&self, check: &Check<'_>, report: &mut Report) -> Result<(), Error> {
+        report.notices.extend_from_slice(&self.settings.notices);
+        report.notices.extend_from_slice(&self.notices);
+        if let Some(prober) = self.setup.prober {
+            report.notices.extend(prober.notices());
+        }
+        self.apply_baseline(check, report)
+    }
+}

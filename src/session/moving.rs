@@ -1,0 +1,44 @@
+//! `--move`, planned or written, and the report of the site as the move leaves it.
+
+use super::baseline::remove_accepted_findings;
+use super::{EditMode, PlannedEdits, Session, SessionOutcome};
+use crate::check::Check;
+use crate::edit::moving::{self, Move};
+use crate::model::{Notice, Progress, paths};
+use crate::{Error, project};
+
+impl Session<'_> {
+    /// Writes only in [`EditMode::Write`].
+    pub(crate) fn move_path(
+        &mut self,
+        request: &Move,
+        mode: EditMode,
+        progress: &dyn Progress,
+    ) -> Result<SessionOutcome<'_>, Error> {
+        let root = project::root(&self.settings.options)?;
+        let current = paths::current_folder();
+        let from = paths::relative(&request.from, &current);
+        let to = paths::relative(&request.to, &current);
+        if mode == EditMode::Write && moving::finish_interrupted(&root, request)? {
+            // The move may have rewritten the baseline.
+            self.read_baseline()?;
+            let mut outcome = self.check(EditMode::Skip, progress)?;
+            outcome.report.notices.insert(0, Notice::InterruptedMoveFinished { from, to });
+            return Ok(outcome);
+        }
+
+        let before = Check::new(&self.setup, progress)?;
+        let mut moved = moving::plan(before, request, self.settings.safety)?;
+        let mut report = moved.report()?;
+        remove_accepted_findings(&mut report);
+        let planned = if mode == EditMode::Write {
+            moved.write()?;
+            let files = moved.draft.paths().count();
+            report.notices.insert(0, Notice::Moved { from, to, links: moved.links, files });
+            None
+        } else {
+            Some(PlannedEdits { draft: moved.draft, moves: moved.files })
+        };
+        Ok(SessionOutcome { report, fixed: None, planned, _check: moved.check })
+    }
+}
