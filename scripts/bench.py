@@ -160,7 +160,7 @@ def external() -> None:
         # The page names only the servers above, so lychee has nothing else to reach.
         limits = ["--host-concurrency", str(PER_HOST), "--host-request-interval", "0s"]
         commands: Commands = {
-            "linkproof": [LINKPROOF, "ours", "--external"],
+            "linkproof": [LINKPROOF, "ours", "--external", "--config", "linkproof.toml"],
             "lychee": ["lychee", "--no-progress", *limits, folder / "peer/index.html"],
         }
         compare("2,000 URLs on 20 hosts", commands, folder, 5)

@@ -19,10 +19,15 @@ const HARMLESS_OUTPUTS: [&str; 3] = ["/dev/stdout", "/dev/stderr", "/dev/null"];
 
 /// A config that is a symbolic link out of the project is not read: an error would quote its lines.
 pub(super) fn refuse_linked_config(file: &ConfigFile) -> Result<(), Error> {
-    if is_open_stream(&file.path) || !file.path.is_symlink() {
+    if is_open_stream(&file.path) {
         return Ok(());
     }
-    ProjectBoundary::around(file.folder()).check_links(&file.path).map_err(|breach| {
+    let mut project = ProjectBoundary::around(file.folder());
+    // A link in a folder such as `~/.config`, which is neither in git nor here, is the user's own.
+    if file.is_named && paths::repository_root(project.root()).is_none() {
+        project = ProjectBoundary::around(&paths::current_folder());
+    }
+    project.check_links(&file.path).map_err(|breach| {
         let cause = format_args!(
             "not read, as it is a symbolic link that {breach}; \
              if you trust the file behind it, pass its real path to --config"

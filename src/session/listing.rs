@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::model::{ListedLink, paths};
 use crate::project::{self, Deployment};
 use crate::site::Site;
-use crate::{Error, Options, Report, check, graph};
+use crate::{Error, Options, Report, check};
 
 /// Gives `visit` each document's path in the site, its absolute path and its links.
 /// The report holds no findings, only what was inferred and what could not be read.
@@ -17,7 +17,7 @@ pub(crate) fn list_links(
     let site = Site::list(project::storage(&root, options)?, &root)?;
     let deployment = Deployment::new(site, options)?;
     let mut report = check::empty_report(&deployment);
-    report.failures.extend(graph::list_links(&deployment, |file, links| {
+    report.failures.extend(check::graph::list_links(&deployment, |file, links| {
         visit(file, &paths::join(&root, file), &links);
     }));
     Ok(report)

@@ -9,12 +9,12 @@ use crate::{Error, project};
 
 impl Session<'_> {
     /// Writes only in [`EditMode::Write`].
-    pub(crate) fn move_path(
-        &mut self,
-        request: &Move,
+    pub(crate) fn move_path<'a>(
+        &'a mut self,
+        request: &'a Move,
         mode: EditMode,
         progress: &dyn Progress,
-    ) -> Result<SessionOutcome<'_>, Error> {
+    ) -> Result<SessionOutcome<'a>, Error> {
         let root = project::root(&self.settings.options)?;
         let current = paths::current_folder();
         let from = paths::relative(&request.from, &current);

@@ -21,7 +21,7 @@ fn a_missing_browser_is_named() {
         ("index.html", "<p>"),
         ("linkproof.toml", "[browser]\nenabled = true\npath = 'bin/netscape'"),
     ]);
-    project.run(".").exits(2).says("netscape").says("no such program");
+    project.run(". --config linkproof.toml").exits(2).says("netscape").says("no such program");
 }
 
 #[cfg(unix)]
@@ -31,9 +31,9 @@ fn a_browser_that_does_not_start_is_a_failure_and_only_pages_with_scripts_need_i
         ("index.html", "<img src=pear.png>"),
         ("linkproof.toml", "[browser]\npath = 'false'"),
     ]);
-    project.check("--browser").exits(1);
+    project.check("--browser --config linkproof.toml").exits(1);
     project.write("cart.html", "<script>run()</script>");
-    project.check("--browser").exits(2).prints("cannot start").finds(&["missing-target pear.png"]);
+    project.check("--browser --config linkproof.toml").exits(2).prints("cannot start").finds(&["missing-target pear.png"]);
 }
 
 #[test]

@@ -12,6 +12,9 @@ use std::time::{Duration, SystemTime};
 use crate::project::{Project, Run, text};
 use crate::server::{Server, reply};
 
+/// The servers are on loopback, and `allow-private` counts only in a config that is named.
+const EXTERNAL: &str = "--external --config linkproof.toml";
+
 fn site(urls: &[String], settings: &str) -> Project {
     let page: String = urls.iter().map(|url| format!("<a href='{url}'>")).collect();
     Project::new(&[
@@ -46,7 +49,7 @@ fn there_are_three_answers_and_each_url_is_asked_once() {
     project.run("--allow localhost-link").exits(0);
     assert!(server.requests().is_empty());
 
-    let run = project.check("--external --ignore */401");
+    let run = project.check(&format!("{EXTERNAL} --ignore */401"));
     assert_eq!(
         verdicts(run.exits(1)),
         [
@@ -65,8 +68,8 @@ fn there_are_three_answers_and_each_url_is_asked_once() {
             && head.contains("user-agent: ours")
             && !head.contains("range")
     );
-    project.run("--external --update-baseline").exits(0);
-    project.check("--external").exits(0).finds(&[]);
+    project.run(&format!("{EXTERNAL} --update-baseline")).exits(0);
+    project.check(EXTERNAL).exits(0).finds(&[]);
 }
 
 #[test]
@@ -84,7 +87,7 @@ fn passing_trouble_is_retried_when_the_server_says() {
         ("/tomorrow", _) => reply(out, "429 Slow\nretry-after: 86400"),
         _ => reply(out, "200 OK"),
     });
-    let check = |path| verdicts(site(&server.urls(path), "").check("--external").exits(0));
+    let check = |path| verdicts(site(&server.urls(path), "").check(EXTERNAL).exits(0));
     let found = std::thread::scope(|scope| {
         ["/seconds", "/date", "/flaky /broken", "/tomorrow"]
             .map(|paths| scope.spawn(move || check(paths)))
@@ -126,7 +129,7 @@ fn redirects_are_followed_with_their_cookies() {
         _ => reply(out, "404 Gone"),
     });
     let run = site(&server.urls("/moved#a /for-now /to-dead /loop /gate /on"), "")
-        .check("--external --warn redirected-link");
+        .check(&format!("{EXTERNAL} --warn redirected-link"));
     assert_eq!(
         verdicts(&run),
         [
@@ -149,12 +152,12 @@ fn an_endless_body_works_and_a_stall_holds_up_no_other_host() {
     let stalls =
         stalled.urls(&Vec::from_iter((0..300).map(|number| format!("/{number}"))).join(" "));
     let run =
-        site(&[stalls, endless.urls("/endless")].concat(), "deadline = 3").check("--external");
+        site(&[stalls, endless.urls("/endless")].concat(), "deadline = 3").check(EXTERNAL);
     assert_eq!(run.exits(0).findings().len(), 300);
     assert!(run.findings().iter().all(|finding| text(&finding["message"]).ends_with("deadline")));
 
     site(&stalled.urls("/once"), "timeout = 0.5\nretries = 1")
-        .run("--external")
+        .run(EXTERNAL)
         .exits(0)
         .prints("timed out");
     assert_eq!(stalled.requests().iter().filter(|request| request.path == "/once").count(), 2);
@@ -170,7 +173,7 @@ fn a_host_never_has_more_requests_than_its_limit() {
         open.fetch_sub(1, SeqCst);
         reply(out, "200 OK");
     });
-    site(&server.urls("/a /b /c /d /e /f /g /h /i"), "per-host = 3").check("--external").finds(&[]);
+    site(&server.urls("/a /b /c /d /e /f /g /h /i"), "per-host = 3").check(EXTERNAL).finds(&[]);
     assert_eq!(most.load(SeqCst), 3);
 }
 
@@ -179,7 +182,7 @@ fn a_certificate_must_be_trusted() {
     let (server, certificate) = Server::start_tls();
     let project = site(&server.urls("/"), "");
     assert_eq!(
-        verdicts(project.check("--external").exits(0).prints("certificate")),
+        verdicts(project.check(EXTERNAL).exits(0).prints("certificate")),
         ["unverified-external /"]
     );
     assert!(server.requests().is_empty());
@@ -188,7 +191,7 @@ fn a_certificate_must_be_trusted() {
         project.write("trusted.pem", certificate);
         Run::of(
             project
-                .linkproof("--external --format json")
+                .linkproof(&format!("{EXTERNAL} --format json"))
                 .env("SSL_CERT_FILE", project.path("trusted.pem")),
         )
         .finds(&[]);
@@ -209,14 +212,14 @@ fn loopback_is_not_contacted_unless_allowed() {
 fn the_proxy_variables_are_honoured() {
     let (proxy, server) = (Server::start(|_, out| reply(out, "410 Gone")), by_status());
     let project = site(&server.urls("/200"), "");
-    Run::of(project.linkproof("--external").env("http_proxy", &proxy.origin)).exits(1);
+    Run::of(project.linkproof(EXTERNAL).env("http_proxy", &proxy.origin)).exits(1);
     assert_eq!(
         (proxy.requests()[0].path.clone(), server.requests().len()),
         (server.urls("/200").remove(0), 0)
     );
     Run::of(
         project
-            .linkproof("--external")
+            .linkproof(EXTERNAL)
             .env("http_proxy", &proxy.origin)
             .env("no_proxy", "127.0.0.1"),
     )
@@ -236,7 +239,7 @@ fn a_secret_goes_to_its_host_alone() {
     );
     let project = site(&own.urls("/"), &settings);
     let run =
-        Run::of(project.linkproof("--external --warn redirected-link").env("TOKEN", "s3cret"));
+        Run::of(project.linkproof(&format!("{EXTERNAL} --warn redirected-link")).env("TOKEN", "s3cret"));
     run.exits(0).says("X-Other is not sent");
     assert!(
         own.requests()[0].head.contains("x-token: s3cret")
@@ -250,12 +253,12 @@ fn silence_from_every_host_means_offline_unless_a_cached_one_answers() {
     let server = by_status();
     let silent: Vec<_> = (0..3).map(|_| Server::start(|_, _| {}).origin + "/").collect();
     let settings = "retries = 0\ncache = 'cache'";
-    site(&silent, settings).check("--external").exits(2).says("offline").finds(&[]);
-    assert_eq!(site(&silent[..2], settings).check("--external").exits(0).findings().len(), 2);
+    site(&silent, settings).check(EXTERNAL).exits(2).says("offline").finds(&[]);
+    assert_eq!(site(&silent[..2], settings).check(EXTERNAL).exits(0).findings().len(), 2);
 
     let project = site(&[silent, server.urls("/200")].concat(), settings);
     for requests in [1, 2] {
-        assert_eq!(project.check("--external").exits(0).findings().len(), 3);
+        assert_eq!(project.check(EXTERNAL).exits(0).findings().len(), 3);
         assert_eq!(server.requests().len(), requests);
     }
 }
@@ -268,7 +271,7 @@ fn a_host_that_is_down_for_a_moment_is_asked_again() {
         }
     });
     let paths = Vec::from_iter((0..20).map(|number| format!("/{number}"))).join(" ");
-    site(&server.urls(&paths), "").check("--external").finds(&[]);
+    site(&server.urls(&paths), "").check(EXTERNAL).finds(&[]);
 }
 
 #[test]
@@ -279,6 +282,6 @@ fn a_redirect_is_followed_as_far_as_a_browser_shows_a_page() {
         "/cr%E8me" => reply(out, "200 OK"),
         _ => reply(out, "404 Gone"),
     });
-    let run = site(&server.urls("/app /raw"), "").check("--external");
+    let run = site(&server.urls("/app /raw"), "").check(EXTERNAL);
     assert_eq!(verdicts(run.exits(0).prints("`notes:`")), ["unverified-external /app"]);
 }

@@ -173,7 +173,7 @@ fn a_fix_goes_to_the_working_file_only_if_that_is_what_is_staged() {
 fn settings_that_the_commit_lacks_get_a_notice() {
     let project = committed();
     project.write("linkproof.toml", "strict = true");
-    project.run("site --staged").says("linkproof.toml is used as it is on disk");
+    project.run("site --staged").says("linkproof.toml is not used, as it is not staged");
     project.git("add .");
     assert_eq!(project.run("site --staged").stderr, "");
 }

@@ -1,6 +1,6 @@
 //! `[external] accept`.
 
-use super::{site, verdicts};
+use super::{EXTERNAL, site, verdicts};
 use crate::server::{Server, reply};
 
 #[test]
@@ -14,20 +14,20 @@ fn an_accepted_status_works_without_retries_and_is_not_cached() {
     let plain = "cache = 'cache'\nretries = 1";
     let project = site(&urls, &format!("{plain}\naccept = {{ '*/shop' = [302, 403, 429] }}"));
     assert_eq!(
-        verdicts(&project.check("--external")),
+        verdicts(&project.check(EXTERNAL)),
         ["dead-external /404/shop", "unverified-external /403/other"]
     );
     assert_eq!(server.requests().iter().filter(|request| request.path == "/429/shop").count(), 1);
 
     project.write("linkproof.toml", format!("[external]\nallow-private = true\n{plain}"));
-    assert_eq!(project.check("--external").findings().len(), urls.len());
-    site(&urls, "accept = { '*' = [42] }").run("--external").exits(2).says("42 is no HTTP status");
+    assert_eq!(project.check(EXTERNAL).findings().len(), urls.len());
+    site(&urls, "accept = { '*' = [42] }").run(EXTERNAL).exits(2).says("42 is no HTTP status");
 }
 
 #[test]
 fn a_long_pause_with_an_accepted_status_ends_the_requests_and_is_no_finding() {
     let server = Server::start(|_, out| reply(out, "429 Slow\nretry-after: 86400"));
     let project = site(&server.urls("/a /b /c"), "per-host = 1\naccept = { '*' = [429] }");
-    project.check("--external").finds(&[]);
+    project.check(EXTERNAL).finds(&[]);
     assert_eq!(server.requests().len(), 1);
 }

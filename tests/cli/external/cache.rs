@@ -1,6 +1,6 @@
 //! `[external] cache`.
 
-use super::{by_status, site, verdicts};
+use super::{EXTERNAL, by_status, site, verdicts};
 use crate::project::{Run, repository_file};
 
 #[test]
@@ -12,15 +12,15 @@ fn the_cache_keeps_successes_only_and_is_rebuilt_when_damaged() {
             .code
             .map(|_| server.requests().iter().filter(|request| request.path == "/200").count())
     };
-    assert_eq!(asked(project.run("--external")), Some(1));
-    assert_eq!(asked(project.run("--external")), Some(1));
+    assert_eq!(asked(project.run(EXTERNAL)), Some(1));
+    assert_eq!(asked(project.run(EXTERNAL)), Some(1));
     assert_eq!(server.requests().len(), 3);
 
     project.write("store/cache", "{\"version\": 1, \"ur");
-    project.run("--external").says("it is rebuilt");
-    assert_eq!(asked(project.run("--external")), Some(2));
+    project.run(EXTERNAL).says("it is rebuilt");
+    assert_eq!(asked(project.run(EXTERNAL)), Some(2));
     project.write("linkproof.toml", project.read("linkproof.toml") + "\ncache-max-age = 0");
-    assert_eq!(asked(project.run("--external")), Some(3));
+    assert_eq!(asked(project.run(EXTERNAL)), Some(3));
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn the_first_released_cache_opens_whole() {
         std::fs::read_to_string(repository_file("fixtures/released/cache-1.json")).unwrap();
     project.write("cache", released.replace("http://127.0.0.1:9", &server.origin));
     assert_eq!(
-        verdicts(&project.check("--external --warn redirected-link")),
+        verdicts(&project.check(&format!("{EXTERNAL} --warn redirected-link"))),
         ["redirected-link /moved"]
     );
     assert!(server.requests().is_empty());
@@ -52,7 +52,7 @@ fn ctrl_c_saves_the_cache_and_gives_no_verdict() {
     let settings = "cache = 'cache'\nper-host = 1\ntimeout = 600";
     let project = site(&server.urls("/a-quick /b-stalled"), settings);
     let child =
-        project.linkproof("--external").stdout(std::process::Stdio::piped()).spawn().unwrap();
+        project.linkproof(EXTERNAL).stdout(std::process::Stdio::piped()).spawn().unwrap();
     // With one connection, the second request shows that the first was answered.
     assert!((0..600).any(|_| {
         sleep(Duration::from_millis(100));

@@ -3,7 +3,7 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use super::{site, verdicts};
+use super::{EXTERNAL, site, verdicts};
 use crate::server::{Server, reply, serve};
 
 fn with_anchors() -> Server {
@@ -30,7 +30,7 @@ fn fragments_are_looked_for_with_one_request_to_a_page() {
     let working = "/page /page#here /page#usage /page#top /moved#here /merged#old /paper#page=2";
     let urls = server.urls(&format!("{working} /page#void /moved#void /gone#here"));
     assert_eq!(
-        verdicts(&site(&urls, "fragments = true").check("--external")),
+        verdicts(&site(&urls, "fragments = true").check(EXTERNAL)),
         [
             "unverified-external /page#void",
             "unverified-external /moved#void",
@@ -39,7 +39,7 @@ fn fragments_are_looked_for_with_one_request_to_a_page() {
     );
     // Five addresses, of which two redirect.
     assert_eq!(server.requests().len(), 7);
-    assert_eq!(verdicts(&site(&urls, "").check("--external")), ["dead-external /gone#here"]);
+    assert_eq!(verdicts(&site(&urls, "").check(EXTERNAL)), ["dead-external /gone#here"]);
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn a_page_that_never_ends_is_read_in_part() {
     for (page, timeout) in [("endless", 600), ("stalled", 2)] {
         let urls = server.urls(&format!("/{page}#early /{page}#late"));
         let run =
-            site(&urls, &format!("fragments = true\ntimeout = {timeout}")).check("--external");
+            site(&urls, &format!("fragments = true\ntimeout = {timeout}")).check(EXTERNAL);
         assert_eq!(
             verdicts(run.prints("part of the page")),
             [format!("unverified-external /{page}#late")]
@@ -60,13 +60,13 @@ fn a_page_that_never_ends_is_read_in_part() {
 fn the_cache_vouches_only_for_anchors_that_were_found() {
     let server = with_anchors();
     let project = site(&server.urls("/page#here /page#void"), "cache = 'cache'");
-    project.check("--external").finds(&[]);
+    project.check(EXTERNAL).finds(&[]);
     project.write("linkproof.toml", project.read("linkproof.toml") + "\nfragments = true");
     for requests in [2, 3] {
-        assert_eq!(verdicts(&project.check("--external")), ["unverified-external /page#void"]);
+        assert_eq!(verdicts(&project.check(EXTERNAL)), ["unverified-external /page#void"]);
         assert_eq!(server.requests().len(), requests);
     }
     project.write("index.html", format!("<a href={}/page#here>", server.origin));
-    project.check("--external").finds(&[]);
+    project.check(EXTERNAL).finds(&[]);
     assert_eq!(server.requests().len(), 3);
 }
