@@ -22,7 +22,6 @@ pub(crate) use self::html::outline::{heading_anchors, is_whole_page};
 pub(crate) use self::html::{refresh, srcset};
 pub(crate) use self::json::{json_link, json_objects};
 pub(crate) use self::link::{Extracted, Link, Role};
-pub(crate) use self::script::with_guarded_script;
 pub(crate) use self::search::position;
 pub(crate) use self::xml::feed::{is_feed, root_name};
 use crate::model::Format;

@@ -1,25 +1,26 @@
 //! What a JavaScript or TypeScript config exports, as far as that shows without running it.
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::path::Path;
 
 use foldhash::HashMap;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
-    ArrowFunctionExpression, AssignmentExpression, AssignmentOperator, BinaryOperator,
-    CallExpression, Declaration, ExportDefaultDeclarationKind, Expression, Function,
-    ObjectExpression, ObjectPropertyKind, Program, Statement, TemplateLiteral, VariableDeclarator,
+    ArrayExpression, ArrayExpressionElement, ArrowFunctionExpression, AssignmentExpression,
+    AssignmentOperator, BinaryOperator, CallExpression, Declaration, ExportDefaultDeclarationKind,
+    Expression, Function, ObjectExpression, ObjectPropertyKind, Program, PropertyKey, Statement,
+    TemplateLiteral, VariableDeclarator,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
-use oxc_span::SourceType;
-use serde_json::{Map, Value};
+use oxc_span::{GetSpan, SourceType, Span};
 
-use super::{UNKNOWN, computed};
-use crate::extract::with_guarded_script;
+use super::node::{ConfigNode, ConfigTable, ConfigText, Quoting, UNKNOWN_KEY};
+use crate::extract::script::{Cuts, with_guarded_script};
 use crate::model::paths;
 
-/// Names can refer to each other in a circle, or double a value at each step.
+/// ConfigBindings can refer to each other in a circle, or double a value at each step.
 const MAX_STEPS: usize = 100_000;
 const MAX_DEPTH: usize = 64;
 /// A longer text is no key, path or address.
@@ -27,29 +28,36 @@ const MAX_TEXT_BYTES: usize = 1024;
 
 /// The default export, with the export named `config` laid over it. A method that is called with
 /// one string adds a key: `x.setOutputDirectory("www")` gives `setOutputDirectory()`.
-pub(super) fn exported(path: &Path, text: &str) -> Value {
-    with_guarded_script(text, |code| read(path, code)).unwrap_or_else(computed)
+pub(super) fn exported(path: &Path, text: &str) -> ConfigNode {
+    with_guarded_script(text, |code, cuts| read(path, code, cuts))
+        .unwrap_or_else(ConfigNode::computed)
 }
 
-fn read(path: &Path, text: &str) -> Value {
+fn read(path: &Path, text: &str, cuts: &Cuts) -> ConfigNode {
     let allocator = Allocator::default();
     let language = SourceType::from_path(path).unwrap_or_default();
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
     let parsed = Parser::new(&allocator, text, language).with_options(options).parse();
     if parsed.panicked {
-        return computed();
+        return ConfigNode::computed();
     }
-    let mut names = Names::default();
+    let mut names = ConfigBindings::default();
     names.visit_program(&parsed.program);
     let folder = paths::join(path, "..");
-    let reader = Reader { names: &names, folder: &folder, steps: Cell::new(0) };
+    let evaluator = Evaluator { names: &names, folder: &folder, cuts, steps: Cell::new(0) };
     let mut values = names.calls.clone();
-    for export in [reader.default_export(&parsed.program), reader.named_config(&parsed.program)] {
-        if let Value::Object(entries) = export {
-            values.extend(entries);
+    for export in
+        [evaluator.default_export(&parsed.program), evaluator.named_config(&parsed.program)]
+    {
+        if let ConfigNode::Table(entries) = export {
+            values.overlay(entries);
         }
     }
-    values.into()
+    ConfigNode::Table(values)
+}
+
+fn is_short(value: &ConfigNode) -> bool {
+    value.as_text().is_none_or(|text| text.value.len() <= MAX_TEXT_BYTES)
 }
 
 /// As in `export { settings as default }`.
@@ -59,21 +67,31 @@ fn exports_by_name(statement: &Statement<'_>) -> bool {
 
 /// What the script's names stand for, whatever their scope.
 #[derive(Default)]
-struct Names<'a> {
+struct ConfigBindings<'a> {
     /// `None` for a name that is given a value more than once.
     values: HashMap<String, Option<&'a Expression<'a>>>,
     /// Assignments such as `config.base = …`, by the object's name.
     changed_keys: HashMap<String, Vec<String>>,
-    calls: Map<String, Value>,
+    functions: HashMap<String, &'a Function<'a>>,
+    calls: ConfigTable,
 }
 
-impl<'a> Names<'a> {
+impl<'a> ConfigBindings<'a> {
     fn bind(&mut self, name: String, value: Option<&'a Expression<'a>>) {
         self.values.entry(name).and_modify(|known| *known = None).or_insert(value);
     }
 }
 
-impl<'a> Visit<'a> for Names<'a> {
+impl<'a> Visit<'a> for ConfigBindings<'a> {
+    fn visit_statement(&mut self, statement: &Statement<'a>) {
+        if let Statement::FunctionDeclaration(function) = self.alloc(statement)
+            && let Some(id) = &function.id
+        {
+            self.functions.insert(id.name.to_string(), function);
+        }
+        walk::walk_statement(self, statement);
+    }
+
     fn visit_variable_declarator(&mut self, declarator: &VariableDeclarator<'a>) {
         if let Some(name) = declarator.id.get_binding_identifier() {
             self.bind(name.name.to_string(), self.alloc(declarator).init.as_ref());
@@ -85,7 +103,8 @@ impl<'a> Visit<'a> for Names<'a> {
         let is_plain = assignment.operator == AssignmentOperator::Assign;
         let value = is_plain.then_some(&self.alloc(assignment).right);
         if let Some(member) = assignment.left.as_member_expression() {
-            let (object, key) = (member.object(), member.static_property_name().unwrap_or(UNKNOWN));
+            let (object, key) =
+                (member.object(), member.static_property_name().unwrap_or(UNKNOWN_KEY));
             if object.is_specific_id("module") && key == "exports" {
                 self.bind("module.exports".to_owned(), value);
             } else if object.is_specific_member_access("module", "exports") {
@@ -103,20 +122,22 @@ impl<'a> Visit<'a> for Names<'a> {
         if let (Some(method), [argument]) = (call.callee_name(), &call.arguments[..])
             && let Some(Expression::StringLiteral(text)) = argument.as_expression()
         {
-            self.calls.insert(format!("{method}()"), text.value.as_str().into());
+            let key = ConfigText::derived(format!("{method}()"));
+            self.calls.insert(key, ConfigNode::derived_text(text.value.as_str()));
         }
         walk::walk_call_expression(self, call);
     }
 }
 
-struct Reader<'r, 'a> {
-    names: &'r Names<'a>,
+struct Evaluator<'r, 'a> {
+    names: &'r ConfigBindings<'a>,
     folder: &'r Path,
+    cuts: &'r Cuts,
     steps: Cell<usize>,
 }
 
-impl Reader<'_, '_> {
-    fn default_export(&self, program: &Program<'_>) -> Value {
+impl Evaluator<'_, '_> {
+    fn default_export(&self, program: &Program<'_>) -> ConfigNode {
         let declared = program.body.iter().find_map(|statement| match statement {
             Statement::ExportDefaultDeclaration(export) => Some(match &export.declaration {
                 ExportDefaultDeclarationKind::FunctionDeclaration(it) => self.function(it, 0),
@@ -126,13 +147,13 @@ impl Reader<'_, '_> {
         });
         declared.unwrap_or_else(|| match self.names.values.contains_key("module.exports") {
             true => self.name("module.exports", 0),
-            false if program.body.iter().any(exports_by_name) => computed(),
+            false if program.body.iter().any(exports_by_name) => ConfigNode::computed(),
             false => self.returned(&program.body, 0),
         })
     }
 
     /// Eleventy reads this beside the default export.
-    fn named_config(&self, program: &Program<'_>) -> Value {
+    fn named_config(&self, program: &Program<'_>) -> ConfigNode {
         let exports_config = program.body.iter().any(|statement| {
             let Statement::ExportDeclaration(export) = statement else { return false };
             let Declaration::VariableDeclaration(it) = &export.declaration else { return false };
@@ -141,56 +162,92 @@ impl Reader<'_, '_> {
                 .any(|it| it.id.get_identifier_name().is_some_and(|id| id == "config"))
         });
         let name = if exports_config { "config" } else { "module.exports.config" };
-        if self.names.values.contains_key(name) { self.name(name, 0) } else { Value::Null }
+        if self.names.values.contains_key(name) { self.name(name, 0) } else { ConfigNode::Null }
     }
 
-    fn value_of(&self, expression: Option<&Expression<'_>>, depth: usize) -> Value {
-        expression.map_or_else(computed, |expression| self.value(expression, depth))
+    fn value_of(&self, expression: Option<&Expression<'_>>, depth: usize) -> ConfigNode {
+        expression.map_or_else(ConfigNode::computed, |expression| self.value(expression, depth))
     }
 
-    fn value(&self, expression: &Expression<'_>, depth: usize) -> Value {
+    fn value(&self, expression: &Expression<'_>, depth: usize) -> ConfigNode {
         self.steps.set(self.steps.get() + 1);
         if depth > MAX_DEPTH || self.steps.get() > MAX_STEPS {
-            return computed();
+            return ConfigNode::computed();
         }
         let depth = depth + 1;
         let known = match expression.get_inner_expression() {
-            Expression::StringLiteral(text) => Some(text.value.as_str().into()),
-            Expression::BooleanLiteral(flag) => Some(flag.value.into()),
-            Expression::NumericLiteral(number) => Some(number.value.into()),
-            Expression::NullLiteral(_) => Some(Value::Null),
+            Expression::StringLiteral(text) => {
+                Some(ConfigNode::Text(self.quoted(&text.value, text.span)))
+            }
+            Expression::BooleanLiteral(flag) => Some(ConfigNode::Flag(flag.value)),
+            Expression::NumericLiteral(number) => Some(ConfigNode::float(number.value)),
+            Expression::NullLiteral(_) => Some(ConfigNode::Null),
             Expression::TemplateLiteral(template) => self.template(template, depth),
             Expression::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => {
                 let left = self.text(&sum.left, depth);
-                left.and_then(|left| Some((left + &self.text(&sum.right, depth)?).into()))
+                left.and_then(|left| {
+                    Some(ConfigNode::derived_text(left + &self.text(&sum.right, depth)?))
+                })
             }
             Expression::Identifier(name) => Some(self.name(&name.name, depth)),
             Expression::StaticMemberExpression(member) => {
-                self.value(&member.object, depth).get(member.property.name.as_str()).cloned()
+                let object = self.value(&member.object, depth);
+                object.as_table().and_then(|table| table.get(&member.property.name)).cloned()
             }
             Expression::ObjectExpression(object) => Some(self.object(object, depth)),
-            Expression::ArrayExpression(list) => Some(
-                list.elements
-                    .iter()
-                    .map(|item| self.value_of(item.as_expression(), depth))
-                    .collect(),
-            ),
+            Expression::ArrayExpression(list) => Some(self.list(list, depth)),
             Expression::CallExpression(call) => self.call(call, depth),
             Expression::AwaitExpression(awaited) => Some(self.value(&awaited.argument, depth)),
             Expression::FunctionExpression(function) => Some(self.function(function, depth)),
             Expression::ArrowFunctionExpression(arrow) => Some(self.arrow(arrow, depth)),
             _ => None,
         };
-        let is_short =
-            |value: &Value| value.as_str().is_none_or(|text| text.len() <= MAX_TEXT_BYTES);
-        known.filter(is_short).unwrap_or_else(computed)
+        known.filter(is_short).unwrap_or_else(ConfigNode::computed)
+    }
+
+    /// A string whose `span` includes its quotes.
+    fn quoted(&self, value: &str, span: Span) -> ConfigText {
+        let span = self.in_file(span);
+        ConfigText::written(value, span.start + 1..span.end - 1, Quoting::Script)
+    }
+
+    fn in_file(&self, span: Span) -> Range<usize> {
+        self.cuts.offset_in_source(span.start as usize)
+            ..self.cuts.offset_in_source(span.end as usize)
+    }
+
+    fn key(&self, key: &PropertyKey<'_>) -> ConfigText {
+        let Some(name) = key.static_name().filter(|name| name.len() <= MAX_TEXT_BYTES) else {
+            return ConfigText::derived(UNKNOWN_KEY);
+        };
+        match key {
+            PropertyKey::StringLiteral(_) | PropertyKey::TemplateLiteral(_) => {
+                self.quoted(&name, key.span())
+            }
+            _ => ConfigText::written(name, self.in_file(key.span()), Quoting::Bare),
+        }
+    }
+
+    fn list(&self, list: &ArrayExpression<'_>, depth: usize) -> ConfigNode {
+        let mut items = Vec::new();
+        for element in &list.elements {
+            let ArrayExpressionElement::SpreadElement(spread) = element else {
+                items.push(self.value_of(element.as_expression(), depth));
+                continue;
+            };
+            match self.value(&spread.argument, depth) {
+                ConfigNode::List(more) => items.extend(more),
+                _ => items.push(ConfigNode::computed()),
+            }
+        }
+        ConfigNode::List(items)
     }
 
     fn text(&self, expression: &Expression<'_>, depth: usize) -> Option<String> {
-        self.value(expression, depth).as_str().map(str::to_owned)
+        self.value(expression, depth).as_text().map(|text| text.value.clone())
     }
 
-    fn template(&self, template: &TemplateLiteral<'_>, depth: usize) -> Option<Value> {
+    fn template(&self, template: &TemplateLiteral<'_>, depth: usize) -> Option<ConfigNode> {
         let mut text = String::new();
         for (index, piece) in template.quasis.iter().enumerate() {
             text.push_str(piece.value.cooked.as_ref()?);
@@ -198,63 +255,76 @@ impl Reader<'_, '_> {
                 text.push_str(&self.text(expression, depth)?);
             }
         }
-        Some(text.into())
+        if template.expressions.is_empty() {
+            return Some(ConfigNode::Text(self.quoted(&text, template.span)));
+        }
+        Some(ConfigNode::derived_text(text))
     }
 
-    fn name(&self, name: &str, depth: usize) -> Value {
+    fn name(&self, name: &str, depth: usize) -> ConfigNode {
         let mut value = match name {
-            "__dirname" => self.folder.to_string_lossy().into(),
-            "undefined" => Value::Null,
+            "__dirname" => ConfigNode::derived_text(self.folder.to_string_lossy()),
+            "undefined" => ConfigNode::Null,
             _ => self.value_of(self.names.values.get(name).copied().flatten(), depth),
         };
-        if let (Some(object), Some(keys)) =
-            (value.as_object_mut(), self.names.changed_keys.get(name))
+        if let ConfigNode::Table(table) = &mut value
+            && let Some(keys) = self.names.changed_keys.get(name)
         {
             self.steps.set(self.steps.get() + keys.len());
-            object.extend(keys.iter().map(|key| (key.clone(), computed())));
+            for key in keys {
+                table.insert(ConfigText::derived(key), ConfigNode::computed());
+            }
         }
         value
     }
 
-    fn object(&self, object: &ObjectExpression<'_>, depth: usize) -> Value {
+    fn object(&self, object: &ObjectExpression<'_>, depth: usize) -> ConfigNode {
         self.steps.set(self.steps.get() + object.properties.len());
-        let mut entries = Map::new();
+        let mut entries = ConfigTable::default();
         for property in &object.properties {
             match property {
                 ObjectPropertyKind::ObjectProperty(property) => {
-                    let key = property.key.static_name().filter(|key| key.len() <= MAX_TEXT_BYTES);
-                    let key = key.unwrap_or(UNKNOWN.into());
-                    entries.insert(key.into_owned(), self.value(&property.value, depth));
+                    entries.insert(self.key(&property.key), self.value(&property.value, depth));
                 }
                 ObjectPropertyKind::SpreadProperty(spread) => {
-                    if let Value::Object(more) = self.value(&spread.argument, depth) {
-                        entries.extend(more);
+                    if let ConfigNode::Table(more) = self.value(&spread.argument, depth) {
+                        entries.overlay(more);
                     }
                 }
             }
         }
-        entries.into()
+        ConfigNode::Table(entries)
     }
 
     /// A wrapper such as `defineConfig(…)` or `withPlugin(…)` is taken to return what it is given.
-    fn call(&self, call: &CallExpression<'_>, depth: usize) -> Option<Value> {
+    fn call(&self, call: &CallExpression<'_>, depth: usize) -> Option<ConfigNode> {
         let mut arguments = call.arguments.iter().map(|argument| argument.as_expression());
         if matches!(call.callee_name(), Some("resolve" | "join")) {
             let parts = arguments.map(|argument| self.text(argument?, depth));
             let parts: Vec<_> = parts.collect::<Option<_>>()?;
-            return (!parts.is_empty()).then(|| parts.join("/").into());
+            return (!parts.is_empty()).then(|| ConfigNode::derived_text(parts.join("/")));
         }
-        match arguments.next() {
-            Some(first) => Some(self.value_of(first, depth)).filter(Value::is_object),
-            None => Some(self.value(&call.callee, depth)).filter(Value::is_object),
+        if let Some(first) = arguments.next() {
+            return Some(self.value_of(first, depth)).filter(|value| value.as_table().is_some());
         }
+        // VitePress's sidebars are often built by functions without arguments.
+        let callee = call.callee.get_identifier_reference();
+        let returned =
+            match callee.and_then(|callee| self.names.functions.get(callee.name.as_str())) {
+                Some(function) => self.function(function, depth),
+                None => self.value(&call.callee, depth),
+            };
+        matches!(returned, ConfigNode::Table(_) | ConfigNode::List(_)).then_some(returned)
     }
 
-    fn function(&self, function: &Function<'_>, depth: usize) -> Value {
-        function.body.as_ref().map_or_else(computed, |body| self.returned(&body.statements, depth))
+    fn function(&self, function: &Function<'_>, depth: usize) -> ConfigNode {
+        function
+            .body
+            .as_ref()
+            .map_or_else(ConfigNode::computed, |body| self.returned(&body.statements, depth))
     }
 
-    fn arrow(&self, arrow: &ArrowFunctionExpression<'_>, depth: usize) -> Value {
+    fn arrow(&self, arrow: &ArrowFunctionExpression<'_>, depth: usize) -> ConfigNode {
         match arrow.get_function_body() {
             Some(body) => self.returned(&body.statements, depth),
             None => self.value_of(arrow.get_expression(), depth),
@@ -262,7 +332,7 @@ impl Reader<'_, '_> {
     }
 
     /// What the `return` outside any condition gives.
-    fn returned(&self, statements: &[Statement<'_>], depth: usize) -> Value {
+    fn returned(&self, statements: &[Statement<'_>], depth: usize) -> ConfigNode {
         let value = statements.iter().find_map(|statement| match statement {
             Statement::ReturnStatement(it) => Some(self.value_of(it.argument.as_ref(), depth)),
             _ => None,

@@ -9,7 +9,6 @@ mod autolink;
 mod destination;
 mod dialect;
 mod events;
-mod front_matter;
 mod heading;
 mod nesting;
 mod prepared;
@@ -24,10 +23,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(crate) use self::dialect::{Dialect, HeadingAttributes, Templates};
-pub(crate) use self::front_matter::front_matter;
 use self::prepared::Prepared;
 pub(crate) use self::slug::Slugs;
 use self::syntax::{has_computed_part, liquid};
+pub(crate) use super::config::front_matter;
 use super::{Extracted, Link, Parser, Role, Syntax};
 use crate::model::Format;
 

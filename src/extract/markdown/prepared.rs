@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dialect::Dialect;
-use super::front_matter::front_matter;
 use super::syntax::{self, Notes};
-use crate::extract::Link;
+use crate::extract::{Link, config};
 
 pub(super) struct Prepared<'a> {
     file: &'a str,
@@ -26,7 +25,7 @@ impl<'a> Prepared<'a> {
     /// The notes have the file's offsets.
     pub(super) fn new(file: &'a str, dialect: &Dialect) -> (Self, Notes) {
         let text = with_line_feeds(file);
-        let body = front_matter(&text).1;
+        let body = config::body_start(&text);
         let text = match text {
             Cow::Borrowed(text) => text[body..].into(),
             Cow::Owned(mut text) => text.split_off(body).into(),

@@ -15,6 +15,7 @@ use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
+pub(super) use self::guard::Cuts;
 use self::guard::Guarded;
 use super::link::{Extracted, Link, Value};
 use crate::model::place::at_line;
@@ -67,13 +68,14 @@ fn read(source: &str) -> Result<References, Unread> {
 
 /// For other users of the parser: calls `parse` with a copy of the script that is safe to parse,
 /// on a stack that is large enough. In the copy a regular expression is `0`, a division is `%`, and
-/// a very long string is blank. `None` if the script is past a limit.
-pub(crate) fn with_guarded_script<T: Send>(
+/// a very long string is cut out. `Cuts` gives the way back to the script's own offsets.
+/// `None` if the script is past a limit.
+pub(super) fn with_guarded_script<T: Send>(
     source: &str,
-    parse: impl FnOnce(&str) -> T + Send,
+    parse: impl FnOnce(&str, &Cuts) -> T + Send,
 ) -> Option<T> {
     let guarded = guard::prepare(source).ok()?;
-    with_stack(guarded.stack_bytes, || Ok(parse(&guarded.code))).ok()
+    with_stack(guarded.stack_bytes, || Ok(parse(&guarded.code, &guarded.cuts))).ok()
 }
 
 fn with_stack<T: Send>(

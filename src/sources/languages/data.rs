@@ -1,14 +1,8 @@
 //! Whole values in YAML, TOML and JSON, in a file of their own or in front matter.
 
-use std::ops::Range;
-
-use jsonc_parser::ast::Value as Json;
-use saphyr_parser::{Event, Parser, ScalarStyle};
-use toml::de::{DeTable, DeValue};
-
 use super::mention::{Kind, Mention, looks_like_path};
-use super::spans::span_of;
-use crate::extract::{self, Role, markdown};
+use crate::extract::config::{Config, ConfigNode};
+use crate::extract::{Role, characters};
 
 /// Nothing under these keys is a link. They are written without case, `-` and `_`.
 const NOT_LINKS: [&str; 3] = [
@@ -25,13 +19,6 @@ const NOT_LINKS: [&str; 3] = [
 const WORDS: &str = "title subtitle description summary excerpt alt caption label name text note \
     comment tags categories keywords code example layout template id guid";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::sources) enum Notation {
-    Yaml,
-    Toml,
-    Json,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
     /// Front matter or a generator's config, where `url` at the top is the page's or site's own.
@@ -46,185 +33,62 @@ impl Purpose {
     }
 }
 
-/// A string, and where it is.
-struct Entry<'a> {
-    /// The keys that lead to it, from the top.
-    keys: &'a [String],
-    mention: Mention,
-}
-
-type Visitor<'a> = &'a mut dyn FnMut(Entry<'_>);
-
-pub(super) fn mentions(text: &str, notation: Notation, purpose: Purpose) -> Vec<Mention> {
+/// The values that may be links, in the order in which they are written in `text`.
+pub(super) fn mentions(text: &str, config: &Config, purpose: Purpose) -> Vec<Mention> {
     let mut mentions = Vec::new();
-    visit(text, notation, &mut |Entry { keys, mention }| {
-        let is_own_address = purpose == Purpose::Settings
-            && matches!(keys, [key] if matches!(key.as_str(), "url" | "path"));
-        let is_in = |list: &str, key: &String| list.split(' ').any(|listed| listed == key);
-        let is_no_link = is_own_address
-            || keys.last().is_some_and(|key| is_in(WORDS, key))
-            || keys.iter().any(|key| NOT_LINKS.iter().any(|list| is_in(list, key)));
-        if looks_like_path(&mention.href) && !is_no_link {
-            mentions.push(mention);
+    config.root().for_each_text(|keys, value| {
+        let Some(link) = value.link(Role::Reference) else { return };
+        if !looks_like_path(&link.href) || !may_hold_link(keys, purpose) {
+            return;
+        }
+        // A string that is folded over lines, or has rare escapes, could not be edited.
+        let spelled = characters(&text[link.span.clone()], link.syntax).map(|(c, _)| c);
+        if spelled.eq(link.href.chars()) {
+            mentions.push(Mention::of_link(link, Kind::Value));
         }
     });
     mentions.sort_by_key(|mention| mention.span.start);
+    // A YAML alias gives its anchor's values again.
+    mentions.dedup_by_key(|mention| mention.span.start);
     mentions
 }
 
-fn front_matter(text: &str) -> Option<(&str, Notation)> {
-    let notation = if text.starts_with("+++") { Notation::Toml } else { Notation::Yaml };
-    Some((markdown::front_matter(text).0?, notation))
+/// `keys` lead to the value, from the top.
+fn may_hold_link(keys: &[&str], purpose: Purpose) -> bool {
+    let keys = Vec::from_iter(keys.iter().map(|key| plain_key(key)));
+    let is_own_address =
+        purpose == Purpose::Settings && matches!(&keys[..], [key] if key == "url" || key == "path");
+    !is_own_address
+        && !keys.last().is_some_and(|key| is_listed(WORDS, key))
+        && !keys.iter().any(|key| NOT_LINKS.iter().any(|list| is_listed(list, key)))
 }
 
-pub(super) fn front_matter_mentions(text: &str) -> Vec<Mention> {
-    let Some((data, notation)) = front_matter(text) else { return Vec::new() };
-    let found = mentions(data, notation, Purpose::Settings).into_iter();
-    found.map(|mention| mention.shifted(span_of(text, data).start)).collect()
-}
-
-/// The keys at the top of a page's front matter, each with its value as it is written.
-pub(in crate::sources) fn front_matter_settings(text: &str) -> Vec<(String, String)> {
-    let mut settings = Vec::new();
-    if let Some((data, notation)) = front_matter(text) {
-        visit(data, notation, &mut |Entry { keys, mention }| {
-            if let [key] = keys {
-                settings.push((key.clone(), mention.href));
-            }
-        });
-    }
-    settings
-}
-
-fn visit(text: &str, notation: Notation, visitor: Visitor<'_>) {
-    match notation {
-        Notation::Yaml => visit_yaml(text, visitor),
-        Notation::Toml => {
-            if let Ok(table) = DeTable::parse(text) {
-                visit_toml(
-                    text,
-                    &DeValue::Table(table.into_inner()),
-                    0..0,
-                    &mut Vec::new(),
-                    visitor,
-                );
-            }
-        }
-        Notation::Json => {
-            if let Ok(Some(value)) = extract::data::json(text) {
-                visit_json(text, &value, &mut Vec::new(), visitor);
-            }
-        }
-    }
+fn is_listed(list: &str, key: &str) -> bool {
+    list.split(' ').any(|listed| listed == key)
 }
 
 fn plain_key(key: &str) -> String {
     key.to_lowercase().replace(['-', '_'], "")
 }
 
-/// The value that is written from `start` on, after its quote. One with escapes is left out.
-fn unescaped(text: &str, start: usize, value: &str) -> Option<Mention> {
-    let start = start + usize::from(text.get(start..)?.starts_with(['"', '\'']));
-    let span = start..start + value.len();
-    (text.get(span.clone())? == value).then(|| Mention::plain(text, span, Kind::Value))
+pub(super) fn front_matter_mentions(text: &str) -> Vec<Mention> {
+    mentions(text, &Config::from_front_matter(text).unwrap_or_default(), Purpose::Settings)
 }
 
-/// Where the value of `&name value` begins.
-fn after_anchor(text: &str, start: usize) -> usize {
-    let anchored =
-        text[start..].strip_prefix('&').and_then(|rest| rest.split_once(char::is_whitespace));
-    anchored.map_or(start, |(_, value)| span_of(text, value.trim_start()).start)
-}
-
-fn visit_yaml(text: &str, visitor: Visitor<'_>) {
-    // The parser counts characters.
-    let offsets = Vec::from_iter(text.char_indices().map(|(offset, _)| offset));
-    let mut keys = Vec::new();
-    // For each open collection: for a mapping, whether its next node is a key.
-    let mut open: Vec<Option<bool>> = Vec::new();
-    for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
-        let is_key = open.last() == Some(&Some(true));
-        let mut key = String::new();
-        match event {
-            Event::MappingStart(..) | Event::SequenceStart(..) => {
-                if open.len() > crate::model::limits::YAML_DEPTH {
-                    return;
-                }
-                open.push(matches!(event, Event::MappingStart(..)).then_some(true));
-                continue;
-            }
-            Event::MappingEnd | Event::SequenceEnd => drop(open.pop()),
-            Event::Scalar(name, ..) if is_key => key = plain_key(&name),
-            Event::Scalar(_, ScalarStyle::Literal | ScalarStyle::Folded, ..) | Event::Alias(_) => {}
-            Event::Scalar(value, ..) => {
-                let start = offsets.get(span.start.index()).map(|&start| after_anchor(text, start));
-                if let Some(mention) = start.and_then(|start| unescaped(text, start, &value)) {
-                    visitor(Entry { keys: &keys, mention });
-                }
-            }
+/// The keys at the top of a page's front matter, each with its value as text.
+pub(in crate::sources) fn front_matter_settings(text: &str) -> Vec<(String, String)> {
+    let config = Config::from_front_matter(text).unwrap_or_default();
+    let mut settings = Vec::new();
+    for (key, value) in config.root().as_table().into_iter().flat_map(|table| table.entries()) {
+        let value = match value {
+            ConfigNode::Text(text) => text.value.clone(),
+            ConfigNode::Flag(flag) => flag.to_string(),
+            ConfigNode::Number(number) => number.to_string(),
             _ => continue,
-        }
-        // A node has ended. In a mapping, keys and values take turns.
-        if let Some(Some(was_key)) = open.last_mut() {
-            if *was_key {
-                keys.push(key);
-            } else {
-                keys.pop();
-            }
-            *was_key = !*was_key;
-        }
+        };
+        settings.push((plain_key(&key.value), value));
     }
-}
-
-fn visit_toml(
-    text: &str,
-    value: &DeValue<'_>,
-    span: Range<usize>,
-    keys: &mut Vec<String>,
-    visitor: Visitor<'_>,
-) {
-    let written = match value {
-        DeValue::Table(table) => {
-            for (key, value) in table {
-                keys.push(plain_key(key.get_ref()));
-                visit_toml(text, value.get_ref(), value.span(), keys, visitor);
-                keys.pop();
-            }
-            return;
-        }
-        DeValue::Array(values) => {
-            for value in values {
-                visit_toml(text, value.get_ref(), value.span(), keys, visitor);
-            }
-            return;
-        }
-        DeValue::String(string) => string,
-        DeValue::Boolean(true) => "true",
-        _ => return,
-    };
-    if let Some(mention) = unescaped(text, span.start, written) {
-        visitor(Entry { keys, mention });
-    }
-}
-
-fn visit_json(text: &str, value: &Json<'_>, keys: &mut Vec<String>, visitor: Visitor<'_>) {
-    match value {
-        Json::Object(object) => {
-            for property in &object.properties {
-                keys.push(plain_key(property.name.as_str()));
-                visit_json(text, &property.value, keys, visitor);
-                keys.pop();
-            }
-        }
-        Json::Array(array) => {
-            array.elements.iter().for_each(|value| visit_json(text, value, keys, visitor));
-        }
-        Json::StringLit(string) => {
-            let link = extract::json_link(text, string, Role::Reference);
-            visitor(Entry { keys, mention: Mention::of_link(link, Kind::Value) });
-        }
-        _ => {}
-    }
+    settings
 }
 
 #[cfg(test)]

@@ -16,9 +16,9 @@ mod style;
 mod template;
 mod tokens;
 
-use self::data::{Notation, Purpose};
+use self::data::Purpose;
 pub(super) use self::mention::{Form, Kind, Mention};
-use crate::extract::markdown::front_matter;
+use crate::extract::config::{self, Config, Notation};
 use crate::model::Format;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,9 +77,12 @@ impl Language {
 
 /// The mentions in the file called `name`, in the order in which they are written.
 pub(super) fn mentions(name: &str, text: &str, language: Language) -> Vec<Mention> {
-    let body = front_matter(text).1;
+    let body = config::body_start(text);
     let mut mentions = match language {
-        Language::Data(notation) => return data::mentions(text, notation, Purpose::of_file(name)),
+        Language::Data(_) => {
+            let config = Config::parse(name.as_ref(), text).unwrap_or_default();
+            return data::mentions(text, &config, Purpose::of_file(name));
+        }
         Language::Text => return Vec::new(),
         Language::Markdown => markdown::mentions(text, body),
         Language::Mdx => markdown::mdx_mentions(text, body),

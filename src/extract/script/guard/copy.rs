@@ -14,10 +14,10 @@ pub(super) struct Copier<'a> {
 
 /// For each long part that the copy leaves out: where the copy goes on, and by how much it is now shorter.
 #[derive(Default)]
-pub(in crate::extract::script) struct Cuts(Vec<(usize, usize)>);
+pub(in crate::extract) struct Cuts(Vec<(usize, usize)>);
 
 impl Cuts {
-    pub(in crate::extract::script) fn offset_in_source(&self, in_copy: usize) -> usize {
+    pub(in crate::extract) fn offset_in_source(&self, in_copy: usize) -> usize {
         let passed = self.0.partition_point(|&(at, _)| at <= in_copy);
         in_copy + self.0[..passed].last().map_or(0, |&(_, shorter)| shorter)
     }

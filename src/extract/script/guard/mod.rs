@@ -14,7 +14,7 @@ mod nesting;
 use std::borrow::Cow;
 
 use self::copy::Copier;
-pub(super) use self::copy::Cuts;
+pub(in crate::extract) use self::copy::Cuts;
 use self::nesting::{Bracket, Nesting};
 use super::{LONGEST_ADDRESS, Unread};
 
