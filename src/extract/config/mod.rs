@@ -91,7 +91,7 @@ impl Config {
 
     /// A config that sets nothing.
     pub(crate) fn empty(path: PathBuf) -> Self {
-        Self { path, values: Value::Null }
+        Self::new(path, ConfigNode::Null)
     }
 
     pub(crate) fn values(&self) -> &Value {
