@@ -1,10 +1,9 @@
 //! The events that matter here, with only the fields that are read, so that newer browsers fit too.
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use url::Url;
 
-use super::protocol::Envelope;
 use crate::check::rendered::Purpose;
 use crate::model::place::Position;
 
@@ -36,7 +35,7 @@ pub(super) enum Event {
 }
 
 impl Event {
-    pub(super) fn read(Envelope { method, params, .. }: Envelope) -> Option<Self> {
+    pub(super) fn read(method: &str, params: Value) -> Option<Self> {
         let mut event = json!({ "method": method });
         event["params"] = params;
         serde_json::from_value(event).ok()

@@ -2,10 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use chromiumoxide::types::CallId;
 use serde_json::json;
 
-use super::protocol::{Protocol, TIME_TO_ANSWER};
+use super::protocol::{CallId, DevTools, TIME_TO_ANSWER};
 
 const PAUSE: Duration = Duration::from_millis(300);
 
@@ -21,13 +20,13 @@ impl Heartbeat {
         Self { question: None, since: Instant::now() }
     }
 
-    pub(super) fn keep_up(&mut self, protocol: &mut Protocol) -> Result<(), String> {
+    pub(super) fn keep_up(&mut self, devtools: &mut DevTools) -> Result<(), String> {
         match (self.question, self.since.elapsed()) {
             (Some(_), waited) if waited > TIME_TO_ANSWER => {
                 return Err("it no longer answers".to_owned());
             }
             (None, waited) if waited > PAUSE => {
-                self.question = protocol.send(None, "Browser.getVersion", json!({}));
+                self.question = Some(devtools.send(None, "Browser.getVersion", json!({})));
                 self.since = Instant::now();
             }
             _ => {}

@@ -4,6 +4,7 @@ mod events;
 mod find;
 mod heartbeat;
 mod load;
+mod pipe;
 mod process;
 mod protocol;
 mod session;
@@ -16,7 +17,6 @@ use std::time::Duration;
 use url::Url;
 
 use self::process::Process;
-use self::protocol::Protocol;
 use self::session::Session;
 use crate::Error;
 use crate::check::rendered::{Browser, Reply, Visit};
@@ -54,12 +54,10 @@ impl Browser for Chromium {
     ) -> Result<(), String> {
         // It is dropped last, so Ctrl-C ends the program only once the process and profile are gone.
         let _guard = interrupt::guard();
-        let not_started = |cause| format!("cannot start {}: {cause}", self.program.display());
-        let mut process = Process::start(&self.program).map_err(not_started)?;
-        let address = process.address().map_err(not_started)?;
-        let mut protocol = Protocol::connect(&address).map_err(not_started)?;
-        let outcome = Session::new(&mut protocol, answer, self.wait).run(pages, self.tabs, done);
-        protocol.close_browser();
+        let (process, mut devtools) = Process::start(&self.program)
+            .map_err(|cause| format!("cannot start {}: {cause}", self.program.display()))?;
+        let outcome = Session::new(&mut devtools, answer, self.wait).run(pages, self.tabs, done);
+        devtools.close_browser();
         process.await_exit();
         outcome.map_err(|cause| {
             format!("the browser stopped before it had loaded every page: {cause}")

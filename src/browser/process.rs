@@ -4,16 +4,15 @@ use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-use crate::model::interrupt;
+use super::pipe::spawn_with_pipes;
+use super::protocol::DevTools;
 
-const TIME_TO_START: Duration = Duration::from_mins(1);
 const TIME_TO_EXIT: Duration = Duration::from_secs(5);
-const POLL: Duration = Duration::from_millis(50);
 
 /// Requests are answered before they reach the network. These stop all that is not a request:
 /// WebSocket, WebTransport, WebRTC, preconnecting, and the browser's own traffic.
@@ -32,7 +31,6 @@ const NO_NETWORK: &[&str] = &[
 
 const UNATTENDED: &[&str] = &[
     "--headless",
-    "--remote-debugging-port=0",
     "--no-startup-window",
     "--no-first-run",
     "--no-default-browser-check",
@@ -84,7 +82,7 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn start(program: &Path) -> Result<Self, String> {
+    pub(super) fn start(program: &Path) -> Result<(Self, DevTools), String> {
         let profile = tempfile::Builder::new().prefix("linkproof-").tempdir();
         let profile = profile.map_err(|error| format!("no folder for its profile: {error}"))?;
         let mut command = Command::new(program);
@@ -92,7 +90,7 @@ impl Process {
         // Crash reports would otherwise pile up in the user's own profile.
         command.env("BREAKPAD_DUMP_LOCATION", profile.path().join("crashes"));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(|error| error.to_string())?;
+        let (mut child, pipes) = spawn_with_pipes(command).map_err(|error| error.to_string())?;
         let (sender, log) = mpsc::sync_channel(256);
         let stderr = child.stderr.take();
         std::thread::spawn(move || {
@@ -102,34 +100,31 @@ impl Process {
                 let _ = sender.try_send(String::from_utf8_lossy(&line).trim().to_owned());
             }
         });
-        Ok(Self { child, log, _profile: profile })
+        let process = Self { child, log, _profile: profile };
+        match DevTools::connect(pipes) {
+            Ok(devtools) => Ok((process, devtools)),
+            Err(cause) => Err(process.logged_error().unwrap_or(cause)),
+        }
     }
 
-    /// Waits for the address of the DevTools socket. The error has the browser's last words.
-    pub(super) fn address(&mut self) -> Result<String, String> {
-        let (started, mut last_words) = (Instant::now(), None::<String>);
-        while started.elapsed() < TIME_TO_START && !interrupt::is_requested() {
-            match self.log.recv_timeout(POLL) {
-                Ok(line) => match line.strip_prefix("DevTools listening on ") {
-                    Some(address) => return Ok(address.to_owned()),
-                    // A stack trace follows a fatal error, and says less.
-                    None if last_words.as_ref().is_some_and(|words| words.contains("FATAL")) => {}
-                    None => last_words = Some(line).filter(|line| !line.is_empty()).or(last_words),
-                },
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    return Err(last_words.unwrap_or_else(|| "it ended at once".to_owned()));
-                }
-            }
-        }
-        Err("it did not open its DevTools socket".to_owned())
+    /// The line of the log that best explains why the browser did not start: the fatal error, which
+    /// a stack trace may follow, or else the last line.
+    fn logged_error(&self) -> Option<String> {
+        let lines: Vec<_> = self.remaining_log().filter(|line| !line.is_empty()).collect();
+        lines.iter().find(|line| line.contains("FATAL")).or(lines.last()).cloned()
+    }
+
+    /// The unread lines, until every process of the browser has ended or [`TIME_TO_EXIT`] is over.
+    fn remaining_log(&self) -> impl Iterator<Item = String> {
+        let deadline = Instant::now() + TIME_TO_EXIT;
+        std::iter::from_fn(move || {
+            self.log.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()
+        })
     }
 
     /// Waits a while for every process of the browser to end.
     pub(super) fn await_exit(&self) {
-        let deadline = Instant::now() + TIME_TO_EXIT;
-        let left = || deadline.checked_duration_since(Instant::now());
-        while left().is_some_and(|left| self.log.recv_timeout(left).is_ok()) {}
+        self.remaining_log().for_each(drop);
     }
 }
 

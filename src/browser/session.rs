@@ -4,22 +4,21 @@ use std::time::{Duration, Instant};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use chromiumoxide::types::Response;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::events::{Event, Paused, Requested, Target, purpose};
 use super::heartbeat::Heartbeat;
 use super::load::{Load, Step};
-use super::protocol::{self, Message, Protocol};
+use super::protocol::{CallResponse, DevTools, DevToolsMessage};
 use super::tab::{self, Tab};
 use crate::check::rendered::{Maker, Purpose, Reply, Request, Snapshot, Visit};
 
-/// The browser drops its socket at a message of 100 MB, and a body grows by a third in one.
+/// The browser closes its pipe at a message of 100 MB, and a body grows by a third in one.
 const LARGEST_BODY: usize = 64 << 20;
 
 pub(super) struct Session<'a> {
-    protocol: &'a mut Protocol,
+    devtools: &'a mut DevTools,
     answer: &'a dyn Fn(&Url) -> Reply,
     wait: Duration,
     tabs: Vec<Tab>,
@@ -28,11 +27,11 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(super) fn new(
-        protocol: &'a mut Protocol,
+        devtools: &'a mut DevTools,
         answer: &'a dyn Fn(&Url) -> Reply,
         wait: Duration,
     ) -> Self {
-        Self { protocol, answer, wait, tabs: Vec::new(), finished: Vec::new() }
+        Self { devtools, answer, wait, tabs: Vec::new(), finished: Vec::new() }
     }
 
     pub(super) fn run(
@@ -42,43 +41,42 @@ impl<'a> Session<'a> {
         done: &mut dyn FnMut(usize, Visit),
     ) -> Result<(), String> {
         // Asked of the browser and not of a tab, this covers every frame and worker from its start.
-        self.protocol.call("Fetch.enable", json!({}))?;
-        self.protocol
+        self.devtools.call("Fetch.enable", json!({}))?;
+        self.devtools
             .call("Target.setAutoAttach", tab::attach_to(["shared_worker", "service_worker"]))?;
         let (mut waiting, mut left) = (pages.iter().enumerate(), pages.len());
         let mut heartbeat = Heartbeat::new();
         while left > 0 {
-            heartbeat.keep_up(self.protocol)?;
+            heartbeat.keep_up(self.devtools)?;
             // Silence means nothing while messages wait to be read.
-            if !self.protocol.has_backlog() {
+            if !self.devtools.has_backlog() {
                 self.look_at_the_clock();
                 let is_busy = self.tabs.iter().all(|tab| tab.load.is_some());
                 if is_busy && waiting.len() > 0 && self.tabs.len() < most_tabs {
-                    self.tabs.push(Tab::open(self.protocol)?);
+                    self.tabs.push(Tab::open(self.devtools)?);
                 }
             }
             for (tab, page) in
                 self.tabs.iter_mut().filter(|tab| tab.load.is_none()).zip(&mut waiting)
             {
-                tab.navigate(self.protocol, page, self.wait);
+                tab.navigate(self.devtools, page, self.wait);
             }
             for (number, visit) in self.finished.drain(..) {
                 done(number, visit);
                 left -= 1;
             }
-            match self.protocol.receive()? {
-                Some(Message::Response(response)) if heartbeat.hear(response.id) => {
+            match self.devtools.receive()? {
+                Some(DevToolsMessage::Response(response)) if heartbeat.hear(response.id) => {
                     self.tabs
                         .iter_mut()
                         .flat_map(|tab| &mut tab.load)
                         .for_each(Load::count_heartbeat);
                 }
-                Some(Message::Response(response)) => self.on_response(response),
-                Some(Message::Event(mut envelope)) => {
-                    let session = envelope.session.take().unwrap_or_default();
-                    Event::read(envelope)
-                        .into_iter()
-                        .for_each(|event| self.on_event(&session, event));
+                Some(DevToolsMessage::Response(response)) => self.on_response(response),
+                Some(DevToolsMessage::Event(raw)) => {
+                    if let Some(event) = Event::read(&raw.method, raw.params) {
+                        self.on_event(&raw.session, event);
+                    }
                 }
                 None => {}
             }
@@ -91,7 +89,7 @@ impl<'a> Session<'a> {
         for number in (0..self.tabs.len()).rev() {
             let tab = &mut self.tabs[number];
             match tab.load.as_mut().map(|load| load.step(now)) {
-                Some(Step::TakeSnapshot) => tab.ask_for_snapshot(self.protocol),
+                Some(Step::TakeSnapshot) => tab.ask_for_snapshot(self.devtools),
                 Some(Step::GiveUp) => self.fail(number, "the page hangs in the browser".to_owned()),
                 Some(Step::Wait) | None => {}
             }
@@ -102,16 +100,16 @@ impl<'a> Session<'a> {
     fn fail(&mut self, number: usize, cause: String) {
         let mut tab = self.tabs.swap_remove(number);
         self.finished.extend(tab.load.take().map(|load| load.into_visit(Err(cause))));
-        tab.close(self.protocol);
+        tab.close(self.devtools);
     }
 
-    fn on_response(&mut self, response: Response) {
+    fn on_response(&mut self, response: CallResponse) {
         let (call, now) = (response.id, Instant::now());
         let is_caller = |tab: &Tab| {
             [tab.navigation, tab.snapshot].contains(&Some(call)) || tab.starting.contains_key(&call)
         };
         let Some(number) = self.tabs.iter().position(is_caller) else { return };
-        let (tab, result) = (&mut self.tabs[number], protocol::result(response));
+        let (tab, result) = (&mut self.tabs[number], response.result);
         let Some(load) = &mut tab.load else { return };
         if let Some(helper) = tab.starting.remove(&call) {
             load.end(&helper, now);
@@ -143,11 +141,11 @@ impl<'a> Session<'a> {
             (Event::Dialog { r#type }, _) => {
                 // Only "Leave this page?" gets a yes.
                 let choice = json!({ "accept": r#type == "beforeunload" });
-                self.protocol.send(Some(session), "Page.handleJavaScriptDialog", choice);
+                self.devtools.send(Some(session), "Page.handleJavaScriptDialog", choice);
             }
             // Pauses are skipped, but a page in a new process may not know that yet.
             (Event::Breakpoint {}, _) => {
-                self.protocol.send(Some(session), "Debugger.resume", json!({}));
+                self.devtools.send(Some(session), "Debugger.resume", json!({}));
             }
             (Event::Crashed {}, Some((number, tab))) if tab.session == session => {
                 self.fail(number, "the page crashed in the browser".to_owned());
@@ -176,12 +174,12 @@ impl<'a> Session<'a> {
         if target.r#type == "page" {
             return;
         }
-        tab::watch(self.protocol, session);
-        tab::bypass_service_workers(self.protocol, session);
-        self.protocol.send(Some(session), "Runtime.runIfWaitingForDebugger", json!({}));
+        tab::watch(self.devtools, session);
+        tab::bypass_service_workers(self.devtools, session);
+        self.devtools.send(Some(session), "Runtime.runIfWaitingForDebugger", json!({}));
         let is_owner = |tab: &&mut Tab| target.browser_context_id.as_ref() == Some(&tab.context);
         if let Some(tab) = self.tabs.iter_mut().find(is_owner) {
-            tab.adopt(self.protocol, session, target);
+            tab.adopt(self.devtools, session, target);
         }
     }
 
@@ -213,7 +211,7 @@ impl<'a> Session<'a> {
             None => ("Fetch.failRequest", json!({ "errorReason": "Aborted" })),
         };
         params["requestId"] = request_id.into();
-        self.protocol.send(None, method, params);
+        self.devtools.send(None, method, params);
     }
 }
 

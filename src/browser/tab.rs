@@ -2,14 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use chromiumoxide::types::CallId;
 use foldhash::HashMap;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::events::Target;
 use super::load::Load;
-use super::protocol::Protocol;
+use super::protocol::{CallId, DevTools};
 use crate::check::rendered::Maker;
 
 /// Each page is seen as on a first visit, so that no result depends on the order of the pages.
@@ -32,9 +31,9 @@ pub(super) struct Tab {
 }
 
 impl Tab {
-    pub(super) fn open(protocol: &mut Protocol) -> Result<Self, String> {
+    pub(super) fn open(devtools: &mut DevTools) -> Result<Self, String> {
         let mut call = |method, params, field: &str| {
-            let result = protocol.call(method, params)?;
+            let result = devtools.call(method, params)?;
             result[field].as_str().map(str::to_owned).ok_or(format!("{method} gave no {field}"))
         };
         let context = call("Target.createBrowserContext", json!({}), "browserContextId")?;
@@ -52,19 +51,19 @@ impl Tab {
             "sessionId",
         )?;
         let no_downloads = json!({ "behavior": "deny", "browserContextId": context });
-        protocol.send(None, "Browser.setDownloadBehavior", no_downloads);
-        watch(protocol, &session);
-        protocol.send(Some(&session), "Page.enable", json!({}));
+        devtools.send(None, "Browser.setDownloadBehavior", no_downloads);
+        watch(devtools, &session);
+        devtools.send(Some(&session), "Page.enable", json!({}));
         // An image is requested a moment after a script sets it, and only the debugger knows which did.
         for (method, params) in [
             ("Debugger.enable", json!({ "maxScriptsCacheSize": 0 })),
             ("Debugger.setSkipAllPauses", json!({ "skip": true })),
             ("Debugger.setAsyncCallStackDepth", json!({ "maxDepth": 1 })),
         ] {
-            protocol.send(Some(&session), method, params);
+            devtools.send(Some(&session), method, params);
         }
         let on_each_page = json!({ "source": FORGET_LAST_PAGE });
-        protocol.send(Some(&session), "Page.addScriptToEvaluateOnNewDocument", on_each_page);
+        devtools.send(Some(&session), "Page.addScriptToEvaluateOnNewDocument", on_each_page);
         let (helpers, starting) = Default::default();
         Ok(Self {
             context,
@@ -80,14 +79,15 @@ impl Tab {
 
     pub(super) fn navigate(
         &mut self,
-        protocol: &mut Protocol,
+        devtools: &mut DevTools,
         (number, url): (usize, &Url),
         wait: Duration,
     ) {
         let (session, origin) = (Some(&*self.session), url.origin().ascii_serialization());
         let stored = json!({ "origin": origin, "storageTypes": "cookies,indexeddb" });
-        protocol.send(session, "Storage.clearDataForOrigin", stored);
-        self.navigation = protocol.send(session, "Page.navigate", json!({ "url": url.as_str() }));
+        devtools.send(session, "Storage.clearDataForOrigin", stored);
+        self.navigation =
+            Some(devtools.send(session, "Page.navigate", json!({ "url": url.as_str() })));
         self.load = Some(Load::new(number, url.clone(), wait, Instant::now()));
         self.helpers.clear();
         self.starting.clear();
@@ -103,9 +103,9 @@ impl Tab {
     }
 
     /// Takes a worker or a frame for a part of the page that is shown.
-    pub(super) fn adopt(&mut self, protocol: &mut Protocol, session: &str, target: Target) {
+    pub(super) fn adopt(&mut self, devtools: &mut DevTools, session: &str, target: Target) {
         if target.r#type == "service_worker" {
-            bypass_service_workers(protocol, &self.session);
+            bypass_service_workers(devtools, &self.session);
         }
         let Some(load) = self.served() else { return };
         load.begin(session.to_owned(), Instant::now());
@@ -115,19 +115,19 @@ impl Tab {
             _ => Maker::Page,
         };
         self.helpers.extend([(session.to_owned(), maker), (target.target_id, maker)]);
-        let call = protocol.send(Some(session), "Runtime.evaluate", json!({ "expression": "0" }));
-        self.starting.extend(call.map(|call| (call, session.to_owned())));
+        let call = devtools.send(Some(session), "Runtime.evaluate", json!({ "expression": "0" }));
+        self.starting.insert(call, session.to_owned());
     }
 
-    pub(super) fn ask_for_snapshot(&mut self, protocol: &mut Protocol) {
+    pub(super) fn ask_for_snapshot(&mut self, devtools: &mut DevTools) {
         let script = include_str!("snapshot.js");
         let params = json!({ "expression": script, "awaitPromise": true, "returnByValue": true });
-        self.snapshot = protocol.send(Some(&self.session), "Runtime.evaluate", params);
+        self.snapshot = Some(devtools.send(Some(&self.session), "Runtime.evaluate", params));
     }
 
     /// Ends its processes, even if they hang.
-    pub(super) fn close(self, protocol: &mut Protocol) {
-        protocol.send(
+    pub(super) fn close(self, devtools: &mut DevTools) {
+        devtools.send(
             None,
             "Target.disposeBrowserContext",
             json!({ "browserContextId": self.context }),
@@ -136,19 +136,19 @@ impl Tab {
 }
 
 /// Has a tab, frame or worker tell of its requests, and of the frames and workers that it starts.
-pub(super) fn watch(protocol: &mut Protocol, session: &str) {
+pub(super) fn watch(devtools: &mut DevTools, session: &str) {
     let session = Some(session);
     let no_bodies =
         json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 1 });
-    protocol.send(session, "Network.enable", no_bodies);
+    devtools.send(session, "Network.enable", no_bodies);
 
-    protocol.send(session, "Target.setAutoAttach", attach_to(["iframe", "worker"]));
+    devtools.send(session, "Target.setAutoAttach", attach_to(["iframe", "worker"]));
 }
 
 /// A service worker's cache would hide what the host lacks. This also stops a tab from keeping
 /// files between pages, so a tab does it only once it has such a worker.
-pub(super) fn bypass_service_workers(protocol: &mut Protocol, session: &str) {
-    protocol.send(Some(session), "Network.setBypassServiceWorker", json!({ "bypass": true }));
+pub(super) fn bypass_service_workers(devtools: &mut DevTools, session: &str) {
+    devtools.send(Some(session), "Network.setBypassServiceWorker", json!({ "bypass": true }));
 }
 
 /// Targets of these types wait at their start until they are told to run.

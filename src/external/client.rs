@@ -61,6 +61,7 @@ impl Client {
         accept: Arc<Accept>,
         route: Route,
     ) -> Result<Self, String> {
+        install_tls_provider();
         let names = Names::new(route.lookup);
         let builder = reqwest::Client::builder()
             .user_agent(&manners.user_agent)
@@ -247,6 +248,12 @@ impl Client {
             None => Err(Setback::WorthRetrying(root_cause(&error))),
         }
     }
+}
+
+#[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster")]
+fn install_tls_provider() {
+    // This fails only if a provider is installed already, which reqwest then uses.
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
 fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {

@@ -1,5 +1,8 @@
 //! `--browser`. The ignored tests need Chromium: `cargo test --test cli browser -- --ignored`.
 
+#[cfg(target_os = "linux")]
+mod process;
+
 use std::io::ErrorKind::WouldBlock;
 use std::net::{TcpListener, UdpSocket};
 
@@ -191,37 +194,6 @@ fn nothing_reaches_a_listener_on_loopback() {
     udp.set_nonblocking(true).unwrap();
     let heard = [tcp.accept().map(drop), udp.recv(&mut [0; 2048]).map(drop)];
     assert_eq!(heard.map(|heard| heard.map_err(|error| error.kind())), [Err(WouldBlock); 2]);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-#[ignore = "needs Chromium"]
-fn an_interrupt_leaves_no_process_and_no_profile() {
-    use std::time::{Duration, Instant};
-
-    let project = Project::new(&[("index.html", "<script>while (true);</script>")]);
-    let temporary = tempfile::tempdir().unwrap();
-    let processes_with = |words: &str| {
-        let entries = std::fs::read_dir("/proc").unwrap().flatten();
-        let lines =
-            entries.filter_map(|entry| std::fs::read_to_string(entry.path().join("cmdline")).ok());
-        lines
-            .filter(|line| {
-                line.contains(temporary.path().to_str().unwrap()) && line.contains(words)
-            })
-            .count()
-    };
-    let mut child =
-        project.linkproof(". --browser").env("TMPDIR", temporary.path()).spawn().unwrap();
-    let started = Instant::now();
-    while processes_with("--type=renderer") == 0 {
-        assert!(started.elapsed() < Duration::from_mins(1), "no page was loaded");
-        std::thread::sleep(Duration::from_millis(100));
-    }
-    project.command("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert_eq!(processes_with(""), 0);
-    assert_eq!(std::fs::read_dir(temporary.path()).unwrap().count(), 0);
 }
 
 #[test]
