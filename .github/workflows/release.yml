@@ -5,6 +5,18 @@ on:
 permissions:
   contents: read
 jobs:
+  check:
+    strategy:
+      matrix:
+        script: [run, release]
+    runs-on: ubuntu-latest
+    env:
+      CHROMIUM: /usr/bin/google-chrome
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: rustup update stable
+      - run: bash .ci/${{ matrix.script }}
   build:
     strategy:
       matrix:
@@ -68,7 +80,7 @@ jobs:
           name: npm
           path: dist
   publish:
-    needs: [build, npm]
+    needs: [check, build, npm]
     runs-on: ubuntu-latest
     permissions:
       contents: write
