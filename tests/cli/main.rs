@@ -14,6 +14,7 @@ mod fix_property;
 mod formats;
 mod hard_input;
 mod hosts;
+mod library;
 mod markdown;
 mod moving;
 mod overwrites;
