@@ -19,6 +19,8 @@ inputs:
     description: The format of the report, or of the `output` file.
   output:
     description: A file to write the report to.
+  config:
+    description: A config to trust. Only a named one may start a program, send headers or leave the project.
   args:
     description: Further arguments, separated by white space. Quotes and `$` have no meaning here.
 runs:
@@ -36,4 +38,5 @@ runs:
         INPUT_SOURCES: ${{ inputs.sources }}
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_OUTPUT: ${{ inputs.output }}
+        INPUT_CONFIG: ${{ inputs.config }}
         INPUT_ARGS: ${{ inputs.args }}

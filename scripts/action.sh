@@ -31,7 +31,8 @@ if [ -n "${VERSION:-}" ] && download SHA256SUMS && download "$archive"; then
   (cd "$home/bin" && tar -xzf "../$archive")
 else
   echo "There is no release for this version and system; building from source."
-  cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$home"
+  # In the checkout, rustup would obey its rust-toolchain.toml, which can name any program.
+  (cd "$GITHUB_ACTION_PATH" && cargo install --locked --path . --root "$home")
 fi
 
 arguments=()
@@ -51,6 +52,7 @@ add --host "${INPUT_HOST:-}"
 add --sources "${INPUT_SOURCES:-}"
 add --format "${INPUT_FORMAT:-}"
 add --output "${INPUT_OUTPUT:-}"
+add --config "${INPUT_CONFIG:-}"
 # Split at white space, with no expansion. `read` ends with status 1 at the end of its input.
 read -r -d '' -a more <<<"${INPUT_ARGS:-}" || true
 

@@ -11,99 +11,127 @@ use crate::model::{Diagnosis, Format, Notice, readable};
 use crate::project::Deployment;
 use crate::resolve::{Base, BaseUrl, Target};
 use crate::site::atomic;
-use crate::{Error, Report, Rule};
+use crate::{Error, Finding, Report, Rule};
 
 const VERSION: u64 = 1;
 const STALE_ENTRIES_SHOWN: usize = 10;
 
-/// No line number, so that an entry survives edits to its page.
+/// One known finding. It has no line number, so that it survives edits to its page.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-struct Entry {
+struct BaselineEntry {
     file: String,
     rule: String,
+    /// Without the site's sub-path, which a preview build may change.
     target: String,
 }
 
-impl Entry {
-    /// The target is without the site's sub-path, which a preview build may change.
+impl BaselineEntry {
     fn new(file: &str, diagnosis: &Diagnosis, base_url: &BaseUrl) -> Self {
         let subject = diagnosis.subject();
-        let in_site =
-            subject.strip_prefix(&*readable(base_url.prefix())).map(|rest| format!("/{rest}"));
-        let target = in_site.unwrap_or_else(|| subject.to_owned());
+        let target = match subject.strip_prefix(&*readable(base_url.prefix())) {
+            Some(in_site) => format!("/{in_site}"),
+            None => subject.to_owned(),
+        };
         Self { file: file.to_owned(), rule: diagnosis.problem.rule().to_string(), target }
+    }
+
+    fn of_finding(finding: &Finding, check: &Check<'_>) -> Self {
+        Self::new(finding.file(), &finding.diagnosis, &check.deployment.own.base_url)
     }
 
     /// What the entry may have been before the commit or the move renamed its page or its target.
     fn before_renames(&self, deployment: &Deployment, diagnosis: &Diagnosis) -> Vec<Self> {
-        let former = |path: &str| {
-            deployment
-                .history()
-                .former_path(path.as_bytes())
-                .map(|path| readable(path).into_owned())
-        };
-        let (path, fragment) =
-            self.target.split_at(self.target.find('#').unwrap_or(self.target.len()));
-        let former_page = former(&format!("/{}", self.file));
+        let fragment_start = self.target.find('#').unwrap_or(self.target.len());
+        let (path, fragment) = self.target.split_at(fragment_start);
+        let former_page = former_path(deployment, &format!("/{}", self.file));
+
+        let mut targets = Vec::new();
+        if let Some(former_target) = former_path(deployment, path) {
+            targets.push(former_target + fragment);
+        }
         // A relative link led elsewhere from the page's old folder.
-        let from_former_page =
-            former_page.as_ref().zip(diagnosis.href.as_ref()).and_then(|(page, href)| {
-                let base_url = &deployment.own.base_url;
-                let Target::Own(path) = Base::new(base_url, page.as_bytes(), None).resolve(href)
-                else {
-                    return None;
-                };
-                Some(readable(base_url.site_path(&path)?).into_owned())
-            });
-        let targets =
-            [former(path), from_former_page].into_iter().flatten().map(|path| path + fragment);
-        let file = former_page.map_or(self.file.clone(), |page| page[1..].to_owned());
-        let entries = targets.chain([self.target.clone()]).map(|target| Self {
-            file: file.clone(),
-            rule: self.rule.clone(),
-            target,
-        });
-        entries.filter(|entry| entry != self).collect()
+        if let (Some(page), Some(href)) = (&former_page, &diagnosis.href)
+            && let Some(former_target) = target_from(page, href, &deployment.own.base_url)
+        {
+            targets.push(former_target + fragment);
+        }
+        targets.push(self.target.clone());
+
+        let file = former_page.as_ref().map_or(&*self.file, |page| &page[1..]);
+        targets
+            .into_iter()
+            .map(|target| Self { file: file.to_owned(), rule: self.rule.clone(), target })
+            .filter(|entry| entry != self)
+            .collect()
     }
 
-    /// Whether the check would find it, if it were still there.
+    /// Whether the check would report this finding, if the fault were still there.
     fn is_covered_by(&self, check: &Check<'_>) -> bool {
-        let (options, deployment) = (check.setup.options, &check.deployment);
+        self.rule_runs_in(check) && self.file_is_read_in(&check.deployment)
+    }
+
+    fn rule_runs_in(&self, check: &Check<'_>) -> bool {
+        let options = &check.setup.options;
+        let Ok(rule) = Rule::from_name(&self.rule) else { return false };
         let is_external = self.target.starts_with("http:") || self.target.starts_with("https:");
-        let rule_runs = |rule| match rule {
+        let has_its_input = match rule {
             Rule::DeadExternal | Rule::UnverifiedExternal => check.setup.prober.is_some(),
             Rule::RedirectedLink if is_external => check.setup.prober.is_some(),
             Rule::RemovedUrl | Rule::RemovedAnchor => options.published.is_some(),
             Rule::UntrackedTarget => options.staged,
             _ => true,
         };
+        has_its_input && options.levels.is_on(rule)
+    }
+
+    fn file_is_read_in(&self, deployment: &Deployment) -> bool {
         // One baseline can hold the findings of a built site and of its repository's Markdown.
-        let is_markdown = Format::of(self.file.as_bytes()) == Format::Markdown;
-        let file_is_read =
-            if is_markdown { deployment.markdown.is_some() } else { !deployment.is_markdown_only };
-        let is_named = || {
-            deployment.scope.includes_path(deployment.site(), format!("/{}", self.file).as_bytes())
+        let reads_such_files = if Format::of(self.file.as_bytes()) == Format::Markdown {
+            deployment.markdown.is_some()
+        } else {
+            !deployment.is_markdown_only
         };
-        Rule::from_name(&self.rule).is_ok_and(|rule| options.levels.is_on(rule) && rule_runs(rule))
-            && file_is_read
-            && (deployment.scope.is_whole_site() || is_named())
+        let scope = &deployment.scope;
+        let path = format!("/{}", self.file);
+        reads_such_files
+            && (scope.is_whole_site() || scope.includes_path(deployment.site(), path.as_bytes()))
+    }
+
+    /// The entry with the path that a move has given its page.
+    fn with_moved_page(&self, deployment: &Deployment) -> Self {
+        match deployment.history().new_path(format!("/{}", self.file).as_bytes()) {
+            Some(path) => Self { file: readable(&path[1..]).into_owned(), ..self.clone() },
+            None => self.clone(),
+        }
     }
 }
 
-fn entries_of<'a>(report: &'a Report, check: &'a Check<'_>) -> impl Iterator<Item = Entry> {
-    report.findings.iter().map(|finding| {
-        Entry::new(finding.file(), &finding.diagnosis, &check.deployment.own.base_url)
-    })
+/// The site path that a file had before the commit or the move renamed it.
+fn former_path(deployment: &Deployment, path: &str) -> Option<String> {
+    Some(readable(deployment.history().former_path(path.as_bytes())?).into_owned())
 }
 
+/// The site path that `href` leads to when it stands in `page`.
+fn target_from(page: &str, href: &str, base_url: &BaseUrl) -> Option<String> {
+    let Target::Own(path) = Base::new(base_url, page.as_bytes(), None).resolve(href) else {
+        return None;
+    };
+    Some(readable(base_url.site_path(&path)?).into_owned())
+}
+
+fn entries_of<'a>(report: &'a Report, check: &'a Check<'_>) -> impl Iterator<Item = BaselineEntry> {
+    report.findings.iter().map(|finding| BaselineEntry::of_finding(finding, check))
+}
+
+/// The file's JSON.
 #[derive(Deserialize)]
-struct Stored {
-    findings: BTreeSet<Entry>,
+struct StoredBaseline {
+    findings: BTreeSet<BaselineEntry>,
 }
 
 pub(crate) struct Baseline {
     pub path: PathBuf,
-    entries: BTreeSet<Entry>,
+    entries: BTreeSet<BaselineEntry>,
 }
 
 impl Baseline {
@@ -113,13 +141,13 @@ impl Baseline {
 
     /// `bytes` are the content of the file at `path`.
     pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
-        let stored: Stored = data::versioned(&data::text(bytes), "baseline", VERSION)
+        let stored: StoredBaseline = data::versioned(&data::text(bytes), "baseline", VERSION)
             .map_err(|cause| Error::in_file(path, cause))?;
         Ok(Self { path: path.to_owned(), entries: stored.findings })
     }
 
     pub(super) fn has(&self, deployment: &Deployment, file: &str, diagnosis: &Diagnosis) -> bool {
-        let entry = Entry::new(file, diagnosis, &deployment.own.base_url);
+        let entry = BaselineEntry::new(file, diagnosis, &deployment.own.base_url);
         self.entries.contains(&entry)
             || entry
                 .before_renames(deployment, diagnosis)
@@ -140,7 +168,9 @@ impl Baseline {
         };
         atomic::write(&self.path, updated.text().as_bytes())
             .map_err(|error| Error::in_file(&self.path, error))?;
-        report.findings.iter_mut().for_each(|finding| finding.is_in_baseline = true);
+        for finding in &mut report.findings {
+            finding.is_in_baseline = true;
+        }
         let findings = report.findings.len();
         report.notices.push(Notice::BaselineRecorded { path: self.path.clone(), findings });
         Ok(())
@@ -156,39 +186,41 @@ impl Baseline {
         )
     }
 
-    /// Each entry that a finding of the report had before a rename, and the one that it has now.
-    fn renamed_entries(&self, check: &Check<'_>, report: &Report) -> Vec<(Entry, Entry)> {
-        let accepted = entries_of(report, check)
-            .zip(&report.findings)
-            .filter(|(entry, finding)| finding.is_in_baseline && !self.entries.contains(entry));
-        let with_old = |(entry, finding): (Entry, &crate::Finding)| {
-            let old = entry
-                .before_renames(&check.deployment, &finding.diagnosis)
-                .into_iter()
-                .find(|old| self.entries.contains(old));
-            Some((old?, entry))
-        };
-        accepted.filter_map(with_old).collect()
+    /// The entries that the report has under a new name, each as the old entry and the new one.
+    fn renamed_entries(
+        &self,
+        check: &Check<'_>,
+        report: &Report,
+    ) -> Vec<(BaselineEntry, BaselineEntry)> {
+        let mut renamed = Vec::new();
+        for finding in report.findings.iter().filter(|finding| finding.is_in_baseline) {
+            let new = BaselineEntry::of_finding(finding, check);
+            if self.entries.contains(&new) {
+                continue;
+            }
+            let candidates = new.before_renames(&check.deployment, &finding.diagnosis);
+            if let Some(old) = candidates.into_iter().find(|old| self.entries.contains(old)) {
+                renamed.push((old, new));
+            }
+        }
+        renamed
     }
 
-    /// The baseline after a move that the check has made, unless that changes nothing in it.
+    /// The baseline after a move that the check has made. `None` if the move changes no entry.
     pub(crate) fn after_move(&self, check: &Check<'_>, report: &Report) -> Option<Self> {
-        let history = check.deployment.history();
-        let renamed: foldhash::HashMap<_, _> =
-            self.renamed_entries(check, report).into_iter().collect();
-        // Entries that this run does not find, such as those of `--external`, follow their page too.
-        let follow = |entry: &Entry| {
-            renamed.get(entry).cloned().unwrap_or_else(|| {
-                let file = history
-                    .new_path(format!("/{}", entry.file).as_bytes())
-                    .map(|path| readable(&path[1..]).into_owned());
-                Entry { file: file.unwrap_or_else(|| entry.file.clone()), ..entry.clone() }
-            })
-        };
-        let entries: BTreeSet<_> = self.entries.iter().map(follow).collect();
+        let renamed = foldhash::HashMap::from_iter(self.renamed_entries(check, report));
+        let mut entries = BTreeSet::new();
+        for entry in &self.entries {
+            entries.insert(match renamed.get(entry) {
+                Some(new) => new.clone(),
+                // Entries that this run does not find, such as those of `--external`, follow their page too.
+                None => entry.with_moved_page(&check.deployment),
+            });
+        }
         (entries != self.entries).then(|| Self { path: self.path.clone(), entries })
     }
 
+    /// Adds notices for the entries that no longer occur, or that occur under a new name.
     pub(crate) fn note_stale_entries(&self, check: &Check<'_>, report: &mut Report) {
         let mut found: foldhash::HashSet<_> = entries_of(report, check).collect();
         let renamed = self.renamed_entries(check, report);
@@ -212,7 +244,7 @@ impl Baseline {
             entries: stale.len(),
         });
         let shown = stale.iter().take(STALE_ENTRIES_SHOWN);
-        report.notices.extend(shown.map(|Entry { file, rule, target }| {
+        report.notices.extend(shown.map(|BaselineEntry { file, rule, target }| {
             Notice::StaleBaselineEntry {
                 file: file.clone(),
                 rule: rule.clone(),

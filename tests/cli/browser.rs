@@ -36,7 +36,11 @@ fn a_browser_that_does_not_start_is_a_failure_and_only_pages_with_scripts_need_i
     ]);
     project.check("--browser --config linkproof.toml").exits(1);
     project.write("cart.html", "<script>run()</script>");
-    project.check("--browser --config linkproof.toml").exits(2).prints("cannot start").finds(&["missing-target pear.png"]);
+    project
+        .check("--browser --config linkproof.toml")
+        .exits(2)
+        .prints("cannot start")
+        .finds(&["missing-target pear.png"]);
 }
 
 #[test]

@@ -151,8 +151,7 @@ fn an_endless_body_works_and_a_stall_holds_up_no_other_host() {
     });
     let stalls =
         stalled.urls(&Vec::from_iter((0..300).map(|number| format!("/{number}"))).join(" "));
-    let run =
-        site(&[stalls, endless.urls("/endless")].concat(), "deadline = 3").check(EXTERNAL);
+    let run = site(&[stalls, endless.urls("/endless")].concat(), "deadline = 3").check(EXTERNAL);
     assert_eq!(run.exits(0).findings().len(), 300);
     assert!(run.findings().iter().all(|finding| text(&finding["message"]).ends_with("deadline")));
 
@@ -218,10 +217,7 @@ fn the_proxy_variables_are_honoured() {
         (server.urls("/200").remove(0), 0)
     );
     Run::of(
-        project
-            .linkproof(EXTERNAL)
-            .env("http_proxy", &proxy.origin)
-            .env("no_proxy", "127.0.0.1"),
+        project.linkproof(EXTERNAL).env("http_proxy", &proxy.origin).env("no_proxy", "127.0.0.1"),
     )
     .exits(0);
 }
@@ -238,8 +234,9 @@ fn a_secret_goes_to_its_host_alone() {
         own.origin
     );
     let project = site(&own.urls("/"), &settings);
-    let run =
-        Run::of(project.linkproof(&format!("{EXTERNAL} --warn redirected-link")).env("TOKEN", "s3cret"));
+    let run = Run::of(
+        project.linkproof(&format!("{EXTERNAL} --warn redirected-link")).env("TOKEN", "s3cret"),
+    );
     run.exits(0).says("X-Other is not sent");
     assert!(
         own.requests()[0].head.contains("x-token: s3cret")

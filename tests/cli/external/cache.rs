@@ -51,8 +51,7 @@ fn ctrl_c_saves_the_cache_and_gives_no_verdict() {
     });
     let settings = "cache = 'cache'\nper-host = 1\ntimeout = 600";
     let project = site(&server.urls("/a-quick /b-stalled"), settings);
-    let child =
-        project.linkproof(EXTERNAL).stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let child = project.linkproof(EXTERNAL).stdout(std::process::Stdio::piped()).spawn().unwrap();
     // With one connection, the second request shows that the first was answered.
     assert!((0..600).any(|_| {
         sleep(Duration::from_millis(100));

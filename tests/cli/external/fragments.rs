@@ -47,8 +47,7 @@ fn a_page_that_never_ends_is_read_in_part() {
     let server = with_anchors();
     for (page, timeout) in [("endless", 600), ("stalled", 2)] {
         let urls = server.urls(&format!("/{page}#early /{page}#late"));
-        let run =
-            site(&urls, &format!("fragments = true\ntimeout = {timeout}")).check(EXTERNAL);
+        let run = site(&urls, &format!("fragments = true\ntimeout = {timeout}")).check(EXTERNAL);
         assert_eq!(
             verdicts(run.prints("part of the page")),
             [format!("unverified-external /{page}#late")]
