@@ -9,11 +9,11 @@ use anstyle::{AnsiColor, Style};
 
 use super::console::{self, to_stdout};
 use super::settings::{ReportFile, Settings};
-use crate::edit::{Changes, write_patch};
+use crate::edit::{EditPlan, write_diff};
 use crate::model::paths;
 use crate::model::wording::{count, grouped};
 use crate::report::{Format, View, links, step_summary, visible};
-use crate::session::{self, FindingChanges, PlannedEdits, SessionOutcome};
+use crate::session::{self, FindingChanges, SessionOutcome};
 use crate::site::atomic;
 use crate::{Error, Report};
 
@@ -76,14 +76,14 @@ pub(super) fn print_update(
 fn print_view(
     settings: &Settings,
     view: &View<'_>,
-    planned: Option<&PlannedEdits>,
+    planned: Option<&EditPlan>,
 ) -> Result<(), Error> {
     print_details(settings, view.report);
     print_notices(settings, view, settings.discovery.as_ref());
     let format = settings.printing.stdout_format;
     // The files are written even if standard output fails.
     let printed = match planned {
-        Some(planned) => print_patch(view, &planned.changes()),
+        Some(planned) => print_patch(view, planned),
         None => to_stdout(format.is_styled(), |out| format.write(out, view)),
     };
     if (planned.is_some() || format == Format::Concise) && !view.quiet {
@@ -163,7 +163,7 @@ fn append_step_summary(path: &Path, view: &View<'_>) -> io::Result<()> {
     file.write_all(step_summary(view, used).as_bytes())
 }
 
-fn print_patch(view: &View<'_>, changes: &Changes<'_>) -> Result<(), Error> {
+fn print_patch(view: &View<'_>, changes: &EditPlan) -> Result<(), Error> {
     let folder = patch_folder(view, changes);
     if folder != view.current {
         console::note(&format!("apply the patch in {}", paths::relative(folder, &view.current)));
@@ -171,7 +171,7 @@ fn print_patch(view: &View<'_>, changes: &Changes<'_>) -> Result<(), Error> {
     let is_terminal = io::stdout().is_terminal();
     to_stdout(false, |out| {
         let mut patch = Vec::new();
-        write_patch(&mut patch, changes, folder)?;
+        write_diff(&mut patch, changes, folder)?;
         if !is_terminal {
             return out.write_all(&patch);
         }
@@ -184,7 +184,7 @@ fn print_patch(view: &View<'_>, changes: &Changes<'_>) -> Result<(), Error> {
 }
 
 /// The nearest folder that holds every changed file, since `git apply` takes no path with `..`.
-fn patch_folder<'a>(view: &'a View<'_>, changes: &Changes<'_>) -> &'a Path {
+fn patch_folder<'a>(view: &'a View<'_>, changes: &EditPlan) -> &'a Path {
     let changed = changes.paths();
     let nearby = [&*view.current, &view.repository, &view.report.root];
     let mut candidates = nearby.into_iter().chain(view.current.ancestors());

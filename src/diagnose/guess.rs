@@ -1,6 +1,7 @@
 //! What a link to a missing target may have meant. With two good candidates, nothing is offered.
 
-use super::spelling::near_spellings;
+use super::edition::are_different_editions;
+use super::spelling::likely_typos;
 use crate::extract::Role;
 use crate::host::Answer;
 use crate::links::LinkRequest;
@@ -12,31 +13,48 @@ use crate::site::{Child, Entry, FolderId, PAGE_EXTENSIONS, segments, split_name}
 /// A name that more folders than this have, such as `cover.png`, says nothing about a move.
 const COMMON_NAME: usize = 16;
 
-/// Files of one kind can stand in for each other.
-const KINDS: [&[&str]; 2] =
-    [PAGE_EXTENSIONS, &["png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "bmp"]];
+const IMAGE_EXTENSIONS: [&str; 8] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "svg", "bmp"];
 
+/// Files of one kind can stand in for each other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FileKind {
+    Page,
+    Image,
+}
+
+/// Why a guess fits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reason {
+pub(super) enum GuessBasis {
     /// There is no other reading.
     Certain,
     /// The same name, written in another way.
     Form,
+    /// The same stem, with another extension.
     Extension,
     /// Git knows where the file went.
     Renamed,
+    /// The same name, in another folder.
     Moved,
+    /// One letter differs.
     Spelling,
 }
 
 pub(super) struct Guess {
     pub path: Vec<u8>,
-    pub reason: Reason,
+    pub basis: GuessBasis,
     pub clue: Option<Clue>,
 }
 
+impl Guess {
+    pub(super) fn new(basis: GuessBasis, path: Vec<u8>) -> Self {
+        Self { path, basis, clue: None }
+    }
+}
+
+/// `None` unless there is exactly one candidate.
 fn only<T>(mut candidates: impl Iterator<Item = T>) -> Option<T> {
-    candidates.next().filter(|_| candidates.next().is_none())
+    let first = candidates.next()?;
+    candidates.next().is_none().then_some(first)
 }
 
 fn split_extension(name: &[u8]) -> (&[u8], &[u8]) {
@@ -46,20 +64,23 @@ fn split_extension(name: &[u8]) -> (&[u8], &[u8]) {
     }
 }
 
-fn kind_of(extension: &[u8]) -> Option<usize> {
-    KINDS
-        .iter()
-        .position(|kind| kind.iter().any(|known| extension.eq_ignore_ascii_case(known.as_bytes())))
+fn kind_of(extension: &[u8]) -> Option<FileKind> {
+    let extension = readable(extension).to_ascii_lowercase();
+    if PAGE_EXTENSIONS.contains(&extension.as_str()) {
+        return Some(FileKind::Page);
+    }
+    IMAGE_EXTENSIONS.contains(&extension.as_str()).then_some(FileKind::Image)
 }
 
+/// The likeliest guess for a site path at which nothing is served.
 pub(super) fn from_path(server: &Server, path: &[u8]) -> Option<Guess> {
-    let guess = |reason, path| Guess { path, reason, clue: None };
     other_form(server, path)
-        .or_else(|| Some(guess(Reason::Extension, other_extension(server, path)?)))
-        .or_else(|| Some(guess(Reason::Moved, moved(server, path)?)))
-        .or_else(|| Some(guess(Reason::Spelling, near_spelling(server, path)?)))
+        .or_else(|| Some(Guess::new(GuessBasis::Extension, other_extension(server, path)?)))
+        .or_else(|| Some(Guess::new(GuessBasis::Moved, in_other_folder(server, path)?)))
+        .or_else(|| Some(Guess::new(GuessBasis::Spelling, without_typo(server, path)?)))
 }
 
+/// The same path without a slip in how it is written, such as a stray slash.
 pub(super) fn other_form(server: &Server, path: &[u8]) -> Option<Guess> {
     let bare = path.strip_suffix(b"/").unwrap_or(path);
     let text = readable(path);
@@ -77,10 +98,10 @@ pub(super) fn other_form(server: &Server, path: &[u8]) -> Option<Guess> {
         (text.trim_end().into(), Some(Clue::TrailingSpace)),
     ];
     // A host that drops `.html` would answer `/a.html.html` too.
-    let is_sensible = |form: &[u8]| form != path && !form.ends_with(b".html.html");
-    let (path, clue) =
-        forms.into_iter().find(|(form, _)| is_sensible(form) && server.has_file(form))?;
-    Some(Guess { path, reason: Reason::Form, clue })
+    let (path, clue) = forms.into_iter().find(|(form, _)| {
+        form != path && !form.ends_with(b".html.html") && server.has_file(form)
+    })?;
+    Some(Guess { path, basis: GuessBasis::Form, clue })
 }
 
 /// For a site that was built for `/blog/` and is checked at `/`.
@@ -105,14 +126,16 @@ fn other_extension(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
     let with_dot = [stem, b"."].concat();
     let files = folder.children_starting_with(&with_dot).map(Child::name).filter(|other| {
         let ending = &other[with_dot.len()..];
-        kind_of(ending) == Some(kind) && (kind != 0 || crate::site::Format::of(other).is_page())
+        kind_of(ending) == Some(kind)
+            && (kind != FileKind::Page || crate::site::Format::of(other).is_page())
     });
-    let as_folder = (kind == 0).then(|| [folder_path, stem, b"/"].concat());
+    let as_folder = (kind == FileKind::Page).then(|| [folder_path, stem, b"/"].concat());
     let candidates = files.map(|other| [folder_path, other].concat()).chain(as_folder);
     only(candidates.filter(|candidate| server.has_file(candidate)))
 }
 
-fn moved(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
+/// The one file of the same name elsewhere. The more of the folders' names it keeps, the better.
+fn in_other_folder(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
     // An index page goes by the name of its folder.
     let (parent, name) = split_name(path);
     let named = if name.is_empty() || split_extension(name).0 == b"index" { parent } else { path };
@@ -129,23 +152,33 @@ fn moved(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
         folders.iter().map(|folder| [&folder.path, tail].concat()).collect();
     candidates.sort_unstable();
     candidates.dedup();
-    candidates.retain(|candidate| server.has_file(candidate) && !is_other_edition(candidate, path));
-    let shared_tail = |candidate: &[u8]| {
-        segments(candidate).rev().zip(segments(path).rev()).take_while(|(a, b)| a == b).count()
-    };
-    let best = candidates.iter().map(|candidate| shared_tail(candidate)).max()?;
-    only(candidates.into_iter().filter(|candidate| shared_tail(candidate) == best))
+    candidates
+        .retain(|candidate| server.has_file(candidate) && !are_different_editions(candidate, path));
+    let best = candidates.iter().map(|candidate| shared_last_names(candidate, path)).max()?;
+    only(candidates.into_iter().filter(|candidate| shared_last_names(candidate, path) == best))
+}
+
+fn shared_last_names(first: &[u8], second: &[u8]) -> usize {
+    segments(first).rev().zip(segments(second).rev()).take_while(|(a, b)| a == b).count()
+}
+
+/// A typo in the extension may give a file of another kind: `.c` is not `.h`, but `.htlm` is `.html`.
+fn keeps_kind(typed: &[u8], name: &[u8]) -> bool {
+    let typed = split_extension(typed).1;
+    let real = split_extension(name).1;
+    typed == real || kind_of(real).is_some() && kind_of(typed).is_none() && typed.len() > 2
 }
 
 /// One typo in the first name that is missing.
-fn near_spelling(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
+fn without_typo(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
     let site = &server.site;
     let mut folder = site.folder(FolderId::ROOT);
     let mut start = 1;
     for name in path[1..].split(|&byte| byte == b'/') {
         let end = start + name.len();
         if let Some(Entry::Folder(inner)) = folder.child(name) {
-            (folder, start) = (site.folder(inner), end + 1);
+            folder = site.folder(inner);
+            start = end + 1;
             continue;
         }
         // A name that the site has elsewhere is no misspelling.
@@ -153,16 +186,11 @@ fn near_spelling(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
             return None;
         }
         let mut names =
-            near_spellings(&folder.children, Child::name, name, split_extension(name).0.len());
-        // A typo in the extension gives a file of another kind: `.c` is not `.h`.
-        let same_kind = |other: &[u8]| {
-            let (old, new) = (split_extension(name).1, split_extension(other).1);
-            old == new || kind_of(new).is_some() && kind_of(old).is_none() && old.len() > 2
-        };
-        names.retain(|other| same_kind(other));
+            likely_typos(&folder.children, Child::name, name, split_extension(name).0.len());
+        names.retain(|other| keeps_kind(name, other));
         if server.host.has_clean_urls() && end == path.len() {
             let page = [name, b".html"].concat();
-            let pages = near_spellings(&folder.children, Child::name, &page, name.len());
+            let pages = likely_typos(&folder.children, Child::name, &page, name.len());
             names.extend(pages.into_iter().filter_map(|page| page.strip_suffix(b".html")));
         }
         let candidates =
@@ -215,25 +243,15 @@ pub(super) fn from_link(ask: &LinkRequest<'_>) -> Option<(Clue, String)> {
     only([more].into_iter().chain(fewer).filter(|(_, href)| would_work(ask, href)))
 }
 
-/// The same page in another language or version has not moved there.
-fn is_other_edition(a: &[u8], b: &[u8]) -> bool {
-    let names_edition = |name: &[u8]| {
-        let code = name.split(|byte| b"-_".contains(byte)).next().unwrap_or(name);
-        let is_language = code.len() == 2 && code.iter().all(u8::is_ascii_lowercase);
-        is_language || name.contains(&b'.') && name.iter().any(u8::is_ascii_digit)
-    };
-    let differing = only(segments(a).zip(segments(b)).filter(|(a, b)| a != b));
-    segments(a).count() == segments(b).count()
-        && differing.is_some_and(|(a, b)| names_edition(a) && names_edition(b))
+fn is_domain_label(label: &str) -> bool {
+    !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-')
 }
 
 fn is_host_name(text: &str) -> bool {
-    let is_label =
-        |label: &str| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || c == '-');
     let top = text.rsplit_once('.').map_or("", |(_, top)| top);
     let is_file =
         kind_of(top.as_bytes()).is_some() || ["pdf", "css", "js", "txt", "zip"].contains(&top);
-    text.split('.').all(is_label)
+    text.split('.').all(is_domain_label)
         && top.len() > 1
         && top.chars().all(char::is_alphabetic)
         && !is_file
@@ -258,13 +276,5 @@ mod tests {
         assert!(is_domain("www.shop.cz") && is_domain("docs.rust-lang.org"));
         assert!(!is_domain("www.html") && !is_domain("notes.md") && !is_domain("a_b.com"));
         assert!(is_mail_address("jo@shop.cz") && !is_mail_address("logo@2x.png"));
-    }
-
-    #[test]
-    fn a_translation_or_a_version_is_no_move() {
-        assert!(is_other_edition(b"/en/a.html", b"/pt-br/a.html"));
-        assert!(is_other_edition(b"/docs/1.2/a.html", b"/docs/v2.0/a.html"));
-        assert!(!is_other_edition(b"/old/a.html", b"/en/a.html"));
-        assert!(!is_other_edition(b"/en/a.html", b"/de/guide/a.html"));
     }
 }

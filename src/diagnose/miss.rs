@@ -1,10 +1,10 @@
 //! Why nothing is served at a path.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Fault;
 use super::advice::with_slashes;
-use super::guess::{self, Guess, Reason};
+use super::guess::{self, Guess, GuessBasis};
 use super::malformed::is_unfilled_template;
 use super::respell::respell;
 use super::variants::{difference, served_variants};
@@ -23,11 +23,11 @@ struct Miss {
 }
 
 /// A server's address in memory, a site path, and the response, which a query can change.
-type Key = (usize, Vec<u8>, Response);
+type MissKey = (usize, Vec<u8>, Response);
 
 /// Each distinct miss is explained once.
 #[derive(Default)]
-pub(crate) struct Misses(Mutex<foldhash::HashMap<Key, Arc<Miss>>>);
+pub(crate) struct Misses(Mutex<foldhash::HashMap<MissKey, Arc<Miss>>>);
 
 impl Misses {
     fn explained(
@@ -38,16 +38,19 @@ impl Misses {
         response: &Response,
     ) -> Arc<Miss> {
         let key = (std::ptr::from_ref(server).addr(), path.to_vec(), response.clone());
-        let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(miss) = known().get(&key) {
+        if let Some(miss) = self.lock().get(&key) {
             return Arc::clone(miss);
         }
         let miss = Arc::new(
             misspelled(deployment, server, path)
                 .unwrap_or_else(|| explain(deployment, server, path, response)),
         );
-        known().insert(key, Arc::clone(&miss));
+        self.lock().insert(key, Arc::clone(&miss));
         miss
+    }
+
+    fn lock(&self) -> MutexGuard<'_, foldhash::HashMap<MissKey, Arc<Miss>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The path of the own site that a missing one has evidently become.
@@ -60,11 +63,20 @@ impl Misses {
         let miss = self.explained(deployment, &deployment.own, site_path, response);
         miss.guess
             .as_ref()
-            .filter(|guess| guess.reason != Reason::Spelling)
+            .filter(|guess| guess.basis != GuessBasis::Spelling)
             .map(|guess| guess.path.clone())
     }
 }
 
+/// True if the problem's suggestion rests on a rename of the link's target.
+pub(crate) fn follows_rename(problem: &Problem) -> bool {
+    let (Problem::Missing { clues, .. } | Problem::FallbackOnly { clues, .. }) = problem else {
+        return false;
+    };
+    clues.iter().any(|clue| matches!(clue, Clue::Renamed(_)))
+}
+
+/// Adds to a path's miss what only this one link shows, such as a `../` too many.
 pub(super) fn of_link(
     deployment: &Deployment,
     misses: &Misses,
@@ -101,18 +113,18 @@ pub(super) fn of_link(
         let is_close = miss
             .guess
             .as_ref()
-            .is_some_and(|guess| matches!(guess.reason, Reason::Form | Reason::Renamed));
+            .is_some_and(|guess| matches!(guess.basis, GuessBasis::Form | GuessBasis::Renamed));
         if !is_close && let Some((clue, suggestion)) = guess::from_link(ask) {
             return Fault::guessed(problem.with_clue(Some(clue)), Some(suggestion));
         }
     }
-    let Some(Guess { path, reason, clue }) = &miss.guess else { return problem.into() };
-    let (route, safety) = match reason {
-        Reason::Certain => (Route::AsWritten, Safety::Safe),
-        Reason::Form | Reason::Extension => (Route::AsWritten, Safety::Guess),
-        Reason::Renamed => (Route::Shortest, Safety::Safe),
-        Reason::Moved => (Route::Shortest, Safety::WeakGuess),
-        Reason::Spelling => (Route::AsWritten, Safety::WeakGuess),
+    let Some(Guess { path, basis, clue }) = &miss.guess else { return problem.into() };
+    let (route, safety) = match basis {
+        GuessBasis::Certain => (Route::AsWritten, Safety::Safe),
+        GuessBasis::Form | GuessBasis::Extension => (Route::AsWritten, Safety::Guess),
+        GuessBasis::Renamed => (Route::Shortest, Safety::Safe),
+        GuessBasis::Moved => (Route::Shortest, Safety::WeakGuess),
+        GuessBasis::Spelling => (Route::AsWritten, Safety::WeakGuess),
     };
     Fault::new(problem.with_clue(clue.clone()), respell(ask, lookup, path, route), safety)
 }
@@ -134,13 +146,13 @@ fn may_be_other_repository(ask: &LinkRequest<'_>, server: &Server, site_path: &[
 
 fn misspelled(deployment: &Deployment, server: &Server, path: &[u8]) -> Option<Miss> {
     let mut variants = served_variants(server, path);
-    let has_same_case = |variant: &Vec<u8>| difference(variant, path) == Difference::NormalForm;
-    if variants.iter().any(has_same_case) {
-        variants.retain(has_same_case);
+    // A name that has the right letter case is the closer one.
+    if variants.iter().any(|variant| difference(variant, path) == Difference::NormalForm) {
+        variants.retain(|variant| difference(variant, path) == Difference::NormalForm);
     }
     let variant = variants.first()?;
     if deployment.is_only_on_disk(server, path) && !deployment.is_only_on_disk(server, variant) {
-        // To mend the link would break it on disk, and the next run there would change it back.
+        // To fix the link would break it on disk, and the next run there would change it back.
         let from_here = |path: &[u8]| {
             paths::relative(
                 &server.site.root().join(&*readable(&path[1..])),
@@ -165,8 +177,8 @@ fn misspelled(deployment: &Deployment, server: &Server, path: &[u8]) -> Option<M
         path: server.show(path),
         spellings: variants.iter().map(|variant| server.show(variant)).collect(),
     };
-    let reason = if variants.len() == 1 { Reason::Certain } else { Reason::Form };
-    Some(Miss { problem, guess: Some(Guess { path: variants.swap_remove(0), reason, clue: None }) })
+    let basis = if variants.len() == 1 { GuessBasis::Certain } else { GuessBasis::Form };
+    Some(Miss { problem, guess: Some(Guess::new(basis, variants.swap_remove(0))) })
 }
 
 fn explain(
@@ -224,7 +236,7 @@ fn explain(
                     .map(|to| Guess {
                         clue: Some(Clue::Renamed(server.show(&to))),
                         path: to,
-                        reason: Reason::Renamed,
+                        basis: GuessBasis::Renamed,
                     })
                     .or_else(|| guess::from_path(server, site_path)),
             )

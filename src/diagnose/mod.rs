@@ -2,7 +2,9 @@
 
 mod advice;
 mod anchor;
+mod anchor_names;
 mod asset;
+mod edition;
 mod external;
 mod guess;
 mod hint;
@@ -23,6 +25,7 @@ pub(crate) use self::anchor::{missing_anchor, with_fragment};
 use self::asset::Assets;
 pub(crate) use self::external::external;
 use self::miss::Misses;
+pub(crate) use self::miss::follows_rename;
 pub(crate) use self::names::name_problems;
 pub(crate) use self::respell::respell;
 use crate::Rule;

@@ -1,64 +1,135 @@
-//! Names that are one typo away from a word, found by walking a sorted list as a trie.
+//! Names that are one typo away from what was typed, found by walking a sorted list as a trie.
 
-/// In a shorter word, one letter more or less makes another word.
+use std::ops::Range;
+
+/// In a shorter name or word, one letter more or less makes another word.
 const SHORTEST: usize = 5;
-/// Nobody types more, and the walk is quadratic in a word's length.
+/// Nobody types more, and the walk is quadratic in a name's length.
 const LONGEST: usize = 255;
 
-/// The entries that differ from `word` by one letter added, dropped, changed or swapped.
-///
-/// Names that differ in a digit are not treated as typos: `page-3` does not suggest `page-2`.
-/// `stem` is the length of the word without its extension.
-pub(super) fn near_spellings<'a, T>(
+/// The names in `sorted` of which `typed` may be a typo. `stem` is its length without an extension.
+pub(super) fn likely_typos<'a, T>(
     sorted: &'a [T],
-    name: impl Fn(&'a T) -> &'a [u8],
-    word: &[u8],
+    name_of: impl Fn(&'a T) -> &'a [u8],
+    typed: &[u8],
     stem: usize,
 ) -> Vec<&'a [u8]> {
-    let name = |index: usize| name(&sorted[index]);
-    // The first index in `range` for which `before` is false.
-    let search = |mut range: std::ops::Range<usize>, before: &dyn Fn(&[u8]) -> bool| {
+    if stem < SHORTEST || typed.len() > LONGEST {
+        return Vec::new();
+    }
+    let mut names = SortedNames { sorted, name_of }.one_edit_from(typed);
+    names.retain(|name| !is_other_word(&typed[..stem], name, typed.len() - stem));
+    names
+}
+
+/// Whether the one edit between `stem` and `name` more likely makes another word than a typo: `tcp`
+/// and `tcl`, `http` and `https`, `getter` and `setter`. `name` has an extension of about this length.
+fn is_other_word(stem: &[u8], name: &[u8], extension_length: usize) -> bool {
+    let typed = words(stem);
+    let known = words(&name[..name.len().saturating_sub(extension_length)]);
+    // The edit is in the extension, or in what separates the words.
+    if extension_length > 0 && name.starts_with(&[stem, b"."].concat())
+        || typed.len() != known.len()
+    {
+        return false;
+    }
+    let Some((typed, known)) = typed.iter().zip(&known).find(|(typed, known)| typed != known)
+    else {
+        return false;
+    };
+    if sorted_letters(typed) == sorted_letters(known) {
+        return false;
+    }
+    let shorter = typed.len().min(known.len());
+    let longer = typed.len().max(known.len());
+    let needed = if typed.last() == known.last() { longer } else { shorter };
+    needed < SHORTEST || typed.first() != known.first()
+}
+
+fn words(name: &[u8]) -> Vec<Vec<char>> {
+    let name = String::from_utf8_lossy(name).to_lowercase();
+    name.split(|c: char| !c.is_alphanumeric()).map(|word| word.chars().collect()).collect()
+}
+
+fn sorted_letters(word: &[char]) -> Vec<char> {
+    let mut letters = word.to_vec();
+    letters.sort_unstable();
+    letters
+}
+
+struct SortedNames<'a, T, F> {
+    sorted: &'a [T],
+    name_of: F,
+}
+
+impl<'a, T, F: Fn(&'a T) -> &'a [u8]> SortedNames<'a, T, F> {
+    fn name(&self, index: usize) -> &'a [u8] {
+        (self.name_of)(&self.sorted[index])
+    }
+
+    /// The first index in `range` whose name does not satisfy `is_before`.
+    fn search(&self, mut range: Range<usize>, is_before: impl Fn(&[u8]) -> bool) -> usize {
         while !range.is_empty() {
             let middle = range.start.midpoint(range.end);
-            if before(name(middle)) { range.start = middle + 1 } else { range.end = middle }
+            if is_before(self.name(middle)) { range.start = middle + 1 } else { range.end = middle }
         }
         range.start
-    };
-    let mut found = Vec::new();
-    let mut sharing = 0..if stem < SHORTEST || word.len() > LONGEST { 0 } else { sorted.len() };
-    let mut at = 0;
-    // `sharing` holds the entries that begin with `word[..at]`.
-    while !sharing.is_empty() {
-        let (here, after) = split_letter(&word[at..]);
-        let (next, after_next) = split_letter(after);
-        let mut tails = vec![[after, b"", b""], [next, here, after_next]];
-        tails.truncate(if can_be_typo(here) { 1 + can_be_typo(next) as usize } else { 0 });
+    }
+
+    /// The names that differ from `typed` by one letter added, dropped, changed or swapped.
+    /// A digit is no letter: `page-3` does not suggest `page-2`.
+    fn one_edit_from(&self, typed: &[u8]) -> Vec<&'a [u8]> {
+        let mut found = Vec::new();
+        // `sharing` holds the names that begin with `typed[..at]`.
+        let mut sharing = 0..self.sorted.len();
+        let mut at = 0;
+        while !sharing.is_empty() {
+            for tail in self.edited_tails(sharing.clone(), typed, at) {
+                let index = self.search(sharing.clone(), |name| name[at..] < *tail);
+                if index < sharing.end && self.name(index)[at..] == *tail {
+                    found.push(self.name(index));
+                }
+            }
+            let letter = split_letter(&typed[at..]).0;
+            if letter.is_empty() {
+                break;
+            }
+            sharing.start = self.search(sharing.clone(), |name| name[at..] < *letter);
+            sharing.end = self.search(sharing.clone(), |name| name[at..].starts_with(letter));
+            at += letter.len();
+        }
+        found.sort_unstable();
+        found.dedup();
+        found.retain(|name| *name != typed);
+        found
+    }
+
+    /// `typed[at..]` with each edit of its first letter that could give one of the `sharing` names.
+    fn edited_tails(&self, sharing: Range<usize>, typed: &[u8], at: usize) -> Vec<Vec<u8>> {
+        let (first, rest) = split_letter(&typed[at..]);
+        let (second, after_second) = split_letter(rest);
+        let mut tails = Vec::new();
+        if can_be_typo(first) {
+            tails.push(rest.to_vec());
+            if can_be_typo(second) {
+                tails.push([second, first, after_second].concat());
+            }
+        }
+        // Only a letter that some name has at this place is worth inserting.
         let mut index = sharing.start;
         while index < sharing.end {
-            let letter = split_letter(&name(index)[at..]).0;
+            let letter = split_letter(&self.name(index)[at..]).0;
             if can_be_typo(letter) {
-                tails.push([letter, here, after]);
-                tails.extend(can_be_typo(here).then_some([letter, after, b""]));
+                tails.push([letter, first, rest].concat());
+                if can_be_typo(first) {
+                    tails.push([letter, rest].concat());
+                }
             }
-            index = search(index + 1..sharing.end, &|other| split_letter(&other[at..]).0 == letter);
+            index =
+                self.search(index + 1..sharing.end, |name| split_letter(&name[at..]).0 == letter);
         }
-        for tail in tails.iter().map(|parts| parts.concat()) {
-            let index = search(sharing.clone(), &|other| other[at..] < *tail);
-            found.extend(
-                (index < sharing.end).then(|| name(index)).filter(|other| other[at..] == *tail),
-            );
-        }
-        if here.is_empty() {
-            break;
-        }
-        sharing.start = search(sharing.clone(), &|other| other[at..] < *here);
-        sharing.end = search(sharing.clone(), &|other| other[at..].starts_with(here));
-        at += here.len();
+        tails
     }
-    found.sort_unstable();
-    found.dedup();
-    found.retain(|other| *other != word);
-    found
 }
 
 fn can_be_typo(letter: &[u8]) -> bool {
@@ -73,22 +144,43 @@ fn split_letter(text: &[u8]) -> (&[u8], &[u8]) {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    fn random_word(random: &mut fastrand::Rng) -> String {
+        (0..random.usize(5..8)).filter_map(|_| random.choice(['a', 'b', 'é', 'ë'])).collect()
+    }
+
     #[test]
     fn the_walk_finds_what_comparing_every_name_finds() {
         let mut random = fastrand::Rng::with_seed(5);
-        let mut word = || {
-            String::from_iter(
-                (0..random.usize(5..8)).filter_map(|_| random.choice(['a', 'b', 'é', 'ë'])),
-            )
-        };
-        let mut names: Vec<_> = (0..500).map(|_| word()).collect();
+        let mut names: Vec<_> = (0..500).map(|_| random_word(&mut random)).collect();
         names.sort_unstable();
         names.dedup();
-        for typed in (0..100).map(|_| word()) {
+        let sorted = SortedNames { sorted: &names, name_of: String::as_bytes };
+        for typed in (0..100).map(|_| random_word(&mut random)) {
             let near = names.iter().filter(|name| strsim::osa_distance(name, &typed) == 1);
-            let found =
-                super::near_spellings(&names, String::as_bytes, typed.as_bytes(), typed.len());
+            let found = sorted.one_edit_from(typed.as_bytes());
             assert_eq!(found, Vec::from_iter(near.map(String::as_bytes)), "{typed}");
+        }
+    }
+
+    #[test]
+    fn another_word_is_no_typo() {
+        for (typed, name, is_typo) in [
+            ("quik-start.md", "quick-start.md", true),
+            ("hte-end.md", "the-end.md", true),
+            ("quickstart.md", "quick-start.md", true),
+            ("contact.htlm", "contact.html", true),
+            ("contact.htm", "contact.html", true),
+            ("tcp-transport.md", "tcl-transport.md", false),
+            ("http-proxy.md", "https-proxy.md", false),
+            ("getter.md", "setter.md", false),
+            ("sync-api.md", "async-api.md", false),
+        ] {
+            let names = [name.to_owned()];
+            let found =
+                likely_typos(&names, String::as_bytes, typed.as_bytes(), typed.find('.').unwrap());
+            assert_eq!(!found.is_empty(), is_typo, "{typed}");
         }
     }
 }

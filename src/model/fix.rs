@@ -33,10 +33,3 @@ pub(crate) struct Edit {
     pub old: String,
     pub new: String,
 }
-
-/// Edits that are made together or not at all, such as those of a page and its source.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Fix {
-    pub edits: Vec<Edit>,
-    pub safety: Safety,
-}

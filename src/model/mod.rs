@@ -26,7 +26,7 @@ pub(crate) use self::finding::{
     Content, Diagnosis, Origin, Source, Written, digest, digest_of_bytes,
 };
 pub use self::finding::{Failure, Finding};
-pub(crate) use self::fix::{Edit, Fix, Safety, Suggestion};
+pub(crate) use self::fix::{Edit, Safety, Suggestion};
 pub(crate) use self::format::{Format, PAGE_EXTENSIONS, Parser, Syntax};
 pub(crate) use self::group::Group;
 pub(crate) use self::hooks::{Probe, Prober, Probes, Progress};

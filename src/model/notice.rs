@@ -182,6 +182,9 @@ pub(crate) enum Notice {
     FixNotStaged {
         file: String,
     },
+    FixesUnfinished {
+        rounds: usize,
+    },
     FixNeedsRebuild {
         generator: &'static str,
     },
@@ -202,6 +205,17 @@ pub(crate) enum Notice {
     },
     MoveLeftText {
         places: Vec<String>,
+    },
+    UnfinishedMove {
+        journal: String,
+        from: String,
+        to: String,
+    },
+    ChangedSinceMoveBegan {
+        file: String,
+    },
+    NoLongerIgnored {
+        file: String,
     },
     RedirectAdvice {
         from: String,
@@ -397,13 +411,18 @@ impl fmt::Display for Notice {
             Self::NotFixed { file, reason } => write!(out, "{file}: not fixed: {reason}"),
             Self::NotFixedInSources { links } => write!(
                 out,
-                "left {} that could be mended in the built site, \
+                "left {} that could be fixed in the built site, \
                  as the source is not certain or must not be edited",
                 count(*links, "link")
             ),
             Self::FixNotStaged { file } => {
                 write!(out, "{file} is fixed in the working tree, and needs `git add`")
             }
+            Self::FixesUnfinished { rounds } => write!(
+                out,
+                "stopped after {rounds} rounds of fixes, each of which uncovered more; \
+                 run --fix again for the rest"
+            ),
             Self::FixNeedsRebuild { generator } => write!(
                 out,
                 "{generator} draws its pages again from a bundle, \
@@ -430,6 +449,16 @@ impl fmt::Display for Notice {
                  --unsafe-fixes rewrites it with the move: {}",
                 places.join(", ")
             ),
+            Self::UnfinishedMove { journal, from, to } => write!(
+                out,
+                "{journal}: a move was interrupted; finish it first, with `--move {from} {to}`"
+            ),
+            Self::ChangedSinceMoveBegan { file } => {
+                write!(out, "{file} changed since the move began, so it is left as it is")
+            }
+            Self::NoLongerIgnored { file } => {
+                write!(out, "git ignored what was moved, and does not ignore {file}")
+            }
             Self::RedirectAdvice { from, advice } => {
                 write!(out, "for links from other sites to {from}, {advice}")
             }

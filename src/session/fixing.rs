@@ -1,10 +1,8 @@
 //! A single check, with its fixes counted, planned or written.
 
-use std::collections::BTreeMap;
-
-use super::{PlannedEdits, Session, SessionOutcome};
+use super::{Session, SessionOutcome};
 use crate::check::Check;
-use crate::edit::{self, Mending, Policy};
+use crate::edit::{self, EditLock, FixPlan, FixPolicy};
 use crate::model::{Notice, Progress, paths};
 use crate::{Error, Finding, Report};
 
@@ -27,6 +25,7 @@ impl Session<'_> {
         mode: EditMode,
         progress: &dyn Progress,
     ) -> Result<SessionOutcome<'_>, Error> {
+        let lock = self.lock_if_writing(mode)?;
         let mut check = Check::new(&self.setup, progress)?;
         let mut report = self.traced_report(&check);
         let needs_fixes = match mode {
@@ -39,40 +38,44 @@ impl Session<'_> {
             return Ok(SessionOutcome { report, fixed: None, planned: None, _check: check });
         }
 
-        let policy = Policy {
+        let policy = FixPolicy {
             safety: self.settings.safety,
             sources: &self.settings.sources,
             traced: &|check| self.traced_report(check),
         };
-        let fixes = edit::mend(&mut check, &policy)?;
+        let fixes = edit::plan_fixes(&mut check, &policy)?;
         let mut fixed = None;
-        if mode == EditMode::Write {
-            fixed = Some(self.write_fixes(&fixes, &mut check, &mut report, progress)?);
+        if let Some(lock) = &lock {
+            fixed = Some(self.write_fixes(&fixes, lock, &mut check, &mut report, progress)?);
         }
         if mode != EditMode::Count {
             report.notices.extend_from_slice(&fixes.notices);
         }
         self.finish_report(&check, &mut report)?;
         report.mendable = fixes.count_in(&report);
-        let planned = (mode == EditMode::Plan)
-            .then(|| PlannedEdits { draft: fixes.draft, moves: BTreeMap::new() });
+        let planned = (mode == EditMode::Plan).then_some(fixes.edits);
         Ok(SessionOutcome { report, fixed, planned, _check: check })
+    }
+
+    pub(super) fn lock_if_writing(&self, mode: EditMode) -> Result<Option<EditLock>, Error> {
+        (mode == EditMode::Write).then(|| EditLock::acquire(&self.settings.options)).transpose()
     }
 
     /// Writes the files, brings the report up to date, and returns the findings that are fixed.
     fn write_fixes(
         &self,
-        fixes: &Mending,
+        fixes: &FixPlan,
+        lock: &EditLock,
         check: &mut Check<'_>,
         report: &mut Report,
         progress: &dyn Progress,
     ) -> Result<Vec<Finding>, Error> {
-        let (fixed, failures) = fixes.write(check)?;
+        let (fixed, failures) = fixes.write(check, lock)?;
         if self.settings.options.staged {
             // The report is about git's index, which stays as it was until the files are added.
             if failures.is_empty() {
                 let current = paths::current_folder();
-                let files = fixes.draft.paths().map(|path| paths::relative(path, &current));
+                let files = fixes.edits.edited_files().map(|path| paths::relative(path, &current));
                 report.notices.extend(files.map(|file| Notice::FixNotStaged { file }));
             }
         } else if !fixed.is_empty() {

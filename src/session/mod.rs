@@ -8,7 +8,6 @@ mod live;
 mod moving;
 mod subject;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,7 +18,7 @@ pub(crate) use self::live::{FindingChanges, LiveCheck};
 pub(crate) use self::subject::{RootOrigin, Subject};
 use crate::check::rendered::Browsing;
 use crate::check::{Check, Setup};
-use crate::edit::{Changes, Draft};
+use crate::edit::{self, EditPlan};
 use crate::model::{Notice, Prober, Safety};
 use crate::site::Disk;
 use crate::{Error, Finding, Options, Report, sources};
@@ -76,22 +75,9 @@ pub(crate) struct SessionOutcome<'a> {
     /// The findings that were fixed, if fixes were written.
     pub fixed: Option<Vec<Finding>>,
     /// The edits, if they were only planned.
-    pub planned: Option<PlannedEdits>,
+    pub planned: Option<EditPlan>,
     /// Held so that the caller decides when it is freed, which takes a while for a large site.
     _check: Check<'a>,
-}
-
-/// Edits that were tried on the overlay and not written.
-pub(crate) struct PlannedEdits {
-    draft: Draft,
-    /// The new path of each file that moves.
-    moves: BTreeMap<PathBuf, PathBuf>,
-}
-
-impl PlannedEdits {
-    pub(crate) fn changes(&self) -> Changes<'_> {
-        Changes { draft: &self.draft, moves: &self.moves }
-    }
 }
 
 impl<'a> Session<'a> {
@@ -120,6 +106,9 @@ impl<'a> Session<'a> {
 
     /// Adds the session's own notices, and takes out the findings that the baseline accepts.
     fn finish_report(&self, check: &Check<'_>, report: &mut Report) -> Result<(), Error> {
+        report
+            .notices
+            .splice(..0, edit::moving::notice_if_unfinished(check.deployment.site().root()));
         report.notices.extend_from_slice(&self.settings.notices);
         report.notices.extend_from_slice(&self.notices);
         if let Some(prober) = self.setup.prober {

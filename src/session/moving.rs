@@ -1,7 +1,7 @@
 //! `--move`, planned or written, and the report of the site as the move leaves it.
 
 use super::baseline::remove_accepted_findings;
-use super::{EditMode, PlannedEdits, Session, SessionOutcome};
+use super::{EditMode, Session, SessionOutcome};
 use crate::check::Check;
 use crate::edit::moving::{self, Move};
 use crate::model::{Notice, Progress, paths};
@@ -19,11 +19,17 @@ impl Session<'_> {
         let current = paths::current_folder();
         let from = paths::relative(&request.from, &current);
         let to = paths::relative(&request.to, &current);
-        if mode == EditMode::Write && moving::finish_interrupted(&root, request)? {
+        let lock = self.lock_if_writing(mode)?;
+        // Another move may have rewritten the baseline while this one waited for the lock.
+        self.read_baseline()?;
+        if let Some(lock) = &lock
+            && let Some(notices) = moving::finish_interrupted(&root, &self.setup, request, lock)?
+        {
             // The move may have rewritten the baseline.
             self.read_baseline()?;
             let mut outcome = self.check(EditMode::Skip, progress)?;
             outcome.report.notices.insert(0, Notice::InterruptedMoveFinished { from, to });
+            outcome.report.notices.extend(notices);
             return Ok(outcome);
         }
 
@@ -31,13 +37,15 @@ impl Session<'_> {
         let mut moved = moving::plan(before, request, self.settings.safety)?;
         let mut report = moved.report()?;
         remove_accepted_findings(&mut report);
-        let planned = if mode == EditMode::Write {
-            moved.write()?;
-            let files = moved.draft.paths().count();
-            report.notices.insert(0, Notice::Moved { from, to, links: moved.links, files });
+        let planned = if let Some(lock) = &lock {
+            moved.write(lock)?;
+            let files = moved.edits.edited_files().count();
+            report
+                .notices
+                .insert(0, Notice::Moved { from, to, links: moved.rewritten_links, files });
             None
         } else {
-            Some(PlannedEdits { draft: moved.draft, moves: moved.files })
+            Some(moved.edits)
         };
         Ok(SessionOutcome { report, fixed: None, planned, _check: moved.check })
     }

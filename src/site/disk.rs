@@ -95,6 +95,13 @@ fn list(folder: &Path, depth: usize, without: &DiskWithout, room: &AtomicUsize) 
     runs
 }
 
+/// Whether the folder lists this very name. A disk that folds case would also open other spellings.
+pub(crate) fn exists_as_spelled(path: &Path) -> bool {
+    let Some((folder, name)) = path.parent().zip(path.file_name()) else { return false };
+    path.symlink_metadata().is_ok()
+        && folder.read_dir().is_ok_and(|entries| entries.flatten().any(|it| it.file_name() == name))
+}
+
 /// `None` for a FIFO or a device, since opening one could block for ever.
 fn kind_of(entry: &walkdir::DirEntry) -> Option<Kind> {
     match entry.file_type() {

@@ -28,12 +28,13 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
-pub(crate) use self::disk::Disk;
+pub(crate) use self::disk::{Disk, exists_as_spelled};
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
+pub(crate) use self::git::ignores::{IgnoreRule, matching_ignore_rules, tracked_files};
 pub(crate) use self::git::{is_tracked, record_rename, staged, staged_removals, unignored};
 pub(crate) use self::ignore_rules::IgnoreRules;
-pub(crate) use self::overlay::{Overlay, Patch, patched};
+pub(crate) use self::overlay::{Overlay, Patch, patched, relocated};
 pub(crate) use self::project_files::{ProjectFiles, ProjectFolder};
 pub(crate) use self::reader::Buffer;
 #[cfg(any(test, fuzzing))]

@@ -10,6 +10,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use foldhash::HashMap;
 
 use super::Buffer;
+use super::atomic::CHANGED_SINCE_READ;
 use super::snapshot::{Node, Snapshot};
 use super::storage::{Kind, Step, Storage, Visitor};
 
@@ -18,7 +19,8 @@ pub(crate) type Patch = Vec<(Range<usize>, Vec<u8>)>;
 
 /// `None` if a span lies outside `bytes`.
 pub(crate) fn patched(bytes: &[u8], patch: &Patch) -> Option<Vec<u8>> {
-    let (mut changed, mut kept) = (Vec::with_capacity(bytes.len()), 0);
+    let mut changed = Vec::with_capacity(bytes.len());
+    let mut kept = 0;
     for (span, new) in patch {
         changed.extend_from_slice(bytes.get(kept..span.start)?);
         changed.extend_from_slice(new);
@@ -78,6 +80,11 @@ impl Overlay {
         })
     }
 
+    /// Takes all of the file's patches back.
+    pub(crate) fn clear(&self, path: &Path) {
+        self.patches.write().unwrap_or_else(PoisonError::into_inner).remove(path);
+    }
+
     pub(crate) fn last_patch(&self, path: &Path) -> Patch {
         let patches = self.patches.read().unwrap_or_else(PoisonError::into_inner);
         patches.get(path).and_then(|patches| patches.last().cloned()).unwrap_or_default()
@@ -86,14 +93,8 @@ impl Overlay {
     /// Changes `bytes`, which are the file's in the base, as its patches say.
     pub(crate) fn apply(&self, path: &Path, bytes: &mut Vec<u8>) -> io::Result<()> {
         let patches = self.patches.read().unwrap_or_else(PoisonError::into_inner);
-        for patch in Some(&patches)
-            .filter(|all| !all.is_empty())
-            .and_then(|all| all.get(path))
-            .into_iter()
-            .flatten()
-        {
-            *bytes = patched(bytes, patch)
-                .ok_or_else(|| io::Error::other("it changed since it was read"))?;
+        for patch in patches.get(path).into_iter().flatten() {
+            *bytes = patched(bytes, patch).ok_or_else(|| io::Error::other(CHANGED_SINCE_READ))?;
         }
         Ok(())
     }

@@ -1,141 +1,234 @@
 //! Writes a move. A journal is written first, so that a run that is killed can be finished.
+//!
+//! The files are edited where they are, and the rename is the last step.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Move;
+use super::{Move, refusal};
 use crate::Error;
-use crate::edit::Draft;
-use crate::model::{digest_of_bytes, paths};
-use crate::site::{self, Disk, Patch, Storage, atomic, patched};
+use crate::check::Setup;
+use crate::edit::guard::WritableArea;
+use crate::edit::lock::EditLock;
+use crate::edit::plan::{EditPlan, FileVersions};
+use crate::model::{Notice, digest_of_bytes, interrupt, paths};
+use crate::site::boundary::ProjectBoundary;
+use crate::site::{self, Disk, Kind, Patch, Storage, atomic, patched};
 
-const FILE_NAME: &str = ".linkproof-move.json";
+const NAME_IN_GIT_FOLDER: &str = "linkproof-move.json";
+const NAME_IN_SITE: &str = ".linkproof-move.json";
 
+/// A stored format: `fixtures/released/journal-1.json` must always open.
 #[derive(Serialize, Deserialize)]
 struct Journal {
     request: Move,
-    files: Vec<Step>,
+    files: Vec<JournalEntry>,
 }
 
-/// One file to rewrite, where it is before the move.
+/// One file to rewrite, at the path that it has before the move.
 #[derive(Serialize, Deserialize)]
-struct Step {
+struct JournalEntry {
     path: PathBuf,
-    /// The digests of its bytes.
+    /// The digests of the file's bytes without and with the patch.
     before: u64,
     after: u64,
     patch: Patch,
 }
 
-pub(super) fn carry_out(root: &Path, request: &Move, draft: &Draft) -> Result<(), Error> {
-    let paths: Vec<_> = draft.paths().collect();
-    let read = |&path: &&Path| {
-        draft
-            .before_and_after(path)
-            .map_err(|error| Error::in_file(path, format_args!("{error}; nothing is moved")))
-    };
-    let contents = paths.par_iter().map(read).collect::<Result<Vec<_>, _>>()?;
-    let files = paths.iter().zip(&contents).map(|(&path, [before, after])| Step {
-        path: path.to_owned(),
-        before: digest_of_bytes(before),
-        after: digest_of_bytes(after),
-        patch: draft.overlay.last_patch(path),
-    });
-    let (journal, journal_path) =
-        (Journal { request: request.clone(), files: files.collect() }, root.join(FILE_NAME));
-    let saved = serde_json::to_vec(&journal)
-        .map_err(io::Error::other)
-        .and_then(|bytes| atomic::write(&journal_path, &bytes));
-    saved.map_err(|error| {
-        Error::in_file(&journal_path, format_args!("{error}; nothing is moved"))
-    })?;
+/// Where a new journal is kept: in `.git` if there is one, since nothing there is published.
+fn journal_path(root: &Path) -> PathBuf {
+    atomic::git_folder(root).map_or(root.join(NAME_IN_SITE), |git| git.join(NAME_IN_GIT_FOLDER))
+}
 
-    let write_all = |side: usize, only: &(dyn Fn(usize) -> bool + Sync)| -> Vec<_> {
-        let jobs = paths.par_iter().zip(&contents).enumerate().filter(|(number, _)| only(*number));
-        jobs.filter_map(|(number, (path, sides))| {
-            Some((number, Error::in_file(path, atomic::write(path, &sides[side]).err()?)))
-        })
-        .collect()
-    };
-    let failed = write_all(1, &|_| true);
-    let Some(cause) =
-        failed.first().map(|(_, error)| error.clone()).or_else(|| rename(request).err())
-    else {
+fn find_journal(root: &Path) -> Option<PathBuf> {
+    [root.join(NAME_IN_SITE), journal_path(root)].into_iter().find(|path| path.is_file())
+}
+
+fn remove_journal(path: &Path) -> Result<(), Error> {
+    std::fs::remove_file(path).map_err(|error| Error::in_file(path, error))
+}
+
+/// The bytes of a regular file. A journal could name a pipe, which would block for ever.
+fn read_regular(path: &Path) -> Option<Vec<u8>> {
+    let (real, Kind::File) = Disk.follow(path)? else { return None };
+    let mut bytes = Vec::new();
+    Disk.read(&real, &mut bytes).ok()?;
+    Some(bytes)
+}
+
+impl Journal {
+    fn read(path: &Path) -> Result<Self, Error> {
+        // The parser's message could quote the file, which may be a link to someone's secrets.
+        let bytes = if path.is_symlink() { None } else { read_regular(path) };
+        bytes
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .ok_or_else(|| Error::in_file(path, "this is no journal of a move; delete it"))
+    }
+
+    /// True if some links are rewritten and the rename is not done. False if the run was killed
+    /// before its first step or after its last, or if the user has restored the files since.
+    fn is_half_done(&self) -> bool {
+        site::exists_as_spelled(&self.request.from)
+            && self.files.iter().any(|entry| {
+                read_regular(&entry.path).is_some_and(|it| digest_of_bytes(&it) == entry.after)
+            })
+    }
+
+    fn notice(&self, path: &Path) -> Notice {
+        let current = paths::current_folder();
+        Notice::UnfinishedMove {
+            journal: paths::relative(path, &current),
+            from: paths::relative(&self.request.from, &current),
+            to: paths::relative(&self.request.to, &current),
+        }
+    }
+
+    /// A journal may have come with a stranger's checkout, so it can name any file.
+    fn check_places(&self, root: &Path, setup: &Setup<'_>) -> Result<(), Error> {
+        self.request.check_places(root, setup.options)?;
+        let area = WritableArea::new(root, setup.options, &[]);
+        let baseline = setup.filter.baseline.as_ref().map(|baseline| &baseline.path);
+        let boundary = ProjectBoundary::of(setup.options);
+        for JournalEntry { path, .. } in &self.files {
+            let is_baseline = baseline
+                .is_some_and(|it| paths::absolute(it) == *path && boundary.check_links(it).is_ok());
+            if !is_baseline {
+                area.check(path).map_err(|reason| {
+                    refusal(path, format_args!("the journal of a move names it, but {reason}"))
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl JournalEntry {
+    /// Makes the edit unless it is made. False if the file has changed in another way, and is left.
+    fn finish(&self) -> Result<bool, Error> {
+        let Some(before) = read_regular(&self.path) else { return Ok(false) };
+        let digest = digest_of_bytes(&before);
+        match patched(&before, &self.patch) {
+            Some(after) if digest == self.before => {
+                let written = FileVersions { before, after }.write(&self.path);
+                written.map(|()| true).map_err(|error| Error::in_file(&self.path, error))
+            }
+            _ => Ok(digest == self.after),
+        }
+    }
+}
+
+/// For any check of the site in `root`: a move that was cut off explains its broken links.
+pub(crate) fn notice_if_unfinished(root: &Path) -> Option<Notice> {
+    let path = find_journal(root)?;
+    let journal = Journal::read(&path).ok()?;
+    // Even a journal with nothing left to do must not be published with the site.
+    (path.ends_with(NAME_IN_SITE) || journal.is_half_done()).then(|| journal.notice(&path))
+}
+
+/// Other edits would keep the journal's patches from fitting.
+pub(crate) fn refuse_if_unfinished(root: &Path) -> Result<(), Error> {
+    let Some(path) = find_journal(root) else { return Ok(()) };
+    match Journal::read(&path) {
+        Ok(journal) if journal.is_half_done() => Err(Error::new(journal.notice(&path).to_string())),
+        _ => Ok(()),
+    }
+}
+
+/// Finishes the move if an earlier run began it, and then returns what the user must be told.
+pub(crate) fn finish_interrupted(
+    root: &Path,
+    setup: &Setup<'_>,
+    request: &Move,
+    _lock: &EditLock,
+) -> Result<Option<Vec<Notice>>, Error> {
+    let Some(path) = find_journal(root) else { return Ok(None) };
+    let journal = Journal::read(&path)?;
+    let is_same_move = journal.request == *request;
+    let is_renamed =
+        !site::exists_as_spelled(&request.from) && site::exists_as_spelled(&request.to);
+    if !(journal.is_half_done() || is_same_move && is_renamed) {
+        remove_journal(&path)?;
+        return Ok(None);
+    }
+    if !is_same_move {
+        return Err(Error::new(journal.notice(&path).to_string()));
+    }
+    journal.check_places(root, setup)?;
+    let _finish_before_ctrl_c = interrupt::guard();
+    let mut notices = Vec::new();
+    if !is_renamed {
+        for entry in &journal.files {
+            if !entry.finish()? {
+                let file = paths::relative(&entry.path, &paths::current_folder());
+                notices.push(Notice::ChangedSinceMoveBegan { file });
+            }
+        }
+        request.rename()?;
+    }
+    conclude(request, &path)?;
+    Ok(Some(notices))
+}
+
+pub(super) fn carry_out(root: &Path, request: &Move, plan: &EditPlan) -> Result<(), Error> {
+    let paths: Vec<_> = plan.edited_files().collect();
+    let files = paths
+        .into_par_iter()
+        .map(|path| Ok((path, plan.versions(path).map_err(|error| refusal(path, error))?)))
+        .collect::<Result<Vec<_>, Error>>()?;
+    let _finish_before_ctrl_c = interrupt::guard();
+    let journal_path = journal_path(root);
+    write_journal(&journal_path, request, plan, &files)?;
+
+    let outcomes: Vec<_> = files
+        .par_iter()
+        .map(|(path, versions)| versions.write(path).map_err(|error| Error::in_file(path, error)))
+        .collect();
+    let first_error = outcomes.iter().find_map(|outcome| outcome.clone().err());
+    let Some(cause) = first_error.or_else(|| request.rename().err()) else {
         return conclude(request, &journal_path);
     };
-    let untouched: foldhash::HashSet<_> = failed.iter().map(|(number, _)| *number).collect();
-    match write_all(0, &|number| !untouched.contains(&number)).first() {
-        Some((_, second)) => Err(Error::new(format!(
+
+    let written = files.par_iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
+    let not_restored: Vec<_> = written
+        .filter_map(|((path, versions), _)| {
+            Some(Error::in_file(path, versions.restore(path).err()?))
+        })
+        .collect();
+    if let Some(second) = not_restored.first() {
+        return Err(Error::new(format!(
             "{cause}; and {second}; run the same command again to finish the move"
-        ))),
-        None => {
-            std::fs::remove_file(&journal_path)
-                .map_err(|error| Error::in_file(&journal_path, error))?;
-            Err(Error::new(format!("{cause}; all files are put back, and nothing is moved")))
-        }
+        )));
     }
+    remove_journal(&journal_path)?;
+    Err(Error::new(format!("{cause}; all files are put back, and nothing is moved")))
 }
 
-/// Finishes the move if an earlier run began it. Returns whether one did.
-pub(crate) fn finish_interrupted(root: &Path, request: &Move) -> Result<bool, Error> {
-    let (path, mut bytes) = (root.join(FILE_NAME), Vec::new());
-    if Disk.read(&path, &mut bytes).is_err() {
-        return Ok(false);
+fn write_journal(
+    path: &Path,
+    request: &Move,
+    plan: &EditPlan,
+    files: &[(&Path, FileVersions)],
+) -> Result<(), Error> {
+    // A write would follow the link, wherever it leads.
+    if path.is_symlink() {
+        return Err(refusal(path, "this is a symbolic link, where the move keeps its journal"));
     }
-    let journal: Journal =
-        serde_json::from_slice(&bytes).map_err(|error| Error::in_file(&path, error))?;
-    if journal.request != *request {
-        let [from, to] = [&journal.request.from, &journal.request.to]
-            .map(|path| paths::relative(path, &paths::current_folder()));
-        return Err(Error::in_file(
-            &path,
-            format_args!("a move was interrupted; finish it first, with `--move {from} {to}`"),
-        ));
-    }
-    // The rename is the last step.
-    if request.from.symlink_metadata().is_ok() {
-        for Step { path, before, after, patch } in &journal.files {
-            let mut finish = || {
-                Disk.read(path, &mut bytes)?;
-                match (digest_of_bytes(&bytes), patched(&bytes, patch)) {
-                    (digest, _) if digest == *after => Ok(()),
-                    (digest, Some(changed)) if digest == *before => atomic::write(path, &changed),
-                    _ => Err(io::Error::other(format!(
-                        "it changed since the move began; delete {FILE_NAME}, and mend the rest with --fix"
-                    ))),
-                }
-            };
-            finish().map_err(|error| Error::in_file(path, error))?;
-        }
-        rename(request)?;
-    }
-    conclude(request, &path).map(|()| true)
+    let entries = files.iter().map(|(path, versions)| JournalEntry {
+        path: path.to_path_buf(),
+        before: digest_of_bytes(&versions.before),
+        after: digest_of_bytes(&versions.after),
+        patch: plan.overlay.last_patch(path),
+    });
+    let journal = Journal { request: request.clone(), files: entries.collect() };
+    let bytes = serde_json::to_vec(&journal).map_err(|error| refusal(path, error))?;
+    atomic::write(path, &bytes).map_err(|error| refusal(path, error))
 }
 
-fn rename(request: &Move) -> Result<(), Error> {
-    let Move { from, to } = request;
-    let new_folders: Vec<_> =
-        to.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
-    let renamed = match to.symlink_metadata() {
-        Ok(_) if !request.changes_only_spelling() => Err(io::ErrorKind::AlreadyExists.into()),
-        _ => new_folders
-            .first()
-            .map_or(Ok(()), std::fs::create_dir_all)
-            .and_then(|()| std::fs::rename(from, to)),
-    };
-    renamed.map_err(|error| {
-        // An empty folder that stays behind does no harm.
-        new_folders.into_iter().for_each(|folder| drop(std::fs::remove_dir(folder)));
-        Error::in_file(to, error)
-    })
-}
-
-fn conclude(request: &Move, journal: &Path) -> Result<(), Error> {
+fn conclude(request: &Move, journal_path: &Path) -> Result<(), Error> {
     if request.changes_only_spelling() {
         site::record_rename(&request.from, &request.to)?;
     }
-    std::fs::remove_file(journal).map_err(|error| Error::in_file(journal, error))
+    remove_journal(journal_path)
 }

@@ -1,87 +1,13 @@
-//! What moves, and what each file of the old site is in the new one.
+//! What each file and path of the site becomes in a move.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use crate::Error;
-use crate::generator;
-use crate::model::paths;
-use crate::project::Deployment;
-use crate::site::{Entry, FileId, fold};
+use foldhash::HashMap;
 
-/// Both paths are absolute.
-#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Move {
-    pub from: PathBuf,
-    pub to: PathBuf,
-}
-
-impl Move {
-    /// As with `mv`, a file that is moved to `folder/` keeps its name.
-    pub(crate) fn new(from: &Path, to: &Path) -> Self {
-        let is_into_folder =
-            to.to_string_lossy().ends_with(['/', MAIN_SEPARATOR]) && !from.is_dir();
-        let name = from.file_name().filter(|_| is_into_folder);
-        Self {
-            from: paths::absolute(from),
-            to: paths::absolute(&to.join(name.unwrap_or_default())),
-        }
-    }
-
-    pub(super) fn changes_only_spelling(&self) -> bool {
-        let [from, to] =
-            [&self.from, &self.to].map(|path| fold(path.as_os_str().as_encoded_bytes()));
-        from == to
-    }
-
-    pub(super) fn validate(&self, deployment: &Deployment) -> Result<(), Error> {
-        let site = deployment.site();
-        let refuse = |path: &Path, cause: &str| {
-            Err(Error::in_file(path, format_args!("{cause}; nothing is moved")))
-        };
-        if let Some((generator, config)) =
-            generator::built_by(site.root()).filter(|_| !deployment.is_markdown_only)
-        {
-            let config = paths::relative(&config, &paths::current_folder());
-            let cause = format!(
-                "{generator} builds this folder ({config}), and would undo the move; move the source instead, as with `linkproof --markdown --move`"
-            );
-            return refuse(site.root(), &cause);
-        }
-        let in_site = |path: &Path| {
-            site.site_path_of(path).filter(|path| {
-                !path.is_empty() && !crate::site::segments(path).any(|name| name == b".git")
-            })
-        };
-        let (Some(from), Some(to)) = (in_site(&self.from), in_site(&self.to)) else {
-            return refuse(
-                if in_site(&self.from).is_none() { &self.from } else { &self.to },
-                "this is not inside the site",
-            );
-        };
-        // On a disk that folds case, the new spelling of a name seems to exist.
-        let is_taken = site.find(&to).is_some()
-            || self.to.symlink_metadata().is_ok() && !self.changes_only_spelling();
-        let is_linked = |file| {
-            site.is_behind_symlink(file)
-                && (site.real_path(file).starts_with(&self.from)
-                    || site.root().join(site.label(file)).starts_with(&self.from))
-        };
-        match site.find(&from) {
-            None | Some(Entry::Opaque) => refuse(&self.from, "the site has no such file or folder"),
-            _ if is_taken => refuse(&self.to, "this exists already"),
-            _ if self.to.starts_with(&self.from) => {
-                refuse(&self.to, "this lies inside what is to be moved")
-            }
-            _ if self.to.ancestors().skip(1).any(Path::is_file) => {
-                refuse(&self.to, "a file stands where this needs a folder")
-            }
-            _ if site.files().any(is_linked) => {
-                refuse(&self.from, "a symbolic link leads to it or from it, and would break")
-            }
-            _ => Ok(()),
-        }
-    }
-}
+use super::Move;
+use crate::project::{Deployment, History};
+use crate::site::{FileId, Folder};
 
 pub(super) struct Relocation<'a> {
     pub old: &'a Deployment,
@@ -107,8 +33,9 @@ impl<'a> Relocation<'a> {
     }
 
     /// The file's number in the new deployment.
-    pub(super) fn file(&self, file: FileId) -> Option<FileId> {
-        let (old, new) = (self.old.site(), self.new.site());
+    pub(super) fn new_file(&self, file: FileId) -> Option<FileId> {
+        let old = self.old.site();
+        let new = self.new.site();
         if let Some(in_mounts) = file.index().checked_sub(old.file_count()) {
             return Some(FileId::from_index(new.file_count() + in_mounts));
         }
@@ -116,29 +43,46 @@ impl<'a> Relocation<'a> {
         new.find(&self.moved_path(&path).unwrap_or(path))?.file()
     }
 
+    /// The file that moves, unless a folder does.
+    pub(super) fn single_file(&self) -> Option<FileId> {
+        self.old.site().find(&self.from)?.file()
+    }
+
+    fn moved_folders(&self) -> impl Iterator<Item = &Folder> {
+        self.old.site().folders().iter().filter(|folder| self.moved_path(&folder.path).is_some())
+    }
+
     /// Each file that moves, with its number in the new deployment.
     pub(super) fn moved_files(&self) -> impl Iterator<Item = (FileId, FileId)> {
-        let site = self.old.site();
-        let single = site.find(&self.from).and_then(Entry::file);
-        let folders =
-            site.folders().iter().filter(|folder| self.moved_path(&folder.path).is_some());
-        single
-            .into_iter()
-            .chain(folders.flat_map(|folder| folder.files()))
-            .filter_map(|file| Some((file, self.file(file)?)))
+        let files =
+            self.single_file().into_iter().chain(self.moved_folders().flat_map(Folder::files));
+        files.filter_map(|file| Some((file, self.new_file(file)?)))
     }
 
     /// Whether links can lead to a moved folder itself, as they can where the host lists it.
     pub(super) fn moves_a_listing(&self) -> bool {
-        let mut folders = self
-            .old
-            .site()
-            .folders()
-            .iter()
-            .filter(|folder| self.moved_path(&folder.path).is_some());
-        folders.any(|folder| {
+        self.moved_folders().any(|folder| {
             let answer = self.old.own.request(&folder.path, "").answer;
             answer.works() && answer.file().is_none()
         })
+    }
+
+    /// Each moved file's new path on disk, by its old one.
+    pub(super) fn new_disk_paths(&self) -> BTreeMap<PathBuf, PathBuf> {
+        self.moved_files()
+            .map(|(old, new)| (self.old.site().real_path(old), self.new.site().real_path(new)))
+            .collect()
+    }
+
+    /// Each moved file's old label, by its new one.
+    pub(super) fn old_labels(&self) -> HashMap<String, String> {
+        self.moved_files().map(|(old, new)| (self.new.label(new), self.old.label(old))).collect()
+    }
+
+    pub(super) fn history(&self) -> History {
+        History::new(
+            self.moved_files()
+                .map(|(old, new)| (self.old.site().path(old), Some(self.new.site().path(new)))),
+        )
     }
 }

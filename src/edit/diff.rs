@@ -1,59 +1,43 @@
 //! A unified diff of bytes, which `git apply` takes in any encoding.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use similar::udiff::UnifiedHunkHeader;
 use similar::{Algorithm, ChangeTag};
 
-use super::Draft;
+use super::plan::{EditPlan, FileVersions};
 
 const CONTEXT_LINES: usize = 3;
 
-/// Changes that are not written.
-pub(crate) struct Changes<'a> {
-    pub draft: &'a Draft,
-    /// The files that move, each with its new path.
-    pub moves: &'a BTreeMap<PathBuf, PathBuf>,
-}
-
-impl Changes<'_> {
-    /// Each file before and after.
-    pub(crate) fn paths(&self) -> BTreeMap<&Path, &Path> {
-        let moves = self.moves.iter().map(|(from, to)| (from.as_path(), to.as_path()));
-        self.draft.paths().map(|path| (path, path)).chain(moves).collect()
-    }
-}
-
 /// Names the files relative to `folder`.
-pub(crate) fn write_patch(
-    out: &mut dyn Write,
-    changes: &Changes<'_>,
-    folder: &Path,
-) -> io::Result<()> {
-    for (path, new_path) in changes.paths() {
-        let [old, new] = [path, new_path].map(|path| path.strip_prefix(folder).unwrap_or(path));
+pub(crate) fn write_diff(out: &mut dyn Write, plan: &EditPlan, folder: &Path) -> io::Result<()> {
+    for (path, new_path) in plan.paths() {
+        let old = path.strip_prefix(folder).unwrap_or(path);
+        let new = new_path.strip_prefix(folder).unwrap_or(new_path);
         // Only git's own headers can say that a file is renamed, and then every file needs one.
-        if !changes.moves.is_empty() {
+        if !plan.new_paths.is_empty() {
             writeln!(out, "diff --git {} {}", quoted("a/", old), quoted("b/", new))?;
         }
         if old != new {
             writeln!(out, "rename from {}\nrename to {}", quoted("", old), quoted("", new))?;
         }
-        if changes.draft.files.contains_key(path) {
+        if plan.edits(path) {
             writeln!(out, "--- {}\n+++ {}", quoted("a/", old), quoted("b/", new))?;
-            write_hunks(out, &changes.draft.before_and_after(path)?)?;
+            write_hunks(out, &plan.versions(path)?)?;
         }
     }
     Ok(())
 }
 
-fn write_hunks(out: &mut dyn Write, before_and_after: &[Vec<u8>; 2]) -> io::Result<()> {
-    // git ends a line at LF alone, in UTF-16 too.
-    let [old, new] = before_and_after
-        .each_ref()
-        .map(|bytes| Vec::from_iter(bytes.split_inclusive(|&byte| byte == b'\n')));
+/// git ends a line at LF alone, in UTF-16 too.
+fn lines(bytes: &[u8]) -> Vec<&[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+fn write_hunks(out: &mut dyn Write, file: &FileVersions) -> io::Result<()> {
+    let old = lines(&file.before);
+    let new = lines(&file.after);
     let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
     for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
         writeln!(out, "{}", UnifiedHunkHeader::new(&hunk))?;

@@ -1,0 +1,94 @@
+//! The changes of a fix or a move. They lie on the overlay until they are written.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::model::digest_of_bytes;
+use crate::site::{Disk, Overlay, Patch, Storage, atomic};
+
+/// The files that change, and the files that move. A file goes by its path before the move.
+pub(crate) struct EditPlan {
+    /// The site as the plan would leave it.
+    pub(super) overlay: Overlay,
+    /// For each edited file, the digest of the bytes that it had on disk when it was read.
+    digests: BTreeMap<PathBuf, u64>,
+    /// The new path of each file that moves.
+    pub(super) new_paths: BTreeMap<PathBuf, PathBuf>,
+}
+
+/// A change to one file that the guard has allowed.
+pub(super) struct FilePatch {
+    pub patch: Patch,
+    /// The digest of the bytes that the patch applies to.
+    pub digest: u64,
+}
+
+/// A file's bytes without and with the plan's edits.
+pub(super) struct FileVersions {
+    pub before: Vec<u8>,
+    pub after: Vec<u8>,
+}
+
+impl EditPlan {
+    pub(super) fn new(overlay: Overlay) -> Self {
+        Self { overlay, digests: BTreeMap::new(), new_paths: BTreeMap::new() }
+    }
+
+    pub(super) fn add(&mut self, path: &Path, change: FilePatch) {
+        self.digests.entry(path.to_owned()).or_insert(change.digest);
+        self.overlay.push(path, change.patch);
+    }
+
+    /// Takes back the last [`Self::add`] to the file.
+    pub(super) fn undo(&mut self, path: &Path) {
+        if self.overlay.pop(path) == 0 {
+            self.digests.remove(path);
+        }
+    }
+
+    pub(crate) fn edited_files(&self) -> impl Iterator<Item = &Path> {
+        self.digests.keys().map(PathBuf::as_path)
+    }
+
+    pub(super) fn edits(&self, path: &Path) -> bool {
+        self.digests.contains_key(path)
+    }
+
+    /// The old and the new path of each file that is edited or moved.
+    pub(crate) fn paths(&self) -> BTreeMap<&Path, &Path> {
+        let moved = self.new_paths.iter().map(|(old, new)| (old.as_path(), new.as_path()));
+        self.edited_files().map(|path| (path, path)).chain(moved).collect()
+    }
+
+    /// Fails if the file on disk is no longer the one that the plan was made for.
+    pub(super) fn versions(&self, path: &Path) -> io::Result<FileVersions> {
+        let mut before = Vec::new();
+        Disk.read(path, &mut before)?;
+        if Some(&digest_of_bytes(&before)) != self.digests.get(path) {
+            return Err(io::Error::other(atomic::CHANGED_SINCE_READ));
+        }
+        let mut after = before.clone();
+        self.overlay.apply(path, &mut after)?;
+        Ok(FileVersions { before, after })
+    }
+
+    /// Writes one file. Whether or not that works, the overlay then shows what the storage has.
+    pub(super) fn write(&self, path: &Path) -> io::Result<()> {
+        let written = self.versions(path).and_then(|versions| versions.write(path));
+        self.overlay.clear(path);
+        written
+    }
+}
+
+impl FileVersions {
+    /// Writes the edited bytes, unless someone has saved the file meanwhile.
+    pub(super) fn write(&self, path: &Path) -> io::Result<()> {
+        atomic::replace(path, &self.before, &self.after)
+    }
+
+    /// Takes [`Self::write`] back, unless someone has saved the file meanwhile.
+    pub(super) fn restore(&self, path: &Path) -> io::Result<()> {
+        atomic::replace(path, &self.after, &self.before)
+    }
+}
