@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, ValueEnum, ValueHint};
 
-use super::values::{self, Level, RuleName};
+use super::values::{self, RuleLevel, RuleName};
 use crate::extract::Parser;
 use crate::host::HostName;
 use crate::model::{Ignore, Mount};
@@ -158,7 +158,7 @@ pub(super) struct Args {
 
     /// What `error`, `warn` and `allow` say, in the order in which they were typed.
     #[arg(skip)]
-    pub levels: Vec<(RuleName, Level)>,
+    pub levels: Vec<(RuleName, RuleLevel)>,
 }
 
 fn host_names() -> PossibleValuesParser {
@@ -171,9 +171,9 @@ impl Args {
         let args = Self::from_arg_matches(&matches)?;
         let mut by_position = BTreeMap::new();
         for (flag, rules, level) in [
-            ("error", &args.error, Level::Error),
-            ("warn", &args.warn, Level::Warn),
-            ("allow", &args.allow, Level::Off),
+            ("error", &args.error, RuleLevel::Error),
+            ("warn", &args.warn, RuleLevel::Warn),
+            ("allow", &args.allow, RuleLevel::Off),
         ] {
             let positions = matches.indices_of(flag).into_iter().flatten();
             for (position, &rule) in positions.zip(rules) {

@@ -10,13 +10,14 @@ use serde::Deserialize;
 use super::browser::BrowserTable;
 use super::config_file::ConfigFile;
 use super::network::{self, ExternalTable};
-use super::values::{self, Level, RuleName};
+use super::values::{self, RuleLevel, RuleName};
 use crate::model::{Ignore, Mount, Parser};
 use crate::report::Format;
 
+/// What a config says, before the flags are laid over it.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Config {
+pub(super) struct ConfigKeys {
     /// The file that was read.
     #[serde(skip)]
     pub file: Option<ConfigFile>,
@@ -39,7 +40,7 @@ pub(super) struct Config {
     pub error: Vec<RuleName>,
     pub warn: Vec<RuleName>,
     pub allow: Vec<RuleName>,
-    pub rules: BTreeMap<RuleName, Level>,
+    pub rules: BTreeMap<RuleName, RuleLevel>,
     pub strict: bool,
     pub ignore: Vec<Ignore>,
     pub exclude: Vec<String>,
@@ -64,7 +65,7 @@ pub(super) struct Config {
     pub list_links: bool,
 }
 
-impl Config {
+impl ConfigKeys {
     /// Makes each path start from the current folder. As written, they start from the config's `folder`.
     pub(super) fn start_paths_from(&mut self, folder: &Path) {
         let single = [
@@ -86,11 +87,11 @@ impl Config {
     }
 
     /// The levels that the config sets. Of several for one rule, the last counts.
-    pub(super) fn levels(&self) -> Vec<(RuleName, Level)> {
+    pub(super) fn levels(&self) -> Vec<(RuleName, RuleLevel)> {
         let mut levels = Vec::new();
-        levels.extend(self.error.iter().map(|&rule| (rule, Level::Error)));
-        levels.extend(self.warn.iter().map(|&rule| (rule, Level::Warn)));
-        levels.extend(self.allow.iter().map(|&rule| (rule, Level::Off)));
+        levels.extend(self.error.iter().map(|&rule| (rule, RuleLevel::Error)));
+        levels.extend(self.warn.iter().map(|&rule| (rule, RuleLevel::Warn)));
+        levels.extend(self.allow.iter().map(|&rule| (rule, RuleLevel::Off)));
         levels.extend(self.rules.clone());
         levels
     }

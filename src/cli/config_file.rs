@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::args::Args;
-use super::config::Config;
+use super::config::ConfigKeys;
 use super::trust;
 use crate::Error;
 use crate::extract::data;
 use crate::model::{Notice, paths};
-use crate::site::own_file::{self, Version};
+use crate::site::own_file::{self, FileVersion};
 
 pub(super) const FILE_NAME: &str = "linkproof.toml";
 
@@ -29,26 +29,27 @@ impl ConfigFile {
 }
 
 /// The config that `--config` names, or else the nearest, or else the defaults.
-pub(super) fn load(args: &Args, notices: &mut Vec<Notice>) -> Result<Config, Error> {
+pub(super) fn load(args: &Args, notices: &mut Vec<Notice>) -> Result<ConfigKeys, Error> {
     let named = args.config.as_deref();
     if args.staged {
-        let version = if named.is_some() { Version::StagedOrElseOnDisk } else { Version::Staged };
+        let version =
+            if named.is_some() { FileVersion::StagedOrElseOnDisk } else { FileVersion::Staged };
         return load_version(named, version, notices);
     }
-    let on_disk = load_version(named, Version::OnDisk, notices)?;
+    let on_disk = load_version(named, FileVersion::OnDisk, notices)?;
     if !on_disk.staged || args.needs_disk() {
         return Ok(on_disk);
     }
     // The config itself asks for git's index, so its staged version counts.
-    let staged = load_version(named, Version::StagedOrElseOnDisk, notices)?;
-    Ok(Config { staged: true, ..staged })
+    let staged = load_version(named, FileVersion::StagedOrElseOnDisk, notices)?;
+    Ok(ConfigKeys { staged: true, ..staged })
 }
 
 fn load_version(
     named: Option<&Path>,
-    version: Version,
+    version: FileVersion,
     notices: &mut Vec<Notice>,
-) -> Result<Config, Error> {
+) -> Result<ConfigKeys, Error> {
     if let Some(path) = named {
         let file = ConfigFile { path: path.to_owned(), is_named: true };
         return read(file, version, notices)?.ok_or_else(|| Error::in_file(path, "no such config"));
@@ -60,18 +61,18 @@ fn load_version(
             return Ok(config);
         }
     }
-    Ok(Config::default())
+    Ok(ConfigKeys::default())
 }
 
 /// `None` if there is no such file.
 fn read(
     file: ConfigFile,
-    version: Version,
+    version: FileVersion,
     notices: &mut Vec<Notice>,
-) -> Result<Option<Config>, Error> {
+) -> Result<Option<ConfigKeys>, Error> {
     trust::refuse_linked_config(&file)?;
     let Some(bytes) = own_file::read(&file.path, version, notices)? else { return Ok(None) };
-    let mut config: Config =
+    let mut config: ConfigKeys =
         data::toml(&data::text(&bytes)).map_err(|cause| Error::in_file(&file.path, cause))?;
     config.start_paths_from(file.folder());
     config.file = Some(file);

@@ -24,7 +24,7 @@ const HOST_SETTINGS: [&str; 8] = [
 
 /// What a file is to linkproof.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
+enum OwnFileKind {
     Report(report::Format),
     Cache,
     Baseline,
@@ -32,7 +32,7 @@ enum Purpose {
     PublishedList,
 }
 
-impl Purpose {
+impl OwnFileKind {
     fn name(self) -> &'static str {
         match self {
             Self::Report(_) => "the report",
@@ -46,7 +46,7 @@ impl Purpose {
 
 /// A file that this run reads or writes, apart from those of the site.
 struct GuardedFile<'a> {
-    purpose: Purpose,
+    kind: OwnFileKind,
     path: &'a Path,
     is_written: bool,
     /// The path comes from a config that the user did not name.
@@ -62,12 +62,12 @@ pub(super) fn check_own_files(settings: &Settings) -> Result<(), Error> {
     ];
     for file in &files {
         // The config was tested before it was read.
-        if file.purpose != Purpose::Config {
+        if file.kind != OwnFileKind::Config {
             refuse_links_out(file, &projects)?;
         }
         // The user may send a report to a FIFO or a device.
         let is_users_report =
-            matches!(file.purpose, Purpose::Report(_)) && !file.is_from_found_config;
+            matches!(file.kind, OwnFileKind::Report(_)) && !file.is_from_found_config;
         if is_users_report && atomic::is_stream(file.path) {
             continue;
         }
@@ -75,7 +75,7 @@ pub(super) fn check_own_files(settings: &Settings) -> Result<(), Error> {
         if file.is_written
             && let Some(victim) = victim_of(file, &files, settings)?
         {
-            let cause = format!("{} would replace {victim}", file.purpose.name());
+            let cause = format!("{} would replace {victim}", file.kind.name());
             return Err(Error::in_file(file.path, cause + "; choose another file"));
         }
     }
@@ -86,7 +86,7 @@ fn guarded_files(settings: &Settings) -> Vec<GuardedFile<'_>> {
     let mut files = Vec::new();
     if let Some(report) = &settings.printing.report_file {
         files.push(GuardedFile {
-            purpose: Purpose::Report(report.format),
+            kind: OwnFileKind::Report(report.format),
             path: &report.path,
             is_written: true,
             is_from_found_config: settings.is_config_found && !report.is_typed,
@@ -94,22 +94,22 @@ fn guarded_files(settings: &Settings) -> Vec<GuardedFile<'_>> {
     }
     if let Some(path) = settings.cache() {
         files.push(GuardedFile {
-            purpose: Purpose::Cache,
+            kind: OwnFileKind::Cache,
             path,
             is_written: true,
             is_from_found_config: settings.is_config_found,
         });
     }
     if let Some(baseline) = &settings.session.baseline {
-        files.push(GuardedFile::read_only(Purpose::Baseline, &baseline.path));
+        files.push(GuardedFile::read_only(OwnFileKind::Baseline, &baseline.path));
     }
     if let Some(path) = &settings.config {
-        files.push(GuardedFile::read_only(Purpose::Config, path));
+        files.push(GuardedFile::read_only(OwnFileKind::Config, path));
     }
     if let Some(path) = &settings.session.options.published
         && !path.is_dir()
     {
-        files.push(GuardedFile::read_only(Purpose::PublishedList, path));
+        files.push(GuardedFile::read_only(OwnFileKind::PublishedList, path));
     }
     files.retain(|file| !is_open_stream(file.path));
     files
@@ -117,15 +117,15 @@ fn guarded_files(settings: &Settings) -> Vec<GuardedFile<'_>> {
 
 impl<'a> GuardedFile<'a> {
     /// The baseline counts as one too: an update reads it first, and refuses a file that is no baseline.
-    fn read_only(purpose: Purpose, path: &'a Path) -> Self {
-        Self { purpose, path, is_written: false, is_from_found_config: false }
+    fn read_only(kind: OwnFileKind, path: &'a Path) -> Self {
+        Self { kind, path, is_written: false, is_from_found_config: false }
     }
 }
 
 fn refuse_links_out(file: &GuardedFile<'_>, projects: &[ProjectBoundary]) -> Result<(), Error> {
     for project in projects {
         if let Err(breach) = project.check_links(file.path) {
-            let name = file.purpose.name();
+            let name = file.kind.name();
             let cause = format!("a symbolic link on the way to {name} {breach}");
             return Err(Error::in_file(
                 file.path,
@@ -143,9 +143,9 @@ fn victim_of(
     settings: &Settings,
 ) -> Result<Option<&'static str>, Error> {
     let Some(real) = real_path(file.path) else { return Ok(None) };
-    for other in all.iter().filter(|other| other.purpose != file.purpose) {
+    for other in all.iter().filter(|other| other.kind != file.kind) {
         if real_path(other.path).as_ref() == Some(&real) {
-            return Ok(Some(other.purpose.name()));
+            return Ok(Some(other.kind.name()));
         }
     }
     if !real.is_file() {
@@ -153,8 +153,10 @@ fn victim_of(
     }
     let mut start = Vec::new();
     Disk.read_start(&real, &mut start).map_err(|error| Error::in_file(file.path, error))?;
-    let is_own = match file.purpose {
-        Purpose::Report(format) => own_output::is_report(&start, format, settings.printing.quiet),
+    let is_own = match file.kind {
+        OwnFileKind::Report(format) => {
+            own_output::is_report(&start, format, settings.printing.quiet)
+        }
         _ => own_output::is_cache(&start),
     };
     if is_own {

@@ -8,10 +8,11 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::model::Progress;
 
+/// A run that is quicker than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(200);
 
-/// Dropping the sender tells the timer that the bar is no longer wanted.
+/// `None` where no bar is wanted. Dropping the sender tells the timer thread not to show the bar.
 pub(super) struct Bar(Option<(ProgressBar, Sender<()>)>);
 
 impl Bar {

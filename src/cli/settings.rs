@@ -7,11 +7,11 @@ use clap::ColorChoice;
 
 use super::args::Args;
 use super::browser::BrowserTable;
-use super::config::Config;
+use super::config::ConfigKeys;
 use super::config_file;
 use super::network::ExternalTable;
 use super::trust::{self, ConfigTrust};
-use super::values::{Level, RuleName};
+use super::values::{RuleLevel, RuleName};
 use crate::edit::moving::Move;
 use crate::model::{Levels, Notice, Safety};
 use crate::report::Format;
@@ -88,7 +88,7 @@ impl Settings {
             is_config_found: layers.trust.is_limited(),
             discovery: match subject.root_origin {
                 RootOrigin::Discovery(evidence) => evidence,
-                RootOrigin::User | RootOrigin::Config => None,
+                RootOrigin::User | RootOrigin::ConfigKeys => None,
             },
             jobs: args.jobs.or(config.jobs),
         })
@@ -111,7 +111,7 @@ impl Printing {
 /// The flags and the config. Each method merges one group of settings, and a flag beats its key.
 struct Layers<'a> {
     args: &'a Args,
-    config: &'a Config,
+    config: &'a ConfigKeys,
     trust: ConfigTrust<'a>,
 }
 
@@ -122,7 +122,7 @@ impl Layers<'_> {
         let mut subject = Subject::new(&args.paths, config.root.clone(), markdown)?;
         match subject.root_origin {
             RootOrigin::User => {}
-            RootOrigin::Config => trust.check_path("root", &subject.root)?,
+            RootOrigin::ConfigKeys => trust.check_path("root", &subject.root)?,
             RootOrigin::Discovery(_) => {
                 trust::check_discovered_site(&subject.root, config.file.as_ref())?;
             }
@@ -309,7 +309,7 @@ fn is_in_github_actions() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-fn set_levels(levels: &mut Levels, chosen: &[(RuleName, Level)], is_strict: bool) {
+fn set_levels(levels: &mut Levels, chosen: &[(RuleName, RuleLevel)], is_strict: bool) {
     for &(RuleName(rule), level) in chosen {
         levels.set(rule, level.severity());
     }

@@ -12,7 +12,7 @@ use crate::{Rule, Severity};
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Level {
+pub(super) enum RuleLevel {
     Error,
     #[serde(alias = "warning")]
     Warn,
@@ -20,7 +20,7 @@ pub(super) enum Level {
     Off,
 }
 
-impl Level {
+impl RuleLevel {
     pub(super) fn severity(self) -> Option<Severity> {
         match self {
             Self::Error => Some(Severity::Error),

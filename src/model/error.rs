@@ -12,10 +12,13 @@ impl Error {
         Self { message: message.into() }
     }
 
+    /// `path: cause`. A path below the current folder is shown from there.
     pub(crate) fn in_file(path: &Path, cause: impl fmt::Display) -> Self {
-        let short = path.strip_prefix(crate::model::paths::current_folder()).ok();
-        let short = short.filter(|short| !short.as_os_str().is_empty());
-        Self::new(format!("{}: {cause}", short.unwrap_or(path).display()))
+        let shown = match path.strip_prefix(super::paths::current_folder()) {
+            Ok(relative) if !relative.as_os_str().is_empty() => relative,
+            _ => path,
+        };
+        Self::new(format!("{}: {cause}", shown.display()))
     }
 }
 

@@ -9,7 +9,7 @@ use super::{Format, Group, Problem, Safety, Suggestion, Syntax};
 use crate::model::place::Place;
 use crate::{Rule, Severity};
 
-/// A problem in words, apart from its place. All places that have the same link share one.
+/// A problem with its message and suggestion, but no place. Findings for the same link share one.
 #[derive(Debug, Clone)]
 pub(crate) struct Diagnosis {
     pub problem: Problem,
@@ -20,8 +20,8 @@ pub(crate) struct Diagnosis {
 }
 
 impl Diagnosis {
-    /// The target, or the link where it leads nowhere. With the rule and the file, this tells a
-    /// finding from others in a way that survives edits around it.
+    /// The link's target, or the link itself if it has none. The rule, the file and the subject
+    /// identify a finding even after the lines around it are edited.
     pub(crate) fn subject(&self) -> &str {
         self.target.as_deref().or(self.href.as_deref()).unwrap_or_default()
     }
@@ -32,17 +32,17 @@ impl Diagnosis {
 pub(crate) struct Origin {
     /// Relative to the site's root.
     pub label: String,
-    /// What is needed to edit it, unless it is not ours to edit.
+    /// `None` for a file that linkproof must not edit, such as a list of published URLs.
     pub content: Option<Content>,
 }
 
-/// A file's text as it was read.
+/// Which file was read, and a hash of its text, so that an edit can tell whether it has changed since.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Content {
     /// After all symbolic links.
     pub path: PathBuf,
     pub format: Format,
-    /// Of the decoded text. It is taken only where there is something to mend.
+    /// A hash of the decoded text. It is computed only for a file that has something to fix.
     pub digest: Option<u64>,
 }
 
@@ -83,7 +83,7 @@ pub struct Finding {
     pub(crate) origin: Arc<Origin>,
     pub(crate) written: Option<Written>,
     pub(crate) source: Option<Box<Source>>,
-    /// The link's rank in its file, which stays when links are edited.
+    /// Which link of its file this is. Unlike an offset, the number stays when links are edited.
     pub(crate) link_number: usize,
     pub(crate) is_in_baseline: bool,
 }
@@ -134,7 +134,7 @@ impl Finding {
         Some(&self.diagnosis.suggestion.as_ref()?.href)
     }
 
-    /// Whether the suggestion is the only reading, so that `--fix` may apply it.
+    /// Whether the link can only have meant its suggestion, so that `--fix` may apply it.
     pub(crate) fn is_certain(&self) -> bool {
         self.diagnosis
             .suggestion
@@ -151,7 +151,7 @@ impl Finding {
         self.diagnosis.subject()
     }
 
-    /// The cause that it shares with findings of other targets, if there is one.
+    /// The cause that this finding shares with findings of other targets, if there is one.
     pub(crate) fn group(&self) -> Option<Group<'_>> {
         self.diagnosis.problem.group()
     }

@@ -1,4 +1,5 @@
-//! What the caller lends a check, so that the check itself neither prints nor opens a socket.
+//! The traits through which a check shows progress and asks other sites. The caller implements them,
+//! so that the check itself neither prints nor opens a socket.
 
 use std::sync::Arc;
 
@@ -27,15 +28,16 @@ pub(crate) enum Probe {
 
 pub(crate) type Probes = HashMap<Arc<str>, Probe>;
 
+/// Asks other sites whether their URLs work.
 pub(crate) trait Prober: Sync {
     fn contacts_private_hosts(&self) -> bool;
 
-    /// If so, it is given each URL with its fragment.
+    /// If this is true, [`Self::probe`] is given each URL with its fragment.
     fn checks_fragments(&self) -> bool {
         false
     }
 
-    /// A URL that is left out of the answer was skipped. The error says why none could be asked.
+    /// A URL that is left out of the answer was skipped. An error means that no URL could be asked.
     fn probe(&self, urls: Vec<Arc<str>>, progress: &dyn Progress) -> Result<Probes, String>;
 
     fn notices(&self) -> Vec<Notice>;

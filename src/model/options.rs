@@ -128,8 +128,10 @@ impl Options {
     }
 }
 
+/// Links that are not reported: one entry of `ignore`, or one `--ignore`.
 #[derive(Debug, Clone)]
 pub(crate) struct Ignore {
+    /// A glob for the link's resolved target.
     pub target: String,
     /// All rules, if empty.
     pub rules: Vec<Rule>,
@@ -155,9 +157,11 @@ impl TryFrom<String> for Mount {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        match text.split_once('=').filter(|(url, folder)| !url.is_empty() && !folder.is_empty()) {
-            Some((url, folder)) => Ok(Self { url: url.to_owned(), folder: folder.into() }),
-            None => Err(format!("`{text}` is not URL=DIR, as in /api/=target/doc")),
+        match text.split_once('=') {
+            Some((url, folder)) if !url.is_empty() && !folder.is_empty() => {
+                Ok(Self { url: url.to_owned(), folder: folder.into() })
+            }
+            _ => Err(format!("`{text}` is not URL=DIR, as in /api/=target/doc")),
         }
     }
 }

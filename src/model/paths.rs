@@ -1,4 +1,4 @@
-//! Where a folder stands: its repository, and its path as seen from elsewhere.
+//! Paths on disk: absolute and relative forms, and the repository around a folder.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -6,7 +6,7 @@ pub(crate) fn current_folder() -> PathBuf {
     dunce::canonicalize(".").unwrap_or_default()
 }
 
-/// `.git` is a file in a linked worktree or a submodule.
+/// The nearest folder with a `.git`, which is a file in a linked worktree or a submodule.
 pub(crate) fn repository_root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|ancestor| ancestor.join(".git").exists())
 }
@@ -33,7 +33,9 @@ pub(crate) fn join(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
     for component in path.as_ref().components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir => drop(joined.pop()),
+            Component::ParentDir => {
+                joined.pop();
+            }
             other => joined.push(other),
         }
     }
@@ -43,8 +45,10 @@ pub(crate) fn join(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
 /// The absolute path of a file, with the symbolic links above it resolved.
 pub(crate) fn absolute(path: &Path) -> PathBuf {
     let path = join(&current_folder(), path);
-    let real = |folder: &Path| {
-        Some(dunce::canonicalize(folder).ok()?.join(path.strip_prefix(folder).ok()?))
-    };
-    path.ancestors().skip(1).find_map(real).unwrap_or(path)
+    for folder in path.ancestors().skip(1) {
+        if let (Ok(real), Ok(rest)) = (dunce::canonicalize(folder), path.strip_prefix(folder)) {
+            return real.join(rest);
+        }
+    }
+    path
 }

@@ -1,9 +1,11 @@
-//! Byte offsets to lines, columns and excerpts. Only findings pay for these.
+//! Byte offsets to lines, columns and excerpts. They are worked out for findings only.
 
 use std::ops::Range;
 
-/// Characters of an excerpt before a link, of the link itself, and after it.
-const WINDOW: (usize, usize, usize) = (32, 80, 24);
+// How many characters an excerpt shows at most.
+const CHARS_BEFORE_LINK: usize = 32;
+const CHARS_OF_LINK: usize = 80;
+const CHARS_AFTER_LINK: usize = 24;
 
 /// A line and a column, counted in characters from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +41,8 @@ pub(crate) struct Place {
     pub excerpt: Excerpt,
 }
 
-/// Goes on from the last offset asked for, so that places asked for in order cost one pass.
+/// Turns offsets in one text into places. It counts on from the last offset, so offsets that come in
+/// rising order cost one pass over the text.
 pub(crate) struct Locator<'a> {
     text: &'a str,
     offset: usize,
@@ -56,15 +59,16 @@ impl<'a> Locator<'a> {
         if offset < self.offset {
             *self = Self::new(self.text);
         }
-        let (bytes, mut line_start) = (self.text.as_bytes(), self.offset);
-        let passed = &bytes[self.offset..offset];
-        let is_lone = |at: &usize| bytes.get(self.offset + at + 1) != Some(&b'\n');
+        let mut line_start = self.offset;
+        let passed = &self.text.as_bytes()[self.offset..offset];
         let breaks = memchr::memchr_iter(b'\n', passed).count()
-            + memchr::memchr_iter(b'\r', passed).filter(is_lone).count();
+            + memchr::memchr_iter(b'\r', passed)
+                .filter(|at| self.ends_line(self.offset + at))
+                .count();
         if breaks > 0 {
-            let is_break = |at: &usize| passed[*at] == b'\n' || is_lone(at);
-            let last = memchr::memrchr2_iter(b'\n', b'\r', passed).find(is_break);
-            line_start += last.map_or(0, |at| at + 1);
+            let mut candidates = memchr::memrchr2_iter(b'\n', b'\r', passed);
+            let last_break = candidates.find(|at| self.ends_line(self.offset + at));
+            line_start += last_break.map_or(0, |at| at + 1);
             self.position = Position { line: self.position.line + breaks, column: 1 };
         }
         self.position.column += self.text[line_start..offset].chars().count();
@@ -72,15 +76,20 @@ impl<'a> Locator<'a> {
         self.position
     }
 
+    /// For the offset of a CR or an LF. In a CRLF, only the LF ends the line.
+    fn ends_line(&self, offset: usize) -> bool {
+        !self.text.as_bytes()[offset..].starts_with(b"\r\n")
+    }
+
     pub(crate) fn place(&mut self, span: &Range<usize>) -> Place {
         let position = self.position(span.start);
         let (head, rest) = self.text.split_at(self.offset);
         let link = &rest[..rest.floor_char_boundary(span.len())];
 
-        let lead = line_suffix(head, WINDOW.0);
+        let lead = line_suffix(head, CHARS_BEFORE_LINK);
         let before = &head[head.len() - lead.bytes..];
-        let marked = line_prefix(link, WINDOW.1);
-        let room = if marked.bytes < link.len() { 0 } else { WINDOW.2 };
+        let marked = line_prefix(link, CHARS_OF_LINK);
+        let room = if marked.bytes < link.len() { 0 } else { CHARS_AFTER_LINK };
         let trail = line_prefix(&rest[marked.bytes..], room);
 
         let mut text = String::with_capacity(lead.bytes + marked.bytes + trail.bytes + 6);
@@ -96,10 +105,10 @@ impl<'a> Locator<'a> {
     }
 }
 
-/// Some characters at one end of a text, within its line.
+/// The characters at one end of a text, up to a limit and within one line.
 struct LinePart {
     bytes: usize,
-    /// The line goes on.
+    /// The line is longer than this part.
     cut: bool,
 }
 
@@ -115,7 +124,8 @@ fn line_suffix(text: &str, most: usize) -> LinePart {
     line_part(text.chars().rev(), &near[start..], most)
 }
 
-/// `near` has the line's first `most + 1` bytes from that end, which tell all if they are ASCII.
+/// `near` holds up to `most + 1` bytes of the line, from the same end as `chars`. If those are ASCII,
+/// no character needs to be decoded.
 fn line_part(chars: impl Iterator<Item = char>, near: &[u8], most: usize) -> LinePart {
     if near.is_ascii() {
         return LinePart { bytes: near.len().min(most), cut: near.len() > most };
@@ -143,7 +153,8 @@ mod tests {
     fn an_excerpt_counts_characters_and_stays_in_its_line() {
         assert_eq!(excerpt("a\r\n  b LINK c\rd"), ["b ", "LINK", " c"]);
         for letter in ["x", "é"] {
-            let (before, after) = (letter.repeat(WINDOW.0), letter.repeat(WINDOW.2));
+            let before = letter.repeat(CHARS_BEFORE_LINK);
+            let after = letter.repeat(CHARS_AFTER_LINK);
             assert_eq!(excerpt(&format!("\n{before}LINK{after}\n")), [&before, "LINK", &after]);
             let cut = [format!("…{before}"), "LINK".to_owned(), format!("{after}…")];
             assert_eq!(excerpt(&format!("y{before}LINK{after}y")), cut);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Session;
 use crate::check::{Baseline, Check};
-use crate::site::own_file::{self, Version};
+use crate::site::own_file::{self, FileVersion};
 use crate::{Error, Report};
 
 /// Where the baseline is, or would be.
@@ -21,11 +21,11 @@ impl Session<'_> {
         let Some(file) = &self.settings.baseline else { return Ok(()) };
         // An update rewrites the file on disk, so it must start from that file.
         let version = if !self.settings.options.staged || file.is_updated {
-            Version::OnDisk
+            FileVersion::OnDisk
         } else if file.is_named {
-            Version::StagedOrElseOnDisk
+            FileVersion::StagedOrElseOnDisk
         } else {
-            Version::Staged
+            FileVersion::Staged
         };
         self.setup.filter.baseline = match own_file::read(&file.path, version, &mut self.notices)? {
             Some(bytes) => Some(Baseline::parse(&file.path, &bytes)?),

@@ -48,12 +48,12 @@ impl ProjectBoundary {
     /// A symbolic link in a work tree does not move the project: if `public` is a link to `/srv/www`,
     /// the project around `public` is still the work tree that holds the link.
     pub(crate) fn around(folder: &Path) -> Self {
-        let Some(route) = Route::to(folder) else {
+        let Some(followed) = FollowedPath::new(folder) else {
             return Self { root: paths::absolute(folder) };
         };
-        let link_folders = route.links.iter().filter_map(|link| link.parent());
-        let work_tree = link_folders.chain([&*route.end]).find_map(paths::repository_root);
-        Self { root: work_tree.unwrap_or(&route.end).to_owned() }
+        let link_folders = followed.links.iter().filter_map(|link| link.parent());
+        let work_tree = link_folders.chain([&*followed.end]).find_map(paths::repository_root);
+        Self { root: work_tree.unwrap_or(&followed.end).to_owned() }
     }
 
     /// Absolute, without symbolic links.
@@ -80,9 +80,9 @@ impl ProjectBoundary {
     /// Like [`Self::resolve`], for a path that the checkout did not choose, such as one that the user
     /// typed. It may lie anywhere, unless a symbolic link in the project takes it out or into `.git`.
     pub(crate) fn check_links(&self, path: &Path) -> Result<(), BoundaryBreach> {
-        let route = Route::to(path).ok_or(BoundaryBreach::LinkLoop)?;
-        if route.links.iter().any(|link| link.starts_with(&self.root)) {
-            self.resolve(&route.end)?;
+        let followed = FollowedPath::new(path).ok_or(BoundaryBreach::LinkLoop)?;
+        if followed.links.iter().any(|link| link.starts_with(&self.root)) {
+            self.resolve(&followed.end)?;
         }
         Ok(())
     }
@@ -90,7 +90,7 @@ impl ProjectBoundary {
 
 /// Where a write to `path` would land: absolute, and without symbolic links. `None` if they loop.
 pub(crate) fn real_path(path: &Path) -> Option<PathBuf> {
-    Route::to(path).map(|route| route.end)
+    FollowedPath::new(path).map(|followed| followed.end)
 }
 
 /// Mac and Windows disks take `.GIT` for `.git`, and Windows drops dots and spaces from a name's end.
@@ -98,16 +98,16 @@ fn is_git_folder_name(name: &OsStr) -> bool {
     name.to_string_lossy().trim_end_matches(['.', ' ']).eq_ignore_ascii_case(".git")
 }
 
-/// The way that the system takes along a path.
-struct Route {
+/// A path that has been followed name by name, as the system does when it opens a file.
+struct FollowedPath {
     /// Each symbolic link that is followed, in order.
     links: Vec<PathBuf>,
     end: PathBuf,
 }
 
-impl Route {
+impl FollowedPath {
     /// Unlike `canonicalize`, this also follows a path whose last names do not exist yet.
-    fn to(path: &Path) -> Option<Self> {
+    fn new(path: &Path) -> Option<Self> {
         let mut links = Vec::new();
         let mut end = if path.is_absolute() { PathBuf::new() } else { paths::current_folder() };
         let mut rest = path.to_owned();

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::model::{Notice, paths};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Version {
+pub(crate) enum FileVersion {
     OnDisk,
     /// As git would commit it. A file that was never added does not exist.
     Staged,
@@ -20,11 +20,11 @@ pub(crate) enum Version {
 /// The file's content, or `None` if there is no such file. Adds a notice if the disk has another version.
 pub(crate) fn read(
     path: &Path,
-    version: Version,
+    version: FileVersion,
     notices: &mut Vec<Notice>,
 ) -> Result<Option<Vec<u8>>, Error> {
     let on_disk = read_from_disk(path)?;
-    if version == Version::OnDisk || is_open_stream(path) {
+    if version == FileVersion::OnDisk || is_open_stream(path) {
         return Ok(on_disk);
     }
     let Some(repository) = repository_of(path) else { return Ok(on_disk) };
@@ -32,7 +32,7 @@ pub(crate) fn read(
     let path = path.to_owned();
     match (staged, on_disk) {
         (None, None) => Ok(None),
-        (None, Some(on_disk)) if version == Version::StagedOrElseOnDisk => {
+        (None, Some(on_disk)) if version == FileVersion::StagedOrElseOnDisk => {
             notices.push(Notice::NotAsStaged { path });
             Ok(Some(on_disk))
         }
