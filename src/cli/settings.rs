@@ -88,7 +88,7 @@ impl Settings {
             is_config_found: layers.trust.is_limited(),
             discovery: match subject.root_origin {
                 RootOrigin::Discovery(evidence) => evidence,
-                RootOrigin::User | RootOrigin::ConfigKeys => None,
+                RootOrigin::User | RootOrigin::Config => None,
             },
             jobs: args.jobs.or(config.jobs),
         })
@@ -122,7 +122,7 @@ impl Layers<'_> {
         let mut subject = Subject::new(&args.paths, config.root.clone(), markdown)?;
         match subject.root_origin {
             RootOrigin::User => {}
-            RootOrigin::ConfigKeys => trust.check_path("root", &subject.root)?,
+            RootOrigin::Config => trust.check_path("root", &subject.root)?,
             RootOrigin::Discovery(_) => {
                 trust::check_discovered_site(&subject.root, config.file.as_ref())?;
             }
