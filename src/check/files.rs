@@ -10,23 +10,17 @@ use crate::resolve::Target;
 use crate::site::{FileId, Format, segments, split_name};
 use crate::{Report, Rule};
 
-/// Browsers, crawlers and hosts ask for these by name, or read them as settings.
+/// Browsers, crawlers and linkproof itself ask for these by name.
 const ASKED_BY_NAME: &[&str] = &[
     "404.html",
-    "CNAME",
-    "_headers",
-    "_redirects",
     "ads.txt",
     "favicon.ico",
-    "firebase.json",
     "humans.txt",
     "linkproof-baseline.json",
     "linkproof.toml",
     "llms-full.txt",
     "llms.txt",
-    "netlify.toml",
     "robots.txt",
-    "vercel.json",
 ];
 
 pub(super) fn check(check: &Check<'_>, report: &mut Report) {
@@ -56,6 +50,7 @@ fn is_sitemap(name: &[u8]) -> bool {
 
 fn is_asked_by_name(name: &[u8]) -> bool {
     is_sitemap(name)
+        || crate::host::is_config_name(name)
         || name.starts_with(b"apple-touch-icon")
         || ASKED_BY_NAME.iter().any(|known| name == known.as_bytes())
 }

@@ -90,9 +90,10 @@ fn may_hold_settings(path: &Path, root: &Path) -> bool {
     let is_at_top = path.parent().is_some_and(|folder| root.starts_with(folder));
     let is_data =
         [".toml", ".json", ".jsonc", ".yml", ".yaml"].iter().any(|ending| name.ends_with(ending));
-    name == ".htaccess"
+    crate::host::is_config_name(name.as_bytes())
         || name == ".gitignore"
-        || is_at_top && (is_data || name == "CNAME" || name.starts_with(['.', '_']))
+        || name == ".gitattributes"
+        || is_at_top && (is_data || name.starts_with(['.', '_']))
 }
 
 #[cfg(test)]

@@ -11,17 +11,6 @@ use crate::site::own_file::{is_open_stream, refuse_special_file};
 use crate::site::{self, Disk, Storage, atomic};
 use crate::{Error, extract, report};
 
-const HOST_SETTINGS: [&str; 8] = [
-    "_redirects",
-    ".htaccess",
-    "netlify.toml",
-    "vercel.json",
-    "firebase.json",
-    "wrangler.toml",
-    "wrangler.json",
-    "wrangler.jsonc",
-];
-
 /// What a file is to linkproof.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum OwnFileKind {
@@ -179,7 +168,7 @@ fn victim_of(
 fn site_input(settings: &Settings, path: &Path, real: &Path, start: &[u8]) -> Option<&'static str> {
     let options = &settings.session.options;
     let name = real.file_name()?.to_string_lossy().to_lowercase();
-    if name == super::config_file::FILE_NAME || HOST_SETTINGS.contains(&&*name) {
+    if name == super::config_file::FILE_NAME || crate::host::is_config_name(name.as_bytes()) {
         return Some("a config");
     }
     // A symbolic link in the site is a part of the site, wherever it leads.

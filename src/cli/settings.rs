@@ -116,10 +116,15 @@ struct Layers<'a> {
 }
 
 impl Layers<'_> {
+    fn is_staged(&self) -> bool {
+        self.args.staged || (self.config.staged && !self.args.needs_disk())
+    }
+
     fn subject(&self) -> Result<Subject, Error> {
         let Self { args, config, trust } = self;
         let markdown = args.markdown || config.markdown;
-        let mut subject = Subject::new(&args.paths, config.root.clone(), markdown)?;
+        let mut subject =
+            Subject::new(&args.paths, config.root.clone(), markdown, self.is_staged())?;
         match subject.root_origin {
             RootOrigin::User => {}
             RootOrigin::Config => trust.check_path("root", &subject.root)?,
@@ -168,7 +173,7 @@ impl Layers<'_> {
             flavor: args.flavor.as_ref().or(config.flavor.as_ref()).cloned(),
             ignore: config.ignore.iter().chain(&args.ignore).cloned().collect(),
             exclude: config.exclude.iter().chain(&args.exclude).cloned().collect(),
-            staged: args.staged || (config.staged && !args.needs_disk()),
+            staged: self.is_staged(),
             parser: args.parser.or(config.parser).unwrap_or_default(),
             published,
             levels,

@@ -10,6 +10,7 @@ mod html;
 mod json;
 mod link;
 pub(crate) mod markdown;
+mod project_files;
 mod robots;
 mod script;
 mod search;

@@ -14,7 +14,7 @@ use super::unchecked;
 use crate::extract::config::Config;
 use crate::host::Server;
 use crate::model::{Notice, paths, readable};
-use crate::site::{Folder, Format, ProjectFiles, Site, segments};
+use crate::site::{Folder, Format, Site, segments};
 use crate::{Error, Options};
 
 /// The flavors under which no generator reads any file.
@@ -124,7 +124,7 @@ fn in_folder(
     options: &Options,
 ) -> Result<Vec<FoundRenderer>, Error> {
     let path = readable(&folder.path);
-    let files = ProjectFiles::new(site.storage(), options.staged);
+    let files = site.project_files();
     let mut setups = find_setups(files, &paths::join(site.root(), &path[1..]), |_| true)?;
     if let Some(flavor) = &options.flavor {
         setups.retain(|setup| flavor_name(setup.generator).eq_ignore_ascii_case(flavor));

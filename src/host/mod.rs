@@ -4,6 +4,7 @@
 //! map to files, the site's rules, and the host's quirks. All else here is the same for every host.
 
 mod answer;
+mod config_file;
 mod lookup;
 mod profile;
 mod providers;
@@ -20,7 +21,9 @@ use std::borrow::Cow;
 use self::answer::Hop;
 pub(crate) use self::answer::{Answer, Response};
 use self::profile::Handling;
-pub(crate) use self::providers::{HostName, configured_hosts};
+pub(crate) use self::providers::{
+    HostName, PagesUpload, build_folders, configured_hosts, is_config_name, published_folders,
+};
 pub(crate) use self::renderer::{LeavesOut, Serving};
 pub(crate) use self::rules::file::RuleFile;
 pub(crate) use self::served_site::{Numbering, Server};
@@ -48,11 +51,19 @@ impl Host {
         site: &Site,
         base_url: &BaseUrl,
         run_generator: RunGenerator,
+        pages_upload: PagesUpload,
     ) -> Result<Self, Error> {
-        let mut setup = Setup::new(site, base_url, run_generator);
+        let mut setup = Setup {
+            site,
+            base_url,
+            run_generator,
+            pages_upload,
+            rule_files: Vec::new(),
+            notices: Vec::new(),
+        };
         setup.note_misplaced_redirects();
         let server = (name.provider().load)(&mut setup)?;
-        let unread = setup.unread(providers::files_with_rules());
+        let unread = setup.unread(providers::config_files());
         let Setup { rule_files, mut notices, .. } = setup;
         notices.extend(
             unread.iter().map(|&file| Notice::UnreadHostFile { host: name.to_string(), file }),

@@ -50,8 +50,8 @@ pub(crate) enum BuildOutput {
 pub(super) struct BuiltFromSources {
     build: Box<dyn SourceBuild>,
     has_redirects: bool,
-    /// Why files behind symbolic links are not published, if they are not.
-    refuses_symlinks: Option<&'static str>,
+    /// Says which files the host loses, whatever the generator does with them.
+    upload: Box<dyn Quirks>,
     /// The outputs' paths, by their clean URL in folded case.
     by_folded_url: HashMap<Vec<u8>, Vec<String>>,
 }
@@ -62,14 +62,14 @@ enum ServedFile<'a> {
 }
 
 impl BuiltFromSources {
-    pub(super) fn new(build: Box<dyn SourceBuild>, refuses_symlinks: Option<&'static str>) -> Self {
+    pub(super) fn new(build: Box<dyn SourceBuild>, upload: impl Quirks + 'static) -> Self {
         let mut by_folded_url = HashMap::<_, Vec<_>>::default();
         for path in build.outputs().keys() {
             by_folded_url.entry(fold(clean_url(path).as_bytes())).or_default().push(path.clone());
         }
         let has_redirects =
             build.outputs().values().any(|output| matches!(output, BuildOutput::Redirect(_)));
-        Self { build, has_redirects, refuses_symlinks, by_folded_url }
+        Self { build, has_redirects, upload: Box::new(upload), by_folded_url }
     }
 
     /// The built file at `path` followed by `ending`.
@@ -130,10 +130,7 @@ fn has_in_some_case(site: &Site, path: &[u8]) -> bool {
 
 impl Quirks for BuiltFromSources {
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
-        match self.refuses_symlinks {
-            Some(reason) if site.is_behind_symlink(file) => Some(reason),
-            _ => self.build.leaves_out(&site.label(file)),
-        }
+        self.upload.leaves_out(site, file).or_else(|| self.build.leaves_out(&site.label(file)))
     }
 
     fn intercept(&self, profile: &Profile, site: &Site, path: &[u8], _: &str) -> Option<Hop> {

@@ -73,6 +73,9 @@ pub(crate) enum Notice {
         file: String,
         base: String,
     },
+    LfsUnknown {
+        cause: String,
+    },
     RewriteToHtml {
         file: &'static str,
     },
@@ -307,6 +310,9 @@ impl fmt::Display for Notice {
                 "{file} has `RewriteBase {base}`; \
                  if the site is served there, give that with --base-url"
             ),
+            Self::LfsUnknown { cause } => {
+                write!(out, "files in Git LFS are not served, and could not be listed: {cause}")
+            }
             Self::RewriteToHtml { file } => write!(
                 out,
                 "{file}: with `cleanUrls`, write a rewrite's destination without `.html`"

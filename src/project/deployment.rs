@@ -43,7 +43,8 @@ pub(crate) struct Deployment {
 }
 
 impl Deployment {
-    pub(crate) fn new(site: Site, options: &Options) -> Result<Self, Error> {
+    pub(crate) fn new(mut site: Site, options: &Options) -> Result<Self, Error> {
+        site.project_folder.clone_from(&options.project_folder);
         let encoding = options.encoding.as_deref().map(encoding).transpose()?;
         let reading = Reading { encoding, parser: options.parser };
         let scope = Scope::new(&site, options)?;
@@ -53,9 +54,18 @@ impl Deployment {
         let inferred = (!options.markdown)
             .then(|| infer(&site, &always_read(&site, &files), reading, options));
         let (base_url, host, mut evidence, generator) = match inferred.transpose()? {
-            Some(Inferred { base_url, host, clean_urls, generator, evidence, notices: doubts }) => {
+            Some(Inferred {
+                base_url,
+                host,
+                pages_upload,
+                clean_urls,
+                generator,
+                evidence,
+                notices: doubts,
+            }) => {
                 notices.extend(doubts);
-                let mut host = Host::load(host, &site, &base_url, build_as_github_pages)?;
+                let mut host =
+                    Host::load(host, &site, &base_url, build_as_github_pages, pages_upload)?;
                 if clean_urls {
                     host.serve_clean_urls();
                 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::generator::build_as_github_pages;
-use crate::host::{Host, HostName};
+use crate::host::{Host, HostName, PagesUpload};
 use crate::host::{Numbering, Server};
 use crate::model::Mount;
 use crate::resolve::{BaseUrl, Target, decode_path};
@@ -21,7 +21,13 @@ pub(super) fn servers(options: &Options, own: &Server) -> Result<Vec<Server>, Er
             _ => BaseUrl::parse(url)?,
         };
         // The host's rules and filters are for the site's own folder.
-        let mut host = Host::load(HostName::Plain, &site, &base_url, build_as_github_pages)?;
+        let mut host = Host::load(
+            HostName::Plain,
+            &site,
+            &base_url,
+            build_as_github_pages,
+            PagesUpload::Whole,
+        )?;
         if own.host.has_clean_urls() {
             host.serve_clean_urls();
         }

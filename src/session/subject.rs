@@ -31,21 +31,22 @@ impl Subject {
         named: &[PathBuf],
         configured: Option<PathBuf>,
         markdown: bool,
+        staged: bool,
     ) -> Result<Self, Error> {
         match named {
-            [] => Self::unnamed(configured, markdown),
+            [] => Self::unnamed(configured, markdown, staged),
             [path] if !path.is_file() => Self::folder(path, markdown),
-            files => Self::files(files, configured, markdown),
+            files => Self::files(files, configured, markdown, staged),
         }
     }
 
-    fn unnamed(configured: Option<PathBuf>, markdown: bool) -> Result<Self, Error> {
+    fn unnamed(configured: Option<PathBuf>, markdown: bool, staged: bool) -> Result<Self, Error> {
         let (root, root_origin) = if markdown {
             (markdown_root(&paths::current_folder()), RootOrigin::User)
         } else if let Some(root) = configured {
             (root, RootOrigin::Config)
         } else {
-            let (root, evidence) = discover::built_site()?;
+            let (root, evidence) = discover::built_site(staged)?;
             (root, RootOrigin::Discovery(evidence))
         };
         Ok(Self { root, root_origin, files: Vec::new(), markdown })
@@ -69,6 +70,7 @@ impl Subject {
         files: &[PathBuf],
         configured: Option<PathBuf>,
         markdown: bool,
+        staged: bool,
     ) -> Result<Self, Error> {
         if let Some(path) = files.iter().find(|path| !path.is_file()) {
             let cause = "no such file; name one folder, or any number of files";
@@ -83,7 +85,7 @@ impl Subject {
         {
             (root, RootOrigin::Config)
         } else {
-            (discover::site_holding(&first)?, RootOrigin::User)
+            (discover::site_holding(&first, staged)?, RootOrigin::User)
         };
         Ok(Self { root, root_origin, files: files.to_vec(), markdown })
     }

@@ -11,7 +11,9 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::reader::{self, Buffer};
-use super::storage::{Kind, START_BYTES, Step, Storage, Visitor, read_within_limit};
+use super::storage::{
+    Kind, ListedName, ListedNames, START_BYTES, Step, Storage, Visitor, read_within_limit,
+};
 use crate::model::limits;
 
 pub(crate) struct Disk;
@@ -142,6 +144,27 @@ impl Storage for Disk {
         }
     }
 
+    fn names_in(&self, folder: &Path) -> ListedNames<'_> {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        Box::new(entries.map(|entry| ListedName {
+            is_folder: entry.file_type().is_ok_and(|file_type| file_type.is_dir()),
+            name: entry.file_name(),
+        }))
+    }
+
+    fn lists(&self, folder: &Path, name: &OsStr) -> bool {
+        // Most names that are asked for are absent, and one `stat` shows that on any disk. Only a
+        // hit needs the listing, because a disk that ignores letter case also finds other spellings.
+        if folder.join(name).symlink_metadata().is_err() {
+            return false;
+        }
+        match std::fs::read_dir(folder) {
+            Ok(entries) => entries.flatten().any(|entry| entry.file_name() == name),
+            // A folder may let its files be opened, and still refuse to be listed.
+            Err(_) => true,
+        }
+    }
+
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         let file = File::open(path)?;
         buffer.clear();
@@ -167,6 +190,16 @@ impl Storage for DiskWithout {
     fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
         Disk.follow(path)
             .filter(|(real, _)| !real.ancestors().any(|above| self.ignored.contains(above)))
+    }
+
+    fn names_in(&self, folder: &Path) -> ListedNames<'_> {
+        let folder = folder.to_owned();
+        let names = Disk.names_in(&folder);
+        Box::new(names.filter(move |listed| !self.hides(&folder.join(&listed.name))))
+    }
+
+    fn lists(&self, folder: &Path, name: &OsStr) -> bool {
+        Disk.lists(folder, name) && !folder.join(name).ancestors().any(|path| self.hides(path))
     }
 
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {

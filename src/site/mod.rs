@@ -32,6 +32,7 @@ pub(crate) use self::disk::{Disk, exists_as_spelled};
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
 pub(crate) use self::git::ignores::{IgnoreRule, matching_ignore_rules, tracked_files};
+pub(crate) use self::git::repository::Repository;
 pub(crate) use self::git::{is_tracked, record_rename, staged, staged_removals, unignored};
 pub(crate) use self::ignore_rules::IgnoreRules;
 pub(crate) use self::overlay::{Overlay, Patch, patched, relocated};
@@ -95,6 +96,8 @@ struct File {
 
 pub(crate) struct Site {
     storage: Arc<dyn Storage>,
+    /// The folder of `linkproof.toml`, if there is one. See [`boundary::ProjectBoundary`].
+    pub project_folder: Option<PathBuf>,
     folders: Vec<Folder>,
     by_path: HashTable<FolderId>,
     files: Vec<File>,
@@ -125,6 +128,7 @@ impl Site {
         Ok(Self {
             may_have_names_alike,
             storage,
+            project_folder: None,
             folders,
             by_path,
             files,
@@ -139,6 +143,11 @@ impl Site {
 
     pub(crate) fn storage(&self) -> &dyn Storage {
         &*self.storage
+    }
+
+    /// The files in and around the site, from the same storage.
+    pub(crate) fn project_files(&self) -> ProjectFiles<'_> {
+        ProjectFiles::new(self.storage(), self.project_folder.as_deref().unwrap_or(self.root()))
     }
 
     pub(crate) fn folder(&self, id: FolderId) -> &Folder {

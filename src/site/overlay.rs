@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::Buffer;
 use super::atomic::CHANGED_SINCE_READ;
 use super::snapshot::{Node, Snapshot};
-use super::storage::{Kind, Step, Storage, Visitor};
+use super::storage::{Kind, ListedName, ListedNames, Step, Storage, Visitor};
 
 /// Bytes to put in place of spans, which are in order. It is far smaller than the changed file.
 pub(crate) type Patch = Vec<(Range<usize>, Vec<u8>)>;
@@ -123,6 +123,32 @@ impl Storage for Overlay {
             Some(old) => Some((path.to_owned(), self.base.follow(&old)?.1)),
             None if to.starts_with(path) => Some((path.to_owned(), Kind::Folder)),
             None => self.base.follow(path).filter(|(real, _)| !real.starts_with(from)),
+        }
+    }
+
+    fn names_in(&self, folder: &Path) -> ListedNames<'_> {
+        let Some((from, to)) = &self.moved else { return self.base.names_in(folder) };
+        if let Some(old) = self.path_in_base(folder) {
+            return self.base.names_in(&old);
+        }
+        let mut names: Vec<_> = self.base.names_in(folder).collect();
+        names.retain(|listed| !folder.join(&listed.name).starts_with(from));
+        if let Some(name) = to.strip_prefix(folder).ok().and_then(|inside| inside.iter().next())
+            && names.iter().all(|listed| listed.name != name)
+        {
+            let is_folder = matches!(self.follow(&folder.join(name)), Some((_, Kind::Folder)));
+            names.push(ListedName { name: name.to_owned(), is_folder });
+        }
+        Box::new(names.into_iter())
+    }
+
+    fn lists(&self, folder: &Path, name: &OsStr) -> bool {
+        let Some((from, to)) = &self.moved else { return self.base.lists(folder, name) };
+        let path = folder.join(name);
+        match self.path_in_base(folder) {
+            Some(old) => self.base.lists(&old, name),
+            None if to.starts_with(&path) => true,
+            None => !path.starts_with(from) && self.base.lists(folder, name),
         }
     }
 

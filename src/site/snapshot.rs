@@ -1,11 +1,11 @@
 //! A tree of files held in memory, with symbolic links resolved there.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::storage::{Kind, Step, Storage, Visitor};
+use super::storage::{Kind, ListedName, ListedNames, Step, Storage, Visitor};
 
 /// Where Linux gives up on a chain of symbolic links.
 const LINK_HOPS: usize = 40;
@@ -67,6 +67,10 @@ impl<C> Snapshot<C> {
         self.folders.get(path.parent()?)?.get(path.file_name()?)
     }
 
+    fn children(&self, folder: &Path) -> Option<&BTreeMap<OsString, Node<C>>> {
+        self.folders.get(&self.resolve(folder, &mut { LINK_HOPS })?)
+    }
+
     fn resolve(&self, path: &Path, hops: &mut usize) -> Option<PathBuf> {
         let mut real = PathBuf::new();
         for component in path.components() {
@@ -108,6 +112,17 @@ impl<C: Content> Storage for Snapshot<C> {
         let real = self.resolve(path, &mut { LINK_HOPS })?;
         let kind = self.node(&real).map_or(Kind::Folder, Node::kind);
         Some((real, kind))
+    }
+
+    fn names_in(&self, folder: &Path) -> ListedNames<'_> {
+        Box::new(self.children(folder).into_iter().flatten().map(|(name, node)| ListedName {
+            name: name.clone(),
+            is_folder: matches!(node, Node::Folder),
+        }))
+    }
+
+    fn lists(&self, folder: &Path, name: &OsStr) -> bool {
+        self.children(folder).is_some_and(|children| children.contains_key(name))
     }
 
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {

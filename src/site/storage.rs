@@ -1,6 +1,6 @@
 //! The one seam in front of the file system: the disk, or a snapshot such as git's index.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -30,6 +30,15 @@ pub(crate) trait Visitor {
     fn unreadable(&mut self, path: &Path, cause: String);
 }
 
+/// One name in a folder. It may be anything, such as a FIFO or a symbolic link to nothing.
+pub(crate) struct ListedName {
+    pub name: OsString,
+    /// False for a symbolic link to a folder.
+    pub is_folder: bool,
+}
+
+pub(crate) type ListedNames<'a> = Box<dyn Iterator<Item = ListedName> + 'a>;
+
 /// Paths are absolute, and hold no symbolic link except where `follow` is asked.
 pub(crate) trait Storage: Send + Sync {
     /// Visits all below `folder`, each folder before its content, without following links.
@@ -37,6 +46,13 @@ pub(crate) trait Storage: Send + Sync {
 
     /// Where `path` really is, if it leads to a regular file or a folder.
     fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)>;
+
+    /// The names in one folder, in no order. A folder that cannot be listed has none.
+    /// The path may hold symbolic links.
+    fn names_in(&self, folder: &Path) -> ListedNames<'_>;
+
+    /// True if [`Self::names_in`] gives exactly this name, so `Netlify.toml` is no `netlify.toml`.
+    fn lists(&self, folder: &Path, name: &OsStr) -> bool;
 
     /// Replaces the content of `buffer` with the file's.
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()>;

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use crate::extract::Link;
+use crate::host::config_file::REDIRECTS;
 use crate::host::profile::Handling::Serve;
 use crate::host::profile::{Profile, Winner, spellings};
 use crate::host::rules::file::{Skipped, dropped};
@@ -17,7 +18,8 @@ use crate::host::setup::{Provider, Setup};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_top};
 use crate::site::{FileId, Site};
 
-pub(super) const PROVIDER: Provider = Provider { redirect_advice, ..Provider::new(load) };
+pub(super) const PROVIDER: Provider =
+    Provider { config_files: &[REDIRECTS], redirect_advice, ..Provider::new("GitLab Pages", load) };
 
 const DIALECT: Dialect = Dialect {
     splat_is_segment: true,
@@ -44,7 +46,7 @@ struct Gitlab;
 
 impl Quirks for Gitlab {
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
-        at_top(&site.path(file), &["_redirects"]).then_some(READ_AS_SETTINGS)
+        at_top(&site.path(file), &[REDIRECTS.name]).then_some(READ_AS_SETTINGS)
     }
 }
 

@@ -10,11 +10,16 @@ mod plain;
 mod s3;
 mod vercel;
 
+use std::path::{Path, PathBuf};
+
 use clap::ValueEnum;
 
+pub(crate) use self::github::PagesUpload;
 pub(super) use self::github::serve_source_build;
+use super::config_file::{HostConfigFile, NamedFolders};
 use super::setup::Provider;
-use crate::site::Site;
+use crate::Error;
+use crate::site::{ProjectFiles, Site};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub(crate) enum HostName {
@@ -49,6 +54,11 @@ impl HostName {
         }
     }
 
+    /// Whether its config shows little, because templates bring that file along to every host.
+    pub(crate) fn has_weak_evidence(self) -> bool {
+        self.provider().evidence_is_weak
+    }
+
     pub(crate) fn parse(name: &str) -> Result<Self, String> {
         Self::from_str(name, true).map_err(|_| {
             let known: Vec<_> = Self::value_variants().iter().map(Self::to_string).collect();
@@ -65,13 +75,65 @@ impl std::fmt::Display for HostName {
 
 /// The hosts that have a settings file here, each with the name of the file.
 pub(crate) fn configured_hosts(site: &Site) -> Vec<(HostName, &'static str)> {
-    let with_evidence = |&host: &HostName| Some((host, (host.provider().evidence)(site)?));
-    let all = HostName::value_variants().iter().filter_map(with_evidence);
-    let (weak, strong): (Vec<_>, Vec<_>) =
-        all.partition(|(host, _)| host.provider().evidence_is_weak);
+    let hosts = HostName::value_variants().iter();
+    let all = hosts.filter_map(|&host| Some((host, (host.provider().evidence)(site)?)));
+    let (weak, strong): (Vec<_>, Vec<_>) = all.partition(|(host, _)| host.has_weak_evidence());
     if strong.is_empty() { weak } else { strong }
 }
 
-pub(super) fn files_with_rules() -> impl Iterator<Item = &'static str> {
-    HostName::value_variants().iter().filter_map(|host| host.provider().file_with_rules)
+fn providers() -> impl Iterator<Item = &'static Provider> {
+    HostName::value_variants().iter().map(|host| host.provider())
+}
+
+/// The config files of all hosts. One that several hosts read comes several times.
+pub(super) fn config_files() -> impl Iterator<Item = &'static HostConfigFile> {
+    providers().flat_map(|provider| provider.config_files)
+}
+
+/// Whether some host reads a file of this name, in any letter case, as its settings.
+pub(crate) fn is_config_name(name: &[u8]) -> bool {
+    config_files().any(|file| file.name.as_bytes().eq_ignore_ascii_case(name))
+}
+
+/// A folder that a host's config names.
+pub(crate) struct ConfiguredFolder {
+    pub folder: PathBuf,
+    /// Such as `Netlify`.
+    pub host: &'static str,
+    pub config: PathBuf,
+}
+
+/// The folders that the hosts' configs in `project` publish.
+pub(crate) fn published_folders(
+    files: ProjectFiles<'_>,
+    project: &Path,
+) -> Result<Vec<ConfiguredFolder>, Error> {
+    configured_folders(files, project, |file| file.published_folders)
+}
+
+/// The subfolders of `project` in which its hosts run the build.
+pub(crate) fn build_folders(
+    files: ProjectFiles<'_>,
+    project: &Path,
+) -> Result<Vec<ConfiguredFolder>, Error> {
+    configured_folders(files, project, |file| file.build_folders)
+}
+
+fn configured_folders(
+    files: ProjectFiles<'_>,
+    project: &Path,
+    setting: fn(&HostConfigFile) -> Option<NamedFolders>,
+) -> Result<Vec<ConfiguredFolder>, Error> {
+    let mut found = Vec::new();
+    for provider in providers() {
+        for file in provider.config_files {
+            let Some(named_folders) = setting(file) else { continue };
+            let Some(config) = files.config(&project.join(file.name))? else { continue };
+            for folder in named_folders(&config, project, files) {
+                let config = config.path.clone();
+                found.push(ConfiguredFolder { folder, host: provider.title, config });
+            }
+        }
+    }
+    Ok(found)
 }

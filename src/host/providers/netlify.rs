@@ -1,12 +1,15 @@
 //! Netlify, with `_redirects` and `netlify.toml`.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::Error;
+use crate::extract::config::Config;
 use crate::extract::{Link, Role, Syntax, data};
+use crate::host::config_file::{HEADERS, HostConfigFile, REDIRECTS, below};
 use crate::host::profile::Handling::{self, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
 use crate::host::rules::file::{Skipped, dropped};
@@ -19,17 +22,20 @@ use crate::host::rules::rule::Action;
 use crate::host::rules::set::Rules;
 use crate::host::rules::template::Parameters;
 use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup, nearest, settings_file};
+use crate::host::setup::{Provider, Setup};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_any_depth, at_top};
-use crate::site::{FileId, Site, segments};
+use crate::site::{FileId, ProjectFiles, Site, segments};
 
-const SETTINGS: &str = "netlify.toml";
+const SETTINGS: HostConfigFile = HostConfigFile {
+    build_folders: Some(build_folders),
+    ..HostConfigFile::of_project("netlify.toml", published_folders).with_rules()
+};
 
 pub(super) const PROVIDER: Provider = Provider {
-    evidence: |site| settings_file(site, &[SETTINGS], ""),
-    file_with_rules: Some(SETTINGS),
+    evidence: |site| SETTINGS.name_if_it_holds(site, ""),
+    config_files: &[REDIRECTS, HEADERS, SETTINGS],
     redirect_advice,
-    ..Provider::new(load)
+    ..Provider::new("Netlify", load)
 };
 
 const DIALECT: Dialect = Dialect {
@@ -38,10 +44,35 @@ const DIALECT: Dialect = Dialect {
     leniency: Leniency { trailing_slash: true, letter_case: false },
 };
 
+/// A setting of the production deploy, which may override that of `[build]`.
+fn build_setting<'c>(config: &'c Config, key: &str) -> Option<&'c str> {
+    ["context.production", "build"].iter().find_map(|table| config.text(&format!("{table}.{key}")))
+}
+
+fn build_folders(config: &Config, project: &Path, _: ProjectFiles<'_>) -> Vec<PathBuf> {
+    let base = build_setting(config, "base").map(|base| below(project, base));
+    Vec::from_iter(base.filter(|base| base != project))
+}
+
+fn published_folders(config: &Config, project: &Path, files: ProjectFiles<'_>) -> Vec<PathBuf> {
+    let base = build_setting(config, "base").map(|base| below(project, base));
+    let Some(publish) = build_setting(config, "publish") else {
+        // With no build either, the base itself is published.
+        let has_build = build_setting(config, "command").is_some();
+        return if has_build { Vec::new() } else { Vec::from_iter(base) };
+    };
+    let from_base = below(base.as_deref().unwrap_or(project), publish);
+    // Older configs give the path from the repository's root, with the base in it.
+    let from_root = below(project, publish);
+    let is_older =
+        files.real(&from_base).is_none() && base.is_some_and(|base| from_root.starts_with(base));
+    vec![if is_older { from_root } else { from_base }]
+}
+
 fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
     let mut rules = Rules::default();
     setup.read_redirects(&mut rules, read_redirects)?;
-    let has_pretty_urls = match nearest(setup.site, SETTINGS) {
+    let has_pretty_urls = match SETTINGS.find(setup.site) {
         Some(path) => setup.read_rules(path, &mut rules, read_settings)?,
         None => true,
     };
@@ -62,7 +93,7 @@ struct Netlify;
 impl Quirks for Netlify {
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
         let path = site.path(file);
-        if at_top(&path, &["_redirects", "_headers"]) {
+        if at_top(&path, &[REDIRECTS.name, HEADERS.name]) {
             return Some(READ_AS_SETTINGS);
         }
         let is_hidden = |name: &[u8]| name.starts_with(b".") && name != b".well-known";

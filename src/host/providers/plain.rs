@@ -2,13 +2,18 @@
 
 use super::netlify;
 use crate::Error;
+use crate::host::config_file::REDIRECTS;
 use crate::host::profile::Profile;
 use crate::host::rules::lines::redirect_advice;
 use crate::host::rules::set::Rules;
 use crate::host::server::{NoQuirks, Server};
 use crate::host::setup::{Provider, Setup};
 
-pub(super) const PROVIDER: Provider = Provider { redirect_advice, ..Provider::new(load) };
+pub(super) const PROVIDER: Provider = Provider {
+    config_files: &[REDIRECTS],
+    redirect_advice,
+    ..Provider::new("a plain server", load)
+};
 
 fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
     // A site that ships `_redirects` is on a host that reads it, and most write it as Netlify does.

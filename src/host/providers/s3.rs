@@ -5,7 +5,7 @@ use crate::host::rules::set::Rules;
 use crate::host::server::{NoQuirks, Server};
 use crate::host::setup::Provider;
 
-pub(super) const PROVIDER: Provider = Provider::new(|_| {
+pub(super) const PROVIDER: Provider = Provider::new("S3", |_| {
     let profile = Profile { merges_slashes: false, ..Profile::with_indexes(&["index.html"]) };
     Ok(Server::new(profile, Rules::default(), NoQuirks))
 });

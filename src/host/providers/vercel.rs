@@ -1,10 +1,14 @@
 //! Vercel, with `vercel.json`.
 
+use std::path::{Path, PathBuf};
+
 use jsonc_parser::ast::Object;
 
 use crate::Error;
+use crate::extract::config::Config;
 use crate::extract::{Role, json_link};
 use crate::host::answer::Hop;
+use crate::host::config_file::{HostConfigFile, below};
 use crate::host::lookup::{self, Lookup, usual_address};
 use crate::host::profile::Handling::{Miss, Serve};
 use crate::host::profile::{Profile, spellings};
@@ -15,24 +19,29 @@ use crate::host::rules::reader::{Draft, Reader, Unbound};
 use crate::host::rules::rule::Action;
 use crate::host::rules::set::Rules;
 use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup, nearest, settings_file};
+use crate::host::setup::{Provider, Setup};
 use crate::host::unpublished::at_top;
 use crate::model::Notice;
-use crate::site::{FileId, Site, split_name};
+use crate::site::{FileId, ProjectFiles, Site, split_name};
 
-const SETTINGS: &str = "vercel.json";
+const SETTINGS: HostConfigFile =
+    HostConfigFile::of_project("vercel.json", published_folders).with_rules();
 
 pub(super) const PROVIDER: Provider = Provider {
-    evidence: |site| settings_file(site, &[SETTINGS], ""),
-    file_with_rules: Some(SETTINGS),
-    redirect_advice: |from, to| json::redirect_advice(SETTINGS, from, to),
+    evidence: |site| SETTINGS.name_if_it_holds(site, ""),
+    config_files: &[SETTINGS],
+    redirect_advice: |from, to| json::redirect_advice(SETTINGS.name, from, to),
     clean_url_advice: Some(json::CLEAN_URL_ADVICE),
-    ..Provider::new(load)
+    ..Provider::new("Vercel", load)
 };
+
+fn published_folders(config: &Config, project: &Path, _: ProjectFiles<'_>) -> Vec<PathBuf> {
+    Vec::from_iter(config.text("outputDirectory").map(|folder| below(project, folder)))
+}
 
 fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
     let mut rules = Rules::default();
-    let style = match nearest(setup.site, SETTINGS) {
+    let style = match SETTINGS.find(setup.site) {
         Some(path) => setup.read_rules(path, &mut rules, read)?,
         None => UrlStyle::default(),
     };
@@ -42,7 +51,7 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
             to.role == Role::Rewrite && to.href.starts_with('/') && to.href.ends_with(".html")
         })
     {
-        setup.notices.push(Notice::RewriteToHtml { file: SETTINGS });
+        setup.notices.push(Notice::RewriteToHtml { file: SETTINGS.name });
     }
     let clean_url = if style.clean { Serve } else { Miss };
     let profile = Profile {

@@ -3,18 +3,19 @@
 mod contents;
 mod generated;
 mod holding;
-mod hosted;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use self::contents::{has_markdown, has_page, has_page_below, has_written_page_below, subfolders};
-use self::generated::Generated;
+use self::generated::GeneratorsSeen;
 pub(crate) use self::holding::site_holding;
-use super::infer::is_github_branch;
+use super::infer::{UploadedFolder, is_github_branch, uploaded_folders};
 use crate::Error;
 use crate::generator::{SUBFOLDERS, USUAL_OUTPUTS};
+use crate::host::{build_folders, published_folders};
 use crate::model::paths;
-use crate::site::ProjectFiles;
+use crate::site::{self, Disk, ProjectFiles, Storage};
 
 /// Where bundlers write.
 const BUNDLES: [&str; 3] = ["dist", "build", "out"];
@@ -26,13 +27,14 @@ const WEB_ROOTS: [&str; 7] = ["public_html", "htdocs", "wwwroot", "www", "html",
 /// Where a repository of many packages keeps them.
 const WORKSPACES: [&str; 3] = ["apps", "packages", "sites"];
 
-struct Candidate {
+/// A folder that may be the site.
+struct SiteCandidate {
     folder: PathBuf,
     evidence: String,
     is_built: bool,
 }
 
-impl Candidate {
+impl SiteCandidate {
     fn built(folder: PathBuf, evidence: &str) -> Self {
         Self { folder, evidence: evidence.to_owned(), is_built: true }
     }
@@ -41,9 +43,17 @@ impl Candidate {
     fn configured(folder: PathBuf, is_built: bool, owner: &str, config: &Path) -> Self {
         Self { folder, evidence: format!("{owner}, {}", shown(config)), is_built }
     }
+
+    fn is_among(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| other.folder == self.folder)
+    }
 }
 
-impl std::fmt::Display for Candidate {
+fn count_built(candidates: &[SiteCandidate]) -> usize {
+    candidates.iter().filter(|candidate| candidate.is_built).count()
+}
+
+impl std::fmt::Display for SiteCandidate {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{} ({})", shown(&self.folder), self.evidence)
     }
@@ -53,44 +63,60 @@ fn shown(path: &Path) -> String {
     paths::relative(path, &paths::current_folder())
 }
 
-/// The folder, and what it was inferred from.
-pub(crate) fn built_site() -> Result<(PathBuf, Option<String>), Error> {
-    let current = paths::current_folder();
-    let candidates = candidates(&current)?;
-    let list = Vec::from_iter(candidates.iter().map(Candidate::to_string)).join(" or ");
-    let no_site = |cause: String| match has_markdown(&current) {
-        true => Error::new(cause + ", or check the Markdown as it is written with --markdown"),
-        false => Error::new(cause),
-    };
-    match &candidates[..] {
-        [] => Err(no_site(
-            "found no site here: no page, and no config of a known generator; \
-             name the built folder, as in `linkproof public`"
-                .to_owned(),
-        )),
-        [first, ..] if !first.is_built => Err(no_site(format!(
-            "the site is not built yet: there are no pages in {list}; build it, or name its folder"
-        ))),
-        [only] => {
-            let evidence = (only.folder != current).then(|| format!("site {only}"));
-            Ok((shown(&only.folder).into(), evidence))
-        }
-        _ => Err(Error::new(format!("more than one folder could be the site: {list}; name one"))),
-    }
+/// Where the configs and pages around `folder` are read from.
+fn storage(folder: &Path, staged: bool) -> Result<Arc<dyn Storage>, Error> {
+    Ok(if staged { Arc::new(site::staged(folder)?) } else { Arc::new(Disk) })
 }
 
-/// Either all are built or none is. Each step looks only if the steps before it found nothing.
-fn candidates(project: &Path) -> Result<Vec<Candidate>, Error> {
-    let mut search = Search { project, generated: Generated::default() };
+/// The site's folder, and what it was inferred from. With `staged`, git's index decides.
+pub(crate) fn built_site(staged: bool) -> Result<(PathBuf, Option<String>), Error> {
+    let current = paths::current_folder();
+    let storage = storage(&current, staged)?;
+    let files = ProjectFiles::new(&*storage, &current);
+    let candidates = candidates(files, &current)?;
+    let list = Vec::from_iter(candidates.iter().map(SiteCandidate::to_string)).join(" or ");
+    let mut cause = match &candidates[..] {
+        [] if staged => {
+            "found no site in git's index; add its pages, or name its folder".to_owned()
+        }
+        [] => "found no site here: no page, and no config of a known generator; \
+               name the built folder, as in `linkproof public`"
+            .to_owned(),
+        [first, ..] if !first.is_built && staged => {
+            format!("git's index has no pages in {list}; check a build without --staged")
+        }
+        [first, ..] if !first.is_built => format!(
+            "the site is not built yet: there are no pages in {list}; build it, or name its folder"
+        ),
+        [only] => {
+            let evidence = (only.folder != current).then(|| format!("site {only}"));
+            return Ok((shown(&only.folder).into(), evidence));
+        }
+        _ => {
+            let cause = format!("more than one folder could be the site: {list}; name one");
+            return Err(Error::new(cause));
+        }
+    };
+    if has_markdown(files, &current) {
+        cause += ", or check the Markdown as it is written with --markdown";
+    }
+    Err(Error::new(cause))
+}
+
+/// The folders that could be the project's site. If some are built, the others are left out.
+/// Each step looks only if the steps before it found nothing.
+fn candidates(files: ProjectFiles<'_>, project: &Path) -> Result<Vec<SiteCandidate>, Error> {
+    let mut search = SiteSearch { files, project, generated: GeneratorsSeen::default() };
     let steps = [
-        Search::configured_here,
-        Search::project_itself,
-        Search::configured_in_usual_subfolders,
-        Search::usual_folders,
-        Search::markdown_branch,
-        Search::configured_above,
-        Search::configured_anywhere_else,
-        Search::written_in_subfolders,
+        SiteSearch::configured_here,
+        SiteSearch::project_itself,
+        SiteSearch::configured_in_usual_subfolders,
+        SiteSearch::usual_folders,
+        SiteSearch::markdown_branch,
+        SiteSearch::configured_above,
+        SiteSearch::configured_anywhere_else,
+        SiteSearch::uploaded_by_workflow,
+        SiteSearch::written_in_subfolders,
     ];
     for step in steps {
         let mut found = step(&mut search)?;
@@ -106,31 +132,40 @@ fn candidates(project: &Path) -> Result<Vec<Candidate>, Error> {
     Ok(Vec::new())
 }
 
-type Found = Result<Vec<Candidate>, Error>;
+type StepResult = Result<Vec<SiteCandidate>, Error>;
 
-struct Search<'a> {
+struct SiteSearch<'a> {
+    files: ProjectFiles<'a>,
     project: &'a Path,
-    /// What the generators in the folders so far have shown.
-    generated: Generated,
+    generated: GeneratorsSeen,
 }
 
-impl Search<'_> {
-    fn configured_here(&mut self) -> Found {
-        let mut sites = self.generated.add(self.project)?;
-        let built = |candidates: &[Candidate]| candidates.iter().filter(|it| it.is_built).count();
-        if built(&sites) == 1 {
+impl SiteSearch<'_> {
+    fn configured_here(&mut self) -> StepResult {
+        let mut sites = self.generated.add(self.files, self.project)?;
+        if count_built(&sites) == 1 {
             return Ok(sites);
         }
-        if let Some(base) = hosted::netlify_base(self.project) {
-            sites.extend(self.generated.add(&base)?);
+        for base in build_folders(self.files, self.project)? {
+            sites.extend(self.generated.add(self.files, &base.folder)?);
         }
-        let mut hosted = hosted::candidates(self.project)?;
-        hosted.retain(|candidate| !self.generated.is_input(&candidate.folder));
-        let is_hosted = |site: &Candidate| hosted.iter().any(|it| it.folder == site.folder);
-        if sites.iter().any(|site| site.is_built && is_hosted(site)) {
-            sites.retain(is_hosted);
+        let mut hosted = Vec::new();
+        for named in published_folders(self.files, self.project)? {
+            if !self.generated.is_input(&named.folder) {
+                let is_built = has_page_below(self.files, &named.folder);
+                hosted.push(SiteCandidate::configured(
+                    named.folder,
+                    is_built,
+                    named.host,
+                    &named.config,
+                ));
+            }
         }
-        if built(&sites) == 0 {
+        // Of several generators' outputs, the site is the one that the host publishes.
+        if sites.iter().any(|site| site.is_built && site.is_among(&hosted)) {
+            sites.retain(|site| site.is_among(&hosted));
+        }
+        if count_built(&sites) == 0 {
             sites.extend(hosted);
         }
         if sites.is_empty() {
@@ -139,24 +174,28 @@ impl Search<'_> {
         Ok(sites)
     }
 
-    fn project_itself(&mut self) -> Found {
-        if !has_page(self.project) || self.generated.is_input(self.project) {
+    fn project_itself(&mut self) -> StepResult {
+        if !has_page(self.files, self.project) || self.generated.is_input(self.project) {
             return Ok(Vec::new());
         }
-        let itself = Candidate::built(self.project.to_owned(), "the current folder");
+        // Pages that a workflow makes into another folder are sources.
+        if self.uploads().iter().any(|(upload, is_built)| !is_built && !upload.may_be_copy) {
+            return Ok(Vec::new());
+        }
+        let itself = SiteCandidate::built(self.project.to_owned(), "the current folder");
         // The page may be the input of a bundler that is not known.
         Ok([itself].into_iter().chain(self.bundled()).collect())
     }
 
-    fn configured_in_usual_subfolders(&mut self) -> Found {
+    fn configured_in_usual_subfolders(&mut self) -> StepResult {
         let mut sites = Vec::new();
         for name in SUBFOLDERS {
-            sites.extend(self.generated.add(&self.project.join(name))?);
+            sites.extend(self.generated.add(self.files, &self.project.join(name))?);
         }
         Ok(sites)
     }
 
-    fn usual_folders(&mut self) -> Found {
+    fn usual_folders(&mut self) -> StepResult {
         let mut found = self.with_pages(&[&USUAL_OUTPUTS[..], &USUAL_SITES].concat(), has_page);
         if !self.bundled().is_empty() {
             // Bundlers copy from `public`.
@@ -165,40 +204,46 @@ impl Search<'_> {
         Ok(found)
     }
 
-    fn markdown_branch(&mut self) -> Found {
+    fn markdown_branch(&mut self) -> StepResult {
         let mut folders = [self.project.join("docs"), self.project.to_owned()].into_iter();
         // A repository's name does not say which of the two is published, and a `CNAME` does.
-        let named = folders.clone().find(|folder| folder.join("CNAME").is_file());
+        let named = folders.clone().find(|folder| self.files.is_file(&folder.join("CNAME")));
         let folder = named.or_else(|| folders.next_back()).filter(|folder| {
             self.generated.projects == 0
-                && !folder.join(".nojekyll").exists()
-                && has_markdown(folder)
-                && is_github_branch(ProjectFiles::DISK, folder)
+                && !self.files.exists(&folder.join(".nojekyll"))
+                && has_markdown(self.files, folder)
+                && is_github_branch(self.files, folder)
         });
-        Ok(Vec::from_iter(folder.map(|it| Candidate::built(it, "a branch on GitHub Pages"))))
+        Ok(Vec::from_iter(folder.map(|it| SiteCandidate::built(it, "a branch on GitHub Pages"))))
     }
 
-    fn configured_above(&mut self) -> Found {
+    fn configured_above(&mut self) -> StepResult {
         let mut sites = Vec::new();
         for folder in paths::folders_up(self.project, self.project).into_iter().skip(1) {
-            sites.extend(self.generated.add(folder)?);
+            sites.extend(self.generated.add(self.files, folder)?);
         }
         Ok(sites)
     }
 
     /// What is less likely to be the site: any subfolder's build, or the code's documentation.
-    fn configured_anywhere_else(&mut self) -> Found {
+    fn configured_anywhere_else(&mut self) -> StepResult {
         let mut sites = Vec::new();
         let is_project = self.generated.is_input(self.project);
-        let (mut projects, mut written) = (0, 0);
+        let mut projects = 0;
+        let mut written = 0;
         let parents = WORKSPACES.map(|name| self.project.join(name));
-        for folder in parents.iter().flat_map(|it| subfolders(it)).chain(subfolders(self.project)) {
+        for folder in parents
+            .iter()
+            .flat_map(|it| subfolders(self.files, it))
+            .chain(subfolders(self.files, self.project))
+        {
             let known = self.generated.projects;
             // A config that cannot be read may be a test's or an example's.
-            sites.extend(self.generated.add(&folder).unwrap_or_default());
-            match self.generated.projects > known {
-                true => projects += 1,
-                false => written += usize::from(has_written_page_below(&folder)),
+            sites.extend(self.generated.add(self.files, &folder).unwrap_or_default());
+            if self.generated.projects > known {
+                projects += 1;
+            } else if has_written_page_below(self.files, &folder) {
+                written += 1;
             }
         }
         // Among many hand-written folders, one with a build is an exercise or a demo.
@@ -212,25 +257,52 @@ impl Search<'_> {
         Ok(sites)
     }
 
-    fn written_in_subfolders(&mut self) -> Found {
+    fn uploaded_by_workflow(&mut self) -> StepResult {
+        let mut sites = Vec::new();
+        for (upload, is_built) in self.uploads() {
+            if is_built || !upload.may_be_copy {
+                let UploadedFolder { folder, workflow, .. } = upload;
+                sites.push(SiteCandidate::configured(folder, is_built, "GitHub Pages", &workflow));
+            }
+        }
+        Ok(sites)
+    }
+
+    /// The subfolders that workflows send to GitHub Pages, and whether each has pages.
+    fn uploads(&self) -> Vec<(UploadedFolder, bool)> {
+        let uploads = uploaded_folders(self.files, self.project).into_iter();
+        uploads
+            .map(|upload| {
+                let is_built = has_page_below(self.files, &upload.folder);
+                (upload, is_built)
+            })
+            .collect()
+    }
+
+    fn written_in_subfolders(&mut self) -> StepResult {
         let mut found = self.with_pages(&WEB_ROOTS, has_page);
         if found.is_empty() {
             found = self.with_pages(&USUAL_OUTPUTS, has_page_below);
         }
-        if found.is_empty() && has_written_page_below(self.project) {
-            found.push(Candidate::built(self.project.to_owned(), "the current folder"));
+        if found.is_empty() && has_written_page_below(self.files, self.project) {
+            found.push(SiteCandidate::built(self.project.to_owned(), "the current folder"));
         }
         Ok(found)
     }
 
-    fn bundled(&self) -> Vec<Candidate> {
-        let is_package = self.project.join("package.json").exists();
+    fn bundled(&self) -> Vec<SiteCandidate> {
+        let is_package = self.files.exists(&self.project.join("package.json"));
         self.with_pages(if is_package { &BUNDLES } else { &[] }, has_page)
     }
 
-    fn with_pages(&self, names: &[&str], has_pages: fn(&Path) -> bool) -> Vec<Candidate> {
+    fn with_pages(
+        &self,
+        names: &[&str],
+        has_pages: fn(ProjectFiles<'_>, &Path) -> bool,
+    ) -> Vec<SiteCandidate> {
         let folders = names.iter().map(|name| self.project.join(name));
-        let sites = folders.filter(|folder| has_pages(folder) && !self.generated.is_input(folder));
-        sites.map(|folder| Candidate::built(folder, "a usual folder that has pages")).collect()
+        let sites = folders
+            .filter(|folder| has_pages(self.files, folder) && !self.generated.is_input(folder));
+        sites.map(|folder| SiteCandidate::built(folder, "a usual folder that has pages")).collect()
     }
 }

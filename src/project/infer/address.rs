@@ -1,31 +1,32 @@
 //! Chooses the base URL where the config, the pages and the repository each may give one.
 
-use super::builder::Configured;
+use super::builder::ConfiguredAddress;
 use super::pages::PagesHost;
-use super::sample::Sample;
+use super::sample::PageSample;
 use crate::host::HostName;
 use crate::model::Notice;
 use crate::resolve::{BaseUrl, encode_path};
+use crate::site::Site;
 
 /// A base URL, and the evidence for it.
-type Address = (BaseUrl, String);
+type EvidencedUrl = (BaseUrl, String);
 
-pub(super) struct Clues<'a> {
-    pub sample: &'a Sample,
+pub(super) struct AddressClues<'a> {
+    pub sample: &'a PageSample,
     pub is_generated: bool,
-    pub configured: Option<Configured>,
+    pub configured: Option<ConfiguredAddress>,
     /// From canonical links or a sitemap.
-    pub declared: Option<Address>,
+    pub declared: Option<EvidencedUrl>,
     /// From the home page's canonical link alone.
     pub of_home: Option<BaseUrl>,
     /// From where the root-relative assets are.
-    pub assets: Option<Address>,
+    pub assets: Option<EvidencedUrl>,
     pub pages_host: Option<&'a PagesHost>,
 }
 
-impl Clues<'_> {
+impl AddressClues<'_> {
     /// `None` for the root of an origin that is not known.
-    pub(super) fn base_url(&self, notices: &mut Vec<Notice>) -> Option<Address> {
+    pub(super) fn base_url(&self, notices: &mut Vec<Notice>) -> Option<EvidencedUrl> {
         // On a branch the file sets the domain. A workflow takes it from the repository's settings.
         let is_branch = self.pages_host.is_some_and(|it| it.name == HostName::GithubPagesBranch);
         let address = (self.configured_path().map(|address| self.with_origin(address)))
@@ -48,11 +49,11 @@ impl Clues<'_> {
     }
 
     /// The config's address, unless the pages show that the build was given another.
-    fn configured_path(&self) -> Option<Address> {
+    fn configured_path(&self) -> Option<EvidencedUrl> {
         let configured = self.configured.as_ref().filter(|it| it.path.is_some())?;
         let base_url = configured.base_url()?;
         let is_used = !is_root(&base_url) && self.sample.uses(&base_url);
-        let has_same_path = |(other, _): &Address| other.prefix() == base_url.prefix();
+        let has_same_path = |(other, _): &EvidencedUrl| other.prefix() == base_url.prefix();
         let stands = match &self.declared {
             // With the same path, the pages have the origin that the build really used.
             Some(declared) => is_used && !has_same_path(declared),
@@ -62,7 +63,7 @@ impl Clues<'_> {
     }
 
     /// An origin with no path beside it is that of a site at the root.
-    fn configured_origin(&self) -> Option<Address> {
+    fn configured_origin(&self) -> Option<EvidencedUrl> {
         let configured = self.configured.as_ref().filter(|it| it.origin.is_some())?;
         // GitHub Pages fills in the path of a project's site.
         let remote = self.pages_host.and_then(|host| host.remote_address.as_ref());
@@ -72,16 +73,16 @@ impl Clues<'_> {
             .then(|| Some((configured.base_url()?, configured.evidence.clone())))?
     }
 
-    fn assets_sub_path(&self) -> Option<Address> {
+    fn assets_sub_path(&self) -> Option<EvidencedUrl> {
         self.assets.clone().filter(|(base_url, _)| !is_root(base_url))
     }
 
-    fn domain(&self) -> Option<Address> {
+    fn domain(&self) -> Option<EvidencedUrl> {
         self.pages_host?.domain.clone()
     }
 
     /// A custom domain need not show in the repository, so the pages can speak against the remote.
-    fn remote(&self, notices: &mut Vec<Notice>) -> Option<Address> {
+    fn remote(&self, notices: &mut Vec<Notice>) -> Option<EvidencedUrl> {
         let host = self.pages_host?;
         let remote = host.remote_address.as_ref()?;
         if let Some(home) = self.of_home.as_ref().filter(|it| it.has_origin() && *it != remote) {
@@ -101,7 +102,7 @@ impl Clues<'_> {
     }
 
     /// Adds the origin of another clue that agrees on the path.
-    fn with_origin(&self, (base_url, evidence): Address) -> Address {
+    fn with_origin(&self, (base_url, evidence): EvidencedUrl) -> EvidencedUrl {
         let in_config = self.configured.as_ref().filter(|it| it.computes_path).and_then(|it| {
             let url = it.origin.clone()? + &encode_path(base_url.prefix());
             Some((BaseUrl::parse(&url).ok()?, it.evidence.clone()))
@@ -115,6 +116,19 @@ impl Clues<'_> {
             _ => (base_url, evidence),
         }
     }
+}
+
+/// Whether the site's folder stands for the whole domain, with all pages in the sub-path's folder,
+/// as `_site` does when it holds only `_site/blog`.
+pub(super) fn is_built_under(site: &Site, base_url: &BaseUrl) -> bool {
+    let prefix = base_url.prefix();
+    !is_root(base_url)
+        && site.find(&[prefix, b"index.html"].concat()).is_some()
+        && site.files().all(|file| {
+            site.folder_of(file).path.starts_with(prefix)
+                || !site.format(file).is_page()
+                || site.name(file) == b"404.html"
+        })
 }
 
 fn is_root(base_url: &BaseUrl) -> bool {

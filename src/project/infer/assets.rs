@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
-use super::sample::Sample;
+use super::sample::PageSample;
 use crate::resolve::{BaseUrl, decode_path, encode_path};
 use crate::site::Site;
 
@@ -13,7 +13,7 @@ const PREFIX_DEPTH: usize = 8;
 
 /// The sub-path, or `/`, that at least two assets and three quarters of all agree on; and the
 /// evidence.
-pub(super) fn prefix(site: &Site, sample: &Sample) -> Option<(BaseUrl, String)> {
+pub(super) fn prefix(site: &Site, sample: &PageSample) -> Option<(BaseUrl, String)> {
     let assets: HashSet<_> = sample.root_relative_assets().map(decode_path).collect();
     let is_file = |path: &[u8]| site.find(path).is_some_and(|entry| entry.file().is_some());
     let (prefix, support) = most_agreed(&assets, is_file)?;

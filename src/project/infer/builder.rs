@@ -1,8 +1,10 @@
 //! Which generator built the site, and what its config says of the address.
 
+use std::path::{Path, PathBuf};
+
 use url::Url;
 
-use super::sample::Sample;
+use super::sample::PageSample;
 use crate::extract::config::Config;
 use crate::generator::{self, Generator, GeneratorSetup};
 use crate::model::paths;
@@ -10,7 +12,7 @@ use crate::resolve::{BaseUrl, is_loopback, is_web};
 use crate::site::{ProjectFiles, Site};
 
 #[derive(Default)]
-pub(super) struct Builder {
+pub(super) struct SiteBuilder {
     /// `None` for files that are served as they are written.
     pub generator: Option<&'static Generator>,
     setup: Option<GeneratorSetup>,
@@ -19,7 +21,7 @@ pub(super) struct Builder {
 }
 
 /// The address in a generator's config.
-pub(super) struct Configured {
+pub(in crate::project) struct ConfiguredAddress {
     pub origin: Option<String>,
     /// Starts with `/`.
     pub path: Option<String>,
@@ -29,12 +31,12 @@ pub(super) struct Configured {
     pub evidence: String,
 }
 
-impl Builder {
-    pub(super) fn of(site: &Site, files: ProjectFiles<'_>, sample: &Sample) -> Self {
+impl SiteBuilder {
+    pub(super) fn of(site: &Site, files: ProjectFiles<'_>, sample: &PageSample) -> Self {
         let root = site.root();
         let mut others = Vec::new();
         for setup in generator::set_up_around(files, root) {
-            if setup.builds(files, root) {
+            if builds(&setup, files, root) {
                 return Self {
                     generator: Some(setup.generator),
                     setup: Some(setup),
@@ -62,38 +64,71 @@ impl Builder {
 
     /// The evidence, if the generator links to `/page` and writes `page.html`.
     pub(super) fn clean_urls(&self) -> Option<String> {
-        let (generator, unknown) = (self.generator?, Config::unknown());
+        let generator = self.generator?;
+        let unknown = Config::unknown();
         let config = self.setup.as_ref().map_or(&unknown, |setup| &setup.config);
         (generator.needs_clean_urls)(config).then(|| format!("{} relies on them", generator.name))
     }
 
-    pub(super) fn address(&self, files: ProjectFiles<'_>, sample: &Sample) -> Option<Configured> {
+    /// The address in the generator's config, if this build can be trusted to have used it.
+    pub(super) fn address(
+        &self,
+        files: ProjectFiles<'_>,
+        sample: &PageSample,
+    ) -> Option<ConfiguredAddress> {
         let setup = self.setup.as_ref()?;
+        let configured = ConfiguredAddress::of(setup, files)?;
+        let needs_proof = setup.generator.address.is_optional || self.is_elsewhere;
+        if needs_proof && !configured.base_url().is_some_and(|base_url| sample.uses(&base_url)) {
+            return None;
+        }
+        Some(configured)
+    }
+}
+
+/// Whether the generator builds into `root`, or into its output's subfolder for the sub-path.
+fn builds(setup: &GeneratorSetup, files: ProjectFiles<'_>, root: &Path) -> bool {
+    let mut around = setup.outputs().into_iter().filter(|output| root.starts_with(output));
+    setup.builds(files, root)
+        || around.any(|output| {
+            ConfiguredAddress::of(setup, files).and_then(|it| it.folder_in(&output)).as_deref()
+                == Some(root)
+        })
+}
+
+/// The first of the `keys` that the config sets to a text, and that text.
+fn first_text<'c>(config: &'c Config, keys: &[&'static str]) -> Option<(&'static str, &'c str)> {
+    keys.iter().find_map(|&key| Some((key, config.text(key)?)))
+}
+
+impl ConfiguredAddress {
+    pub(in crate::project) fn of(setup: &GeneratorSetup, files: ProjectFiles<'_>) -> Option<Self> {
         let keys = &setup.generator.address;
         let separate = keys.file.and_then(|name| files.config(&setup.folder.join(name)).ok()?);
         let config = separate.as_ref().unwrap_or(&setup.config);
-        let first =
-            |keys: &[&'static str]| keys.iter().find_map(|&key| Some((key, config.text(key)?)));
-        let (url, origin, path) = (first(keys.url), first(keys.origin), first(keys.path));
+        let url = first_text(config, keys.url);
+        let origin = first_text(config, keys.origin);
+        let path = first_text(config, keys.path);
         let (key, _) = path.or(url).or(origin)?;
         let (origin_in_url, path_in_url) = url.map(|(_, url)| split(url)).unwrap_or_default();
         let file = paths::relative(&config.path, &paths::current_folder());
-        let configured = Configured {
+        Some(Self {
             origin: origin_in_url.or_else(|| split(origin?.1).0),
             path: path.and_then(|(_, path)| sub_path(path)).or(path_in_url),
             computes_path: keys.path.iter().any(|key| config.is_computed(key)),
             evidence: format!("{key} in {file}"),
-        };
-        let needs_proof = keys.is_optional || self.is_elsewhere;
-        let is_used = || configured.base_url().is_some_and(|base_url| sample.uses(&base_url));
-        (!needs_proof || is_used()).then_some(configured)
+        })
     }
-}
 
-impl Configured {
+    /// `output/blog` for the sub-path `/blog/`, and `None` for a site at the root.
+    pub(in crate::project) fn folder_in(&self, output: &Path) -> Option<PathBuf> {
+        let folder = paths::join(output, self.path.as_ref()?.trim_matches('/'));
+        (folder != output && folder.starts_with(output)).then_some(folder)
+    }
+
     pub(super) fn base_url(&self) -> Option<BaseUrl> {
-        let (origin, path) = (self.origin.as_deref(), self.path.as_deref());
-        BaseUrl::parse(&[origin.unwrap_or_default(), path.unwrap_or("/")].concat()).ok()
+        let origin = self.origin.as_deref().unwrap_or_default();
+        BaseUrl::parse(&[origin, self.path.as_deref().unwrap_or("/")].concat()).ok()
     }
 }
 

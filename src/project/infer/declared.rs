@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use super::sample::{Page, Sample};
+use super::sample::{PageSample, SampledPage};
 use crate::extract::{self, Role};
 use crate::model::wording::count;
 use crate::project::Reading;
@@ -18,7 +18,7 @@ type Votes = HashMap<String, HashSet<FileId>>;
 /// The base URL, and the evidence for it.
 pub(super) fn base_url(
     site: &Site,
-    sample: &Sample,
+    sample: &PageSample,
     reading: Reading,
 ) -> Option<(BaseUrl, String)> {
     let of_home = of_home(site, sample);
@@ -47,15 +47,15 @@ pub(super) fn base_url(
 }
 
 /// The base URL that the home page alone gives.
-pub(super) fn of_home(site: &Site, sample: &Sample) -> Option<BaseUrl> {
+pub(super) fn of_home(site: &Site, sample: &PageSample) -> Option<BaseUrl> {
     BaseUrl::parse(&ballot(site, sample.home()?).pop()?.0).ok()
 }
 
 /// The evidence, if pages such as `about.html` mostly call themselves `/about`.
-pub(super) fn clean_urls(site: &Site, sample: &Sample) -> Option<String> {
+pub(super) fn clean_urls(site: &Site, sample: &PageSample) -> Option<String> {
     let declaring: Vec<_> = sample.spread().filter(|page| !ballot(site, page).is_empty()).collect();
     let named = declaring.iter().filter(|page| !site.name(page.file).starts_with(b"index."));
-    let (clean, other): (Vec<&Page>, Vec<_>) = named.partition(|page| {
+    let (clean, other): (Vec<&SampledPage>, Vec<_>) = named.partition(|page| {
         let stem = site.name(page.file).strip_suffix(b".html").unwrap_or_default();
         page.canonicals.iter().any(|href| decode_path(Href::split(href).path).ends_with(stem))
             && !stem.is_empty()
@@ -101,7 +101,7 @@ fn readings(site: &Site, address: &str) -> Vec<(String, FileId)> {
 }
 
 /// The base URLs under which the page has the address that it claims.
-fn ballot(site: &Site, page: &Page) -> Vec<(String, FileId)> {
+fn ballot(site: &Site, page: &SampledPage) -> Vec<(String, FileId)> {
     let readings = page.canonicals.iter().flat_map(|href| readings(site, href));
     // An alias, or the second page of a list, gives the address of another page.
     readings.filter(|&(_, file)| file == page.file).collect()

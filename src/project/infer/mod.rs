@@ -7,23 +7,27 @@ mod declared;
 mod pages;
 mod sample;
 
-use self::address::Clues;
-use self::builder::Builder;
-use self::pages::{PagesHost, Place};
-pub(super) use self::pages::{has_jekyll_templates, is_github_branch};
-use self::sample::Sample;
+use self::address::AddressClues;
+pub(super) use self::builder::ConfiguredAddress;
+use self::builder::SiteBuilder;
+use self::pages::{PagesHost, SiteSurroundings};
+pub(super) use self::pages::{
+    UploadedFolder, has_jekyll_templates, is_github_branch, uploaded_folders,
+};
+use self::sample::PageSample;
 use super::Reading;
 use crate::generator::Generator;
-use crate::host::{HostName, configured_hosts};
+use crate::host::{HostName, PagesUpload, configured_hosts};
 use crate::model::Notice;
 use crate::resolve::BaseUrl;
-use crate::site::{FileId, ProjectFiles, Site};
+use crate::site::{FileId, Site};
 use crate::{Error, Options};
 
 /// Each setting as it was given, or else as it was inferred.
 pub(crate) struct Inferred {
     pub base_url: BaseUrl,
     pub host: HostName,
+    pub pages_upload: PagesUpload,
     /// The server also answers `/page` with `page.html`.
     pub clean_urls: bool,
     /// What built the site, if that shows.
@@ -42,18 +46,20 @@ pub(crate) fn infer(
     let given_url = options.base_url.as_deref().map(BaseUrl::parse).transpose()?;
     let given_host =
         options.host.as_deref().map(HostName::parse).transpose().map_err(Error::new)?;
-    let files = ProjectFiles::new(site.storage(), options.staged);
-    let sample = Sample::take(site, documents, reading);
-    let builder = Builder::of(site, files, &sample);
-    let place = Place::new(files, site.root(), builder.generator.is_some());
-    let (mut evidence, mut notices) = (Vec::new(), Vec::new());
+    let files = site.project_files();
+    let sample = PageSample::take(site, documents, reading);
+    let builder = SiteBuilder::of(site, files, &sample);
+    let place = SiteSurroundings::new(files, site.root(), builder.generator.is_some());
+    let mut evidence = Vec::new();
+    let mut notices = Vec::new();
 
     let (host, pages_host) = match given_host {
-        Some(name) => (Some((name, None)), given_url.is_none().then(|| place.on(name)).flatten()),
-        None => infer_host(site, &place, &mut notices),
+        Some(name) if given_url.is_some() => (Some((name, None)), None),
+        Some(name) => (Some((name, None)), place.addresses_on(name)?),
+        None => infer_host(site, &place, &mut notices)?,
     };
     let base_url = given_url.or_else(|| {
-        let clues = Clues {
+        let clues = AddressClues {
             sample: &sample,
             is_generated: builder.generator.is_some(),
             configured: builder.address(files, &sample),
@@ -62,7 +68,11 @@ pub(crate) fn infer(
             assets: assets::prefix(site, &sample),
             pages_host: pages_host.as_ref(),
         };
-        let (base_url, reason) = clues.base_url(&mut notices)?;
+        let (mut base_url, mut reason) = clues.base_url(&mut notices)?;
+        if address::is_built_under(site, &base_url) {
+            reason = format!("the folder holds {base_url}, by {reason}");
+            base_url = BaseUrl::parse(&(base_url.origin().unwrap_or_default() + "/")).ok()?;
+        }
         evidence.push(format!("base URL {base_url} ({reason})"));
         Some(base_url)
     });
@@ -73,9 +83,11 @@ pub(crate) fn infer(
         .then(|| builder.clean_urls().or_else(|| declared::clean_urls(site, &sample)))
         .flatten();
     evidence.extend(needs_clean_urls.iter().map(|reason| format!("clean URLs ({reason})")));
+    let host = host.map_or(HostName::Plain, |(name, _)| name);
     Ok(Inferred {
         base_url: base_url.map_or_else(|| BaseUrl::parse("/"), Ok)?,
-        host: host.map_or(HostName::Plain, |(name, _)| name),
+        host,
+        pages_upload: place.upload_to(host, site)?,
         clean_urls: options.clean_urls || needs_clean_urls.is_some(),
         generator: builder.generator,
         evidence,
@@ -88,22 +100,21 @@ type KnownHost = (HostName, Option<String>);
 
 fn infer_host(
     site: &Site,
-    place: &Place<'_>,
+    place: &SiteSurroundings<'_>,
     notices: &mut Vec<Notice>,
-) -> (Option<KnownHost>, Option<PagesHost>) {
+) -> Result<(Option<KnownHost>, Option<PagesHost>), Error> {
     let configured = configured_hosts(site);
-    // Many templates bring an `.htaccess`, wherever the site is then served.
-    if configured.iter().all(|(_, file)| file.ends_with(".htaccess"))
-        && let Some((pages_host, evidence)) = place.host()
+    if configured.iter().all(|(name, _)| name.has_weak_evidence())
+        && let Some((pages_host, evidence)) = place.host()?
     {
-        return (Some((pages_host.name, Some(evidence))), Some(pages_host));
+        return Ok((Some((pages_host.name, Some(evidence))), Some(pages_host)));
     }
     if let [(name, file)] = &configured[..] {
-        return (Some((*name, Some(file.to_string()))), None);
+        return Ok((Some((*name, Some(file.to_string()))), None));
     }
     if !configured.is_empty() {
         let files = configured.iter().map(|(_, file)| file.to_string()).collect();
         notices.push(Notice::SeveralHosts { files });
     }
-    (None, None)
+    Ok((None, None))
 }

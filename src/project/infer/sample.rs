@@ -14,11 +14,11 @@ const WHOLE_PAGE_BYTES: usize = 512 << 10;
 /// What is read of a long page that has no `</head>`.
 const HEAD_BYTES: usize = 64 << 10;
 
-pub(super) struct Sample {
-    pages: Vec<Page>,
+pub(super) struct PageSample {
+    pages: Vec<SampledPage>,
 }
 
-pub(super) struct Page {
+pub(super) struct SampledPage {
     pub file: FileId,
     /// The addresses that the head gives to the page.
     pub canonicals: Vec<String>,
@@ -31,7 +31,7 @@ pub(super) struct Page {
     is_extra: bool,
 }
 
-impl Sample {
+impl PageSample {
     pub(super) fn take(site: &Site, documents: &[FileId], reading: Reading) -> Self {
         let is_page = |file: &&FileId| site.format(**file) == Format::Html;
         let stride = documents.iter().filter(is_page).count().div_ceil(PAGES).max(1);
@@ -44,18 +44,18 @@ impl Sample {
         files.extend(extra);
         let share = WHOLE_PAGE_BYTES / files.len().max(1);
         let pages = files.par_iter().enumerate().filter_map(|(index, &file)| {
-            let page = Page::read(site, file, Some(file) == named[0], share, reading)?;
-            Some(Page { is_extra: index >= spread, ..page })
+            let page = SampledPage::read(site, file, Some(file) == named[0], share, reading)?;
+            Some(SampledPage { is_extra: index >= spread, ..page })
         });
         Self { pages: pages.collect() }
     }
 
     /// Pages from all over the site.
-    pub(super) fn spread(&self) -> impl Iterator<Item = &Page> {
+    pub(super) fn spread(&self) -> impl Iterator<Item = &SampledPage> {
         self.pages.iter().filter(|page| !page.is_extra)
     }
 
-    pub(super) fn home(&self) -> Option<&Page> {
+    pub(super) fn home(&self) -> Option<&SampledPage> {
         self.pages.iter().find(|page| page.is_home)
     }
 
@@ -89,7 +89,7 @@ impl Sample {
     }
 }
 
-impl Page {
+impl SampledPage {
     /// `None` for a redirect, and for a page that cannot be read.
     fn read(
         site: &Site,

@@ -6,6 +6,7 @@ mod index;
 mod likeness;
 mod program;
 mod renames;
+pub(super) mod repository;
 mod single_file;
 
 use std::io;

@@ -20,7 +20,7 @@ use crate::generator::source_path::file_name;
 use crate::generator::source_tree::SourceTree;
 use crate::host::{Server, SourceBuild};
 use crate::model::Notice;
-use crate::site::{ProjectFiles, Site};
+use crate::site::Site;
 use crate::{Error, Options};
 
 pub(super) const GENERATOR: Generator = Generator {
@@ -50,9 +50,7 @@ pub(crate) fn build_as_github_pages(
     site: &Site,
     notices: &mut Vec<Notice>,
 ) -> Result<Box<dyn SourceBuild>, Error> {
-    let gemfile = ProjectFiles::new(site.storage(), true)
-        .text(&site.root().join("Gemfile"))?
-        .unwrap_or_default();
+    let gemfile = site.project_files().text(&site.root().join("Gemfile"))?.unwrap_or_default();
     Ok(Box::new(JekyllBuild::new(site, &config_in_root(site)?, &gemfile, notices)))
 }
 
@@ -66,9 +64,6 @@ pub(in crate::generator) fn load_for_github_pages(
 }
 
 fn config_in_root(site: &Site) -> Result<Config, Error> {
-    let config = own_config(
-        &GENERATOR.recognition,
-        &ProjectFiles::new(site.storage(), true).folder(site.root()),
-    )?;
+    let config = own_config(&GENERATOR.recognition, &site.project_files().folder(site.root()))?;
     Ok(config.unwrap_or_else(|| Config::empty(Default::default())))
 }

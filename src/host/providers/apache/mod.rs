@@ -19,25 +19,26 @@ use self::request::{Httpd, Outcome};
 use self::visit::{Address, Redirection, Request};
 use self::walk::{Folders, Walk};
 use crate::Error;
+use crate::extract::data;
 use crate::host::answer::{Answer, Hop, Redirect};
+use crate::host::config_file::{HostConfigFile, REDIRECTS};
 use crate::host::lookup::{self, Lookup};
 use crate::host::profile::Profile;
 use crate::host::rules::file::Skipped;
 use crate::host::rules::pattern::decoded;
 use crate::host::rules::set::Rules;
 use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup, read};
+use crate::host::setup::{Provider, Setup};
 use crate::host::unpublished::at_any_depth;
 use crate::model::{Notice, encode_path, readable};
-use crate::site::{FileId, Site, fold};
+use crate::site::{FileId, Folder, Site, fold};
 
-const HTACCESS: &str = ".htaccess";
+/// It counts in every other folder too.
+const HTACCESS: HostConfigFile = HostConfigFile::in_root(".htaccess");
 
 pub(super) const PROVIDER: Provider = Provider {
-    evidence: |site| {
-        let is_for_another_host = site.find(b"/_redirects").is_some();
-        (!is_for_another_host && htaccess_files(site).next().is_some()).then_some(HTACCESS)
-    },
+    evidence,
+    config_files: &[HTACCESS],
     // Templates bring an `.htaccess` along to every host.
     evidence_is_weak: true,
     redirect_advice: |from, to| {
@@ -47,13 +48,22 @@ pub(super) const PROVIDER: Provider = Provider {
     clean_url_advice: Some(
         "it would be served with `Options +MultiViews`; if your server has clean URLs, pass `--clean-urls`",
     ),
-    ..Provider::new(load)
+    ..Provider::new("Apache", load)
 };
 
-/// Without those of installed packages.
-fn htaccess_files(site: &Site) -> impl Iterator<Item = FileId> {
-    let files = site.folders().iter().filter_map(|folder| folder.file(HTACCESS.as_bytes()));
-    files.filter(|&file| !at_any_depth(&site.folder_of(file).path, &["node_modules"]))
+fn evidence(site: &Site) -> Option<&'static str> {
+    let mut files = site.folders().iter().filter(|it| it.file(HTACCESS.name.as_bytes()).is_some());
+    let has_htaccess = files.any(|folder| !is_in_package(folder)) || HTACCESS.find(site).is_some();
+    // A site that ships `_redirects` is meant for another host.
+    (has_htaccess && REDIRECTS.find(site).is_none()).then_some(HTACCESS.name)
+}
+
+fn is_in_package(folder: &Folder) -> bool {
+    at_any_depth(&folder.path, &["node_modules"])
+}
+
+fn own_folders(site: &Site) -> impl Iterator<Item = &Folder> {
+    site.folders().iter().filter(|folder| !is_in_package(folder))
 }
 
 fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
@@ -66,11 +76,11 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
         error_pages: HashSet::default(),
         programs: programs(site),
     };
-    let mut files: Vec<_> = htaccess_files(site).collect();
-    files.sort_by_key(|&file| &site.folder_of(file).path);
+    let mut folders: Vec<_> = own_folders(site).collect();
+    folders.sort_by_key(|folder| &folder.path);
     let mut bytes_read = 0;
-    for file in files {
-        bytes_read += apache.read(setup, file, bytes_read)?;
+    for folder in folders {
+        bytes_read += apache.read(setup, folder, bytes_read)?;
     }
     let profile = Profile::with_indexes(&["index.html", "index.htm", "index.php", "index.shtml"]);
     let pages = apache.folders.values().flat_map(|file| &file.error_pages);
@@ -95,17 +105,20 @@ struct Apache {
 }
 
 impl Apache {
-    /// Takes in one `.htaccess`, after those above it. Returns its length.
+    /// Takes in a folder's `.htaccess`, if it has one, after those above it. Returns its length.
     fn read(
         &mut self,
         setup: &mut Setup<'_>,
-        file: FileId,
+        folder: &Folder,
         bytes_read: usize,
     ) -> Result<usize, Error> {
         let site = setup.site;
-        let (label, folder) = (site.label(file), readable(&site.folder_of(file).path));
+        let folder = readable(&folder.path);
+        let label = [&folder[1..], HTACCESS.name].concat();
         let path = site.root().join(&label);
-        let text = read(site, &site.real_path(file))?;
+        // The site's listing would not show a FIFO or a dead symbolic link of this name.
+        let Some(bytes) = site.project_files().bytes(&path)? else { return Ok(0) };
+        let text = data::text(&bytes);
         if text.trim_end().contains('\r') && !text.contains('\n') {
             setup.notices.push(Notice::CarriageReturnsOnly { file: label.clone() });
         }

@@ -2,21 +2,27 @@
 
 use super::{redirects, wrangler};
 use crate::Error;
+use crate::host::config_file::{HEADERS, REDIRECTS};
 use crate::host::lookup::{self, Lookup};
 use crate::host::profile::Handling::{Redirect, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
 use crate::host::rules::lines::redirect_advice;
 use crate::host::rules::set::Rules;
 use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup, settings_file};
+use crate::host::setup::{Provider, Setup};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_any_depth, at_top};
 use crate::site::{FileId, Site};
 
 pub(crate) const PROVIDER: Provider = Provider {
     // Workers use Wrangler too.
-    evidence: |site| settings_file(site, &wrangler::FILES, "pages_build_output_dir"),
+    evidence: |site| {
+        wrangler::FILES
+            .iter()
+            .find_map(|file| file.name_if_it_holds(site, "pages_build_output_dir"))
+    },
+    config_files: &[REDIRECTS, HEADERS, wrangler::TOML, wrangler::JSON, wrangler::JSONC],
     redirect_advice,
-    ..Provider::new(load)
+    ..Provider::new("Cloudflare", load)
 };
 
 fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
@@ -37,7 +43,7 @@ struct Pages;
 impl Quirks for Pages {
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
         let path = site.path(file);
-        if at_top(&path, &["_redirects", "_headers"]) {
+        if at_top(&path, &[REDIRECTS.name, HEADERS.name]) {
             Some(READ_AS_SETTINGS)
         } else if at_top(&path, &["_worker.js", "_routes.json", "functions"]) {
             Some("Cloudflare Pages keeps that name for Functions")

@@ -6,27 +6,36 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::{redirects, wrangler};
 use crate::Error;
 use crate::host::answer::{Answer, Hop};
+use crate::host::config_file::{HEADERS, HostConfigFile, REDIRECTS, read};
 use crate::host::lookup::{self, Lookup};
 use crate::host::profile::Handling::{Redirect, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
 use crate::host::rules::lines::redirect_advice;
 use crate::host::rules::set::Rules;
 use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup, is_file, read};
+use crate::host::setup::{Provider, Setup};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_top};
 use crate::model::wording::unknown;
 use crate::model::{paths, readable};
 use crate::site::{FileId, Site};
 
-const IGNORE_FILE: &str = ".assetsignore";
+const IGNORE_FILE: HostConfigFile = HostConfigFile::in_root(".assetsignore");
 const HTML_HANDLINGS: [&str; 4] =
     ["auto-trailing-slash", "force-trailing-slash", "drop-trailing-slash", "none"];
 
 pub(crate) const PROVIDER: Provider = Provider {
     evidence,
+    config_files: &[
+        REDIRECTS,
+        HEADERS,
+        IGNORE_FILE,
+        wrangler::TOML,
+        wrangler::JSON,
+        wrangler::JSONC,
+    ],
     redirect_advice,
     clean_url_advice: Some("it would be served with another `html_handling`"),
-    ..Provider::new(load)
+    ..Provider::new("Cloudflare", load)
 };
 
 /// Most Workers have no files, and a repository's other folders are not the Worker's.
@@ -34,7 +43,7 @@ fn evidence(site: &Site) -> Option<&'static str> {
     let (name, path) = wrangler::find(site)?;
     let Ok(settings) = wrangler::settings(site, &path) else {
         // Loading the host reports the fault.
-        return read(site, &path).is_ok_and(|text| text.contains("assets")).then_some(name);
+        return read(site, &path).map_or(true, |text| text.contains("assets")).then_some(name);
     };
     let is_this_site =
         |folder: String| paths::join(&paths::join(&path, ".."), folder) == site.root();
@@ -89,8 +98,8 @@ fn profile(html_handling: &str) -> Result<Profile, String> {
 }
 
 fn ignored(site: &Site) -> Result<Gitignore, Error> {
-    let path = site.root().join(IGNORE_FILE);
-    let text = if is_file(site, &path) { read(site, &path)? } else { String::new() };
+    let path = site.root().join(IGNORE_FILE.name);
+    let text = read(site, &path)?;
     let mut builder = GitignoreBuilder::new(".");
     let added = text.lines().try_for_each(|line| builder.add_line(None, line).map(drop));
     added.and_then(|()| builder.build()).map_err(|error| Error::in_file(&path, error))
@@ -108,7 +117,7 @@ struct Workers {
 
 impl Quirks for Workers {
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
-        if at_top(&site.path(file), &["_redirects", "_headers", IGNORE_FILE]) {
+        if at_top(&site.path(file), &[REDIRECTS.name, HEADERS.name, IGNORE_FILE.name]) {
             return Some(READ_AS_SETTINGS);
         }
         let found = self.ignored.matched_path_or_any_parents(site.label(file), false);

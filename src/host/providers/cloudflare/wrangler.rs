@@ -7,12 +7,24 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::Deserialize;
 
 use crate::Error;
+use crate::extract::config::Config;
 use crate::extract::data;
-use crate::host::setup::{nearest, read};
+use crate::host::config_file::{HostConfigFile, below, read};
 use crate::model::place::at_line;
-use crate::site::Site;
+use crate::site::{ProjectFiles, Site};
 
-pub(super) const FILES: [&str; 3] = ["wrangler.toml", "wrangler.json", "wrangler.jsonc"];
+pub(super) const TOML: HostConfigFile =
+    HostConfigFile::of_project("wrangler.toml", published_folders);
+pub(super) const JSON: HostConfigFile =
+    HostConfigFile::of_project("wrangler.json", published_folders);
+pub(super) const JSONC: HostConfigFile =
+    HostConfigFile::of_project("wrangler.jsonc", published_folders);
+pub(super) const FILES: [HostConfigFile; 3] = [TOML, JSON, JSONC];
+
+fn published_folders(config: &Config, project: &Path, _: ProjectFiles<'_>) -> Vec<PathBuf> {
+    let keys = ["pages_build_output_dir", "assets.directory", "site.bucket"];
+    Vec::from_iter(keys.iter().find_map(|key| Some(below(project, config.text(key)?))))
+}
 
 #[derive(Default, Deserialize)]
 pub(super) struct Settings {
@@ -41,7 +53,7 @@ impl Assets {
 
 /// The name and the path of the file that Wrangler takes: the nearest, and JSON before TOML.
 pub(super) fn find(site: &Site) -> Option<(&'static str, PathBuf)> {
-    let present = FILES.into_iter().filter_map(|name| Some((name, nearest(site, name)?)));
+    let present = FILES.into_iter().filter_map(|file| Some((file.name, file.find(site)?)));
     present.max_by_key(|(_, path)| path.components().count())
 }
 

@@ -2,13 +2,15 @@
 
 mod glob;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use globset::GlobSet;
 use jsonc_parser::ast::Object;
 
 use crate::Error;
+use crate::extract::config::Config;
 use crate::extract::{Role, json_link, json_objects};
+use crate::host::config_file::{HostConfigFile, below};
 use crate::host::profile::Handling::{Miss, Redirect, Serve};
 use crate::host::profile::{Profile, spellings};
 use crate::host::rules::file::{Skipped, dropped, unevaluated};
@@ -18,25 +20,35 @@ use crate::host::rules::reader::{Draft, Reader};
 use crate::host::rules::rule::Action;
 use crate::host::rules::set::Rules;
 use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup, nearest, settings_file};
+use crate::host::setup::{Provider, Setup};
 use crate::host::unpublished::globs;
 use crate::model::{paths, readable};
-use crate::site::{FileId, Site};
+use crate::site::{FileId, ProjectFiles, Site};
 
-const SETTINGS: &str = "firebase.json";
+const SETTINGS: HostConfigFile =
+    HostConfigFile::of_project("firebase.json", published_folders).with_rules();
 
 pub(super) const PROVIDER: Provider = Provider {
     // Firebase has many products besides hosting.
-    evidence: |site| settings_file(site, &[SETTINGS], "\"hosting\""),
-    file_with_rules: Some(SETTINGS),
-    redirect_advice: |from, to| json::redirect_advice(SETTINGS, from, to),
+    evidence: |site| SETTINGS.name_if_it_holds(site, "\"hosting\""),
+    config_files: &[SETTINGS],
+    redirect_advice: |from, to| json::redirect_advice(SETTINGS.name, from, to),
     clean_url_advice: Some(json::CLEAN_URL_ADVICE),
-    ..Provider::new(load)
+    ..Provider::new("Firebase", load)
 };
 
+fn published_folders(config: &Config, project: &Path, _: ProjectFiles<'_>) -> Vec<PathBuf> {
+    let sites = match config.get("hosting") {
+        Some(serde_json::Value::Array(sites)) => sites.iter().collect(),
+        site => Vec::from_iter(site),
+    };
+    sites.into_iter().filter_map(|site| Some(below(project, site["public"].as_str()?))).collect()
+}
+
 fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
-    let (site, mut rules) = (setup.site, Rules::default());
-    let (style, ignore) = match nearest(site, SETTINGS) {
+    let site = setup.site;
+    let mut rules = Rules::default();
+    let (style, ignore) = match SETTINGS.find(site) {
         Some(path) => {
             let folder = paths::join(&path, "..");
             setup.read_rules(path, &mut rules, |reader| read(&folder, site.root(), reader))?

@@ -2,49 +2,42 @@
 
 use std::path::Path;
 
-use super::repository::Repository;
-use super::workflows::{self, Deploy};
-use super::{PagesHost, Place};
+use super::remote::Remote;
+use super::{PagesHost, SiteSurroundings};
+use crate::Error;
 use crate::host::HostName;
 use crate::resolve::BaseUrl;
-use crate::site::ProjectFiles;
+use crate::site::{ProjectFiles, Repository};
 
 /// The host, and the evidence for it.
-pub(super) fn infer(place: &Place<'_>) -> Option<(PagesHost, String)> {
-    let deploys = deploys(place);
-    let own = own_deploy(place, &deploys);
-    let evidence = match own {
-        Some(deploy) => deploy.file.clone(),
-        None => sign(place, deploys.is_empty())?.to_owned(),
+pub(super) fn infer(place: &SiteSurroundings<'_>) -> Result<Option<(PagesHost, String)>, Error> {
+    let step = place.own_step()?;
+    let evidence = match step {
+        Some(step) => step.file.clone(),
+        None => match sign(place)? {
+            Some(sign) if !has_remote_elsewhere(place) => sign.to_owned(),
+            _ => return Ok(None),
+        },
     };
-    let remote = place.repository.as_ref().and_then(Repository::remote);
-    if own.is_none() && remote.is_some_and(|remote| !remote.host.contains("github")) {
-        return None;
-    }
-    let is_branch = own.is_none_or(|deploy| deploy.runs_jekyll) && is_in_branch(place);
+    let is_branch = step.is_none_or(|step| step.runs_jekyll()) && is_in_branch(place);
     let name = if is_branch { HostName::GithubPagesBranch } else { HostName::GithubPages };
-    Some((addresses(place, name, own), evidence))
+    Ok(Some((addresses(place, name)?, evidence)))
 }
 
-pub(super) fn named(place: &Place<'_>, name: HostName) -> PagesHost {
-    addresses(place, name, own_deploy(place, &deploys(place)))
+fn has_remote_elsewhere(place: &SiteSurroundings<'_>) -> bool {
+    let remote = place.repository.as_ref().and_then(Remote::of);
+    remote.is_some_and(|remote| !remote.host.contains("github"))
 }
 
-fn deploys(place: &Place<'_>) -> Vec<Deploy> {
-    place.repository.as_ref().map(|it| workflows::deploys(place.files, it.top)).unwrap_or_default()
-}
-
-fn own_deploy<'d>(place: &Place<'_>, deploys: &'d [Deploy]) -> Option<&'d Deploy> {
-    let own = deploys.iter().filter(|deploy| place.is_published_as(deploy.folder.as_deref()));
-    own.max_by_key(|deploy| deploy.runs_jekyll)
-}
-
-/// The name and the branches of a repository say nothing once a workflow publishes another folder.
-fn sign(place: &Place<'_>, has_no_workflow: bool) -> Option<&'static str> {
-    let repository = place.repository.as_ref().filter(|_| has_no_workflow && place.is_main_site());
-    if custom_domain(place).is_some() {
+/// The evidence of GitHub Pages, where no workflow publishes this folder.
+fn sign(place: &SiteSurroundings<'_>) -> Result<Option<&'static str>, Error> {
+    // A repository's name and branches say nothing once a workflow publishes another folder.
+    let has_no_workflow = place.deploy_steps()?.is_empty();
+    let is_repositorys_site = has_no_workflow && place.is_main_site();
+    let repository = if is_repositorys_site { place.repository.as_ref() } else { None };
+    Ok(if custom_domain(place)?.is_some() {
         Some("CNAME")
-    } else if place.files.is_file(&place.root.join(".nojekyll")) && is_in_branch(place) {
+    } else if place.has_file(".nojekyll") && is_in_branch(place) {
         // Many generators write this file, wherever their output goes.
         Some(".nojekyll")
     } else if repository.is_some_and(|repository| user_site(repository).is_some()) {
@@ -53,11 +46,11 @@ fn sign(place: &Place<'_>, has_no_workflow: bool) -> Option<&'static str> {
         Some("the gh-pages branch")
     } else {
         (has_no_workflow && has_pages_config(place) && is_in_branch(place)).then_some("_config.yml")
-    }
+    })
 }
 
 /// Whether the files could be what a branch publishes: its root or `docs`, as it was committed.
-fn is_in_branch(place: &Place<'_>) -> bool {
+fn is_in_branch(place: &SiteSurroundings<'_>) -> bool {
     !place.is_generated
         && match &place.repository {
             Some(repository) => {
@@ -71,14 +64,14 @@ fn is_in_branch(place: &Place<'_>) -> bool {
 
 /// Whether `_config.yml` is one such as GitHub writes when a theme is chosen: nothing is there
 /// for Jekyll but Markdown, or the theme is one of GitHub's.
-fn has_pages_config(place: &Place<'_>) -> bool {
+fn has_pages_config(place: &SiteSurroundings<'_>) -> bool {
     let Ok(Some(config)) = place.files.config(&place.root.join("_config.yml")) else {
         return false;
     };
     let has_theme = config.text("remote_theme").is_some()
         || config.text("theme").is_some_and(|theme| theme.starts_with("jekyll-theme-"));
-    let has_home_page = place.files.is_file(&place.root.join("index.html"));
-    let has_gems = place.files.is_file(&place.root.join("Gemfile"));
+    let has_home_page = place.has_file("index.html");
+    let has_gems = place.has_file("Gemfile");
     !has_jekyll_templates(place.files, place.root) && (has_theme || !has_home_page && !has_gems)
 }
 
@@ -86,18 +79,24 @@ pub(in crate::project) fn has_jekyll_templates(files: ProjectFiles<'_>, folder: 
     ["_layouts", "_includes", "_posts"].iter().any(|name| files.exists(&folder.join(name)))
 }
 
-fn addresses(place: &Place<'_>, name: HostName, deploy: Option<&Deploy>) -> PagesHost {
-    let in_workflow = || Some((site_at(deploy?.domain.as_ref()?)?, deploy?.file.clone()));
-    let domain = custom_domain(place).map(|url| (url, "CNAME".to_owned())).or_else(in_workflow);
-    let is_at_remote = deploy.map_or(place.is_main_site(), |deploy| !deploy.goes_elsewhere);
-    let repository = place.repository.as_ref().filter(|_| is_at_remote && domain.is_none());
-    PagesHost { name, domain, remote_address: repository.and_then(remote_address) }
+pub(super) fn addresses(place: &SiteSurroundings<'_>, name: HostName) -> Result<PagesHost, Error> {
+    let step = place.own_step()?;
+    let domain = match custom_domain(place)? {
+        Some(url) => Some((url, "CNAME".to_owned())),
+        None => step.and_then(|it| Some((site_at(it.domain.as_ref()?)?, it.file.clone()))),
+    };
+    let is_at_remote = step.map_or(place.is_main_site(), |step| !step.goes_elsewhere);
+    let remote_address = match &place.repository {
+        Some(repository) if is_at_remote && domain.is_none() => remote_address(repository),
+        _ => None,
+    };
+    Ok(PagesHost { name, domain, remote_address })
 }
 
-fn custom_domain(place: &Place<'_>) -> Option<BaseUrl> {
-    let text = place.files.text(&place.root.join("CNAME")).ok()??;
+fn custom_domain(place: &SiteSurroundings<'_>) -> Result<Option<BaseUrl>, Error> {
+    let text = place.files.text(&place.root.join("CNAME"))?.unwrap_or_default();
     // Surge keeps a file of this name too.
-    site_at(text.split_whitespace().next().filter(|domain| !domain.ends_with(".surge.sh"))?)
+    Ok(text.split_whitespace().next().filter(|it| !it.ends_with(".surge.sh")).and_then(site_at))
 }
 
 fn site_at(domain: &str) -> Option<BaseUrl> {
@@ -110,13 +109,14 @@ fn site_at(domain: &str) -> Option<BaseUrl> {
 fn user_site(repository: &Repository<'_>) -> Option<BaseUrl> {
     const ENDING: &str = ".github.io";
     let folder = repository.top.file_name()?.to_string_lossy().to_lowercase();
-    if !folder.ends_with(ENDING) && !repository.settings_mention(ENDING) {
+    if !folder.ends_with(ENDING) && !repository.config_mentions(ENDING) {
         return None;
     }
-    let name = repository.remote().map_or(folder, |remote| remote.name().to_lowercase());
+    let name = Remote::of(repository).map_or(folder, |remote| remote.name().to_lowercase());
     name.ends_with(ENDING).then(|| site_at(&name))?
 }
 
 fn remote_address(repository: &Repository<'_>) -> Option<BaseUrl> {
-    user_site(repository).or_else(|| repository.remote()?.pages_address("github.com", "github.io"))
+    user_site(repository)
+        .or_else(|| Remote::of(repository)?.pages_address("github.com", "github.io"))
 }

@@ -2,25 +2,32 @@
 
 use serde_json::Value;
 
-use super::{PagesHost, Place};
+use super::remote::Remote;
+use super::{PagesHost, SiteSurroundings};
+use crate::Error;
+use crate::extract::config::Config;
 use crate::host::HostName;
 use crate::model::paths;
 
 const PIPELINE: &str = ".gitlab-ci.yml";
 
 /// The host, and the evidence for it.
-pub(super) fn infer(place: &Place<'_>) -> Option<(PagesHost, String)> {
-    let top = place.repository.as_ref()?.top;
-    let pipeline = place.files.config(&top.join(PIPELINE)).ok()??;
-    let (job, _) = pipeline.values().as_object()?.iter().find(|(name, job)| {
-        published(name, job).is_some_and(|it| place.is_published_as(Some(&paths::join(top, it))))
-            || is_moved(place, name, job)
-    })?;
-    Some((named(place), format!("the job `{job}` in {PIPELINE}")))
+pub(super) fn infer(place: &SiteSurroundings<'_>) -> Result<Option<(PagesHost, String)>, Error> {
+    let Some(repository) = &place.repository else { return Ok(None) };
+    let path = repository.top.join(PIPELINE);
+    let Some(text) = place.files.text(&path)? else { return Ok(None) };
+    // GitLab runs no job of a pipeline that it cannot parse.
+    let Ok(pipeline) = Config::parse(&path, &text) else { return Ok(None) };
+    let mut jobs = pipeline.values().as_object().into_iter().flatten();
+    let job = jobs.find(|(name, job)| {
+        let folder = published(name, job).map(|folder| paths::join(repository.top, folder));
+        folder.is_some_and(|it| place.is_published_as(Some(&it))) || is_moved(place, name, job)
+    });
+    Ok(job.map(|(name, _)| (addresses(place), format!("the job `{name}` in {PIPELINE}"))))
 }
 
-pub(super) fn named(place: &Place<'_>) -> PagesHost {
-    let remote = place.repository.as_ref().and_then(|repository| repository.remote());
+pub(super) fn addresses(place: &SiteSurroundings<'_>) -> PagesHost {
+    let remote = place.repository.as_ref().and_then(Remote::of);
     let remote_address = remote.and_then(|remote| remote.pages_address("gitlab.com", "gitlab.io"));
     PagesHost { name: HostName::GitlabPages, domain: None, remote_address }
 }
@@ -38,7 +45,7 @@ fn published<'j>(name: &str, job: &'j Value) -> Option<&'j str> {
 }
 
 /// Where `public` is a generator's input, the job puts the output in its place.
-fn is_moved(place: &Place<'_>, name: &str, job: &Value) -> bool {
+fn is_moved(place: &SiteSurroundings<'_>, name: &str, job: &Value) -> bool {
     let folder = place.root.file_name().unwrap_or_default().to_string_lossy();
     let commands = job["script"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let mut words = commands.flat_map(|command| command.split([' ', '/']));

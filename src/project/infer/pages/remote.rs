@@ -1,0 +1,82 @@
+//! A repository's remote, and the address that it gives the site.
+
+use url::Url;
+
+use crate::resolve::BaseUrl;
+use crate::site::Repository;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Remote {
+    pub host: String,
+    /// `owner/name`, with any groups between.
+    path: String,
+}
+
+impl Remote {
+    pub(super) fn of(repository: &Repository<'_>) -> Option<Self> {
+        Self::parse(repository.remote_url()?)
+    }
+
+    /// A URL, or ssh's short form `git@host:path`.
+    fn parse(address: &str) -> Option<Self> {
+        let url = if address.contains("://") {
+            Url::parse(address).ok()?
+        } else {
+            let (host, path) = address.split_once(':')?;
+            Url::parse(&format!("ssh://{host}/{path}")).ok()?
+        };
+        let path = url.path().trim_matches('/').trim_end_matches(".git");
+        Some(Self { host: url.host_str()?.to_lowercase(), path: path.to_owned() })
+    }
+
+    pub(super) fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Where `forge` serves this repository's pages, such as `https://owner.github.io/name/`.
+    pub(super) fn pages_address(&self, forge: &str, pages_domain: &str) -> Option<BaseUrl> {
+        // People with two accounts give the host an alias in ssh's config, as in `github.com-work`.
+        let host = self.host.trim_start_matches("ssh.").trim_start_matches("www.");
+        host.strip_prefix(forge).filter(|rest| rest.is_empty() || rest.starts_with('-'))?;
+        let (owner, project) = self.path.split_once('/')?;
+        let domain = format!("{owner}.{pages_domain}");
+        let path = if project.eq_ignore_ascii_case(&domain) { "" } else { project };
+        BaseUrl::parse(&format!("https://{domain}/{path}/")).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn address(remote: &str) -> Option<String> {
+        Some(Remote::parse(remote)?.pages_address("forge.example", "pages.example")?.to_string())
+    }
+
+    #[test]
+    fn each_spelling_of_a_remote_gives_the_address() {
+        for remote in [
+            "https://forge.example/Ann/Seeds",
+            "https://ann:secret@forge.example/Ann/Seeds.git/",
+            "git@forge.example:Ann/Seeds.git",
+            "git@forge.example-work:/Ann/Seeds.git",
+            "ssh://git@ssh.forge.example:443/Ann/Seeds.git",
+        ] {
+            assert_eq!(address(remote).unwrap(), "https://ann.pages.example/Seeds/", "{remote}");
+        }
+        assert_eq!(address("git@forge.example:a/b/c").unwrap(), "https://a.pages.example/b/c/");
+        assert_eq!(
+            address("git@forge.example:A/a.pages.example").unwrap(),
+            "https://a.pages.example/"
+        );
+    }
+
+    #[test]
+    fn other_remotes_give_none() {
+        for remote in
+            ["../seeds", "/srv/a/b.git", "https://forge.example.org/a/b", "git@forge.example:a"]
+        {
+            assert_eq!(address(remote), None, "{remote}");
+        }
+    }
+}
