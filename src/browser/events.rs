@@ -9,32 +9,32 @@ use crate::model::place::Position;
 
 #[derive(Deserialize)]
 #[serde(tag = "method", content = "params", rename_all_fields = "camelCase")]
-pub(super) enum Event {
-    /// A request waits for its answer. What the browser has cached does not come this way.
+pub(super) enum BrowserEvent {
+    /// A request waits for linkproof to answer it. A request for a cached file gives no such event.
     #[serde(rename = "Fetch.requestPaused")]
-    Paused(Paused),
+    Paused(PausedRequest),
     /// A page or worker makes a request, even one that is cached or blocked.
     #[serde(rename = "Network.requestWillBeSent")]
-    Requested(Requested),
+    Requested(SentRequest),
     #[serde(rename = "Network.responseReceived")]
     Responded { request_id: String, r#type: String },
     #[serde(rename = "Network.loadingFinished", alias = "Network.loadingFailed")]
     Ended { request_id: String },
     #[serde(rename = "Page.frameNavigated")]
-    Committed { frame: Frame },
+    Committed { frame: FrameInfo },
     #[serde(rename = "Page.loadEventFired")]
     Loaded {},
     #[serde(rename = "Page.javascriptDialogOpening")]
     Dialog { r#type: String },
     #[serde(rename = "Target.attachedToTarget")]
-    Attached { session_id: String, target_info: Target },
+    Attached { session_id: String, target_info: TargetInfo },
     #[serde(rename = "Debugger.paused")]
     Breakpoint {},
     #[serde(rename = "Inspector.targetCrashed")]
     Crashed {},
 }
 
-impl Event {
+impl BrowserEvent {
     pub(super) fn read(method: &str, params: Value) -> Option<Self> {
         let mut event = json!({ "method": method });
         event["params"] = params;
@@ -44,9 +44,9 @@ impl Event {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Paused {
+pub(super) struct PausedRequest {
     pub request_id: String,
-    pub request: Address,
+    pub request: RequestUrl,
     pub frame_id: String,
     pub resource_type: String,
     pub redirected_request_id: Option<String>,
@@ -54,9 +54,9 @@ pub(super) struct Paused {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Requested {
+pub(super) struct SentRequest {
     pub request_id: String,
-    pub request: Address,
+    pub request: RequestUrl,
     pub frame_id: Option<String>,
     #[serde(default)]
     pub r#type: String,
@@ -65,31 +65,34 @@ pub(super) struct Requested {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Address {
+pub(super) struct RequestUrl {
     url: String,
 }
 
-impl Address {
+impl RequestUrl {
     /// `None` for `data:`, `blob:` and the like, which no server answers.
-    pub(super) fn on_the_web(&self) -> Option<Url> {
+    pub(super) fn web_url(&self) -> Option<Url> {
         web_url(&self.url)
     }
 }
 
 fn web_url(text: &str) -> Option<Url> {
-    let mut url = Url::parse(Some(text).filter(|text| text.starts_with("http"))?).ok()?;
+    if !text.starts_with("http") {
+        return None;
+    }
+    let mut url = Url::parse(text).ok()?;
     url.set_fragment(None);
     Some(url)
 }
 
 #[derive(Deserialize)]
-pub(super) struct Frame {
+pub(super) struct FrameInfo {
     pub id: String,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Target {
+pub(super) struct TargetInfo {
     pub target_id: String,
     pub r#type: String,
     pub browser_context_id: Option<String>,
@@ -98,37 +101,39 @@ pub(super) struct Target {
 #[derive(Deserialize)]
 pub(super) struct Initiator {
     r#type: String,
-    stack: Option<Stack>,
+    stack: Option<CallStack>,
     /// An import has this in place of a stack.
     #[serde(flatten)]
-    place: Option<Place>,
+    place: Option<ScriptLocation>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Stack {
-    call_frames: Vec<Place>,
-    /// What scheduled this work.
-    parent: Option<Box<Stack>>,
+struct CallStack {
+    call_frames: Vec<ScriptLocation>,
+    /// The stack that scheduled this work, such as the caller of `setTimeout`.
+    parent: Option<Box<CallStack>>,
 }
 
 /// Both numbers start at 0.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Place {
+struct ScriptLocation {
     url: String,
     line_number: u32,
     column_number: u32,
 }
 
 impl Initiator {
-    /// The innermost place that is in a file, and not in text that a script evaluates.
+    /// The script and position that made the request: the innermost call that is in a file, and not
+    /// in text that was passed to `eval`.
     pub(super) fn script(&self) -> Option<(Url, Position)> {
         let stacks = std::iter::successors(self.stack.as_ref(), |stack| stack.parent.as_deref());
         let frames = stacks.flat_map(|stack| &stack.call_frames);
         let import = self.place.iter().filter(|_| self.r#type == "script");
         frames.chain(import).find_map(|place| {
-            let (line, column) = (place.line_number as usize + 1, place.column_number as usize + 1);
+            let line = place.line_number as usize + 1;
+            let column = place.column_number as usize + 1;
             Some((web_url(&place.url)?, Position { line, column }))
         })
     }

@@ -8,25 +8,27 @@ use super::protocol::{CallId, DevTools, TIME_TO_ANSWER};
 
 const PAUSE: Duration = Duration::from_millis(300);
 
-/// A beat is a pause, and then a question that the browser answers after all its earlier messages.
+/// One beat is a pause followed by a trivial call. The browser answers the call only after its
+/// earlier messages, so a browser under load beats more slowly.
 pub(super) struct Heartbeat {
-    question: Option<CallId>,
-    /// When the question was asked, or else when the last was answered.
+    pending_call: Option<CallId>,
+    /// When the pending call was sent, or else when the last call was answered.
     since: Instant,
 }
 
 impl Heartbeat {
     pub(super) fn new() -> Self {
-        Self { question: None, since: Instant::now() }
+        Self { pending_call: None, since: Instant::now() }
     }
 
-    pub(super) fn keep_up(&mut self, devtools: &mut DevTools) -> Result<(), String> {
-        match (self.question, self.since.elapsed()) {
+    /// Sends the next call when it is due, and fails if the pending call is overdue.
+    pub(super) fn poll(&mut self, devtools: &mut DevTools) -> Result<(), String> {
+        match (self.pending_call, self.since.elapsed()) {
             (Some(_), waited) if waited > TIME_TO_ANSWER => {
                 return Err("it no longer answers".to_owned());
             }
             (None, waited) if waited > PAUSE => {
-                self.question = Some(devtools.send(None, "Browser.getVersion", json!({})));
+                self.pending_call = Some(devtools.send(None, "Browser.getVersion", json!({})));
                 self.since = Instant::now();
             }
             _ => {}
@@ -34,9 +36,9 @@ impl Heartbeat {
         Ok(())
     }
 
-    /// Takes in that a call is answered. Returns whether that was a beat.
-    pub(super) fn hear(&mut self, call: CallId) -> bool {
-        let is_beat = self.question == Some(call);
+    /// Takes the id of a response. Returns true if it completes a beat.
+    pub(super) fn on_response(&mut self, call: CallId) -> bool {
+        let is_beat = self.pending_call == Some(call);
         if is_beat {
             *self = Self::new();
         }

@@ -8,29 +8,29 @@ use url::Url;
 use crate::check::rendered::{Maker, Request, Snapshot, Visit};
 
 /// A page hangs if it shows no sign of life for this many heartbeats of the browser.
-const HANG: u32 = 50;
+const BEATS_UNTIL_HUNG: u32 = 50;
 /// A page that still makes new requests this long after it has loaded is taken as it is.
-const RESTLESS: Duration = Duration::from_secs(10);
-/// So is one that has not even loaded by now.
-const LONGEST: Duration = Duration::from_mins(1);
-/// The browser does not tell of the end of every request, so one is not awaited for longer.
-const STRAGGLER: Duration = Duration::from_secs(3);
+const LONGEST_AFTER_LOAD: Duration = Duration::from_secs(10);
+/// A page that has not fired its load event after this long is also taken as it is.
+const LONGEST_BEFORE_LOAD: Duration = Duration::from_mins(1);
+/// The longest wait for an unfinished request, since the browser does not report every end.
+const LONGEST_REQUEST: Duration = Duration::from_secs(3);
 
 /// What is to be done with a page now.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum LoadStep {
     Wait,
     TakeSnapshot,
     GiveUp,
 }
 
-pub(super) struct Load {
-    /// The page's number.
+pub(super) struct PageLoad {
+    /// The page's index in the list of pages to load.
     pub number: usize,
     pub url: Url,
-    /// Its document has been sent. The browser's own events are about it from then on.
+    /// True once the page's HTML was sent. From then on, paused requests belong to this page.
     pub is_served: bool,
-    /// The tab shows it. Until then, the tab's events are those of the page before.
+    /// True once the tab shows this page. Until then, the tab's events belong to the previous page.
     pub is_committed: bool,
     wait: Duration,
     started: Instant,
@@ -41,13 +41,15 @@ pub(super) struct Load {
     /// The heartbeats since the page's last sign of life.
     silent_beats: u32,
     requests: Vec<Request>,
-    numbers: HashMap<Url, usize>,
-    /// The addresses without their queries. Asking for one again is polling, and never ends.
+    /// The index in `requests` of each URL.
+    index_of_url: HashMap<Url, usize>,
+    /// The requested URLs without their queries. A repeated request is polling, which may never end,
+    /// so it does not count as activity.
     paths: HashSet<String>,
     unfinished: HashSet<String>,
 }
 
-impl Load {
+impl PageLoad {
     pub(super) fn new(number: usize, url: Url, wait: Duration, now: Instant) -> Self {
         Self {
             number,
@@ -61,15 +63,15 @@ impl Load {
             snapshot_asked: None,
             silent_beats: 0,
             requests: Vec::new(),
-            numbers: HashMap::default(),
+            index_of_url: HashMap::default(),
             paths: HashSet::default(),
             unfinished: HashSet::default(),
         }
     }
 
-    /// Notes a request. If it has an `id`, the page is not done before [`Self::end`] has that.
+    /// Records a request. If it has an `id`, the page waits until [`Self::end`] is called with it.
     pub(super) fn record(&mut self, request: Request, id: Option<String>, now: Instant) {
-        if let Some(&number) = self.numbers.get(&request.url) {
+        if let Some(&number) = self.index_of_url.get(&request.url) {
             let known = &mut self.requests[number];
             known.script = known.script.take().or(request.script);
             if request.maker == Maker::Page {
@@ -82,11 +84,11 @@ impl Load {
             self.last_activity = now;
             self.unfinished.extend(id);
         }
-        self.numbers.insert(request.url.clone(), self.requests.len());
+        self.index_of_url.insert(request.url.clone(), self.requests.len());
         self.requests.push(request);
     }
 
-    /// Notes other work that the page is not done without, such as the start of a worker.
+    /// Records other work that the page must wait for, such as the start of a worker.
     pub(super) fn begin(&mut self, id: String, now: Instant) {
         self.unfinished.insert(id);
         self.last_activity = now;
@@ -99,7 +101,9 @@ impl Load {
     }
 
     pub(super) fn serve(&mut self, now: Instant) {
-        (self.is_served, self.last_activity, self.silent_beats) = (true, now, 0);
+        self.is_served = true;
+        self.last_activity = now;
+        self.silent_beats = 0;
     }
 
     pub(super) fn count_heartbeat(&mut self) {
@@ -107,37 +111,48 @@ impl Load {
     }
 
     pub(super) fn commit(&mut self, now: Instant) {
-        (self.is_committed, self.last_activity) = (true, now);
+        self.is_committed = true;
+        self.last_activity = now;
     }
 
     pub(super) fn finish_loading(&mut self, now: Instant) {
         if self.loaded.is_none() {
-            (self.loaded, self.last_activity) = (Some(now), now);
+            self.loaded = Some(now);
+            self.last_activity = now;
         }
     }
 
-    fn is_restless(&self, now: Instant) -> bool {
-        now > self.loaded.map_or(self.started + LONGEST, |loaded| loaded + RESTLESS) + self.wait
+    fn is_out_of_time(&self, now: Instant) -> bool {
+        now > self
+            .loaded
+            .map_or(self.started + LONGEST_BEFORE_LOAD, |loaded| loaded + LONGEST_AFTER_LOAD)
+            + self.wait
     }
 
-    /// It does not wait for the load event, which a page that stops or tries to leave never has.
-    pub(super) fn step(&mut self, now: Instant) -> Step {
+    /// Decides what to do next. The load event is not required, because a page that calls `stop()`
+    /// or tries to leave never fires it.
+    pub(super) fn step(&mut self, now: Instant) -> LoadStep {
         if self.snapshot_asked.is_some() || !self.is_committed {
-            return if self.silent_beats >= HANG { Step::GiveUp } else { Step::Wait };
+            return if self.silent_beats >= BEATS_UNTIL_HUNG {
+                LoadStep::GiveUp
+            } else {
+                LoadStep::Wait
+            };
         }
-        let patience = if self.unfinished.is_empty() { Duration::ZERO } else { STRAGGLER };
-        if now - self.last_activity < self.wait + patience && !self.is_restless(now) {
-            return Step::Wait;
+        let patience = if self.unfinished.is_empty() { Duration::ZERO } else { LONGEST_REQUEST };
+        if now - self.last_activity < self.wait + patience && !self.is_out_of_time(now) {
+            return LoadStep::Wait;
         }
-        (self.snapshot_asked, self.silent_beats) = (Some(now), 0);
-        Step::TakeSnapshot
+        self.snapshot_asked = Some(now);
+        self.silent_beats = 0;
+        LoadStep::TakeSnapshot
     }
 
-    /// Whether the snapshot that has come is the last. A page that was busy, and not quiet, makes
-    /// its next request before it answers.
+    /// True if the snapshot that just arrived is final. It is not if the page made a request in the
+    /// meantime: that page only seemed quiet because its script was busy.
     pub(super) fn accepts_snapshot(&mut self, now: Instant) -> bool {
         let asked = self.snapshot_asked.take();
-        asked.is_some_and(|asked| self.last_activity <= asked) || self.is_restless(now)
+        asked.is_some_and(|asked| self.last_activity <= asked) || self.is_out_of_time(now)
     }
 
     pub(super) fn into_visit(self, document: Result<Snapshot, String>) -> (usize, Visit) {
@@ -161,9 +176,9 @@ mod tests {
     }
 
     /// A page that has just started, and a clock in tenths of a second.
-    fn started() -> (Load, impl Fn(u64) -> Instant) {
+    fn started() -> (PageLoad, impl Fn(u64) -> Instant) {
         let start = Instant::now();
-        (Load::new(0, url("/"), WAIT, start), move |tenths| {
+        (PageLoad::new(0, url("/"), WAIT, start), move |tenths| {
             start + Duration::from_millis(tenths * 100)
         })
     }
@@ -174,10 +189,10 @@ mod tests {
         load.commit(at(0));
         load.finish_loading(at(1));
         load.record(request("/a"), Some("1".into()), at(5));
-        assert_eq!(load.step(at(20)), Step::Wait);
+        assert_eq!(load.step(at(20)), LoadStep::Wait);
         load.end("1", at(21));
-        assert_eq!(load.step(at(30)), Step::Wait);
-        assert_eq!(load.step(at(31)), Step::TakeSnapshot);
+        assert_eq!(load.step(at(30)), LoadStep::Wait);
+        assert_eq!(load.step(at(31)), LoadStep::TakeSnapshot);
         assert!(load.accepts_snapshot(at(32)));
     }
 
@@ -186,10 +201,10 @@ mod tests {
         let (mut load, at) = started();
         load.commit(at(0));
         load.finish_loading(at(0));
-        assert_eq!(load.step(at(10)), Step::TakeSnapshot);
+        assert_eq!(load.step(at(10)), LoadStep::TakeSnapshot);
         load.record(request("/late"), None, at(11));
         assert!(!load.accepts_snapshot(at(12)));
-        assert_eq!(load.step(at(21)), Step::TakeSnapshot);
+        assert_eq!(load.step(at(21)), LoadStep::TakeSnapshot);
     }
 
     #[test]
@@ -198,14 +213,14 @@ mod tests {
         load.commit(at(0));
         load.finish_loading(at(0));
         (0..10).for_each(|time| load.record(request(&format!("/poll?{time}")), None, at(time)));
-        assert_eq!(load.step(at(10)), Step::TakeSnapshot);
+        assert_eq!(load.step(at(10)), LoadStep::TakeSnapshot);
 
         let (mut load, at) = started();
         load.commit(at(0));
         load.finish_loading(at(0));
         let end = (0..200).find(|&time| {
             load.record(request(&format!("/{time}")), None, at(time));
-            load.step(at(time)) == Step::TakeSnapshot
+            load.step(at(time)) == LoadStep::TakeSnapshot
         });
         assert_eq!(end, Some(111));
     }
@@ -213,13 +228,13 @@ mod tests {
     #[test]
     fn a_page_hangs_by_heartbeats_and_not_by_the_clock() {
         let (mut load, at) = started();
-        (1..HANG).for_each(|_| load.count_heartbeat());
-        assert_eq!(load.step(at(900)), Step::Wait);
+        (1..BEATS_UNTIL_HUNG).for_each(|_| load.count_heartbeat());
+        assert_eq!(load.step(at(900)), LoadStep::Wait);
         load.commit(at(0));
-        assert_eq!(load.step(at(900)), Step::TakeSnapshot);
+        assert_eq!(load.step(at(900)), LoadStep::TakeSnapshot);
         load.count_heartbeat();
-        assert_eq!(load.step(at(900)), Step::Wait);
-        (1..HANG).for_each(|_| load.count_heartbeat());
-        assert_eq!(load.step(at(900)), Step::GiveUp);
+        assert_eq!(load.step(at(900)), LoadStep::Wait);
+        (1..BEATS_UNTIL_HUNG).for_each(|_| load.count_heartbeat());
+        assert_eq!(load.step(at(900)), LoadStep::GiveUp);
     }
 }

@@ -1,13 +1,13 @@
-//! Runs pages in an installed Chromium, Chrome or Edge, whose only network is the caller.
+//! Runs pages in an installed Chromium, Chrome or Edge, and has the caller answer their requests.
 
 mod events;
 mod find;
 mod heartbeat;
 mod load;
 mod pipe;
+mod pool;
 mod process;
 mod protocol;
-mod session;
 mod tab;
 
 use std::num::NonZeroU8;
@@ -16,8 +16,8 @@ use std::time::Duration;
 
 use url::Url;
 
-use self::process::Process;
-use self::session::Session;
+use self::pool::TabPool;
+use self::process::BrowserProcess;
 use crate::Error;
 use crate::check::rendered::{Browser, Reply, Visit};
 use crate::model::interrupt;
@@ -52,11 +52,12 @@ impl Browser for Chromium {
         answer: &dyn Fn(&Url) -> Reply,
         done: &mut dyn FnMut(usize, Visit),
     ) -> Result<(), String> {
-        // It is dropped last, so Ctrl-C ends the program only once the process and profile are gone.
+        // The guard is dropped last, so Ctrl-C ends the program only after the browser and its profile
+        // are gone.
         let _guard = interrupt::guard();
-        let (process, mut devtools) = Process::start(&self.program)
+        let (process, mut devtools) = BrowserProcess::start(&self.program)
             .map_err(|cause| format!("cannot start {}: {cause}", self.program.display()))?;
-        let outcome = Session::new(&mut devtools, answer, self.wait).run(pages, self.tabs, done);
+        let outcome = TabPool::new(&mut devtools, answer, self.wait).run(pages, self.tabs, done);
         devtools.close_browser();
         process.await_exit();
         outcome.map_err(|cause| {

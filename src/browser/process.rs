@@ -74,14 +74,15 @@ const DISABLED_FEATURES: &[&str] = &[
     "PreloadTopChromeWebUI",
 ];
 
-pub(super) struct Process {
+pub(super) struct BrowserProcess {
     child: Child,
-    /// The lines of standard error. Every process of the browser holds it, so it ends with the last.
+    /// The lines of standard error. All of the browser's processes share that pipe, so the channel
+    /// closes when the last process ends.
     log: Receiver<String>,
     _profile: TempDir,
 }
 
-impl Process {
+impl BrowserProcess {
     pub(super) fn start(program: &Path) -> Result<(Self, DevTools), String> {
         let profile = tempfile::Builder::new().prefix("linkproof-").tempdir();
         let profile = profile.map_err(|error| format!("no folder for its profile: {error}"))?;
@@ -128,12 +129,12 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for BrowserProcess {
     fn drop(&mut self) {
-        // These fail only if it has ended already.
+        // These calls fail only if the browser has ended already.
         let _ = self.child.kill();
         let _ = self.child.wait();
-        // Its helpers write to the profile until they notice.
+        // The browser's child processes write to the profile until they end too.
         self.await_exit();
     }
 }
@@ -147,7 +148,7 @@ fn arguments(profile: &Path, is_root: bool) -> Vec<OsString> {
     arguments
 }
 
-/// Of a folder that this process has just made, this tells whether the process is root's.
+/// For a folder that this process has just made, the owner tells whether linkproof runs as root.
 #[cfg(unix)]
 fn is_owned_by_root(folder: &Path) -> bool {
     folder.metadata().is_ok_and(|metadata| std::os::unix::fs::MetadataExt::uid(&metadata) == 0)
@@ -164,9 +165,8 @@ mod tests {
 
     #[test]
     fn only_root_goes_without_the_sandbox() {
-        let lacks_sandbox =
-            |is_root| arguments(Path::new("p"), is_root).contains(&"--no-sandbox".into());
-        assert!(lacks_sandbox(true));
-        assert!(!lacks_sandbox(false));
+        let no_sandbox = OsString::from("--no-sandbox");
+        assert!(arguments(Path::new("p"), true).contains(&no_sandbox));
+        assert!(!arguments(Path::new("p"), false).contains(&no_sandbox));
     }
 }

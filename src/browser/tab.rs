@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::events::Target;
-use super::load::Load;
+use super::events::TargetInfo;
+use super::load::PageLoad;
 use super::protocol::{CallId, DevTools};
 use crate::check::rendered::Maker;
 
@@ -15,28 +15,27 @@ use crate::check::rendered::Maker;
 const FORGET_LAST_PAGE: &str =
     "if (top === self) { name = ''; localStorage.clear(); sessionStorage.clear(); }";
 
-/// Each has a browser context of its own, and so its own processes: a page that hangs stops no other.
+/// Each tab has its own browser context, and so its own processes. A page that hangs therefore
+/// stops no other page.
 pub(super) struct Tab {
     pub context: String,
     /// The id of the tab, which is also that of its main frame.
     pub frame: String,
     pub session: String,
-    /// Who is behind the sessions and the ids of its page's workers and of frames in other processes.
-    pub helpers: HashMap<String, Maker>,
-    pub load: Option<Load>,
+    /// The page's workers and its frames in other processes, each under both its session id and its
+    /// target id.
+    pub children: HashMap<String, Maker>,
+    pub load: Option<PageLoad>,
     pub navigation: Option<CallId>,
     pub snapshot: Option<CallId>,
-    /// For each helper that is starting, the call that it answers once it runs.
+    /// The session of each child that is starting, under the call that it answers once it runs.
     pub starting: HashMap<CallId, String>,
 }
 
 impl Tab {
     pub(super) fn open(devtools: &mut DevTools) -> Result<Self, String> {
-        let mut call = |method, params, field: &str| {
-            let result = devtools.call(method, params)?;
-            result[field].as_str().map(str::to_owned).ok_or(format!("{method} gave no {field}"))
-        };
-        let context = call("Target.createBrowserContext", json!({}), "browserContextId")?;
+        let context =
+            call_for_id(devtools, "Target.createBrowserContext", json!({}), "browserContextId")?;
         // Drawing a toolbar, even unseen, would take a third of the time.
         let blank = json!({
             "url": "about:blank",
@@ -44,8 +43,9 @@ impl Tab {
             "newWindow": true,
             "windowState": "fullscreen",
         });
-        let frame = call("Target.createTarget", blank, "targetId")?;
-        let session = call(
+        let frame = call_for_id(devtools, "Target.createTarget", blank, "targetId")?;
+        let session = call_for_id(
+            devtools,
             "Target.attachToTarget",
             json!({ "targetId": frame, "flatten": true }),
             "sessionId",
@@ -54,7 +54,8 @@ impl Tab {
         devtools.send(None, "Browser.setDownloadBehavior", no_downloads);
         watch(devtools, &session);
         devtools.send(Some(&session), "Page.enable", json!({}));
-        // An image is requested a moment after a script sets it, and only the debugger knows which did.
+        // The browser requests an image a moment after a script sets `src`. Only with the debugger
+        // on does the request name that script.
         for (method, params) in [
             ("Debugger.enable", json!({ "maxScriptsCacheSize": 0 })),
             ("Debugger.setSkipAllPauses", json!({ "skip": true })),
@@ -64,16 +65,15 @@ impl Tab {
         }
         let on_each_page = json!({ "source": FORGET_LAST_PAGE });
         devtools.send(Some(&session), "Page.addScriptToEvaluateOnNewDocument", on_each_page);
-        let (helpers, starting) = Default::default();
         Ok(Self {
             context,
             frame,
             session,
-            helpers,
+            children: HashMap::default(),
             load: None,
             navigation: None,
             snapshot: None,
-            starting,
+            starting: HashMap::default(),
         })
     }
 
@@ -83,27 +83,34 @@ impl Tab {
         (number, url): (usize, &Url),
         wait: Duration,
     ) {
-        let (session, origin) = (Some(&*self.session), url.origin().ascii_serialization());
+        let session = Some(&*self.session);
+        let origin = url.origin().ascii_serialization();
         let stored = json!({ "origin": origin, "storageTypes": "cookies,indexeddb" });
         devtools.send(session, "Storage.clearDataForOrigin", stored);
         self.navigation =
             Some(devtools.send(session, "Page.navigate", json!({ "url": url.as_str() })));
-        self.load = Some(Load::new(number, url.clone(), wait, Instant::now()));
-        self.helpers.clear();
+        self.load = Some(PageLoad::new(number, url.clone(), wait, Instant::now()));
+        self.children.clear();
         self.starting.clear();
     }
 
-    pub(super) fn served(&mut self) -> Option<&mut Load> {
+    /// True if the tab waits for the response to this call.
+    pub(super) fn awaits(&self, call: CallId) -> bool {
+        [self.navigation, self.snapshot].contains(&Some(call)) || self.starting.contains_key(&call)
+    }
+
+    /// The current page, once its HTML has been sent to the browser.
+    pub(super) fn served(&mut self) -> Option<&mut PageLoad> {
         self.load.as_mut().filter(|load| load.is_served)
     }
 
-    /// The page that the tab shows, unless that is one that is done.
-    pub(super) fn shown(&mut self) -> Option<&mut Load> {
+    /// The current page, once it has replaced the previous page in the tab.
+    pub(super) fn shown(&mut self) -> Option<&mut PageLoad> {
         self.load.as_mut().filter(|load| load.is_committed)
     }
 
-    /// Takes a worker or a frame for a part of the page that is shown.
-    pub(super) fn adopt(&mut self, devtools: &mut DevTools, session: &str, target: Target) {
+    /// Registers a new worker or frame as a part of the current page.
+    pub(super) fn adopt(&mut self, devtools: &mut DevTools, session: &str, target: TargetInfo) {
         if target.r#type == "service_worker" {
             bypass_service_workers(devtools, &self.session);
         }
@@ -114,7 +121,7 @@ impl Tab {
             "service_worker" => Maker::ServiceWorker,
             _ => Maker::Page,
         };
-        self.helpers.extend([(session.to_owned(), maker), (target.target_id, maker)]);
+        self.children.extend([(session.to_owned(), maker), (target.target_id, maker)]);
         let call = devtools.send(Some(session), "Runtime.evaluate", json!({ "expression": "0" }));
         self.starting.insert(call, session.to_owned());
     }
@@ -125,7 +132,7 @@ impl Tab {
         self.snapshot = Some(devtools.send(Some(&self.session), "Runtime.evaluate", params));
     }
 
-    /// Ends its processes, even if they hang.
+    /// Ends the tab's processes, even if they hang.
     pub(super) fn close(self, devtools: &mut DevTools) {
         devtools.send(
             None,
@@ -135,7 +142,18 @@ impl Tab {
     }
 }
 
-/// Has a tab, frame or worker tell of its requests, and of the frames and workers that it starts.
+/// Makes a call whose result has an id under `field`, and returns that id.
+fn call_for_id(
+    devtools: &mut DevTools,
+    method: &str,
+    params: Value,
+    field: &str,
+) -> Result<String, String> {
+    let result = devtools.call(method, params)?;
+    result[field].as_str().map(str::to_owned).ok_or_else(|| format!("{method} gave no {field}"))
+}
+
+/// Makes a tab, frame or worker report its requests, and the frames and workers that it starts.
 pub(super) fn watch(devtools: &mut DevTools, session: &str) {
     let session = Some(session);
     let no_bodies =
@@ -145,8 +163,8 @@ pub(super) fn watch(devtools: &mut DevTools, session: &str) {
     devtools.send(session, "Target.setAutoAttach", attach_to(["iframe", "worker"]));
 }
 
-/// A service worker's cache would hide what the host lacks. This also stops a tab from keeping
-/// files between pages, so a tab does it only once it has such a worker.
+/// A service worker's cache would hide missing files. Bypassing it also turns off the tab's own
+/// cache, which costs time, so a tab bypasses only once it has a service worker.
 pub(super) fn bypass_service_workers(devtools: &mut DevTools, session: &str) {
     devtools.send(Some(session), "Network.setBypassServiceWorker", json!({ "bypass": true }));
 }

@@ -86,9 +86,9 @@ pub(super) fn flag_or_table<'de, D: Deserializer<'de>>(
 
 #[cfg(feature = "external")]
 pub(super) fn prober(table: &ExternalTable) -> Result<Box<dyn Prober>, Error> {
-    use crate::external::{Accept, Headers, Internet, Manners};
+    use crate::external::{AcceptedStatuses, HostHeaders, HttpProber, RequestPolicy};
 
-    let manners = Manners {
+    let policy = RequestPolicy {
         allow_private: table.allow_private,
         user_agent: table.user_agent.clone(),
         per_host: table.per_host.get().into(),
@@ -97,11 +97,11 @@ pub(super) fn prober(table: &ExternalTable) -> Result<Box<dyn Prober>, Error> {
         deadline: table.deadline,
         max_retry_after: table.max_retry_after,
     };
-    let headers = Headers::new(&table.headers, |variable| std::env::var(variable).ok())?;
+    let headers = HostHeaders::new(&table.headers, |variable| std::env::var(variable).ok())?;
     let cache = table.cache.clone().map(|path| (path, table.cache_max_age));
     Ok(Box::new(
-        Internet::new(manners, headers, cache)
-            .accepting(Accept::new(&table.accept)?)
+        HttpProber::new(policy, headers, cache)
+            .accepting(AcceptedStatuses::new(&table.accept)?)
             .checking_fragments(table.fragments),
     ))
 }

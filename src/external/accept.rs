@@ -7,28 +7,22 @@ use url::Url;
 use crate::Error;
 
 #[derive(Default)]
-pub(crate) struct Accept(Vec<(GlobMatcher, Vec<StatusCode>)>);
+pub(crate) struct AcceptedStatuses(Vec<(GlobMatcher, Vec<StatusCode>)>);
 
-impl Accept {
-    /// As in an ignore, `*` also matches `/`.
+impl AcceptedStatuses {
+    /// `table` has the statuses for each glob of URLs. As in an ignore, `*` also matches `/`.
     pub(crate) fn new<'a>(
         table: impl IntoIterator<Item = (&'a String, &'a Vec<u16>)>,
     ) -> Result<Self, Error> {
-        let entry = |(pattern, codes): (&String, &Vec<u16>)| {
-            let fail =
-                |cause: String| Error::new(format!("[external.accept] \"{pattern}\": {cause}"));
-            let glob = GlobBuilder::new(pattern).backslash_escape(true).build();
-            let glob = glob.map_err(|error| fail(error.kind().to_string()))?;
-            let statuses = codes.iter().map(|&code| {
-                StatusCode::from_u16(code).map_err(|_| fail(format!("{code} is no HTTP status")))
-            });
-            Ok((glob.compile_matcher(), statuses.collect::<Result<_, _>>()?))
-        };
-        table.into_iter().map(entry).collect::<Result<_, _>>().map(Self)
+        let entries = table.into_iter().map(|(pattern, codes)| {
+            compile_entry(pattern, codes)
+                .map_err(|cause| Error::new(format!("[external.accept] \"{pattern}\": {cause}")))
+        });
+        entries.collect::<Result<_, _>>().map(Self)
     }
 
     pub(super) fn statuses_for(&self, url: &Url) -> impl Iterator<Item = StatusCode> {
-        // `https://a.example` is a fair way to write `https://a.example/`.
+        // The glob `https://a.example` must also match the URL `https://a.example/`.
         let spellings = [url.as_str(), url.as_str().trim_end_matches('/')];
         let matching =
             self.0.iter().filter(move |(glob, _)| spellings.iter().any(|url| glob.is_match(url)));
@@ -36,13 +30,22 @@ impl Accept {
     }
 }
 
+fn compile_entry(pattern: &str, codes: &[u16]) -> Result<(GlobMatcher, Vec<StatusCode>), String> {
+    let glob = GlobBuilder::new(pattern).backslash_escape(true).build();
+    let glob = glob.map_err(|error| error.kind().to_string())?;
+    let statuses = codes
+        .iter()
+        .map(|&code| StatusCode::from_u16(code).map_err(|_| format!("{code} is no HTTP status")));
+    Ok((glob.compile_matcher(), statuses.collect::<Result<_, _>>()?))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn accepted(pattern: &str, code: u16, url: &str) -> Result<Vec<u16>, String> {
-        let accept =
-            Accept::new([(&pattern.to_owned(), &vec![code])]).map_err(|error| error.to_string())?;
+        let accept = AcceptedStatuses::new([(&pattern.to_owned(), &vec![code])])
+            .map_err(|error| error.to_string())?;
         Ok(accept.statuses_for(&url.parse().unwrap()).map(u16::from).collect())
     }
 

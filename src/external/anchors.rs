@@ -4,22 +4,23 @@ use foldhash::HashSet;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use url::Url;
 
-use super::response::Body;
+use super::response::PageBody;
 use crate::extract::{decode, extract};
 use crate::model::{Format, Parser};
 use crate::resolve::Fragment;
 
-/// GitHub and GitLab put this before the anchors of rendered Markdown, and a script finds them.
+/// GitHub and GitLab put this before the anchors of rendered Markdown, and their scripts
+/// scroll to `user-content-usage` for the fragment `#usage`.
 const USER_CONTENT: &str = "user-content-";
 
-pub(super) struct Anchors {
+pub(super) struct RemoteAnchors {
     names: HashSet<String>,
     /// False if part of the page was not read.
-    are_all: bool,
+    is_complete: bool,
 }
 
-/// In anything else, such as a PDF file, a fragment is not an anchor's name.
-pub(super) fn is_page(headers: &HeaderMap) -> bool {
+/// True if the response is HTML. In other files, such as a PDF, a fragment names no anchor.
+pub(super) fn is_html(headers: &HeaderMap) -> bool {
     let content_type = content_type(headers);
     ["text/html", "application/xhtml+xml"].iter().any(|kind| content_type.starts_with(kind))
 }
@@ -38,8 +39,8 @@ pub(super) fn needed_anchor(url: &Url) -> Option<Fragment<'_>> {
     (!is_line_on_github).then_some(fragment)
 }
 
-impl Anchors {
-    pub(super) fn of(body: &Body, headers: &HeaderMap) -> Self {
+impl RemoteAnchors {
+    pub(super) fn of(body: &PageBody, headers: &HeaderMap) -> Self {
         let content_type = content_type(headers);
         let charset = content_type.split(';').find_map(|part| part.trim().strip_prefix("charset="));
         let encoding = charset
@@ -54,7 +55,7 @@ impl Anchors {
         }
     }
 
-    /// Why `fragment` is in doubt, if it is.
+    /// `None` if the page has the anchor that `fragment` names, or else the message to report.
     pub(super) fn doubt(&self, fragment: &Fragment<'_>) -> Option<&'static str> {
         let first_line = fragment.line_range().map(|(first, _)| first);
         let prefixed = format!("{USER_CONTENT}{}", fragment.decoded);
@@ -97,8 +98,8 @@ mod tests {
     #[test]
     fn the_server_names_the_encoding() {
         assert!(finds(b"<p id=caf\xe9>", "Text/HTML; Charset=\"ISO-8859-1\"", "#café"));
-        assert!(is_page(&served_as("Text/HTML; charset=utf-8")));
-        assert!(!is_page(&served_as("application/pdf")));
+        assert!(is_html(&served_as("Text/HTML; charset=utf-8")));
+        assert!(!is_html(&served_as("application/pdf")));
     }
 
     #[test]

@@ -3,45 +3,45 @@
 use reqwest::StatusCode;
 use url::Url;
 
-use super::anchors::{Anchors, needed_anchor};
+use super::anchors::{RemoteAnchors, needed_anchor};
 use crate::model::Probe;
 
-/// One address without a fragment, and the URLs that differ from it in no more than that.
-pub(super) struct Page {
+/// A URL without a fragment, and all links to it, such as `/api#a` and `/api#b`.
+pub(super) struct RemotePage {
     pub url: Url,
     pub links: Vec<Url>,
 }
 
-impl Page {
+impl RemotePage {
     pub(super) fn needs_anchors(&self) -> bool {
         self.links.iter().any(|link| needed_anchor(link).is_some())
     }
 }
 
-pub(super) fn pages(links: impl Iterator<Item = Url>) -> Vec<Page> {
+pub(super) fn group_by_page(links: impl Iterator<Item = Url>) -> Vec<RemotePage> {
     let mut pages = std::collections::BTreeMap::<Url, Vec<Url>>::new();
     for link in links {
         let mut url = link.clone();
         url.set_fragment(None);
         pages.entry(url).or_default().push(link);
     }
-    pages.into_iter().map(|(url, links)| Page { url, links }).collect()
+    pages.into_iter().map(|(url, links)| RemotePage { url, links }).collect()
 }
 
-pub(super) enum Answer {
-    /// It works. `anchors` is there when a link needs one and the page is HTML.
+pub(super) enum PageAnswer {
+    /// The page works. `anchors` is set if the page is HTML and a link to it needs an anchor.
     Served {
         moved_to: Option<String>,
-        anchors: Option<Anchors>,
+        anchors: Option<RemoteAnchors>,
     },
-    /// It works only by the user's `accept`, which a later run may not have.
+    /// The status counts as working only because of the `accept` setting, so it is not cached.
     Accepted,
     Dead(String),
     Unverified(String),
 }
 
-impl Answer {
-    pub(super) fn refusal(status: StatusCode) -> Self {
+impl PageAnswer {
+    pub(super) fn for_error_status(status: StatusCode) -> Self {
         let reason = status.canonical_reason().unwrap_or("(not a standard status)");
         let cause = format!("{} {reason}", status.as_u16());
         match status {
@@ -53,9 +53,9 @@ impl Answer {
     pub(super) fn probe(&self, link: &Url) -> Probe {
         match self {
             Self::Served { moved_to, anchors } => {
-                let doubt =
-                    anchors.as_ref().and_then(|anchors| anchors.doubt(&needed_anchor(link)?));
-                match (doubt, moved_to) {
+                let missing =
+                    anchors.as_ref().and_then(|anchors| anchors.why_missing(&needed_anchor(link)?));
+                match (missing, moved_to) {
                     (Some(cause), _) => Probe::Unverified(cause.to_owned()),
                     (None, Some(to)) => Probe::Moved(to.clone()),
                     (None, None) => Probe::Works,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::anchors::needed_anchor;
-use super::answer::{Answer, Page};
+use super::answer::{PageAnswer, RemotePage};
 use crate::Error;
 use crate::extract::data;
 use crate::model::Probe;
@@ -17,7 +17,7 @@ use crate::site::atomic;
 const VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Success {
+struct CachedSuccess {
     /// Seconds since 1970.
     checked: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -25,12 +25,12 @@ struct Success {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Cache {
+pub(super) struct UrlCache {
     version: u64,
-    urls: BTreeMap<String, Success>,
+    urls: BTreeMap<String, CachedSuccess>,
 }
 
-impl Default for Cache {
+impl Default for UrlCache {
     fn default() -> Self {
         Self { version: VERSION, urls: BTreeMap::new() }
     }
@@ -44,8 +44,8 @@ fn key(url: &Url) -> &str {
     if needed_anchor(url).is_some() { url.as_str() } else { &url[..url::Position::AfterQuery] }
 }
 
-impl Cache {
-    /// Without the entries that are too old.
+impl UrlCache {
+    /// Reads the file, and drops the entries that are older than `max_age`.
     pub(super) fn read(path: &Path, max_age: Duration) -> Result<Self, Error> {
         if !path.exists() {
             return Ok(Self::default());
@@ -64,15 +64,23 @@ impl Cache {
         Some(self.urls.get(key(url))?.moved_to.clone().map_or(Probe::Works, Probe::Moved))
     }
 
-    pub(super) fn record(&mut self, page: &Page, answer: &Answer) {
-        let is_served = matches!(answer, Answer::Served { .. });
+    /// True if every link to the page has an entry.
+    pub(super) fn covers(&self, page: &RemotePage) -> bool {
+        page.links.iter().all(|link| self.urls.contains_key(key(link)))
+    }
+
+    pub(super) fn record(&mut self, page: &RemotePage, answer: &PageAnswer) {
+        let is_served = matches!(answer, PageAnswer::Served { .. });
         for url in page.links.iter().chain([&page.url]) {
-            let success = |moved_to| Success { checked: now(), moved_to };
-            match answer.probe(url) {
-                Probe::Works if is_served => self.urls.insert(key(url).to_owned(), success(None)),
-                Probe::Moved(to) => self.urls.insert(key(url).to_owned(), success(Some(to))),
-                _ => self.urls.remove(key(url)),
+            let moved_to = match answer.probe(url) {
+                Probe::Works if is_served => None,
+                Probe::Moved(to) => Some(to),
+                _ => {
+                    self.urls.remove(key(url));
+                    continue;
+                }
             };
+            self.urls.insert(key(url).to_owned(), CachedSuccess { checked: now(), moved_to });
         }
     }
 

@@ -1,4 +1,4 @@
-//! Asks for one URL: through its redirects, with retries, and within the guard.
+//! Requests one URL, follows its redirects and retries, without contacting a private address.
 
 use std::error::Error;
 use std::sync::Arc;
@@ -11,12 +11,12 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use url::Url;
 
-use super::anchors::{Anchors, is_page};
-use super::answer::{Answer, Page};
-use super::hosts::{Host, Hosts};
-use super::names::{NameError, Names};
-use super::response::{Response, destination, is_transient, read_body, retry_after};
-use super::{Accept, Headers, Manners, Route, guard};
+use super::anchors::{RemoteAnchors, is_html};
+use super::answer::{PageAnswer, RemotePage};
+use super::hosts::{RemoteHost, RemoteHosts};
+use super::names::{CachingResolver, NameError};
+use super::response::{HopResponse, destination, is_transient, read_body, retry_after};
+use super::{AcceptedStatuses, HostHeaders, RequestPolicy, Transport, guard};
 use crate::model::limits;
 
 const ACCEPT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
@@ -25,102 +25,115 @@ const CONNECTIONS: usize = 128;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(500);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
 
-pub(super) struct Client {
+pub(super) struct HttpClient {
     http: reqwest::Client,
-    manners: Arc<Manners>,
-    headers: Arc<Headers>,
-    accept: Arc<Accept>,
-    names: Names,
-    route: Route,
+    policy: Arc<RequestPolicy>,
+    headers: Arc<HostHeaders>,
+    accept: Arc<AcceptedStatuses>,
+    resolver: CachingResolver,
+    transport: Transport,
     connections: Semaphore,
-    pub hosts: Hosts,
+    pub hosts: RemoteHosts,
 }
 
 /// One step on the way through a URL's redirects.
-struct Request<'a> {
+struct HopRequest<'a> {
     url: &'a Url,
     cookies: Option<HeaderValue>,
     accepted: &'a [StatusCode],
     wants_body: bool,
 }
 
-/// Why there is no response.
-enum Setback {
-    Final(Answer),
+impl HopRequest<'_> {
+    /// True if a response with this status is not retried.
+    fn is_final(&self, status: StatusCode) -> bool {
+        !is_transient(status) || self.accepted.contains(&status)
+    }
+}
+
+/// Why a request got no response.
+pub(super) enum RequestFailure {
+    Final(PageAnswer),
     WorthRetrying(String),
 }
 
-fn unverified<T>(cause: impl Into<String>) -> Result<T, Setback> {
-    Err(Setback::Final(Answer::Unverified(cause.into())))
+fn unverified<T>(cause: impl Into<String>) -> Result<T, RequestFailure> {
+    Err(RequestFailure::Final(PageAnswer::Unverified(cause.into())))
 }
 
-impl Client {
+impl HttpClient {
     pub(super) fn new(
-        manners: Arc<Manners>,
-        headers: Arc<Headers>,
-        accept: Arc<Accept>,
-        route: Route,
+        policy: Arc<RequestPolicy>,
+        headers: Arc<HostHeaders>,
+        accept: Arc<AcceptedStatuses>,
+        transport: Transport,
     ) -> Result<Self, String> {
         install_tls_provider();
-        let names = Names::new(route.lookup);
+        let resolver = CachingResolver::new(transport.lookup);
         let builder = reqwest::Client::builder()
-            .user_agent(&manners.user_agent)
+            .user_agent(&policy.user_agent)
             .default_headers(HeaderMap::from_iter([(
                 header::ACCEPT,
                 HeaderValue::from_static(ACCEPT),
             )]))
-            // Each hop has to pass the guard, and gets its own headers.
+            // `visit` follows redirects itself, to check each hop's address and choose its headers.
             .redirect(reqwest::redirect::Policy::none())
             .pool_idle_timeout(Duration::from_secs(1))
-            .pool_max_idle_per_host(manners.per_host)
-            .dns_resolver(names.clone());
-        let builder = if route.through_proxies { builder } else { builder.no_proxy() };
+            .pool_max_idle_per_host(policy.per_host)
+            .dns_resolver(resolver.clone());
+        let builder = if transport.through_proxies { builder } else { builder.no_proxy() };
         let http = builder
             .build()
             .map_err(|error| format!("cannot start the HTTP client: {}", root_cause(&error)))?;
-        let (hosts, connections) = (Hosts::new(manners.per_host), Semaphore::new(CONNECTIONS));
-        Ok(Self { http, manners, headers, accept, names, route, connections, hosts })
+        let hosts = RemoteHosts::new(policy.per_host);
+        let connections = Semaphore::new(CONNECTIONS);
+        Ok(Self { http, policy, headers, accept, resolver, transport, connections, hosts })
     }
 
-    pub(super) async fn visit(&self, page: &Page) -> Answer {
-        let (jar, mut url) = (Jar::default(), page.url.clone());
-        let (mut visited, mut accepted) = (Vec::new(), Vec::new());
+    pub(super) async fn visit(&self, page: &RemotePage) -> PageAnswer {
+        let jar = Jar::default();
+        let mut url = page.url.clone();
+        let mut visited = Vec::new();
+        let mut accepted = Vec::new();
         let mut wants_body = page.needs_anchors();
         // Where the unbroken run of permanent redirects from the start ends.
-        let (mut moved_to, mut is_permanent) = (None, true);
+        let mut moved_to = None;
+        let mut is_permanent = true;
         for _ in 0..=limits::REDIRECTS {
             let cookies = jar.cookies(&url);
-            // A gate that sets a cookie sends the browser back to where it came from.
+            // A server may set a cookie and redirect to the same URL, so only the same URL with the
+            // same cookies is a loop.
             if visited.contains(&(url.clone(), cookies.clone())) {
                 break;
             }
             visited.push((url.clone(), cookies.clone()));
             accepted.extend(self.accept.statuses_for(&url));
-            let request = Request { url: &url, cookies, accepted: &accepted, wants_body };
-            let Response { status, headers, body } = match self.ask(&request).await {
+            let request = HopRequest { url: &url, cookies, accepted: &accepted, wants_body };
+            let HopResponse { status, headers, body } = match self.ask(&request).await {
                 Ok(response) => response,
                 Err(answer) => return answer,
             };
             if status.is_success() {
-                let anchors = body.map(|body| Anchors::of(&body, &headers));
+                let anchors = body.map(|body| RemoteAnchors::of(&body, &headers));
                 let moved_to = moved_to.filter(|to| *to != page.url).map(String::from);
-                return Answer::Served { moved_to, anchors };
+                return PageAnswer::Served { moved_to, anchors };
             }
             if accepted.contains(&status) {
-                return Answer::Accepted;
+                return PageAnswer::Accepted;
             }
             let location = headers.get(header::LOCATION).filter(|_| status.is_redirection());
-            let Some(location) = location else { return Answer::refusal(status) };
+            let Some(location) = location else { return PageAnswer::for_error_status(status) };
             jar.set_cookies(&mut headers.get_all(header::SET_COOKIE).iter(), &url);
-            // A server that was given a secret may repeat it in the address.
+            // A server that was sent a secret header may repeat the secret in the new address, so
+            // that address must not reach a report or the cache.
             is_permanent &=
                 matches!(status.as_u16(), 301 | 308) && self.headers.for_url(&url).is_none();
             url = match destination(&url, location) {
                 Ok(next) if guard::is_example(&next) => {
-                    return Answer::Served { moved_to: None, anchors: None };
+                    return PageAnswer::Served { moved_to: None, anchors: None };
                 }
                 Ok(next) => next,
-                Err(cause) => return Answer::Unverified(cause),
+                Err(cause) => return PageAnswer::Unverified(cause),
             };
             // A redirect's own fragment replaces the link's.
             wants_body &= url.fragment().is_none();
@@ -130,89 +143,104 @@ impl Client {
             }
         }
         match visited.iter().any(|(earlier, _)| *earlier == url) {
-            true => Answer::Dead("its redirects form a loop".to_owned()),
-            false => Answer::Unverified(format!("more than {} redirects", limits::REDIRECTS)),
+            true => PageAnswer::Dead("its redirects form a loop".to_owned()),
+            false => PageAnswer::Unverified(format!("more than {} redirects", limits::REDIRECTS)),
         }
     }
 
-    async fn ask(&self, request: &Request<'_>) -> Result<Response, Answer> {
+    async fn ask(&self, request: &HopRequest<'_>) -> Result<HopResponse, PageAnswer> {
         let host = self.hosts.of(request.url);
-        let is_final = |status| !is_transient(status) || request.accepted.contains(&status);
         let mut back_off = FIRST_BACK_OFF;
-        for _ in 0..self.manners.retries {
+        for _ in 0..self.policy.retries {
             match self.ask_once(&host, request).await {
-                Ok(response) if is_final(response.status) => return Ok(response),
-                Err(Setback::Final(answer)) => return Err(answer),
+                Ok(response) if request.is_final(response.status) => return Ok(response),
+                Err(RequestFailure::Final(answer)) => return Err(answer),
                 // The next attempt also waits for the end of any `Retry-After`.
-                Ok(_) | Err(Setback::WorthRetrying(_)) => sleep(back_off).await,
+                Ok(_) | Err(RequestFailure::WorthRetrying(_)) => sleep(back_off).await,
             }
             back_off = LONGEST_BACK_OFF.min(back_off * 2);
         }
-        self.ask_once(&host, request).await.map_err(|setback| match setback {
-            Setback::Final(answer) => answer,
-            Setback::WorthRetrying(cause) => Answer::Unverified(cause),
+        self.ask_once(&host, request).await.map_err(|failure| match failure {
+            RequestFailure::Final(answer) => answer,
+            RequestFailure::WorthRetrying(cause) => PageAnswer::Unverified(cause),
         })
     }
 
-    async fn ask_once(&self, host: &Host, request: &Request<'_>) -> Result<Response, Setback> {
-        // The host's turn comes first, so that a queue for one host takes nothing from the others.
+    async fn ask_once(
+        &self,
+        host: &RemoteHost,
+        request: &HopRequest<'_>,
+    ) -> Result<HopResponse, RequestFailure> {
+        // The host's permit is taken before the global one, so that requests that queue for a slow
+        // host do not use up the permits of other hosts.
         let _turn = host.connections.acquire().await;
         self.wait_out_pause(host, request).await?;
-        if host.record().is_down() {
+        if host.health().is_down() {
             return unverified("the host does not answer");
         }
         let _connection = self.connections.acquire().await;
         let exchange = async {
-            self.keep_guard(request.url).await?;
+            self.refuse_private_host(request.url).await?;
             let outcome = self.send(request).await;
-            host.record().note(outcome.is_ok());
+            host.health().note_attempt(outcome.is_ok());
             outcome
         };
-        let end = Instant::now() + self.manners.timeout;
+        let end = Instant::now() + self.policy.timeout;
         let mut response = timeout_at(end, exchange).await.unwrap_or_else(|_| {
-            host.record().note(false);
-            Err(Setback::WorthRetrying("timed out".to_owned()))
+            host.health().note_attempt(false);
+            Err(RequestFailure::WorthRetrying("timed out".to_owned()))
         })?;
-        let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
+        let status = response.status();
+        let headers = std::mem::take(response.headers_mut());
         if let Some(wait) = retry_after(&headers).filter(|_| is_transient(status)) {
-            let end =
-                Instant::now() + wait.min(self.manners.max_retry_after + self.manners.deadline);
-            let mut record = host.record();
-            record.pause = record.pause.max(Some((end, status)));
+            let end = Instant::now() + wait.min(self.policy.max_retry_after + self.policy.deadline);
+            let mut health = host.health();
+            health.pause = health.pause.max(Some((end, status)));
         }
-        let body = match request.wants_body && status.is_success() && is_page(&headers) {
+        let body = match request.wants_body && status.is_success() && is_html(&headers) {
             true => Some(read_body(response, end).await),
             false => None,
         };
-        Ok(Response { status, headers, body })
+        Ok(HopResponse { status, headers, body })
     }
 
-    async fn wait_out_pause(&self, host: &Host, request: &Request<'_>) -> Result<(), Setback> {
+    async fn wait_out_pause(
+        &self,
+        host: &RemoteHost,
+        request: &HopRequest<'_>,
+    ) -> Result<(), RequestFailure> {
         loop {
-            let pause = host.record().pause.filter(|&(end, _)| end > Instant::now());
+            let pause = host.health().pause.filter(|&(end, _)| end > Instant::now());
             let Some((end, status)) = pause else { return Ok(()) };
-            if end <= Instant::now() + self.manners.max_retry_after {
+            if end <= Instant::now() + self.policy.max_retry_after {
                 sleep_until(end).await;
             } else if request.accepted.contains(&status) {
-                // The host has said that it will answer so until then.
-                return Err(Setback::Final(Answer::Accepted));
+                // The host has said that it will give this status until the pause ends.
+                return Err(RequestFailure::Final(PageAnswer::Accepted));
             } else {
                 return unverified("the host asks for a longer wait than `max-retry-after`");
             }
         }
     }
 
-    async fn keep_guard(&self, url: &Url) -> Result<(), Setback> {
+    pub(super) async fn refuse_private_host(&self, url: &Url) -> Result<(), RequestFailure> {
         let addresses = match url.host() {
-            _ if self.manners.allow_private => return Ok(()),
+            _ if self.policy.allow_private => return Ok(()),
             Some(url::Host::Ipv4(address)) => vec![address.into()],
             Some(url::Host::Ipv6(address)) => vec![address.into()],
             _ if crate::resolve::is_loopback(url) => vec![std::net::Ipv4Addr::LOCALHOST.into()],
-            // If this fails, so does the request, unless a proxy looks the name up.
-            Some(url::Host::Domain(name)) => self.names.addresses(name).await.unwrap_or_default(),
+            Some(url::Host::Domain(name)) => match self.resolver.addresses(name).await {
+                Ok(addresses) => addresses,
+                // The request is not sent, because a proxy might know this private name.
+                Err(error) if guard::is_private_name(name) => {
+                    return Err(RequestFailure::Final(error.answer()));
+                }
+                // On some networks, only the proxy can resolve public names.
+                Err(_) => Vec::new(),
+            },
             None => Vec::new(),
         };
-        match addresses.into_iter().all(self.route.is_public) {
+        match addresses.into_iter().all(self.transport.is_public) {
             true => Ok(()),
             false => {
                 unverified("not contacted, as it leads to a private address; see `allow-private`")
@@ -220,8 +248,8 @@ impl Client {
         }
     }
 
-    async fn send(&self, request: &Request<'_>) -> Result<reqwest::Response, Setback> {
-        let Request { url, cookies, .. } = request;
+    async fn send(&self, request: &HopRequest<'_>) -> Result<reqwest::Response, RequestFailure> {
+        let HopRequest { url, cookies, .. } = request;
         let mut request = self
             .http
             .get(url.as_str())
@@ -236,16 +264,14 @@ impl Client {
         let name_error = causes(&error).find_map(|cause| cause.downcast_ref::<NameError>());
         // The name that failed may be the proxy's.
         let is_own_name = match url.domain().filter(|_| name_error.is_some()) {
-            Some(name) => self.names.addresses(name).await == Err(NameError::NoSuchHost),
+            Some(name) => self.resolver.addresses(name).await == Err(NameError::NoSuchHost),
             None => false,
         };
         match name_error {
-            Some(cause @ NameError::NoSuchHost) if is_own_name => {
-                Err(Setback::Final(Answer::Dead(cause.to_string())))
-            }
-            Some(_) => unverified(NameError::Unanswered.to_string()),
+            Some(cause) if is_own_name => Err(RequestFailure::Final(cause.answer())),
+            Some(_) => Err(RequestFailure::Final(NameError::Unanswered.answer())),
             None if root_cause(&error).contains("certificate") => unverified(root_cause(&error)),
-            None => Err(Setback::WorthRetrying(root_cause(&error))),
+            None => Err(RequestFailure::WorthRetrying(root_cause(&error))),
         }
     }
 }

@@ -10,12 +10,12 @@ use crate::Error;
 use crate::model::Notice;
 
 #[derive(Default)]
-pub(crate) struct Headers {
+pub(crate) struct HostHeaders {
     by_origin: HashMap<Origin, HeaderMap>,
     pub(super) notices: Vec<Notice>,
 }
 
-impl Headers {
+impl HostHeaders {
     /// A bare host means https, so that no page can have a secret sent in the clear.
     pub(crate) fn new(
         hosts: &BTreeMap<String, BTreeMap<String, String>>,
@@ -23,13 +23,11 @@ impl Headers {
     ) -> Result<Self, Error> {
         let mut headers = Self::default();
         for (host, variables) in hosts {
-            let fail =
-                |cause: String| Error::new(format!("[external.headers.\"{host}\"]: {cause}"));
             let url = if host.contains("://") { host.clone() } else { format!("https://{host}") };
-            let origin = Url::parse(&url).map_err(|error| fail(error.to_string()))?.origin();
+            let origin = Url::parse(&url).map_err(|error| invalid_entry(host, error))?.origin();
             for (name, variable) in variables {
                 let header = HeaderName::try_from(name)
-                    .map_err(|_| fail(format!("`{name}` is no header name")))?;
+                    .map_err(|_| invalid_entry(host, format!("`{name}` is no header name")))?;
                 // Messages leave the variable out, in case the secret itself was written there.
                 let Some(value) = environment(variable).filter(|value| !value.is_empty()) else {
                     headers.notices.push(Notice::HeaderNotSent {
@@ -38,8 +36,9 @@ impl Headers {
                     });
                     continue;
                 };
-                let mut value = HeaderValue::try_from(value.trim())
-                    .map_err(|_| fail(format!("the value for {name} is not valid in a header")))?;
+                let mut value = HeaderValue::try_from(value.trim()).map_err(|_| {
+                    invalid_entry(host, format!("the value for {name} is not valid in a header"))
+                })?;
                 value.set_sensitive(true);
                 headers.by_origin.entry(origin.clone()).or_default().insert(header, value);
             }
@@ -50,4 +49,8 @@ impl Headers {
     pub(super) fn for_url(&self, url: &Url) -> Option<&HeaderMap> {
         self.by_origin.get(&url.origin())
     }
+}
+
+fn invalid_entry(host: &str, cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("[external.headers.\"{host}\"]: {cause}"))
 }

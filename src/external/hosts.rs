@@ -11,71 +11,75 @@ use url::Url;
 
 /// A host that has never answered is given up after this many attempts, once this much time has
 /// passed since the first of them failed.
-const SILENCES: usize = 12;
-const PATIENCE: Duration = Duration::from_secs(10);
+const MOST_FAILED_ATTEMPTS: usize = 12;
+const TIME_TO_FIRST_ANSWER: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub(super) struct Record {
+pub(super) struct HostHealth {
     answered: bool,
-    first_silence: Option<Instant>,
-    /// The end of its last `Retry-After`, and the status that came with it.
+    first_failure: Option<Instant>,
+    /// The end of the host's last `Retry-After`, and the status that came with it.
     pub pause: Option<(Instant, StatusCode)>,
-    silences: usize,
+    failed_attempts: usize,
 }
 
-impl Record {
-    pub(super) fn note(&mut self, answered: bool) {
+impl HostHealth {
+    pub(super) fn note_attempt(&mut self, answered: bool) {
         self.answered |= answered;
         if !answered {
-            self.silences += 1;
-            self.first_silence.get_or_insert_with(Instant::now);
+            self.failed_attempts += 1;
+            self.first_failure.get_or_insert_with(Instant::now);
         }
     }
 
     pub(super) fn is_down(&self) -> bool {
-        let is_overdue = self.first_silence.is_some_and(|first| first.elapsed() > PATIENCE);
-        !self.answered && self.silences >= SILENCES && is_overdue
+        let is_overdue =
+            self.first_failure.is_some_and(|first| first.elapsed() > TIME_TO_FIRST_ANSWER);
+        !self.answered && self.failed_attempts >= MOST_FAILED_ATTEMPTS && is_overdue
     }
 }
 
-pub(super) struct Host {
+pub(super) struct RemoteHost {
     pub connections: Semaphore,
-    record: Mutex<Record>,
+    health: Mutex<HostHealth>,
 }
 
-impl Host {
-    pub(super) fn record(&self) -> MutexGuard<'_, Record> {
-        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+impl RemoteHost {
+    pub(super) fn health(&self) -> MutexGuard<'_, HostHealth> {
+        self.health.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-pub(super) struct Hosts {
+pub(super) struct RemoteHosts {
     per_host: usize,
-    known: Mutex<HashMap<String, Arc<Host>>>,
+    known: Mutex<HashMap<String, Arc<RemoteHost>>>,
 }
 
-/// http and https on their usual ports are one host.
+/// The host and any explicit port, so that http and https share one limit of connections.
 pub(super) fn key(url: &Url) -> String {
     url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
 }
 
-impl Hosts {
+impl RemoteHosts {
     pub(super) fn new(per_host: usize) -> Self {
         Self { per_host, known: Mutex::default() }
     }
 
-    pub(super) fn of(&self, url: &Url) -> Arc<Host> {
+    pub(super) fn of(&self, url: &Url) -> Arc<RemoteHost> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let fresh = || {
-            Arc::new(Host { connections: Semaphore::new(self.per_host), record: Mutex::default() })
-        };
-        Arc::clone(known.entry(key(url)).or_insert_with(fresh))
+        let host = known.entry(key(url)).or_insert_with(|| {
+            Arc::new(RemoteHost {
+                connections: Semaphore::new(self.per_host),
+                health: Mutex::default(),
+            })
+        });
+        Arc::clone(host)
     }
 
     /// How many hosts were tried, if none of them gave an HTTP answer.
-    pub(super) fn tried_in_vain(&self) -> Option<usize> {
+    pub(super) fn count_if_none_answered(&self) -> Option<usize> {
         let known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let all_silent = known.values().all(|host| !host.record().answered);
-        all_silent.then(|| known.values().filter(|host| host.record().silences > 0).count())
+        let all_silent = known.values().all(|host| !host.health().answered);
+        all_silent.then(|| known.values().filter(|host| host.health().failed_attempts > 0).count())
     }
 }

@@ -21,11 +21,11 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-pub(crate) use self::accept::Accept;
-use self::answer::{Answer, Page, pages};
-use self::cache::Cache;
-use self::client::Client;
-pub(crate) use self::headers::Headers;
+pub(crate) use self::accept::AcceptedStatuses;
+use self::answer::{PageAnswer, RemotePage, group_by_page};
+use self::cache::UrlCache;
+use self::client::HttpClient;
+pub(crate) use self::headers::HostHeaders;
 use crate::model::{Notice, Probe, Prober, Probes, Progress, interrupt};
 
 /// If this many hosts are tried and none answers, this machine is taken to be offline.
@@ -33,7 +33,8 @@ const HOSTS_FOR_OFFLINE: usize = 3;
 /// How soon Ctrl-C is noticed while no answer arrives.
 const TICK: Duration = Duration::from_millis(100);
 
-pub(crate) struct Manners {
+/// The settings of `[external]` that say how requests are made.
+pub(crate) struct RequestPolicy {
     pub allow_private: bool,
     pub user_agent: String,
     pub per_host: usize,
@@ -45,47 +46,55 @@ pub(crate) struct Manners {
 
 /// How hosts are reached. Tests put a stand-in here.
 #[derive(Clone, Copy)]
-struct Route {
-    lookup: names::Lookup,
+struct Transport {
+    lookup: names::ResolveFn,
     is_public: fn(std::net::IpAddr) -> bool,
     through_proxies: bool,
 }
 
-pub(crate) struct Internet {
-    manners: Arc<Manners>,
-    headers: Arc<Headers>,
-    accept: Arc<Accept>,
+pub(crate) struct HttpProber {
+    policy: Arc<RequestPolicy>,
+    headers: Arc<HostHeaders>,
+    accept: Arc<AcceptedStatuses>,
     checks_fragments: bool,
-    route: Route,
+    transport: Transport,
     /// The file, and the age at which its entries expire.
     cache: Option<(PathBuf, Duration)>,
-    memory: Mutex<Memory>,
+    results: Mutex<RunResults>,
 }
 
 /// Answers are kept for the whole run, since `--fix` checks the site more than once.
 #[derive(Default)]
-struct Memory {
+struct RunResults {
     probes: Probes,
     notices: Vec<Notice>,
 }
 
-impl Internet {
+impl HttpProber {
     pub(crate) fn new(
-        manners: Manners,
-        headers: Headers,
+        policy: RequestPolicy,
+        headers: HostHeaders,
         cache: Option<(PathBuf, Duration)>,
     ) -> Self {
-        let route = Route {
+        let transport = Transport {
             lookup: names::system_lookup,
             is_public: guard::is_public,
             through_proxies: true,
         };
-        let memory = Memory { notices: headers.notices.clone(), ..Memory::default() }.into();
-        let (manners, headers, accept) = (manners.into(), headers.into(), Arc::default());
-        Self { manners, headers, accept, checks_fragments: false, route, cache, memory }
+        let results =
+            RunResults { notices: headers.notices.clone(), ..RunResults::default() }.into();
+        Self {
+            policy: policy.into(),
+            headers: headers.into(),
+            accept: Arc::default(),
+            checks_fragments: false,
+            transport,
+            cache,
+            results,
+        }
     }
 
-    pub(crate) fn accepting(self, accept: Accept) -> Self {
+    pub(crate) fn accepting(self, accept: AcceptedStatuses) -> Self {
         Self { accept: accept.into(), ..self }
     }
 
@@ -93,31 +102,36 @@ impl Internet {
         Self { checks_fragments, ..self }
     }
 
-    /// `witnesses` worked lately, and are asked again only to tell whether the machine is offline.
+    /// Requests `pages`. If no host answers, a few `cached_pages`, which worked recently, are also
+    /// requested, to tell whether the machine is offline.
     fn ask(
         &self,
-        pages: Vec<Page>,
-        mut witnesses: Vec<Page>,
+        pages: Vec<RemotePage>,
+        mut cached_pages: Vec<RemotePage>,
         progress: &dyn Progress,
-    ) -> Result<Vec<(Page, Answer)>, String> {
+    ) -> Result<Vec<(RemotePage, PageAnswer)>, String> {
         if pages.is_empty() {
             return Ok(Vec::new());
         }
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| format!("cannot start the HTTP client: {error}"))?;
         let outcome = runtime.block_on(async {
-            let Self { manners, headers, accept, route, .. } = self;
-            let client =
-                Arc::new(Client::new(manners.clone(), headers.clone(), accept.clone(), *route)?);
+            let Self { policy, headers, accept, transport, .. } = self;
+            let client = Arc::new(HttpClient::new(
+                policy.clone(),
+                headers.clone(),
+                accept.clone(),
+                *transport,
+            )?);
             progress.begin("external URLs", pages.len());
-            let answers = ask_all(&client, pages, manners.deadline, progress).await;
+            let answers = ask_all(&client, pages, policy.deadline, progress).await;
 
-            if client.hosts.tried_in_vain().is_some_and(|hosts| hosts > 0) {
-                witnesses.dedup_by_key(|page| hosts::key(&page.url));
-                witnesses.truncate(HOSTS_FOR_OFFLINE);
-                ask_all(&client, witnesses, manners.timeout, &()).await;
+            if client.hosts.count_if_none_answered().is_some_and(|hosts| hosts > 0) {
+                cached_pages.dedup_by_key(|page| hosts::key(&page.url));
+                cached_pages.truncate(HOSTS_FOR_OFFLINE);
+                ask_all(&client, cached_pages, policy.timeout, &()).await;
             }
-            match client.hosts.tried_in_vain() {
+            match client.hosts.count_if_none_answered() {
                 Some(hosts) if hosts >= HOSTS_FOR_OFFLINE => Err(offline(hosts)),
                 _ => Ok(answers),
             }
@@ -136,11 +150,11 @@ fn offline(hosts: usize) -> String {
 
 /// The pages that were answered within `time`, or before Ctrl-C.
 async fn ask_all(
-    client: &Arc<Client>,
-    pages: Vec<Page>,
+    client: &Arc<HttpClient>,
+    pages: Vec<RemotePage>,
     time: Duration,
     progress: &dyn Progress,
-) -> Vec<(Page, Answer)> {
+) -> Vec<(RemotePage, PageAnswer)> {
     let deadline = Instant::now() + time;
     let mut tasks = JoinSet::new();
     for page in pages {
@@ -162,9 +176,9 @@ async fn ask_all(
     answers
 }
 
-impl Prober for Internet {
+impl Prober for HttpProber {
     fn contacts_private_hosts(&self) -> bool {
-        self.manners.allow_private
+        self.policy.allow_private
     }
 
     fn checks_fragments(&self) -> bool {
@@ -172,10 +186,10 @@ impl Prober for Internet {
     }
 
     fn probe(&self, urls: Vec<Arc<str>>, progress: &dyn Progress) -> Result<Probes, String> {
-        let Memory { probes, notices } =
-            &mut *self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let RunResults { probes, notices } =
+            &mut *self.results.lock().unwrap_or_else(PoisonError::into_inner);
         let stored =
-            self.cache.as_ref().map(|(path, max_age)| Cache::read(path, *max_age)).transpose();
+            self.cache.as_ref().map(|(path, max_age)| UrlCache::read(path, *max_age)).transpose();
         let mut cache = stored
             .unwrap_or_else(|damage| {
                 notices.push(Notice::CacheRebuilt { damage: damage.to_string() });
@@ -188,8 +202,8 @@ impl Prober for Internet {
             .filter(|url| !probes.contains_key(*url))
             .filter_map(|url| Url::parse(url).ok());
         let unknown = unknown.filter(|url| !guard::is_example(url));
-        let is_cached = |page: &Page| page.links.iter().all(|link| cache.get(link).is_some());
-        let (cached, to_ask): (Vec<_>, Vec<_>) = pages(unknown).into_iter().partition(is_cached);
+        let (cached, to_ask): (Vec<_>, Vec<_>) =
+            group_by_page(unknown).into_iter().partition(|page| cache.covers(page));
         let cached_links = cached.iter().flat_map(|page| &page.links);
         probes
             .extend(cached_links.filter_map(|link| Some((link.as_str().into(), cache.get(link)?))));
@@ -198,7 +212,7 @@ impl Prober for Internet {
         let mut fresh: Probes =
             asked_links.map(|link| (link.as_str().into(), late.clone())).collect();
 
-        // After Ctrl-C the program ends when this is dropped, with the cache saved.
+        // The guard delays the exit after Ctrl-C until the cache is saved.
         let _guard = interrupt::guard();
         let answers = self.ask(to_ask, cached, progress);
         answers.iter().flatten().for_each(|(page, answer)| cache.record(page, answer));
@@ -215,6 +229,6 @@ impl Prober for Internet {
     }
 
     fn notices(&self) -> Vec<Notice> {
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner).notices.clone()
+        self.results.lock().unwrap_or_else(PoisonError::into_inner).notices.clone()
     }
 }

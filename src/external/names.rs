@@ -1,4 +1,5 @@
-//! Looks each name up once. The client connects to the very addresses that the guard saw.
+//! Resolves each host name once, so that the client connects to the addresses that were checked
+//! for being public.
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,11 +9,22 @@ use foldhash::HashMap;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use tokio::sync::OnceCell;
 
+use super::answer::PageAnswer;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum NameError {
     NoSuchHost,
     /// The resolver gave no answer, which proves nothing about the host.
     Unanswered,
+}
+
+impl NameError {
+    pub(super) fn answer(self) -> PageAnswer {
+        match self {
+            Self::NoSuchHost => PageAnswer::Dead(self.to_string()),
+            Self::Unanswered => PageAnswer::Unverified(self.to_string()),
+        }
+    }
 }
 
 impl std::fmt::Display for NameError {
@@ -26,10 +38,10 @@ impl std::fmt::Display for NameError {
 
 impl std::error::Error for NameError {}
 
-type Answer = Result<Vec<IpAddr>, NameError>;
-pub(super) type Lookup = fn(&str) -> Answer;
+type ResolvedAddresses = Result<Vec<IpAddr>, NameError>;
+pub(super) type ResolveFn = fn(&str) -> ResolvedAddresses;
 
-pub(super) fn system_lookup(name: &str) -> Answer {
+pub(super) fn system_lookup(name: &str) -> ResolvedAddresses {
     dns_lookup::lookup_host(name).map(Iterator::collect).map_err(|error| match error.kind() {
         LookupErrorKind::NoName | LookupErrorKind::NoData => NameError::NoSuchHost,
         _ => NameError::Unanswered,
@@ -37,18 +49,18 @@ pub(super) fn system_lookup(name: &str) -> Answer {
 }
 
 #[derive(Clone)]
-pub(super) struct Names {
-    lookup: Lookup,
-    known: Arc<Mutex<HashMap<String, Arc<OnceCell<Answer>>>>>,
+pub(super) struct CachingResolver {
+    lookup: ResolveFn,
+    known: Arc<Mutex<HashMap<String, Arc<OnceCell<ResolvedAddresses>>>>>,
 }
 
-impl Names {
-    pub(super) fn new(lookup: Lookup) -> Self {
+impl CachingResolver {
+    pub(super) fn new(lookup: ResolveFn) -> Self {
         Self { lookup, known: Arc::default() }
     }
 
-    /// A failure is kept too: a second look-up could give an address that the guard never saw.
-    pub(super) async fn addresses(&self, name: &str) -> Answer {
+    /// A failure is kept too: a second look-up could give an address that was never checked.
+    pub(super) async fn addresses(&self, name: &str) -> ResolvedAddresses {
         let cell = Arc::clone(
             self.known
                 .lock()
@@ -56,16 +68,16 @@ impl Names {
                 .entry(name.to_owned())
                 .or_default(),
         );
-        let (lookup, name) = (self.lookup, name.to_owned());
-        let twice = move || lookup(&name).or_else(|_| lookup(&name));
-        let look_up = || async {
-            tokio::task::spawn_blocking(twice).await.unwrap_or(Err(NameError::Unanswered))
-        };
-        cell.get_or_init(look_up).await.clone()
+        cell.get_or_init(|| look_up_with_retry(self.lookup, name.to_owned())).await.clone()
     }
 }
 
-impl Resolve for Names {
+async fn look_up_with_retry(lookup: ResolveFn, name: String) -> ResolvedAddresses {
+    let task = tokio::task::spawn_blocking(move || lookup(&name).or_else(|_| lookup(&name)));
+    task.await.unwrap_or(Err(NameError::Unanswered))
+}
+
+impl Resolve for CachingResolver {
     fn resolve(&self, name: Name) -> Resolving {
         let names = self.clone();
         Box::pin(async move {

@@ -10,34 +10,34 @@ use url::Url;
 
 use crate::resolve::is_web;
 
-/// No more of a page is read.
+/// The most that is read of one page.
 const PAGE_BYTES: usize = 5 << 20;
 
-pub(super) struct Response {
+pub(super) struct HopResponse {
     pub status: StatusCode,
     pub headers: HeaderMap,
-    /// Only of a page whose anchors are needed.
-    pub body: Option<Body>,
+    /// The body is read only for a page whose anchors are needed.
+    pub body: Option<PageBody>,
 }
 
 /// The start of a page, or all of it.
-pub(super) struct Body {
+pub(super) struct PageBody {
     pub bytes: Vec<u8>,
     pub is_whole: bool,
 }
 
-/// As much as arrives before `end`.
-pub(super) async fn read_body(mut response: reqwest::Response, end: Instant) -> Body {
+/// Reads as much of the body as arrives before `end`, up to [`PAGE_BYTES`].
+pub(super) async fn read_body(mut response: reqwest::Response, end: Instant) -> PageBody {
     let mut bytes = Vec::new();
     while let Ok(Ok(chunk)) = timeout_at(end, response.chunk()).await {
-        let Some(chunk) = chunk else { return Body { bytes, is_whole: true } };
+        let Some(chunk) = chunk else { return PageBody { bytes, is_whole: true } };
         let room = PAGE_BYTES - bytes.len();
         bytes.extend_from_slice(&chunk[..chunk.len().min(room)]);
         if chunk.len() > room {
             break;
         }
     }
-    Body { bytes, is_whole: false }
+    PageBody { bytes, is_whole: false }
 }
 
 /// Where a redirect leads, or why it cannot be followed.
@@ -56,18 +56,14 @@ pub(super) fn is_transient(status: StatusCode) -> bool {
     status.is_server_error() || matches!(status.as_u16(), 408 | 429)
 }
 
-/// Seconds, or a date.
+/// The wait that `Retry-After` asks for, in seconds or as a date.
 pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let value = headers.get(header::RETRY_AFTER)?.to_str().ok()?.trim();
-    let until_date = || {
-        Some(
-            httpdate::parse_http_date(value)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        )
-    };
-    value.parse().ok().map(Duration::from_secs).or_else(until_date)
+    if let Ok(seconds) = value.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = httpdate::parse_http_date(value).ok()?;
+    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -25,9 +25,9 @@ fn is_kept_out(probe: &Option<Probe>) -> bool {
     matches!(probe, Some(Probe::Unverified(cause)) if cause.contains("private"))
 }
 
-fn probe_with_guard(urls: &[&str], allow_private: bool, is_public: fn(IpAddr) -> bool) -> Answers {
+fn test_prober(allow_private: bool, is_public: fn(IpAddr) -> bool) -> HttpProber {
     let patience = Duration::from_secs(20);
-    let manners = Manners {
+    let policy = RequestPolicy {
         allow_private,
         user_agent: "test".to_owned(),
         per_host: 2,
@@ -36,9 +36,13 @@ fn probe_with_guard(urls: &[&str], allow_private: bool, is_public: fn(IpAddr) ->
         deadline: patience,
         max_retry_after: patience,
     };
-    let route = Route { lookup: stand_in, is_public, through_proxies: false };
-    let internet = Internet { route, ..Internet::new(manners, Headers::default(), None) };
-    let probes = internet.probe(urls.iter().map(|&url| url.into()).collect(), &())?;
+    let transport = Transport { lookup: stand_in, is_public, through_proxies: false };
+    HttpProber { transport, ..HttpProber::new(policy, HostHeaders::default(), None) }
+}
+
+fn probe_with_guard(urls: &[&str], allow_private: bool, is_public: fn(IpAddr) -> bool) -> Answers {
+    let prober = test_prober(allow_private, is_public);
+    let probes = prober.probe(urls.iter().map(|&url| url.into()).collect(), &())?;
     Ok(urls.iter().map(|&url| probes.get(url).cloned()).collect())
 }
 
@@ -85,6 +89,29 @@ fn a_private_address_is_not_contacted_by_number_or_by_name() {
     listener.set_nonblocking(false).unwrap();
     std::thread::spawn(move || answer_once(&listener, "200 OK"));
     assert_eq!(probe(&[&urls[0]], true), Ok(vec![Some(Probe::Works)]));
+}
+
+#[test]
+fn an_unresolved_name_is_left_to_a_proxy_only_if_it_could_be_public() {
+    let HttpProber { policy, headers, accept, transport, .. } =
+        test_prober(false, guard::is_public);
+    let client = HttpClient::new(policy, headers, accept, transport).unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    for (name, may_be_sent) in [
+        ("wiki", false),
+        ("wiki.", false),
+        ("build.team.internal", false),
+        ("printer.home.arpa", false),
+        ("gone.stand-in", true),
+        ("internal.stand-in", true),
+    ] {
+        let url = format!("http://{name}/").parse().unwrap();
+        assert_eq!(
+            runtime.block_on(client.refuse_private_host(&url)).is_ok(),
+            may_be_sent,
+            "{name}"
+        );
+    }
 }
 
 #[test]

@@ -7,17 +7,17 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::events::{Event, Paused, Requested, Target, purpose};
+use super::events::{BrowserEvent, PausedRequest, SentRequest, TargetInfo, purpose};
 use super::heartbeat::Heartbeat;
-use super::load::{Load, Step};
+use super::load::{LoadStep, PageLoad};
 use super::protocol::{CallResponse, DevTools, DevToolsMessage};
 use super::tab::{self, Tab};
 use crate::check::rendered::{Maker, Purpose, Reply, Request, Snapshot, Visit};
 
-/// The browser closes its pipe at a message of 100 MB, and a body grows by a third in one.
+/// The browser closes its pipe at a message of 100 MB, and base64 makes a body a third longer.
 const LARGEST_BODY: usize = 64 << 20;
 
-pub(super) struct Session<'a> {
+pub(super) struct TabPool<'a> {
     devtools: &'a mut DevTools,
     answer: &'a dyn Fn(&Url) -> Reply,
     wait: Duration,
@@ -25,7 +25,7 @@ pub(super) struct Session<'a> {
     finished: Vec<(usize, Visit)>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> TabPool<'a> {
     pub(super) fn new(
         devtools: &'a mut DevTools,
         answer: &'a dyn Fn(&Url) -> Reply,
@@ -44,13 +44,14 @@ impl<'a> Session<'a> {
         self.devtools.call("Fetch.enable", json!({}))?;
         self.devtools
             .call("Target.setAutoAttach", tab::attach_to(["shared_worker", "service_worker"]))?;
-        let (mut waiting, mut left) = (pages.iter().enumerate(), pages.len());
+        let mut waiting = pages.iter().enumerate();
+        let mut left = pages.len();
         let mut heartbeat = Heartbeat::new();
         while left > 0 {
-            heartbeat.keep_up(self.devtools)?;
-            // Silence means nothing while messages wait to be read.
+            heartbeat.poll(self.devtools)?;
+            // A page that seems quiet may have events in the backlog, so those are read first.
             if !self.devtools.has_backlog() {
-                self.look_at_the_clock();
+                self.advance_pages();
                 let is_busy = self.tabs.iter().all(|tab| tab.load.is_some());
                 if is_busy && waiting.len() > 0 && self.tabs.len() < most_tabs {
                     self.tabs.push(Tab::open(self.devtools)?);
@@ -66,15 +67,15 @@ impl<'a> Session<'a> {
                 left -= 1;
             }
             match self.devtools.receive()? {
-                Some(DevToolsMessage::Response(response)) if heartbeat.hear(response.id) => {
+                Some(DevToolsMessage::Response(response)) if heartbeat.on_response(response.id) => {
                     self.tabs
                         .iter_mut()
                         .flat_map(|tab| &mut tab.load)
-                        .for_each(Load::count_heartbeat);
+                        .for_each(PageLoad::count_heartbeat);
                 }
                 Some(DevToolsMessage::Response(response)) => self.on_response(response),
                 Some(DevToolsMessage::Event(raw)) => {
-                    if let Some(event) = Event::read(&raw.method, raw.params) {
+                    if let Some(event) = BrowserEvent::read(&raw.method, raw.params) {
                         self.on_event(&raw.session, event);
                     }
                 }
@@ -84,14 +85,16 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn look_at_the_clock(&mut self) {
+    fn advance_pages(&mut self) {
         let now = Instant::now();
         for number in (0..self.tabs.len()).rev() {
             let tab = &mut self.tabs[number];
             match tab.load.as_mut().map(|load| load.step(now)) {
-                Some(Step::TakeSnapshot) => tab.ask_for_snapshot(self.devtools),
-                Some(Step::GiveUp) => self.fail(number, "the page hangs in the browser".to_owned()),
-                Some(Step::Wait) | None => {}
+                Some(LoadStep::TakeSnapshot) => tab.ask_for_snapshot(self.devtools),
+                Some(LoadStep::GiveUp) => {
+                    self.fail(number, "the page hangs in the browser".to_owned())
+                }
+                Some(LoadStep::Wait) | None => {}
             }
         }
     }
@@ -104,15 +107,13 @@ impl<'a> Session<'a> {
     }
 
     fn on_response(&mut self, response: CallResponse) {
-        let (call, now) = (response.id, Instant::now());
-        let is_caller = |tab: &Tab| {
-            [tab.navigation, tab.snapshot].contains(&Some(call)) || tab.starting.contains_key(&call)
-        };
-        let Some(number) = self.tabs.iter().position(is_caller) else { return };
-        let (tab, result) = (&mut self.tabs[number], response.result);
+        let CallResponse { id: call, result } = response;
+        let now = Instant::now();
+        let Some(number) = self.tabs.iter().position(|tab| tab.awaits(call)) else { return };
+        let tab = &mut self.tabs[number];
         let Some(load) = &mut tab.load else { return };
-        if let Some(helper) = tab.starting.remove(&call) {
-            load.end(&helper, now);
+        if let Some(child) = tab.starting.remove(&call) {
+            load.end(&child, now);
         } else if tab.navigation == Some(call) {
             let error =
                 result.map_or_else(Some, |result| result["errorText"].as_str().map(str::to_owned));
@@ -127,103 +128,117 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn on_event(&mut self, session: &str, event: Event) {
+    fn on_event(&mut self, session: &str, event: BrowserEvent) {
         let now = Instant::now();
         let number = self
             .tabs
             .iter()
-            .position(|tab| tab.session == session || tab.helpers.contains_key(session));
+            .position(|tab| tab.session == session || tab.children.contains_key(session));
         match (event, number.map(|number| (number, &mut self.tabs[number]))) {
-            (Event::Paused(paused), _) => self.on_paused(paused),
-            (Event::Attached { session_id, target_info }, _) => {
+            (BrowserEvent::Paused(paused), _) => self.on_paused(paused),
+            (BrowserEvent::Attached { session_id, target_info }, _) => {
                 self.on_attached(&session_id, target_info)
             }
-            (Event::Dialog { r#type }, _) => {
-                // Only "Leave this page?" gets a yes.
+            (BrowserEvent::Dialog { r#type }, _) => {
+                // "Leave this page?" is accepted, and every other dialog is dismissed.
                 let choice = json!({ "accept": r#type == "beforeunload" });
                 self.devtools.send(Some(session), "Page.handleJavaScriptDialog", choice);
             }
             // Pauses are skipped, but a page in a new process may not know that yet.
-            (Event::Breakpoint {}, _) => {
+            (BrowserEvent::Breakpoint {}, _) => {
                 self.devtools.send(Some(session), "Debugger.resume", json!({}));
             }
-            (Event::Crashed {}, Some((number, tab))) if tab.session == session => {
+            (BrowserEvent::Crashed {}, Some((number, tab))) if tab.session == session => {
                 self.fail(number, "the page crashed in the browser".to_owned());
             }
-            (Event::Committed { frame }, Some((_, tab))) if frame.id == tab.frame => {
+            (BrowserEvent::Committed { frame }, Some((_, tab))) if frame.id == tab.frame => {
                 tab.served().into_iter().for_each(|load| load.commit(now));
             }
-            (Event::Loaded {}, Some((_, tab))) => {
+            (BrowserEvent::Loaded {}, Some((_, tab))) => {
                 tab.shown().into_iter().for_each(|load| load.finish_loading(now));
             }
-            (Event::Requested(requested), Some((_, tab))) => on_requested(tab, session, requested),
-            // These end only once a script has read them, which it may never do.
-            (Event::Responded { request_id, r#type }, Some((_, tab)))
+            (BrowserEvent::Requested(requested), Some((_, tab))) => {
+                on_requested(tab, session, requested)
+            }
+            // These requests end only when a script reads the body, which may never happen.
+            (BrowserEvent::Responded { request_id, r#type }, Some((_, tab)))
                 if matches!(&*r#type, "Fetch" | "Media" | "EventSource" | "Prefetch" | "Other") =>
             {
                 tab.served().into_iter().for_each(|load| load.end(&request_id, now));
             }
-            (Event::Ended { request_id }, Some((_, tab))) => {
+            (BrowserEvent::Ended { request_id }, Some((_, tab))) => {
                 tab.served().into_iter().for_each(|load| load.end(&request_id, now));
             }
             _ => {}
         }
     }
 
-    fn on_attached(&mut self, session: &str, target: Target) {
+    fn on_attached(&mut self, session: &str, target: TargetInfo) {
         if target.r#type == "page" {
             return;
         }
         tab::watch(self.devtools, session);
         tab::bypass_service_workers(self.devtools, session);
         self.devtools.send(Some(session), "Runtime.runIfWaitingForDebugger", json!({}));
-        let is_owner = |tab: &&mut Tab| target.browser_context_id.as_ref() == Some(&tab.context);
-        if let Some(tab) = self.tabs.iter_mut().find(is_owner) {
+        let context = target.browser_context_id.as_ref();
+        if let Some(tab) = self.tabs.iter_mut().find(|tab| context == Some(&tab.context)) {
             tab.adopt(self.devtools, session, target);
         }
     }
 
-    fn on_paused(&mut self, paused: Paused) {
-        let Paused { request_id, request, frame_id, resource_type, redirected_request_id } = paused;
-        let url = request.on_the_web();
+    fn on_paused(&mut self, paused: PausedRequest) {
+        let url = paused.request.web_url();
+        let frame = &paused.frame_id;
         let tab = self
             .tabs
             .iter_mut()
-            .find(|tab| tab.frame == frame_id || tab.helpers.contains_key(&frame_id));
-        let is_leaving = tab.zip(url.clone()).is_some_and(|(tab, url)| {
-            let purpose = purpose(&resource_type, tab.frame == frame_id);
-            let Some(load) = &mut tab.load else { return purpose == Purpose::Navigation };
-            if purpose == Purpose::Navigation && !load.is_served && load.url == url {
-                load.serve(Instant::now());
-                return false;
-            }
-            // The tab tells of neither a worker's script nor, in time, of leaving at once.
-            let is_untold = resource_type == "Other" || purpose == Purpose::Navigation;
-            if load.is_served && is_untold && redirected_request_id.is_none() {
-                let maker = tab.helpers.get(&frame_id).copied().unwrap_or(Maker::Page);
-                load.record(Request { url, purpose, maker, script: None }, None, Instant::now());
-            }
-            purpose == Purpose::Navigation
-        });
-        // A page that tries to leave stays, since its own document is wanted.
-        let (method, mut params) = match url.filter(|_| !is_leaving) {
-            Some(url) => command((self.answer)(&url)),
-            None => ("Fetch.failRequest", json!({ "errorReason": "Aborted" })),
+            .find(|tab| tab.frame == *frame || tab.children.contains_key(frame));
+        let is_leaving = match (tab, &url) {
+            (Some(tab), Some(url)) => record_paused(tab, &paused, url),
+            _ => false,
         };
-        params["requestId"] = request_id.into();
+        // A navigation away is aborted, because the snapshot must show the page that is checked.
+        let (method, mut params) = match url {
+            Some(url) if !is_leaving => command((self.answer)(&url)),
+            _ => ("Fetch.failRequest", json!({ "errorReason": "Aborted" })),
+        };
+        params["requestId"] = paused.request_id.into();
         self.devtools.send(None, method, params);
     }
 }
 
-fn on_requested(tab: &mut Tab, session: &str, requested: Requested) {
-    let Requested { request_id, request, frame_id, r#type, initiator, redirect_response } =
+/// Records a paused request in the tab's page. Returns true if the request would leave that page.
+fn record_paused(tab: &mut Tab, paused: &PausedRequest, url: &Url) -> bool {
+    let purpose = purpose(&paused.resource_type, tab.frame == paused.frame_id);
+    let is_navigation = purpose == Purpose::Navigation;
+    let Some(load) = &mut tab.load else { return is_navigation };
+    if is_navigation && !load.is_served && load.url == *url {
+        load.serve(Instant::now());
+        return false;
+    }
+    // Most requests are recorded by `on_requested`. That event never comes for a worker's script,
+    // and comes too late for a page that leaves at once.
+    let lacks_event = paused.resource_type == "Other" || is_navigation;
+    if load.is_served && lacks_event && paused.redirected_request_id.is_none() {
+        let maker = tab.children.get(&paused.frame_id).copied().unwrap_or(Maker::Page);
+        let request = Request { url: url.clone(), purpose, maker, script: None };
+        load.record(request, None, Instant::now());
+    }
+    is_navigation
+}
+
+fn on_requested(tab: &mut Tab, session: &str, requested: SentRequest) {
+    let SentRequest { request_id, request, frame_id, r#type, initiator, redirect_response } =
         requested;
-    let Some(url) = request.on_the_web().filter(|_| redirect_response.is_none()) else { return };
+    if redirect_response.is_some() {
+        return;
+    }
+    let Some(url) = request.web_url() else { return };
     let is_main_frame = frame_id.is_none_or(|frame| frame == tab.frame);
     let purpose = purpose(&r#type, is_main_frame);
     let in_page =
         if is_main_frame || purpose == Purpose::Frame { Maker::Page } else { Maker::Frame };
-    let maker = tab.helpers.get(session).copied().unwrap_or(in_page);
+    let maker = tab.children.get(session).copied().unwrap_or(in_page);
     let load = if tab.session == session { tab.shown() } else { tab.served() };
     if let Some(load) = load {
         let request = Request { url, purpose, maker, script: initiator.script() };
@@ -239,7 +254,7 @@ fn snapshot(mut result: Value) -> Result<Snapshot, String> {
     }
 }
 
-/// The command that gives a reply, without the id of its request.
+/// The method and parameters that answer a paused request. The caller adds `requestId`.
 fn command(reply: Reply) -> (&'static str, Value) {
     let (status, headers, body) = match reply {
         Reply::File { content_type, body } if body.len() <= LARGEST_BODY => {
