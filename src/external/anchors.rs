@@ -49,21 +49,21 @@ impl RemoteAnchors {
         match extract(&text, Format::Html, Parser::Auto) {
             Ok((found, _)) => Self {
                 names: found.anchors.into_iter().map(String::from).collect(),
-                are_all: body.is_whole,
+                is_complete: body.is_whole,
             },
-            Err(_) => Self { names: HashSet::default(), are_all: false },
+            Err(_) => Self { names: HashSet::default(), is_complete: false },
         }
     }
 
     /// `None` if the page has the anchor that `fragment` names, or else the message to report.
-    pub(super) fn doubt(&self, fragment: &Fragment<'_>) -> Option<&'static str> {
+    pub(super) fn why_missing(&self, fragment: &Fragment<'_>) -> Option<&'static str> {
         let first_line = fragment.line_range().map(|(first, _)| first);
         let prefixed = format!("{USER_CONTENT}{}", fragment.decoded);
         let spellings = [&*fragment.parsed, &fragment.decoded, &prefixed, &prefixed.to_lowercase()];
         if spellings.into_iter().chain(first_line).any(|name| self.names.contains(name)) {
             return None;
         }
-        Some(match self.are_all {
+        Some(match self.is_complete {
             true => "the page has no such anchor, unless a script adds it",
             false => "the anchor is not in the part of the page that could be read",
         })
@@ -79,9 +79,9 @@ mod tests {
     }
 
     fn finds(page: &[u8], content_type: &str, fragment: &str) -> bool {
-        let body = Body { bytes: page.to_vec(), is_whole: true };
-        let anchors = Anchors::of(&body, &served_as(content_type));
-        anchors.doubt(&Fragment::parse(fragment).unwrap()).is_none()
+        let body = PageBody { bytes: page.to_vec(), is_whole: true };
+        let anchors = RemoteAnchors::of(&body, &served_as(content_type));
+        anchors.why_missing(&Fragment::parse(fragment).unwrap()).is_none()
     }
 
     #[test]

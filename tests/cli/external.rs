@@ -3,10 +3,8 @@
 mod accept;
 mod cache;
 mod fragments;
+mod slow_hosts;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::thread::sleep;
 use std::time::{Duration, SystemTime};
 
 use crate::project::{Project, Run, text};
@@ -140,40 +138,6 @@ fn redirects_are_followed_with_their_cookies() {
         ]
     );
     assert_eq!(run.findings()[0]["suggestion"], server.urls("/home#a")[0]);
-}
-
-#[test]
-fn an_endless_body_works_and_a_stall_holds_up_no_other_host() {
-    let stalled = Server::start(|_, _| sleep(Duration::from_secs(60)));
-    let endless = Server::start(|_, out| {
-        let _ = write!(out, "HTTP/1.1 200 OK\r\n\r\n");
-        while out.write_all(&[b'x'; 4096]).is_ok() {}
-    });
-    let stalls =
-        stalled.urls(&Vec::from_iter((0..300).map(|number| format!("/{number}"))).join(" "));
-    let run = site(&[stalls, endless.urls("/endless")].concat(), "deadline = 3").check(EXTERNAL);
-    assert_eq!(run.exits(0).findings().len(), 300);
-    assert!(run.findings().iter().all(|finding| text(&finding["message"]).ends_with("deadline")));
-
-    site(&stalled.urls("/once"), "timeout = 0.5\nretries = 1")
-        .run(EXTERNAL)
-        .exits(0)
-        .prints("timed out");
-    assert_eq!(stalled.requests().iter().filter(|request| request.path == "/once").count(), 2);
-}
-
-#[test]
-fn a_host_never_has_more_requests_than_its_limit() {
-    let (open, most) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
-    let seen = Arc::clone(&most);
-    let server = Server::start(move |_, out| {
-        seen.fetch_max(open.fetch_add(1, SeqCst) + 1, SeqCst);
-        sleep(Duration::from_millis(100));
-        open.fetch_sub(1, SeqCst);
-        reply(out, "200 OK");
-    });
-    site(&server.urls("/a /b /c /d /e /f /g /h /i"), "per-host = 3").check(EXTERNAL).finds(&[]);
-    assert_eq!(most.load(SeqCst), 3);
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod formats;
 mod hard_input;
 mod hosts;
 mod library;
+mod layers;
 mod markdown;
 mod moving;
 mod overwrites;

@@ -37,6 +37,14 @@ impl Watch {
         }
         printed
     }
+
+    /// A reaction would start within a fraction of this wait. A slow machine cannot fail the test.
+    #[track_caller]
+    fn assert_no_further_check(&self) {
+        while let Ok(line) = self.1.recv_timeout(Duration::from_secs(2)) {
+            assert!(!line.contains("Failed.") && !line.contains("Passed."), "checked again");
+        }
+    }
 }
 
 impl Drop for Watch {
@@ -52,17 +60,15 @@ fn it_shows_what_is_new_and_mended_through_renames_and_rebuilds() {
         ("site/index.html", "<a href=old><a href=in/a.html#x>"),
         ("site/in/a.html", "<p id=x>"),
     ]);
-    let watch = Watch::start(&project, "site --watch --output site/report.html");
+    let watch = Watch::start(&project, "site --watch");
     watch.until("Failed.");
 
     project.write("saved", "<p id=y>");
     std::fs::rename(project.path("saved"), project.path("site/in/a.html")).unwrap();
     let printed = watch.until("1 new, 0 mended");
     assert!(printed.contains("missing-fragment") && !printed.contains("/old"), "{printed}");
-    assert_eq!(printed.matches("Failed.").count(), 1, "it reacted to its own report");
 
-    // The watcher may be writing its report into the folder just now.
-    assert!((0..100).any(|_| std::fs::remove_dir_all(project.path("site")).is_ok()));
+    std::fs::remove_dir_all(project.path("site")).unwrap();
     project.write("site/in/a.html", "<p id=x>");
     project.write("site/index.html", "<a href=in/a.html#x>");
     assert!(watch.until("Passed.").contains("mended[missing-target] index.html: /old"));
@@ -71,6 +77,18 @@ fn it_shows_what_is_new_and_mended_through_renames_and_rebuilds() {
     watch.until("/in/a.html does not exist");
     project.run("site --update-baseline").exits(0);
     watch.until("1 in the baseline");
+}
+
+#[test]
+fn its_own_report_in_the_site_starts_no_check() {
+    let project = Project::new(&[("site/index.html", "<a href=a.html>")]);
+    let watch = Watch::start(&project, "site --watch --output site/report.html");
+    watch.until("Failed.");
+    watch.assert_no_further_check();
+    assert!(project.read("site/report.html").contains("a.html"));
+
+    project.write("site/a.html", "");
+    watch.until("Passed.");
 }
 
 #[test]
