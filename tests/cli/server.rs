@@ -51,7 +51,10 @@ impl Server {
     pub(crate) fn start_tls() -> (Self, String) {
         let own = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into());
-        let config = rustls::ServerConfig::builder().with_no_client_auth();
+        #[expect(deprecated, reason = "the program uses ring too")]
+        let provider = rustls::crypto::ring::default_provider();
+        let config = rustls::ServerConfig::builder_with_provider(provider.into());
+        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
         let config = config.with_single_cert(vec![own.cert.der().clone()], key).unwrap();
         (Self::listen(Some(config.into()), |_, out| reply(out, "200 OK")), own.cert.pem())
     }
