@@ -1,5 +1,6 @@
 //! A file's text to its links, anchors and base, with byte spans.
 
+mod anchor;
 pub(crate) mod config;
 mod css;
 pub(crate) mod data;
@@ -8,17 +9,21 @@ mod escapes;
 mod hint;
 mod html;
 mod json;
+pub(crate) mod jsx;
 mod link;
 pub(crate) mod markdown;
 mod project_files;
 mod robots;
 mod script;
 mod search;
+pub(crate) mod spans;
+pub(crate) mod template;
 mod xml;
 
+pub(crate) use self::anchor::heading_anchors;
 pub(crate) use self::encoding::{Decoded, declares_encoding, decode};
 pub(crate) use self::escapes::{Syntax, characters};
-pub(crate) use self::html::outline::{heading_anchors, is_whole_page};
+pub(crate) use self::html::outline::is_whole_page;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::html::{refresh, srcset};
 pub(crate) use self::json::{json_link, json_objects};

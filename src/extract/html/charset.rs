@@ -3,7 +3,7 @@
 use encoding_rs::Encoding;
 
 use super::names::{Attribute, Element};
-use super::pieces::{Piece, pieces};
+use super::pieces::{HtmlPiece, pieces};
 use super::tag::{self, Tag};
 use crate::extract::encoding::{declared, parameter};
 
@@ -16,7 +16,7 @@ pub(in crate::extract) fn meta_charset(bytes: &[u8]) -> Option<&'static Encoding
         return None;
     }
     for piece in pieces(bytes) {
-        let Piece::Start(tag) = piece else { continue };
+        let HtmlPiece::Start(tag) = piece else { continue };
         match tag.element {
             Element::Meta => {
                 if let Some(encoding) = named_in(bytes, &tag) {

@@ -12,7 +12,7 @@ mod includes;
 mod metered_dom;
 pub(super) mod names;
 pub(super) mod outline;
-mod pieces;
+pub(super) mod pieces;
 pub(crate) mod refresh;
 mod relations;
 mod scanner;

@@ -1,8 +1,9 @@
 //! Questions about a page's shape.
 
 use super::names::{Attribute, Element};
-use super::pieces::{Piece, pieces};
+use super::pieces::{HtmlPiece, pieces};
 use super::tag::Tag;
+use crate::extract::anchor::{PlacedAnchor, Section};
 use crate::extract::escapes::unescape_markup;
 
 /// Whether the text is a page of its own, and not a part for a template to include.
@@ -10,52 +11,81 @@ pub(crate) fn is_whole_page(html: &str) -> bool {
     // An inline SVG can have a `<title>` too.
     let mut in_svg = false;
     pieces(html.as_bytes()).any(|piece| match piece {
-        Piece::Declaration(span) => {
+        HtmlPiece::Declaration(span) => {
             html[span].get(..9).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype"))
         }
-        Piece::Start(tag) => {
+        HtmlPiece::Start(tag) => {
             in_svg |= tag.element == Element::Svg && !tag.self_closing;
             matches!(tag.element, Element::Html | Element::Head | Element::Body | Element::Frameset)
                 || (is_named(html, &tag, &["title"]) && !in_svg)
         }
-        Piece::End(tag) => {
+        HtmlPiece::End(tag) => {
             in_svg &= tag.element != Element::Svg;
             false
         }
-        Piece::Text(_) => false,
+        HtmlPiece::Text(_) => false,
     })
 }
 
 const HEADINGS: &[&str] = &["h1", "h2", "h3", "h4", "h5", "h6"];
 
-/// The anchors that lead to a heading: its own id, those inside it, and those of the section or
-/// the empty `<a>` or `<span>` that comes directly before it.
-pub(crate) fn heading_anchors(html: &str) -> Vec<String> {
+/// An anchor leads to a heading if it is on the heading or inside it, or on the section or the empty
+/// `<a>` or `<span>` that comes directly before it.
+pub(in crate::extract) fn placed_anchors(html: &str) -> Vec<PlacedAnchor> {
     let mut anchors = Vec::new();
-    // Anchors since the last text, which count if a heading comes next.
+    let mut headings = Vec::new();
+    // The numbers of the anchors since the last text, which lead to a heading if one comes next.
     let mut waiting = Vec::new();
+    // Pairs of an anchor's number and its heading's number.
+    let mut pairs = Vec::new();
     let mut in_heading = false;
     for piece in pieces(html.as_bytes()) {
         match piece {
-            Piece::Start(tag) => {
-                in_heading |= is_named(html, &tag, HEADINGS);
+            HtmlPiece::Start(tag) => {
+                let span = tag.name.start - 1..tag.end;
+                if is_named(html, &tag, HEADINGS) {
+                    in_heading = true;
+                    headings.push((html.as_bytes()[tag.name.end - 1] - b'0', span.clone()));
+                }
+                let first = anchors.len();
+                for name in anchors_of(html, &tag) {
+                    anchors.push(PlacedAnchor { name, span: span.clone(), section: None });
+                }
                 if in_heading || is_named(html, &tag, &["a", "span"]) || is_section(html, &tag) {
-                    waiting.extend(anchors_of(html, &tag));
+                    waiting.extend(first..anchors.len());
                 }
                 if in_heading {
-                    anchors.append(&mut waiting);
+                    pairs.extend(waiting.drain(..).map(|anchor| (anchor, headings.len() - 1)));
                 }
             }
-            Piece::End(tag) if is_named(html, &tag, HEADINGS) => in_heading = false,
+            HtmlPiece::End(tag) if is_named(html, &tag, HEADINGS) => {
+                if in_heading && let Some((_, heading)) = headings.last_mut() {
+                    heading.end = tag.end;
+                }
+                in_heading = false;
+            }
             // Markdown puts a paragraph around an `<a name>` that stands on a line of its own.
-            Piece::End(tag) if is_named(html, &tag, &["a", "span", "p"]) => {}
-            Piece::Text(span) if html[span.clone()].trim_ascii().is_empty() => {}
-            Piece::Declaration(_) => {}
-            Piece::End(_) | Piece::Text(_) => waiting.clear(),
+            HtmlPiece::End(tag) if is_named(html, &tag, &["a", "span", "p"]) => {}
+            HtmlPiece::Text(span) if html[span.clone()].trim_ascii().is_empty() => {}
+            HtmlPiece::Declaration(_) => {}
+            HtmlPiece::End(_) | HtmlPiece::Text(_) => waiting.clear(),
         }
     }
-    anchors.dedup();
+    let sections = Section::under_each(&headings, html.len());
+    for (anchor, heading) in pairs {
+        anchors[anchor].section = Some(sections[heading].clone());
+    }
+    anchors.dedup_by(|next, last| next.name == last.name && next.section == last.section);
     anchors
+}
+
+/// The `name` of every element. On GitHub a fragment finds those too.
+pub(in crate::extract) fn element_names(html: &str) -> impl Iterator<Item = String> {
+    pieces(html.as_bytes()).filter_map(|piece| {
+        let HtmlPiece::Start(tag) = piece else { return None };
+        let name = tag.spans(html.as_bytes()).get(Attribute::Name)?;
+        Some(unescape_markup(html, name).into_owned())
+    })
 }
 
 fn is_named(html: &str, tag: &Tag, names: &[&str]) -> bool {
@@ -89,15 +119,5 @@ mod tests {
         for part in ["", "<header>", "<svg><title>icon</title></svg>", "<!-- <html> --></body>"] {
             assert!(!is_whole_page(part), "{part}");
         }
-    }
-
-    #[test]
-    fn anchors_on_in_and_directly_before_a_heading_count() {
-        let page = r#"<main id=layout><h1 id="a&amp;b">A</h1>
-            <section id=sphinx> <span id=label></span> <h2>B</h2><p id=prose>text</section>
-            <div class="sect1" id=docbook><div><H2><a name=inner id=inner></a>C</H2></div></div>
-            <p><a name=before></a></p><h3>D</h3>
-            <a id=note>text</a><h4>E</h4><section id=empty></section><h5>F</h5>"#;
-        assert_eq!(heading_anchors(page), ["a&b", "sphinx", "label", "docbook", "inner", "before"]);
     }
 }

@@ -6,7 +6,7 @@ use super::names::Element;
 use super::tag::{self, Tag};
 use crate::extract::search;
 
-pub(super) enum Piece {
+pub(in crate::extract) enum HtmlPiece {
     Start(Tag),
     End(Tag),
     /// A comment or a doctype, with its brackets.
@@ -15,8 +15,14 @@ pub(super) enum Piece {
 }
 
 /// Leaves out the content of `<script>`, `<style>`, `<title>` and the like, which is no markup.
-pub(super) fn pieces(bytes: &[u8]) -> impl Iterator<Item = Piece> {
-    let mut at = 0;
+pub(super) fn pieces(bytes: &[u8]) -> impl Iterator<Item = HtmlPiece> {
+    pieces_from(bytes, 0)
+}
+
+pub(in crate::extract) fn pieces_from(
+    bytes: &[u8],
+    mut at: usize,
+) -> impl Iterator<Item = HtmlPiece> {
     std::iter::from_fn(move || {
         let start = at;
         let tag_at = |name| tag::read_each(bytes, name, |_| {});
@@ -30,20 +36,20 @@ pub(super) fn pieces(bytes: &[u8]) -> impl Iterator<Item = Piece> {
                     }
                     _ => tag.end,
                 };
-                Piece::Start(tag)
+                HtmlPiece::Start(tag)
             }
             [b'<', b'/', letter, ..] if letter.is_ascii_alphabetic() => {
                 let tag = tag_at(start + 2)?;
                 at = tag.end;
-                Piece::End(tag)
+                HtmlPiece::End(tag)
             }
             [b'<', b'!' | b'?' | b'/', ..] => {
                 at = tag::declaration_end(bytes, start);
-                Piece::Declaration(start..at)
+                HtmlPiece::Declaration(start..at)
             }
             _ => {
                 at = search::find(bytes, start + 1, b'<').unwrap_or(bytes.len());
-                Piece::Text(start..at)
+                HtmlPiece::Text(start..at)
             }
         })
     })

@@ -87,7 +87,7 @@ pub(super) struct Written {
     pub is_plain: bool,
 }
 
-pub(super) struct Tag {
+pub(in crate::extract) struct Tag {
     pub element: Element,
     pub name: Range<usize>,
     /// Just after the `>`.

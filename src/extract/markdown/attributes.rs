@@ -19,3 +19,18 @@ pub(super) fn after_heading(written: &str) -> Option<&str> {
     let list = line.trim_end().trim_end_matches('#').trim_end().strip_suffix('}')?;
     Some(list.rsplit_once('{')?.1.trim_end_matches('\\')).filter(|list| !list.contains('}'))
 }
+
+/// The id in the `<!-- #id -->` that ends a heading.
+pub(super) fn id_in_comment(heading: &str) -> Option<&str> {
+    let (_, comment) = heading.trim_end().strip_suffix("-->")?.rsplit_once("<!--")?;
+    comment.split_whitespace().next()?.strip_prefix('#').filter(|id| !id.is_empty())
+}
+
+/// The length of the list that `text` begins with, or 0 if it begins with none.
+pub(super) fn length_at_start(text: &str) -> usize {
+    let Some(rest) = text.strip_prefix('{') else { return 0 };
+    match rest.find(['{', '}', '\n']) {
+        Some(length) if rest[length..].starts_with('}') => length + 2,
+        _ => 0,
+    }
+}

@@ -13,12 +13,17 @@ pub(super) fn inline<'a>(text: &'a str, text_end: usize, href: &str, role: Role)
 
 /// The link of `[label]: destination`, which begins at `start`.
 pub(super) fn defined<'a>(text: &'a str, start: usize, href: &str, role: Role) -> Link<'a> {
+    after(text, after_label(text, start), href, role)
+}
+
+/// The offset after the `[label]:` that begins at `start`.
+pub(super) fn after_label(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
     let mut at = start;
     while at < bytes.len() && bytes[at] != b']' {
         at += if bytes[at] == b'\\' { 2 } else { 1 };
     }
-    after(text, text.ceil_char_boundary(at + "]:".len()), href, role)
+    text.ceil_char_boundary(at + "]:".len())
 }
 
 fn after<'a>(text: &'a str, opener: usize, href: &str, role: Role) -> Link<'a> {

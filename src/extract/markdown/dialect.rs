@@ -19,12 +19,54 @@ pub(crate) struct Dialect {
     pub indented_blocks: bool,
     /// `::: tip` opens a block.
     pub colon_blocks: bool,
-    /// From before CommonMark: a destination may hold spaces, and `<div markdown>` holds Markdown.
+    /// The `:::` that ends a block also ends a fence that is open in the block.
+    pub colons_end_fences: bool,
+    /// From before CommonMark: a destination may hold spaces, and `#Title` is a heading.
     pub classic: bool,
+    pub html_blocks: HtmlBlocks,
+    /// `[label]: destination` needs no blank line before it.
+    pub definitions_end_paragraphs: bool,
+    /// Each term of a definition list has an anchor, as a heading has.
+    pub term_anchors: bool,
+    /// A function of the config makes an anchor of each tab's title.
+    pub tab_anchors: bool,
+    pub maths: Maths,
+    /// The file is a Jupyter notebook, whose Markdown cells are read.
+    pub notebook: bool,
     pub mdx: bool,
     /// A plugin may resolve a reference that has no definition.
     pub resolves_references: bool,
     pub templates: Templates,
+}
+
+/// Where a block of HTML ends, and whether Markdown is read in it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum HtmlBlocks {
+    /// At a blank line.
+    CommonMark,
+    /// At its closing tag. It holds Markdown if it and all around it have the attribute `markdown`.
+    Python,
+    /// At its closing tag. It holds Markdown if it has the attribute `markdown`.
+    Kramdown,
+    /// Every element holds Markdown, as with kramdown's `parse_block_html`.
+    AllMarkdown,
+}
+
+/// Which dollar signs enclose maths, in which there are no links.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Maths {
+    None,
+    /// Only `$$a$$`.
+    DoubleDollars,
+    /// `$a$` and `$$a$$`.
+    Dollars,
+}
+
+impl Maths {
+    /// For a renderer that has maths only with a plugin.
+    pub(crate) fn dollars_if(has_plugin: bool) -> Self {
+        if has_plugin { Self::Dollars } else { Self::None }
+    }
 }
 
 /// What braces at the end of a heading may hold.
@@ -61,22 +103,49 @@ impl Dialect {
         filters_html: false,
         indented_blocks: false,
         colon_blocks: false,
+        colons_end_fences: false,
         classic: false,
+        html_blocks: HtmlBlocks::CommonMark,
+        definitions_end_paragraphs: false,
+        term_anchors: false,
+        tab_anchors: false,
+        maths: Maths::None,
+        notebook: false,
         mdx: false,
         resolves_references: false,
         templates: Templates::None,
     };
 
     pub(crate) const GITHUB: Self =
-        Self { bare_urls: true, filters_html: true, ..Self::COMMONMARK };
+        Self { bare_urls: true, filters_html: true, maths: Maths::Dollars, ..Self::COMMONMARK };
+
+    pub(crate) const NOTEBOOK: Self =
+        Self { slugs: Slugs::Jupyter, notebook: true, ..Self::GITHUB };
+
+    /// Quarto and R Markdown.
+    pub(crate) const PANDOC: Self = Self {
+        slugs: Slugs::Pandoc,
+        bare_urls: false,
+        classic: true,
+        html_blocks: HtmlBlocks::AllMarkdown,
+        // `[text][Heading]` refers to a heading, and pkgdown resolves `[text][function()]`.
+        resolves_references: true,
+        ..Self::ANY
+    };
 
     /// With no extension turned on.
-    pub(crate) const MKDOCS: Self =
-        Self { slugs: Slugs::Python, classic: true, ..Self::COMMONMARK };
+    pub(crate) const MKDOCS: Self = Self {
+        slugs: Slugs::Python,
+        classic: true,
+        html_blocks: HtmlBlocks::Python,
+        definitions_end_paragraphs: true,
+        ..Self::COMMONMARK
+    };
 
     pub(crate) const MDBOOK: Self = Self {
         slugs: Slugs::MdBook,
         heading_attributes: HeadingAttributes::Any,
+        term_anchors: true,
         templates: Templates::MdBook,
         ..Self::COMMONMARK
     };
@@ -86,6 +155,7 @@ impl Dialect {
         heading_attributes: HeadingAttributes::Id,
         bare_urls: true,
         colon_blocks: true,
+        colons_end_fences: true,
         mdx: true,
         ..Self::COMMONMARK
     };
@@ -97,6 +167,7 @@ impl Dialect {
         emoji_codes: true,
         bare_urls: true,
         colon_blocks: true,
+        colons_end_fences: true,
         templates: Templates::VitePress,
         ..Self::COMMONMARK
     };
@@ -107,6 +178,8 @@ impl Dialect {
         attribute_lists: true,
         indented_blocks: true,
         classic: true,
+        html_blocks: HtmlBlocks::Kramdown,
+        maths: Maths::DoubleDollars,
         templates: Templates::Jekyll,
         ..Self::COMMONMARK
     };
@@ -118,6 +191,7 @@ impl Dialect {
         bare_urls: true,
         indented_blocks: true,
         colon_blocks: true,
+        maths: Maths::Dollars,
         templates: Templates::Braces,
         ..Self::COMMONMARK
     };

@@ -1,6 +1,7 @@
 //! A page's headings to their anchors.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use pulldown_cmark::CowStr;
 
@@ -10,7 +11,7 @@ use super::slug::{Slugger, Slugs};
 use super::syntax::{FILLER, has_computed_part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Piece {
+pub(super) enum HeadingPart {
     Text,
     Code,
     /// What stands in for an image.
@@ -18,17 +19,20 @@ pub(super) enum Piece {
 }
 
 pub(super) struct Heading<'a> {
-    level: u8,
+    /// It is a term of a definition list, which mdBook treats as a heading since 0.5.
+    pub is_term: bool,
+    pub level: u8,
+    pub span: Range<usize>,
     written: &'a str,
-    pieces: Vec<(Piece, CowStr<'a>)>,
+    pieces: Vec<(HeadingPart, CowStr<'a>)>,
 }
 
 impl<'a> Heading<'a> {
-    pub(super) fn new(level: u8, written: &'a str) -> Self {
-        Self { level, written, pieces: Vec::new() }
+    pub(super) fn new(level: u8, span: Range<usize>, written: &'a str) -> Self {
+        Self { is_term: false, level, span, written, pieces: Vec::new() }
     }
 
-    pub(super) fn push(&mut self, piece: Piece, words: CowStr<'a>) {
+    pub(super) fn push(&mut self, piece: HeadingPart, words: CowStr<'a>) {
         self.pieces.push((piece, words));
     }
 
@@ -46,6 +50,11 @@ impl<'a> Heading<'a> {
     }
 
     fn id(&self, dialect: &Dialect) -> Option<&'a str> {
+        if dialect.slugs == Slugs::Docusaurus
+            && let Some(id) = attributes::id_in_comment(self.written)
+        {
+            return Some(id);
+        }
         attributes::id(self.attribute_list(dialect)?)
     }
 
@@ -59,14 +68,16 @@ impl<'a> Heading<'a> {
                 _ => run.iter().map(|(_, words)| &**words).collect(),
             };
             text += &match run[0].0 {
-                Piece::Description if dialect.slugs != Slugs::Docusaurus => continue,
-                Piece::Text if typeset && dialect.emoji_codes => without_emoji_codes(&words).into(),
-                Piece::Text
+                HeadingPart::Description if dialect.slugs != Slugs::Docusaurus => continue,
+                HeadingPart::Text if typeset && dialect.emoji_codes => {
+                    without_emoji_codes(&words).into()
+                }
+                HeadingPart::Text
                     if typeset && dialect.slugs.has_smart_dashes() && words.contains("--") =>
                 {
                     without_dashes(&words).into()
                 }
-                Piece::Text if dialect.slugs == Slugs::Docusaurus => {
+                HeadingPart::Text if dialect.slugs == Slugs::Docusaurus => {
                     without_directives(&words).into()
                 }
                 _ => words,
@@ -108,35 +119,28 @@ fn without_emoji_codes(words: &str) -> String {
     while let Some((before, after)) = rest.split_once(':') {
         text += before;
         let after_name = after.trim_start_matches(is_name);
-        rest = after_name
-            .strip_prefix(':')
-            .filter(|_| after_name.len() < after.len())
-            .unwrap_or_else(|| {
+        rest = match after_name.strip_prefix(':') {
+            // An icon may have attributes, as in `:smile:{ .large }`.
+            Some(after_code) if after_name.len() < after.len() => {
+                &after_code[attributes::length_at_start(after_code)..]
+            }
+            _ => {
                 text.push(':');
                 after
-            });
+            }
+        };
     }
     text + rest
 }
 
-/// The anchors of the headings, in order, and then `ids`.
+/// The anchors of the headings, in order, and then `ids`. None is empty or repeated.
 pub(super) fn anchors(
     headings: &[Heading<'_>],
-    ids: &[String],
+    ids: &[(String, Range<usize>)],
     dialect: &Dialect,
 ) -> Vec<Cow<'static, str>> {
-    let mut anchors = heading_anchors(headings, ids, dialect, true);
-    // Where the anchor depends on a list of emoji or on the renderer's version, both are accepted.
-    let is_uncertain = |heading: &Heading<'_>| {
-        (dialect.emoji_codes && heading.written.contains(':'))
-            || (dialect.slugs == Slugs::MdBook
-                && (heading.written.contains("--") || !heading.written.is_ascii()))
-    };
-    if headings.iter().any(is_uncertain) {
-        let slugs = if dialect.slugs == Slugs::MdBook { Slugs::OldMdBook } else { dialect.slugs };
-        anchors.extend(heading_anchors(headings, ids, &Dialect { slugs, ..*dialect }, false));
-    }
-    anchors.extend_from_slice(ids);
+    let of_headings = numbered_anchors(headings, ids, dialect).into_iter().map(|(_, name)| name);
+    let anchors = Vec::from_iter(of_headings.chain(ids.iter().map(|(id, _)| id.clone())));
     let mut seen = foldhash::HashSet::default();
     let is_first: Vec<_> =
         anchors.iter().map(|anchor| !anchor.is_empty() && seen.insert(anchor)).collect();
@@ -147,17 +151,51 @@ pub(super) fn anchors(
         .collect()
 }
 
-fn heading_anchors(
+/// Each anchor with the number of its heading. Where an anchor depends on a list of emoji, or on
+/// which renderer or version is used, a heading has both spellings.
+pub(super) fn numbered_anchors(
     headings: &[Heading<'_>],
-    ids: &[String],
+    ids: &[(String, Range<usize>)],
+    dialect: &Dialect,
+) -> Vec<(usize, String)> {
+    let mut anchors = spell_anchors(headings, ids, dialect, true);
+    if headings.iter().any(|heading| has_other_spelling(heading, dialect)) {
+        let slugs = match dialect.slugs {
+            Slugs::MdBook => Slugs::OldMdBook,
+            Slugs::Jupyter | Slugs::Pandoc => Slugs::Github,
+            slugs => slugs,
+        };
+        anchors.extend(spell_anchors(headings, ids, &Dialect { slugs, ..*dialect }, false));
+    }
+    anchors
+}
+
+fn has_other_spelling(heading: &Heading<'_>, dialect: &Dialect) -> bool {
+    match dialect.slugs {
+        Slugs::MdBook => {
+            heading.is_term || heading.written.contains("--") || !heading.written.is_ascii()
+        }
+        // Editors and site generators render these formats too, most of them with GitHub's anchors.
+        Slugs::Jupyter | Slugs::Pandoc => true,
+        _ => dialect.emoji_codes && heading.written.contains(':'),
+    }
+}
+
+fn spell_anchors(
+    headings: &[Heading<'_>],
+    ids: &[(String, Range<usize>)],
     dialect: &Dialect,
     typeset: bool,
-) -> Vec<String> {
+) -> Vec<(usize, String)> {
     let mut slugger = Slugger::new(dialect.slugs, headings.len());
-    if dialect.slugs == Slugs::Python {
-        ids.iter().for_each(|id| slugger.reserve(id));
+    if dialect.slugs.is_python() {
+        ids.iter().for_each(|(id, _)| slugger.reserve(id));
     }
-    let anchor = |heading: &Heading<'_>| {
+    let mut anchors = Vec::with_capacity(headings.len());
+    for (number, heading) in headings.iter().enumerate() {
+        if heading.is_term && dialect.slugs == Slugs::OldMdBook {
+            continue;
+        }
         let anchor = match heading.id(dialect) {
             Some(id) if dialect.slugs == Slugs::VitePress => {
                 slugger.reserve(id);
@@ -167,7 +205,9 @@ fn heading_anchors(
             None => slugger.next(&heading.text(dialect, typeset)),
         };
         // Docusaurus counts a page's title among the repeats, and gives it no id.
-        (heading.level > 1 || dialect.slugs != Slugs::Docusaurus).then_some(anchor)
-    };
-    headings.iter().filter_map(anchor).collect()
+        if heading.level > 1 || dialect.slugs != Slugs::Docusaurus {
+            anchors.push((number, anchor));
+        }
+    }
+    anchors
 }

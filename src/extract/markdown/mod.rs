@@ -10,7 +10,9 @@ mod destination;
 mod dialect;
 mod events;
 mod heading;
+mod malformed;
 mod nesting;
+mod notebook;
 mod prepared;
 mod raw_html;
 mod reference;
@@ -20,15 +22,22 @@ mod syntax;
 mod tests;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-pub(crate) use self::dialect::{Dialect, HeadingAttributes, Templates};
+pub(crate) use self::dialect::{Dialect, HeadingAttributes, HtmlBlocks, Maths, Templates};
+use self::malformed::MalformedLink;
 use self::prepared::Prepared;
 pub(crate) use self::slug::Slugs;
 use self::syntax::{has_computed_part, liquid};
+use super::anchor::{PlacedAnchor, Section};
 pub(crate) use super::config::front_matter;
+use super::html::outline;
 use super::{Extracted, Link, Parser, Role, Syntax};
 use crate::model::Format;
+
+/// How often a page is read again because dollar signs were wrongly taken for maths.
+const DOLLAR_ROUNDS: usize = 4;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Markdown<'a> {
@@ -36,6 +45,8 @@ pub(crate) struct Markdown<'a> {
     pub found: Extracted<'a>,
     /// Each `[text][label]` that has no definition.
     pub undefined: Vec<Range<usize>>,
+    /// Text that is shown as it is, and was meant as a link if its destination exists.
+    pub malformed: Vec<MalformedLink>,
     /// Destinations that a template computes. They are not among the links.
     pub computed: Vec<Range<usize>>,
     /// Code, maths and comments, in order.
@@ -46,6 +57,19 @@ pub(crate) struct Markdown<'a> {
     is_classic: bool,
     /// The stretches whose links are neither plain Markdown nor plain HTML, in order.
     forms: Vec<(Range<usize>, Form)>,
+    /// Where each link that is not [`Layout::Inline`] starts, in order.
+    layouts: Vec<(usize, Layout)>,
+}
+
+/// How a Markdown link is laid out. Some plugins rewrite only one kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// `[text](destination)` on one line.
+    Inline,
+    /// The same with a line break in it.
+    Wrapped,
+    /// `[label]: destination`.
+    Reference,
 }
 
 /// How a link is written, which decides what a generator does with it.
@@ -72,6 +96,11 @@ impl Markdown<'_> {
         !self.is_classic && self.form(link) == Form::Markdown
     }
 
+    pub(crate) fn layout(&self, link: &Link<'_>) -> Layout {
+        let index = self.layouts.binary_search_by_key(&link.span.start, |&(start, _)| start);
+        index.map_or(Layout::Inline, |index| self.layouts[index].1)
+    }
+
     pub(crate) fn form(&self, link: &Link<'_>) -> Form {
         let next = self.forms.partition_point(|(span, _)| span.end <= link.span.start);
         match self.forms.get(next) {
@@ -88,9 +117,31 @@ pub(crate) fn parse<'a>(
     dialect: &Dialect,
     parser: Parser,
 ) -> Result<Markdown<'a>, String> {
-    let (prepared, notes) = Prepared::new(text, dialect);
+    if dialect.notebook {
+        notebook::parse(text, dialect, parser)
+    } else {
+        parse_text(text, dialect, parser)
+    }
+}
+
+fn parse_text<'a>(
+    text: &'a str,
+    dialect: &Dialect,
+    parser: Parser,
+) -> Result<Markdown<'a>, String> {
+    let (mut prepared, notes) = Prepared::new(text, dialect);
     nesting::check(&prepared.text)?;
-    let read = events::read(&prepared.text, dialect);
+    let mut read = events::read(&prepared.text, dialect);
+    // With one dollar sign escaped, its partner may pair up with the next.
+    for _ in 0..DOLLAR_ROUNDS {
+        if read.plain_dollars.is_empty() {
+            break;
+        }
+        let dollars = std::mem::take(&mut read.plain_dollars);
+        drop(read);
+        prepared.escape(dollars);
+        read = events::read(&prepared.text, dialect);
+    }
     let comments = raw_html::comments(&prepared.text, &read.html);
     let switched_off: Vec<_> = (raw_html::switched_off(&prepared.text, &comments).into_iter())
         .map(|span| prepared.original(span))
@@ -114,6 +165,11 @@ pub(crate) fn parse<'a>(
     let found = &mut markdown.found;
     found.anchors = heading::anchors(&read.headings, &read.ids, dialect);
     found.anchors.extend(in_html.anchors.into_iter().map(|id| Cow::Owned(id.into_owned())));
+    if dialect.filters_html && html.contains("name") {
+        let known = foldhash::HashSet::from_iter(found.anchors.iter().map(|id| id.to_string()));
+        let names = outline::element_names(&html).filter(|name| !known.contains(name));
+        found.anchors.extend(BTreeSet::from_iter(names).into_iter().map(Cow::Owned));
+    }
     found.ignored = in_html.ignored.into_iter().map(restore).collect();
     found.inert = read.unused.into_iter().chain(in_html.inert).map(restore).collect();
 
@@ -138,6 +194,15 @@ pub(crate) fn parse<'a>(
         links.sort_by_key(|link| link.span.start);
     }
     markdown.forms.sort_by_key(|(span, _)| span.start);
+    markdown.layouts = (read.layouts.into_iter())
+        .map(|(span, layout)| (prepared.original(span).start, layout))
+        .collect();
+    markdown.layouts.sort_by_key(|&(start, _)| start);
+    markdown.malformed = (read.malformed.into_iter())
+        .filter(|link| !covers(&comments, link.span.start))
+        .map(|link| MalformedLink { span: prepared.original(link.span.clone()), ..link })
+        .filter(|link| !covers(&switched_off, link.span.start))
+        .collect();
 
     // What a page includes may define its references.
     let includes = found.links.iter().any(|link| link.role == Role::Include);
@@ -152,6 +217,35 @@ pub(crate) fn parse<'a>(
     markdown.examples = examples.chain(notes.examples).collect();
     markdown.examples.sort_by_key(|span| span.start);
     Ok(markdown)
+}
+
+/// Empty for a notebook, and for a file that cannot be checked.
+pub(super) fn placed_anchors(text: &str, dialect: &Dialect) -> Vec<PlacedAnchor> {
+    let (prepared, _) = Prepared::new(text, dialect);
+    if dialect.notebook || nesting::check(&prepared.text).is_err() {
+        return Vec::new();
+    }
+    let read = events::read(&prepared.text, dialect);
+    let headings = read.headings.iter().map(|it| (it.level, prepared.original(it.span.clone())));
+    let sections = Section::under_each(&Vec::from_iter(headings), text.len());
+
+    let mut anchors = Vec::new();
+    for (number, name) in heading::numbered_anchors(&read.headings, &read.ids, dialect) {
+        let section = sections[number].clone();
+        anchors.push(PlacedAnchor { name, span: section.heading.clone(), section: Some(section) });
+    }
+    let in_html = outline::placed_anchors(&raw_html::alone(&prepared.text, &read.html, dialect));
+    for (name, span) in read.ids.into_iter().chain(in_html.into_iter().map(|it| (it.name, it.span)))
+    {
+        let span = prepared.original(span);
+        let next = sections.partition_point(|section| section.heading.end <= span.start);
+        let section = sections.get(next).filter(|section| section.heading.start <= span.start);
+        anchors.push(PlacedAnchor { name, span, section: section.cloned() });
+    }
+    anchors.sort_by_key(|anchor| anchor.span.start);
+    let mut seen = foldhash::HashSet::default();
+    anchors.retain(|anchor| !anchor.name.is_empty() && seen.insert(anchor.name.clone()));
+    anchors
 }
 
 /// True only if the file includes nothing, and no template writes a part of it. It costs little.

@@ -32,13 +32,18 @@ impl<'a> Prepared<'a> {
         };
         let mut prepared = Self { file, text, body, passes: Vec::new() };
         let mut all = Notes::default();
-        for pass in syntax::passes(dialect) {
+        for pass in syntax::passes(dialect, file) {
             let mut rewrite = syntax::Rewrite::default();
             pass(&prepared.text, &mut rewrite);
             all.append(rewrite.notes, |span| prepared.original(span));
             prepared.apply(rewrite.edits);
         }
         (prepared, all)
+    }
+
+    /// Puts a backslash before the signs at these offsets, which are in order.
+    pub(super) fn escape(&mut self, offsets: Vec<usize>) {
+        self.apply(offsets.into_iter().map(|at| (at..at, "\\".into())).collect());
     }
 
     fn apply(&mut self, edits: Vec<syntax::Edit>) {

@@ -3,11 +3,17 @@
 use std::ops::Range;
 
 use super::dialect::Dialect;
+use crate::extract::spans::span_of;
 use crate::extract::{Syntax, characters};
 
 /// GitHub shows these as text, or removes them.
 const FILTERED: &str =
     "title textarea style xmp iframe noembed noframes script plaintext link meta object embed";
+
+/// Whether `name` is among the words of `list`, in any letter case.
+pub(super) fn is_listed(list: &str, name: &str) -> bool {
+    list.split(' ').any(|listed| name.eq_ignore_ascii_case(listed))
+}
 
 /// The name in a start or end tag.
 pub(super) fn tag_name(tag: &str) -> &str {
@@ -29,7 +35,7 @@ pub(super) fn alone(text: &str, pieces: &[Range<usize>], dialect: &Dialect) -> S
         if dialect.filters_html {
             for at in text[piece.clone()].match_indices('<').map(|(at, _)| piece.start + at) {
                 let name = tag_name(&text[at..]);
-                if FILTERED.split(' ').any(|filtered| name.eq_ignore_ascii_case(filtered)) {
+                if is_listed(FILTERED, name) {
                     html.replace_range(at..=at, " ");
                 }
             }
@@ -38,8 +44,11 @@ pub(super) fn alone(text: &str, pieces: &[Range<usize>], dialect: &Dialect) -> S
     html
 }
 
-/// The level and the text of each `<h1>` to `<h6>` that opens in `piece`.
-pub(super) fn headings(text: &str, piece: Range<usize>) -> impl Iterator<Item = (u8, String)> {
+/// The level, the text and the span of each `<h1>` to `<h6>` that opens in `piece`.
+pub(super) fn headings(
+    text: &str,
+    piece: Range<usize>,
+) -> impl Iterator<Item = (u8, String, Range<usize>)> {
     const LONGEST: usize = 2_000;
     text[piece.clone()].match_indices('<').filter_map(move |(at, _)| {
         let rest = &text[piece.start + at..];
@@ -49,7 +58,11 @@ pub(super) fn headings(text: &str, piece: Range<usize>) -> impl Iterator<Item = 
         let mut words = String::new();
         for tag_and_text in rest[..rest.floor_char_boundary(LONGEST)].split('<').skip(1) {
             match tag_and_text.as_bytes() {
-                [b'/', b'h' | b'H', b'1'..=b'6', ..] => return Some((level - b'0', words)),
+                [b'/', b'h' | b'H', b'1'..=b'6', ..] => {
+                    let closer = span_of(text, tag_and_text).start;
+                    let end = closer + tag_and_text.find('>').map_or(0, |length| length + 1);
+                    return Some((level - b'0', words, piece.start + at..end));
+                }
                 _ => words.extend(
                     characters(tag_and_text.split_once('>')?.1, Syntax::Markup).map(|it| it.0),
                 ),

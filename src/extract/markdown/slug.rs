@@ -11,17 +11,29 @@ pub(crate) enum Slugs {
     Docusaurus,
     /// Python-Markdown's `toc`.
     Python,
+    /// `toc` with its `slugify_unicode`.
+    PythonUnicode,
+    /// `toc` with `pymdownx.slugs.slugify`.
+    Pymdownx {
+        lower_case: bool,
+    },
     MdBook,
     /// mdBook before 0.5, which changed the case of ASCII letters only.
     OldMdBook,
     VitePress,
     /// kramdown's parser for GitHub Flavored Markdown.
     Kramdown,
+    Jupyter,
+    Pandoc,
 }
 
 impl Slugs {
+    pub(super) fn is_python(self) -> bool {
+        matches!(self, Self::Python | Self::PythonUnicode | Self::Pymdownx { .. })
+    }
+
     pub(super) fn has_smart_dashes(self) -> bool {
-        matches!(self, Self::MdBook | Self::Kramdown)
+        matches!(self, Self::MdBook | Self::Kramdown | Self::Pandoc)
     }
 
     /// Whether the second `Step` and a `Step 1` both get `step-1`.
@@ -32,14 +44,16 @@ impl Slugs {
     /// The ids of a page's `number`th footnote, and of the mark that refers to it.
     pub(super) fn footnote_ids(self, label: &str, number: usize) -> Vec<String> {
         match self {
-            Self::Github | Self::Docusaurus => {
+            Self::Github | Self::Docusaurus | Self::Jupyter => {
                 vec![format!("user-content-fn-{label}"), format!("user-content-fnref-{label}")]
             }
-            Self::Python | Self::Kramdown => vec![format!("fn:{label}"), format!("fnref:{label}")],
+            Self::Python | Self::PythonUnicode | Self::Pymdownx { .. } | Self::Kramdown => {
+                vec![format!("fn:{label}"), format!("fnref:{label}")]
+            }
             Self::MdBook | Self::OldMdBook => {
                 vec![label.to_owned(), format!("footnote-{label}"), format!("fr-{label}-1")]
             }
-            Self::VitePress => vec![format!("fn{number}"), format!("fnref{number}")],
+            Self::VitePress | Self::Pandoc => vec![format!("fn{number}"), format!("fnref{number}")],
         }
     }
 
@@ -55,6 +69,14 @@ impl Slugs {
             Self::MdBook => mdbook(&text.to_lowercase()),
             Self::OldMdBook => mdbook(&text.to_ascii_lowercase()),
             Self::Python => python(text),
+            Self::PythonUnicode => python_unicode(text),
+            Self::Pymdownx { lower_case } => {
+                let text: String = text.trim().nfc().collect();
+                let text = if lower_case { text.to_lowercase() } else { text };
+                hyphenated(&text, is_python_word, |c| c == ' ')
+            }
+            Self::Jupyter => text.trim().replace(' ', "-"),
+            Self::Pandoc => pandoc(text),
             Self::VitePress => vitepress(text),
         }
     }
@@ -86,11 +108,34 @@ fn mdbook(text: &str) -> String {
 
 fn python(text: &str) -> String {
     let spaced = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
-    let kept: String =
-        spaced.nfkd().filter(|&c| c.is_ascii_alphanumeric() || "_- ".contains(c)).collect();
-    let mut slug: Vec<_> = kept.trim().to_ascii_lowercase().replace(' ', "-").chars().collect();
-    slug.dedup_by(|a, b| (*a, *b) == ('-', '-'));
+    python_unicode(&String::from_iter(spaced.nfkd().filter(char::is_ascii)))
+}
+
+fn python_unicode(text: &str) -> String {
+    let kept = text.replace(|c: char| !is_python_word(c) && !c.is_whitespace() && c != '-', "");
+    let slug = kept.trim().to_lowercase().replace(char::is_whitespace, "-");
+    let mut slug = Vec::from_iter(slug.chars());
+    slug.dedup_by(|a, b| *a == '-' && *b == '-');
     slug.into_iter().collect()
+}
+
+/// `\w` as Python defines it, without combining marks.
+fn is_python_word(c: char) -> bool {
+    const KEPT: GeneralCategoryGroup =
+        GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::Number);
+    c == '_' || KEPT.contains(CodePointMapData::<GeneralCategory>::new().get(c))
+}
+
+/// `1. Set up & run v2.0` gives `set-up-run-v2.0`.
+fn pandoc(text: &str) -> String {
+    let lower = text.to_lowercase();
+    let kept =
+        lower.replace(|c: char| !is_python_word(c) && !c.is_whitespace() && !"-.".contains(c), "");
+    let slug = Vec::from_iter(kept.split_whitespace()).join("-");
+    match slug.trim_start_matches(|c: char| !c.is_alphabetic()) {
+        "" => "section".to_owned(),
+        slug => slug.to_owned(),
+    }
 }
 
 fn vitepress(text: &str) -> String {
@@ -122,10 +167,8 @@ impl Slugger {
 
     pub(super) fn next(&mut self, text: &str) -> String {
         let first = self.slugs.slug(text);
-        let slug = match self.slugs {
-            Slugs::Python => self.counted_on(&first),
-            _ => self.numbered(&first),
-        };
+        let slug =
+            if self.slugs.is_python() { self.counted_on(&first) } else { self.numbered(&first) };
         self.reserve(if self.slugs.allows_clashes() { &first } else { &slug });
         slug
     }

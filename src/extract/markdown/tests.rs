@@ -29,6 +29,10 @@ fn a_span_is_the_destination_alone() {
     assert_eq!(read(text, &Dialect::GITHUB).found.links[2].href, "th(ree&");
 }
 
+fn anchors(text: &str, dialect: &Dialect) -> String {
+    read(text, dialect).found.anchors.join(" ")
+}
+
 #[test]
 fn examples_hold_no_links() {
     let text = "---\nlogo: '[a](no)'\n---\n\
@@ -67,7 +71,9 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
     let saved = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     for dialect in DIALECTS {
         assert_eq!(written(&saved, dialect), ["x", "y"]);
-        assert_eq!(read(&saved, dialect).found.anchors, ["one", "two"]);
+        assert_eq!(anchors(&saved, dialect), "one two");
+        let old_mac = clean.replace('\n', "\r");
+        assert_eq!(written(&old_mac, dialect), ["x", "y"]);
     }
 }
 
@@ -79,6 +85,7 @@ const DIALECTS: &[Dialect] = &[
     Dialect::VITEPRESS,
     Dialect::JEKYLL,
     Dialect::ANY,
+    Dialect::PANDOC,
 ];
 
 #[test]
@@ -125,13 +132,12 @@ fn only_a_whole_file_outside_code_is_included() {
 #[test]
 fn each_renderer_has_its_own_anchors() {
     let text = "## 2. Über `a_b` & co\n## Same\n## Same\n## Named {#mine}\n";
-    let anchors = |dialect| read(text, dialect).found.anchors.join(" ");
-    assert_eq!(anchors(&Dialect::GITHUB), "2-über-a_b--co same same-1 named-mine");
-    assert_eq!(anchors(&Dialect::MKDOCS), "2-uber-a_b-co same same_1 named-mine");
-    assert_eq!(anchors(&Dialect::MDBOOK), "2-über-a_b--co same same-1 mine 2-Über-a_b--co");
-    assert_eq!(anchors(&Dialect::VITEPRESS), "_2-uber-a-b-co same same-1 mine");
-    assert_eq!(anchors(&Dialect::DOCUSAURUS), "2-über-a_b--co same same-1 mine");
-    assert_eq!(anchors(&Dialect::JEKYLL), "2-über-a_b--co same same-1 mine");
+    assert_eq!(anchors(text, &Dialect::GITHUB), "2-über-a_b--co same same-1 named-mine");
+    assert_eq!(anchors(text, &Dialect::MKDOCS), "2-uber-a_b-co same same_1 named-mine");
+    assert_eq!(anchors(text, &Dialect::MDBOOK), "2-über-a_b--co same same-1 mine 2-Über-a_b--co");
+    assert_eq!(anchors(text, &Dialect::VITEPRESS), "_2-uber-a-b-co same same-1 mine");
+    assert_eq!(anchors(text, &Dialect::DOCUSAURUS), "2-über-a_b--co same same-1 mine");
+    assert_eq!(anchors(text, &Dialect::JEKYLL), "2-über-a_b--co same same-1 mine");
 }
 
 #[test]
@@ -154,7 +160,7 @@ fn nesting_has_a_limit() {
 fn any_mix_of_syntax_gives_spans_inside_the_file() {
     let pieces: Vec<_> = "[|]|(|)|](|[a](b)|![|<|>|<a href=\"|\"|'|<Link to=|/>|{|}|{{|}}|{%|%}|\
         {% raw %}|{% link é %}|{{#include |{/*|*/}|`|```|\n|\n\n|\r\n|    |\t|> |- |# |{#é}|!!! a|:::|\
-        : |<!--|-->|é|\\|&amp;|$|[a]: |[a]|import |http://a| |---\n|<<< |<h1>|</h1>|#|<div markdown>|\0"
+        : |<!--|-->|é|\\|&amp;|$|[a]: |[a]|import |http://a| |---\n|<<< |<h1>|</h1>|#|<div markdown>|<div>|</div>|<pre>|] (|$1|::: a|\0"
         .split('|')
         .collect();
     let mut random = fastrand::Rng::with_seed(14);
@@ -162,11 +168,152 @@ fn any_mix_of_syntax_gives_spans_inside_the_file() {
         let text: String =
             (0..random.usize(1..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         for dialect in DIALECTS {
-            let Markdown { found, undefined, computed, examples, .. } = read(&text, dialect);
+            let Markdown { found, undefined, computed, examples, malformed, .. } =
+                read(&text, dialect);
             let links = found.links.into_iter().chain(found.inert).map(|link| link.span);
+            let anchors = placed_anchors(&text, dialect).into_iter().map(|anchor| anchor.span);
+            let links = links.chain(anchors).chain(malformed.into_iter().map(|link| link.span));
             for span in links.chain(undefined).chain(computed).chain(examples) {
                 assert!(text.get(span).is_some(), "{text:?} in {dialect:?}");
             }
         }
     }
+}
+
+#[test]
+fn tabs_and_capitals_do_not_keep_a_block_open() {
+    for block in
+        ["```\nx\n```\t", "> ~~~\n> x\n> ~~~ \t \r", "<PRE>\nx\n</PRE>", "<Style>a</STYLE>"]
+    {
+        let text = format!("{block}\n\n[a](yes)\n\n## One\t##\t\n");
+        for dialect in DIALECTS {
+            assert_eq!(written(&text, dialect), ["yes"], "{block:?} in {dialect:?}");
+            assert_eq!(anchors(&text, dialect), "one");
+        }
+    }
+}
+
+#[test]
+fn references_resolve_however_much_they_reuse() {
+    let long = "x".repeat(2000);
+    let text = format!("[a]: {long} 'é'\n> [b]:\n> 1\n\n{}\n\n# [b] [c][d]", "![a] ".repeat(999));
+    assert_eq!(written(&text, &Dialect::GITHUB), [&*long, "1"]);
+    assert_eq!(at(&text, &read(&text, &Dialect::GITHUB).undefined), ["[c][d]"]);
+    assert_eq!(anchors(&text, &Dialect::GITHUB), "b-cd");
+}
+
+#[test]
+fn dollar_signs_hide_links_only_in_maths() {
+    let text = "$5 or [a](1) ($20)\n\n$[b](2)$\n\n$$[c](3)$$";
+    assert_eq!(written(text, &Dialect::GITHUB), ["1"]);
+    assert_eq!(written(text, &Dialect::JEKYLL), ["1", "2"]);
+    assert_eq!(written(text, &Dialect::MKDOCS), ["1", "2", "3"]);
+}
+
+#[test]
+fn older_renderers_end_a_block_of_html_at_its_closing_tag() {
+    let text = "<details markdown=\"1\">\n<summary>[a](no)</summary>\n[b](1)\n</details>\n\
+        <div>\n\n## Raw\n\n    <img src=2>[c](no)\n\n<div></div>\n</div>\n```\n\n[d](no)\n```\n\
+        <img src=3>\n[e](4)\n\n<p markdown=\"1\">[f](5)</p>\n## Read\n";
+    for dialect in [Dialect::MKDOCS, Dialect::JEKYLL] {
+        assert_eq!(written(text, &dialect), ["1", "2", "3", "4", "5"], "{dialect:?}");
+        assert_eq!(anchors(text, &dialect), "read");
+    }
+    let nested = "<table><tr><td markdown=\"span\">[a](1)</td><td>[b](no)</td></tr></table>";
+    assert_eq!(written(nested, &Dialect::JEKYLL), ["1"]);
+    assert!(written(nested, &Dialect::MKDOCS).is_empty());
+    let in_list = "-   a\n\n    <div>\n    [a](1)\n    </div>\n\n    [b](2)";
+    assert_eq!(written(in_list, &Dialect::JEKYLL), ["2"]);
+    assert_eq!(written(in_list, &Dialect::MKDOCS), ["1", "2"]);
+    let unclosed = "<div>\n\n[a](1)";
+    assert_eq!(written(unclosed, &Dialect::JEKYLL), ["1"]);
+}
+
+#[test]
+fn python_markdown_takes_loose_definitions_and_destinations() {
+    let text = "[a][b] [c](d (1).md 'e')\n[b]: 2\nText";
+    assert_eq!(written(text, &Dialect::MKDOCS), ["d (1).md", "2"]);
+}
+
+#[test]
+fn attributes_inside_a_heading_are_no_part_of_its_anchor() {
+    let dialect = Dialect {
+        attribute_lists: true,
+        heading_attributes: HeadingAttributes::Any,
+        emoji_codes: true,
+        ..Dialect::MKDOCS
+    };
+    let text = "## ![](a){ data_x=\"2\" } One\n## `Two`{.b} *2*{: .c }\n## :tree:{ .lg } Three\n";
+    assert!(anchors(text, &dialect).starts_with("one two-2 three"));
+}
+
+#[test]
+fn other_slug_functions_keep_letters_with_accents() {
+    for (slugs, expected) in [
+        (Slugs::PythonUnicode, "1-café-tea 1-café-tea_1"),
+        (Slugs::Pymdownx { lower_case: true }, "1-café--tea 1-café--tea_1"),
+        (Slugs::Pymdownx { lower_case: false }, "1-Café--tea 1-Café--tea_1"),
+        (Slugs::Pandoc, "café-tea café-tea-1 1-café--tea 1-café--tea-1"),
+    ] {
+        let text = "# 1. Café & tea\n".repeat(2);
+        assert_eq!(anchors(&text, &Dialect { slugs, ..Dialect::MKDOCS }), expected);
+    }
+}
+
+#[test]
+fn some_anchors_come_from_no_heading_s_words() {
+    assert_eq!(anchors("Term\n  : Meaning\n", &Dialect::MDBOOK), "term");
+    assert_eq!(anchors("<p name=a><a name=b></a>", &Dialect::GITHUB), "b a");
+    assert_eq!(anchors("## All <!-- #flags -->", &Dialect::DOCUSAURUS), "flags");
+}
+
+#[test]
+fn the_end_of_an_admonition_ends_its_fence() {
+    let text =
+        ":::tip\n```\n[a](no)\n:::\n\n[b](1)\n\n::::tip\n```\n:::\n[c](no)\n```\n::::\n[d](2)";
+    assert_eq!(written(text, &Dialect::DOCUSAURUS), ["1", "2"]);
+    assert_eq!(written(text, &Dialect::VITEPRESS), ["1", "2"]);
+}
+
+#[test]
+fn an_attribute_may_hold_tags() {
+    let text =
+        "<a b={[<Link to=\"1\">it's</Link>, '<a href=\"no\">', <img src=\"2\" />]} href=\"3\">";
+    assert_eq!(written(text, &Dialect::DOCUSAURUS), ["1", "2", "3"]);
+    assert_eq!(forms(text, &Dialect::DOCUSAURUS), [Form::Component, Form::Html, Form::Html]);
+}
+
+#[test]
+fn only_an_imported_component_outside_a_sentence_may_write_headings() {
+    for (body, expected) in
+        [("A <B /> c", false), ("<B />", true), ("{B()}", true), ("<C />", false)]
+    {
+        let text = format!("import {{\n  A,\n  B }} from './b';\n\n{body}");
+        assert_eq!(read(&text, &Dialect::DOCUSAURUS).has_generated_content, expected, "{body}");
+    }
+}
+
+#[test]
+fn text_that_fails_to_be_a_link_is_noted() {
+    let text = "[a](1 1 \"t\") [*b*] (2) (c)[3] [d](4 and \n`[e] (no)` \\[f\\] (no) [g](ok)\n\n\
+        <p>\n![h](5)<code>[i](no)</code><!-- [j](no) -->\n</p>\n";
+    let malformed = read(text, &Dialect::GITHUB).malformed;
+    let found = malformed.iter().map(|link| format!("{:?} {}", link.flaw, link.destination));
+    assert_eq!(
+        Vec::from_iter(found),
+        ["SpaceInDestination 1 1", "Gap 2", "Reversed 3", "Unclosed 4", "InHtmlBlock 5"]
+    );
+}
+
+#[test]
+fn a_notebook_s_links_have_their_places_in_its_json() {
+    let text = r##"{"cells": [
+        {"cell_type": "markdown", "source": ["# A b\n", "\"é\" [a](caf\u00e9\/1)\n", "```"]},
+        {"cell_type": "code", "source": ["[a](no)"]},
+        {"cell_type": "markdown", "source": "<img src=\"2\"> ![](attachment:no)"}]}"##;
+    assert_eq!(written(text, &Dialect::NOTEBOOK), [r"caf\u00e9\/1", "2"]);
+    assert_eq!(read(text, &Dialect::NOTEBOOK).found.links[0].href, "café/1");
+    assert_eq!(forms(text, &Dialect::NOTEBOOK), [Form::Markdown, Form::Html]);
+    assert_eq!(anchors(text, &Dialect::NOTEBOOK), "A-b a-b");
+    assert!(read("{", &Dialect::NOTEBOOK).found.unread.is_some());
 }

@@ -2,7 +2,7 @@
 
 use super::html;
 use super::mention::{Kind, Mention};
-use super::spans::{Closers, span_of};
+use crate::extract::spans::{CloserFinder, span_of};
 use crate::model::Format;
 
 /// An address after one of these ends at `[`.
@@ -78,7 +78,7 @@ fn goes_on(line: &str) -> bool {
 }
 
 fn inline(text: &str, paragraph: &str, mentions: &mut Vec<Mention>) {
-    let (mut closers, mut at) = (Closers::new(paragraph), 0);
+    let (mut closers, mut at) = (CloserFinder::new(paragraph), 0);
     while let Some(next) = paragraph[at..].chars().next() {
         let (before, rest) = paragraph.split_at(at);
         let begins_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '\\');

@@ -2,10 +2,11 @@
 
 use super::html;
 use super::mention::{Form, Kind, Mention};
-use super::spans::{masked, span_of};
 use super::template::{Template, helpers};
-use super::tokens::Token::{Mark, Quoted, Word};
-use super::tokens::tokens;
+use crate::extract::jsx::{BracePairs, JsxAttribute, JsxTag};
+use crate::extract::spans::{masked, span_of};
+use crate::extract::template::tokens::Token::{Mark, Quoted, Word};
+use crate::extract::template::tokens::tokens;
 use crate::model::Format;
 
 pub(super) fn is_link_attribute(name: &str) -> bool {
@@ -27,40 +28,30 @@ pub(super) fn file_mentions(text: &str) -> Vec<Mention> {
 /// The links in components' tags, and those that any tag gives as an expression.
 pub(super) fn attributes(markup: &str) -> Vec<Mention> {
     let mut mentions = Vec::new();
-    for tag in markup.split('<').skip(1) {
-        let is_escaped = markup[..span_of(markup, tag).start].ends_with("\\<");
-        if is_escaped || !tag.starts_with(char::is_alphabetic) {
-            continue;
-        }
-        let is_component = tag.starts_with(char::is_uppercase) || tag.starts_with("router-link");
-        let mut depth = 0_usize;
-        let tokens = Vec::from_iter(tokens(tag).map_while(|token| {
-            depth += usize::from(token == Mark('{'));
-            depth = depth.saturating_sub(usize::from(token == Mark('}')));
-            (depth > 0 || token != Mark('>')).then_some((token, depth))
-        }));
-        let (tokens, depths): (Vec<_>, Vec<_>) = tokens.into_iter().unzip();
-        for at in (1..tokens.len()).filter(|&at| depths[at] == 0) {
-            let [Word(name), Mark('='), value @ ..] = &tokens[at..] else { continue };
-            // `:to` is an expression, and `data-to` another attribute.
-            if !is_link_attribute(name) || matches!(tokens[at - 1], Mark(':' | '-')) {
-                continue;
-            }
-            let link = match *value {
-                [Quoted(path), ..] if is_component => Some((path, Form::Literal)),
-                [Mark('{'), Quoted(path), Mark('}'), ..] => Some((path, Form::Literal)),
-                [Mark('{'), Word(helper), Mark('('), Quoted(path), Mark(')'), Mark('}'), ..] => {
-                    helpers::form_of(helper).map(|form| (path, form))
-                }
-                _ => None,
-            };
-            mentions.extend(link.map(|(path, form)| Mention {
-                form,
-                ..Mention::plain(markup, span_of(markup, path), Kind::Link)
-            }));
+    let braces = BracePairs::in_parts(markup, [markup]);
+    for (start, _) in markup.match_indices('<') {
+        let is_escaped = markup[..start].ends_with('\\');
+        let tag = if is_escaped { None } else { JsxTag::at(markup, start, &braces) };
+        let Some(tag) = tag else { continue };
+        for attribute in tag.attributes.iter().filter(|it| is_link_attribute(it.name)) {
+            let Some((path, form)) = path_in(&tag, attribute) else { continue };
+            let mention = Mention::plain(markup, span_of(markup, path), Kind::Link);
+            mentions.push(Mention { form, ..mention });
         }
     }
     mentions
+}
+
+/// The path in `{"path"}` or `{helper("path")}`, or in a component's `"path"`.
+fn path_in<'a>(tag: &JsxTag<'_>, attribute: &JsxAttribute<'a>) -> Option<(&'a str, Form)> {
+    let code = attribute.expression().or(tag.is_component().then_some(attribute.value))?;
+    match Vec::from_iter(tokens(code).take(5))[..] {
+        [Quoted(path)] => Some((path, Form::Literal)),
+        [Word(helper), Mark('('), Quoted(path), Mark(')')] => {
+            Some((path, helpers::form_of(helper)?))
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]

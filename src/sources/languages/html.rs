@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::mention::{Kind, Mention};
-use super::spans::Closers;
 use super::template::Template;
+use crate::extract::spans::CloserFinder;
 use crate::extract::{self, Extracted, Link, Parser, Syntax};
 use crate::model::Format;
 
@@ -54,7 +54,7 @@ pub(super) struct Code {
 impl Code {
     pub(super) fn find(markup: &str) -> Self {
         let lower = markup.to_ascii_lowercase();
-        let (mut code, mut closers, mut at) = (Self::default(), Closers::new(&lower), 0);
+        let (mut code, mut closers, mut at) = (Self::default(), CloserFinder::new(&lower), 0);
         while let Some(skipped) = lower[at..].find('<') {
             at += skipped + 1;
             let rest = &lower[at..];

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::components;
 use super::html::{Code, kind_of};
 use super::mention::{Kind, Mention};
-use super::spans::{masked, span_of};
 use super::template::Template;
 use crate::extract::markdown::{self, Dialect, Templates};
+use crate::extract::spans::{masked, span_of};
 use crate::extract::{Link, Parser, Syntax};
 
 pub(super) fn mentions(text: &str, body: usize) -> Vec<Mention> {

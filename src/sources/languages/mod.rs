@@ -11,10 +11,8 @@ mod markdown;
 mod mention;
 mod program;
 mod restructured;
-mod spans;
 mod style;
 mod template;
-mod tokens;
 
 use self::data::Purpose;
 pub(super) use self::mention::{Form, Kind, Mention};

@@ -9,9 +9,9 @@ use oxc_span::{GetSpan, SourceType};
 
 use super::components::is_link_attribute;
 use super::mention::{Form, Kind, Mention, looks_like_path};
-use super::spans::span_of;
 use super::template::helpers;
-use super::tokens::{Token, tokens};
+use crate::extract::spans::span_of;
+use crate::extract::template::tokens::{Token, tokens};
 
 /// A larger file is a bundle.
 const LARGEST_JSX_BYTES: usize = 128 << 10;

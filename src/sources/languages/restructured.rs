@@ -2,7 +2,7 @@
 
 use super::html;
 use super::mention::{Kind, Mention};
-use super::spans::{Closers, span_of};
+use crate::extract::spans::{CloserFinder, span_of};
 use crate::model::Format;
 
 /// Directives whose content is ordinary text. That of any other may be code.
@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
     /// Finds `` `text <address>`_ `` in a paragraph.
     fn inline(&mut self, start: usize, end: usize) {
         let paragraph = &self.text[start..end];
-        let (mut closers, mut at) = (Closers::new(paragraph), 0);
+        let (mut closers, mut at) = (CloserFinder::new(paragraph), 0);
         while let Some(opener) = paragraph[at..].find('`').map(|skipped| at + skipped) {
             let quotes = if paragraph[opener..].starts_with("``") { "``" } else { "`" };
             at = opener + quotes.len();

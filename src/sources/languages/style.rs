@@ -2,7 +2,7 @@
 
 use super::html;
 use super::mention::Mention;
-use super::spans::{masked, span_of};
+use crate::extract::spans::{masked, span_of};
 use crate::model::Format;
 
 pub(super) fn sass_mentions(text: &str, body: usize) -> Vec<Mention> {

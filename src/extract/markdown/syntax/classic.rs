@@ -1,15 +1,15 @@
 //! What Python-Markdown and kramdown accept and CommonMark does not.
 
+use super::html_blocks::asks_for_markdown;
 use super::{FILLER, Rewrite, prose_lines, span_of};
+use crate::extract::markdown::malformed::{in_parentheses, without_title};
 
 /// `[a](my file.md)` becomes `[a](<my file.md>)`.
 pub(super) fn spaced_destinations(text: &str, out: &mut Rewrite) {
     for (opener, _) in text.match_indices("](") {
-        let rest = &text[opener + 2..];
-        let Some(end) = rest.find([')', '(', '"', '\'', '<', '>', '`', '\n']) else { continue };
-        let destination = rest[..end].trim();
-        let before_title = rest[end..].starts_with('"') && rest[..end].ends_with(' ');
-        if destination.contains(' ') && (rest[end..].starts_with(')') || before_title) {
+        let Some((inside, _)) = in_parentheses(text, opener + 2) else { continue };
+        let destination = without_title(inside);
+        if destination.contains(' ') && !destination.contains(['"', '<', '>', '`', ']']) {
             let span = span_of(text, destination);
             out.insert(span.start, "<");
             out.insert(span.end, ">");
@@ -20,10 +20,7 @@ pub(super) fn spaced_destinations(text: &str, out: &mut Rewrite) {
 pub(super) fn lines(text: &str, out: &mut Rewrite) {
     for line in prose_lines(text) {
         let span = span_of(text, line);
-        if holds_markdown(line) {
-            out.insert(span.start, FILLER);
-        } else if let Some(title) = line.strip_prefix('#').map(|rest| rest.trim_start_matches('#'))
-        {
+        if let Some(title) = line.strip_prefix('#').map(|rest| rest.trim_start_matches('#')) {
             // A heading needs no space after its marks.
             if title.starts_with(char::is_alphanumeric)
                 && text[..span.start].chars().next_back().is_none_or(|c| c == '\n')
@@ -40,13 +37,23 @@ pub(super) fn lines(text: &str, out: &mut Rewrite) {
     }
 }
 
-/// Whether the line begins with a tag such as `<div markdown="1">`.
-fn holds_markdown(line: &str) -> bool {
-    let tag = line.strip_prefix('<').and_then(|rest| rest.split_once('>'));
-    tag.is_some_and(|(tag, _)| {
-        tag.split_whitespace().skip(1).any(|attribute| {
-            attribute == "markdown"
-                || (attribute.starts_with("markdown=") && !attribute.contains('0'))
-        })
-    })
+/// Puts a blank line before each `[label]: destination`, so that it is no part of a paragraph.
+pub(super) fn definitions(text: &str, out: &mut Rewrite) {
+    for line in prose_lines(text).filter(|line| line.starts_with('[')) {
+        let Some((label, rest)) = line[1..].split_once("]:") else { continue };
+        if !label.contains(['[', ']']) && !without_title(rest).contains(' ') {
+            let line_start = text[..span_of(text, line).start].trim_end_matches([' ', '\t']).len();
+            out.insert(line_start, "\n");
+        }
+    }
+}
+
+/// For an unknown renderer: `<div markdown>` holds Markdown, and other HTML is as in CommonMark.
+pub(super) fn markdown_attributes(text: &str, out: &mut Rewrite) {
+    for line in prose_lines(text) {
+        let tag = line.strip_prefix('<').and_then(|rest| rest.split_once('>'));
+        if tag.is_some_and(|(tag, _)| asks_for_markdown(tag)) {
+            out.insert(span_of(text, line).start, FILLER);
+        }
+    }
 }

@@ -1,11 +1,11 @@
 //! Directives that put another file's text into the page.
 
-use super::{Fences, Rewrite, prose_lines, span_of};
+use super::{FenceTracker, Rewrite, prose_lines, span_of};
 use crate::extract::Role;
 
 /// mdBook expands its directives in code too, where they bring no links or headings.
 pub(super) fn mdbook(text: &str, out: &mut Rewrite) {
-    let (mut fences, mut lines) = (Fences::default(), text.lines());
+    let (mut fences, mut lines) = (FenceTracker::default(), text.lines());
     let mut passed = 0;
     for opener in memchr::memmem::find_iter(text.as_bytes(), "{{") {
         let (mut rest, mut in_code) = ("", false);

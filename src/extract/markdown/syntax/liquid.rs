@@ -5,66 +5,16 @@ use std::borrow::Cow;
 use super::{COMPUTED, Rewrite, begins_line, span_of};
 use crate::extract::Link;
 use crate::extract::markdown::{Dialect, Form, Templates};
-
-/// Tags that write nothing of their own.
-const SILENT: &[&str] =
-    &["if", "elsif", "elif", "else", "unless", "case", "when", "assign", "set", "capture"];
-
-struct Tag<'a> {
-    /// With its braces.
-    whole: &'a str,
-    content: &'a str,
-}
-
-impl<'a> Tag<'a> {
-    /// The tag that `text` begins with. None holds another's opener, which keeps searches short.
-    fn at_start(text: &'a str) -> Option<Self> {
-        let closer = match text.get(..2)? {
-            "{{" => "}}",
-            "{%" => "%}",
-            _ => return None,
-        };
-        let marks =
-            text.match_indices(['{', '}', '%', '`']).map(|(at, _)| at).filter(|&at| at >= 2);
-        for at in marks {
-            let rest = &text[at..];
-            if rest.starts_with(closer) {
-                let content = text[2..at].trim_matches(['-', '<', '>', '%']).trim();
-                return Some(Self { whole: &text[..at + 2], content });
-            }
-            if rest.starts_with(&text[..2]) || rest.starts_with('`') {
-                break;
-            }
-        }
-        None
-    }
-
-    fn name(&self) -> &'a str {
-        self.content.split_whitespace().next().unwrap_or_default()
-    }
-
-    fn is_statement(&self) -> bool {
-        self.whole.starts_with("{%")
-    }
-}
+use crate::extract::template::{TemplateTag, tags_in_braces};
 
 pub(super) fn tags(text: &str, out: &mut Rewrite) {
-    let mut all = (text.match_indices('{'))
-        .scan(0, |end, (at, _)| {
-            let tag = if at < *end { None } else { Tag::at_start(&text[at..]) };
-            *end = tag.as_ref().map_or(*end, |tag| at + tag.whole.len());
-            Some(tag)
-        })
-        .flatten();
+    let mut all = tags_in_braces(text);
     while let Some(tag) = all.next() {
-        let (span, name) = (span_of(text, tag.whole), tag.name());
-        let opens_block = tag.is_statement() || tag.whole.starts_with("{{<");
-        if opens_block && matches!(name, "raw" | "comment" | "highlight") {
-            let closes = |other: &Tag<'_>| {
-                other.name().strip_prefix("end").or(other.name().strip_prefix('/')) == Some(name)
-            };
-            let closer =
-                all.find(closes).map_or(text.len()..text.len(), |it| span_of(text, it.whole));
+        let span = tag.span.clone();
+        let name = tag.name();
+        if matches!(tag.opened_block(), Some("raw" | "comment" | "highlight")) {
+            let closer = all.find(|other| other.ended_block() == Some(name));
+            let closer = closer.map_or(text.len()..text.len(), |closer| closer.span);
             if name == "raw" {
                 out.replace(span, "");
                 out.replace(closer, "");
@@ -73,7 +23,8 @@ pub(super) fn tags(text: &str, out: &mut Rewrite) {
             }
             continue;
         }
-        let is_silent = tag.is_statement() && (SILENT.contains(&name) || name.starts_with("end"));
+        // A loop can repeat a heading, and a block can take its content from another template.
+        let is_silent = tag.is_statement() && tag.is_silent() && !matches!(name, "for" | "block");
         let is_address = matches!(name, "link" | "post_url");
         let begins_line = begins_line(text, span.start);
         out.notes.has_generated_content |= !is_silent && !is_address && begins_line;
@@ -94,8 +45,8 @@ pub(in crate::extract::markdown) fn constant_link<'a>(
     let mut rest = text.get(link.span.clone())?;
     let mut form = None;
     let mut argument = "";
-    while let Some(tag) = Tag::at_start(rest).filter(|_| argument.is_empty()) {
-        rest = &rest[tag.whole.len()..];
+    while let Some(tag) = TemplateTag::at(rest, 0).filter(|_| argument.is_empty()) {
+        rest = &rest[tag.span.end..];
         let after_name = tag.content[tag.name().len()..].trim();
         (form, argument) = match tag.name() {
             "link" if tag.is_statement() => (Some(Form::LinkTag), after_name),

@@ -1,64 +1,108 @@
 //! MDX: imports, expressions and components, and no indented code.
 
-use super::jsx::{self, Braces};
-use super::{COMPUTED, FILLER, Fences, Rewrite};
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::{COMPUTED, FILLER, FenceTracker, Rewrite, jsx};
+use crate::extract::jsx::{BracePairs, JsxTag};
 
 pub(super) fn rewrite(text: &str, out: &mut Rewrite) {
-    let mut reader =
-        Reader { text, at: 0, out, braces: Braces::new(text), unclosed_code: Vec::new() };
-    let mut fences = Fences::default();
+    let mut rewriter = MdxRewriter {
+        text,
+        at: 0,
+        out,
+        braces: braces_outside_code(text),
+        imported: Vec::new(),
+        blocks: HashSet::default(),
+        unclosed_code: Vec::new(),
+    };
+    let mut fences = FenceTracker::default();
     // Docusaurus runs what a fence with this name holds.
     let mut in_live_fence = false;
     let mut follows_blank = true;
-    while let Some(line) = text[reader.at..].split_inclusive('\n').next() {
-        let (start, content) = (reader.at, line.trim());
+    while let Some(line) = text[rewriter.at..].split_inclusive('\n').next() {
+        let (start, content) = (rewriter.at, line.trim());
         let is_live_fence = fences.opener.is_none()
             && content.starts_with("```")
             && content.trim_matches('`') == if in_live_fence { "" } else { "mdx-code-block" };
         in_live_fence ^= is_live_fence;
         let is_code = is_live_fence || fences.is_code(line);
         if is_code {
-            reader.at += line.len();
-            reader.out.remove_example(start..start + line.trim_end().len());
+            rewriter.at += line.len();
+            rewriter.out.remove_example(start..start + line.trim_end().len());
         } else if follows_blank && (line.starts_with("import ") || line.starts_with("export ")) {
-            reader.module_code();
+            rewriter.module_code();
         } else {
             let indent = line.len() - line.trim_start_matches([' ', '\t']).len();
             if indent > 0 {
-                reader.out.replace(start..start + indent, "");
+                rewriter.out.replace(start..start + indent, "");
             }
-            reader.at += indent;
-            reader.rest_of_line();
+            rewriter.at += indent;
+            rewriter.rest_of_line();
         }
         follows_blank = is_code || content.is_empty();
     }
+    let draws_import = rewriter.imported.iter().any(|name| rewriter.blocks.contains(name));
+    out.notes.has_generated_content |= draws_import;
 }
 
-struct Reader<'a> {
+fn braces_outside_code(text: &str) -> BracePairs {
+    let mut fences = FenceTracker::default();
+    let lines =
+        text.lines().filter(|line| line.contains("mdx-code-block") || !fences.is_code(line));
+    BracePairs::in_parts(text, lines)
+}
+
+/// The names in a piece of JavaScript, and its other words too.
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+struct MdxRewriter<'a> {
     text: &'a str,
     at: usize,
     out: &'a mut Rewrite,
-    braces: Braces,
+    braces: BracePairs,
+    /// The names that the page imports from outside its theme.
+    imported: Vec<&'a str>,
+    /// The components and variables that begin a line, and so may write headings.
+    blocks: HashSet<&'a str>,
     /// Lengths of backtick runs, each with the offset up to which no run closes it.
     unclosed_code: Vec<(usize, usize)>,
 }
 
-impl Reader<'_> {
+impl MdxRewriter<'_> {
     /// Imports and exports go on to a blank line outside braces.
     fn module_code(&mut self) {
         let start = self.at;
         let mut open_until = 0;
+        let mut statement_start = start;
         for line in self.text[start..].split_inclusive('\n') {
             if line.trim().is_empty() && self.at >= open_until {
                 break;
             }
             let ends = line.match_indices('{').filter_map(|(at, _)| self.braces.end(self.at + at));
             open_until = ends.fold(open_until, usize::max);
-            let is_theme = line.contains("@theme/") || line.contains("@docusaurus/");
-            self.out.notes.has_generated_content |= line.contains(" from ") && !is_theme;
+            if let Some((_, module)) = line.split_once(" from ") {
+                self.note_import(statement_start..self.at + line.len() - module.len(), module);
+                statement_start = self.at + line.len();
+            }
             self.at += line.len();
         }
+        // A component that the page defines may draw an imported one.
+        if let Some((_, exported)) = self.text[start..self.at].split_once("export ") {
+            self.blocks.extend(words(exported));
+        }
         self.out.replace(start..self.at, "");
+    }
+
+    fn note_import(&mut self, names: Range<usize>, module: &str) {
+        if module.contains(".md") {
+            self.out.notes.has_generated_content = true;
+        } else if !module.contains("@theme/") && !module.contains("@docusaurus/") {
+            self.imported.extend(words(&self.text[names]));
+        }
     }
 
     /// An expression, a tag or a code span may take it to a later line.
@@ -71,7 +115,7 @@ impl Reader<'_> {
                 [b'\n', ..] => return self.at += 1,
                 [b'\\', next, ..] if next.is_ascii_punctuation() => self.at += 2,
                 [b'`', ..] => self.code_span(),
-                [b'{', ..] => self.expression(),
+                [b'{', ..] => self.expression(line_start),
                 [b'<', b'!', b'-', b'-', ..] => {
                     self.at += rest.find("-->").map_or(rest.len(), |end| end + "-->".len());
                 }
@@ -106,10 +150,13 @@ impl Reader<'_> {
         self.unclosed_code.push((length, self.text.len()));
     }
 
-    fn expression(&mut self) {
+    fn expression(&mut self, line_start: usize) {
         let Some(end) = self.braces.end(self.at) else { return self.at += 1 };
         let span = self.at..end;
         let code = self.text[self.at + 1..end - 1].trim();
+        if self.at == line_start {
+            self.blocks.extend(words(code));
+        }
         self.at = end;
         match code.strip_prefix("/*").and_then(|rest| rest.strip_suffix("*/")).map(str::trim) {
             Some(id) if id.starts_with('#') && !id.contains(char::is_whitespace) => {
@@ -127,12 +174,19 @@ impl Reader<'_> {
     fn tag(&mut self, line_start: usize) {
         let before = &self.text[line_start..self.at];
         let is_destination = before.ends_with("](") || before.ends_with("]: ");
-        let tag = if is_destination { None } else { jsx::tag(self.text, self.at, &self.braces) };
+        let tag = if is_destination { None } else { JsxTag::at(self.text, self.at, &self.braces) };
         let Some(tag) = tag else { return self.at += 1 };
-        if before.bytes().rev().all(|byte| byte.is_ascii_digit() || b" >-*+.".contains(&byte)) {
+        let begins_line =
+            before.bytes().rev().all(|byte| byte.is_ascii_digit() || b" >-*+.".contains(&byte));
+        if begins_line {
             self.out.insert(self.at, FILLER);
         }
-        self.at = tag.end;
-        tag.write_as_html(self.text, self.out);
+        // A component in a sentence writes no heading, unless it is there to give an anchor.
+        let may_name_anchor = tag.attributes.iter().any(|it| matches!(it.name, "name" | "anchor"));
+        if begins_line || before.trim_end().ends_with('>') || may_name_anchor {
+            self.blocks.extend(words(&self.text[tag.span.clone()]));
+        }
+        self.at = tag.span.end;
+        jsx::write_as_html(self.text, &tag, &self.braces, self.out);
     }
 }

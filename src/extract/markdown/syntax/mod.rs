@@ -2,17 +2,21 @@
 
 mod blocks;
 mod classic;
+mod html_blocks;
 mod includes;
 mod jsx;
+mod leniencies;
 pub(super) mod liquid;
 mod mdx;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(super) use self::html_blocks::RAW_BLOCK_OPENER;
 use super::Form;
-use super::dialect::{Dialect, Templates};
+use super::dialect::{Dialect, HtmlBlocks, Templates};
 use crate::extract::Role;
+use crate::extract::spans::span_of;
 
 /// Stands for text that only a build can know. It is a private-use character, so CommonMark takes
 /// it for a letter.
@@ -74,24 +78,41 @@ impl Notes {
     }
 }
 
-pub(super) fn passes(dialect: &Dialect) -> impl Iterator<Item = Pass> {
-    let passes: [(bool, Pass); 8] = [
+/// The passes for this file, in the order in which they run.
+pub(super) fn passes(dialect: &Dialect, file: &str) -> impl Iterator<Item = Pass> + use<> {
+    let html_blocks = match dialect.html_blocks {
+        // A page can turn the option on for itself, or have Liquid render a part of a block.
+        HtmlBlocks::Kramdown
+            if file.contains("parse_block_html") || file.contains("markdownify") =>
+        {
+            HtmlBlocks::AllMarkdown
+        }
+        html_blocks => html_blocks,
+    };
+    let passes: [(bool, Pass); 17] = [
+        (true, leniencies::trailing_tabs),
+        (true, leniencies::capital_closers),
         (matches!(dialect.templates, Templates::Jekyll | Templates::Braces), liquid::tags),
         (dialect.templates == Templates::MdBook, includes::mdbook),
         (dialect.templates == Templates::VitePress, includes::vitepress),
+        (dialect.colons_end_fences, blocks::close_open_fences),
         (dialect.mdx, mdx::rewrite),
+        (dialect.tab_anchors, blocks::note_tabs),
         (dialect.indented_blocks, blocks::indented),
         (dialect.colon_blocks, blocks::colons),
         (dialect.classic, classic::spaced_destinations),
         (dialect.classic, classic::lines),
+        (dialect.definitions_end_paragraphs, classic::definitions),
+        (dialect.classic && html_blocks == HtmlBlocks::CommonMark, classic::markdown_attributes),
+        (html_blocks == HtmlBlocks::Python, html_blocks::python),
+        (html_blocks == HtmlBlocks::Kramdown, html_blocks::kramdown),
+        (html_blocks == HtmlBlocks::AllMarkdown, html_blocks::all_markdown),
     ];
     passes.into_iter().filter_map(|(is_on, pass)| is_on.then_some(pass))
 }
 
-/// Where `part`, a slice of `text`, is.
-fn span_of(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
+fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
 /// Whether only spaces and quotation marks stand between the start of its line and `at`.
@@ -102,11 +123,11 @@ fn begins_line(text: &str, at: usize) -> bool {
 
 /// Follows fenced code from line to line.
 #[derive(Default)]
-struct Fences<'a> {
+struct FenceTracker<'a> {
     opener: Option<&'a str>,
 }
 
-impl<'a> Fences<'a> {
+impl<'a> FenceTracker<'a> {
     /// Whether the line is a fence or lies between two.
     fn is_code(&mut self, line: &'a str) -> bool {
         let is_marker = |c| matches!(c, '0'..='9' | ' ' | '\t' | '>' | '-' | '*' | '+' | '.' | ')');
@@ -133,6 +154,6 @@ impl<'a> Fences<'a> {
 
 /// The lines that are not fenced code, without the space around them.
 fn prose_lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut fences = Fences::default();
+    let mut fences = FenceTracker::default();
     text.lines().filter(move |line| !fences.is_code(line)).map(str::trim)
 }

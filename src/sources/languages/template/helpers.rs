@@ -1,8 +1,8 @@
 //! The functions, filters and variables with which templates make addresses.
 
+use crate::extract::template::tokens::Token::{self, Mark, Quoted, Word};
+use crate::extract::template::tokens::tokens;
 use crate::sources::languages::mention::{Form, looks_like_path};
-use crate::sources::languages::tokens::Token::{self, Mark, Quoted, Word};
-use crate::sources::languages::tokens::tokens;
 
 /// What a helper of this name makes of the path that it is given.
 pub(in crate::sources::languages) fn form_of(helper: &str) -> Option<Form> {

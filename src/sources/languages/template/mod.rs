@@ -1,39 +1,38 @@
 //! Liquid, Jinja, Tera, Nunjucks, Go templates, Handlebars and ERB, around any other language.
 
 pub(super) mod helpers;
-mod tags;
 
 use std::ops::Range;
 
-use self::tags::{Tag, Tags};
 use super::mention::{Form, Kind, Mention, looks_like_path};
-use super::spans::{Spans, masked, span_of};
-use super::tokens::{Token, tokens};
 use crate::extract::Link;
+use crate::extract::spans::{SpanSet, masked, span_of};
+use crate::extract::template::tokens::{Token, tokens};
+use crate::extract::template::{self, TemplateTag, TemplateTags};
 
 pub(super) struct Template<'a> {
     text: &'a str,
     /// Where the text after the front matter begins.
     body: usize,
-    found: Tags<'a>,
+    found: TemplateTags<'a>,
 }
 
 impl<'a> Template<'a> {
     pub(super) fn read(text: &'a str, body: usize) -> Self {
-        Self { text, body, found: tags::read(text, body) }
+        Self { text, body, found: template::read(text, body) }
     }
 
     /// The text for the parser of the other language: one word for each tag that writes
     /// something, and spaces for the other tags, the comments and the front matter.
     pub(super) fn masked(&self) -> String {
-        let filler = |tag: &Tag<'_>| if tag.is_silent() { b' ' } else { b'x' };
+        let filler = |tag: &TemplateTag<'_>| if tag.is_silent() { b' ' } else { b'x' };
         let tags = self.found.tags.iter().map(|tag| (tag.span.clone(), filler(tag)));
         let blanks = self.found.hidden.iter().cloned().chain(std::iter::once(0..self.body));
         masked(self.text, tags.chain(blanks.map(|span| (span, b' '))))
     }
 
     /// The tags from the first that ends after `offset`.
-    fn tags_after(&self, offset: usize) -> &[Tag<'a>] {
+    fn tags_after(&self, offset: usize) -> &[TemplateTag<'a>] {
         &self.found.tags[self.found.tags.partition_point(|tag| tag.span.end <= offset)..]
     }
 
@@ -89,7 +88,7 @@ impl<'a> Template<'a> {
         self.found.tags.iter().for_each(|tag| self.add_strings(tag, &mut links));
         hidden.extend(self.found.hidden);
         shown.extend(self.found.raw);
-        let (hidden, shown) = (Spans::new(hidden), Spans::new(shown));
+        let (hidden, shown) = (SpanSet::new(hidden), SpanSet::new(shown));
         links.retain(|mention| !hidden.covers(mention.span.start));
         for mention in links.iter_mut().filter(|mention| shown.covers(mention.span.start)) {
             mention.kind = Kind::Text;
@@ -97,7 +96,7 @@ impl<'a> Template<'a> {
         links
     }
 
-    fn add_strings(&self, tag: &Tag<'a>, mentions: &mut Vec<Mention>) {
+    fn add_strings(&self, tag: &TemplateTag<'a>, mentions: &mut Vec<Mention>) {
         let tokens = Vec::from_iter(tokens(tag.content));
         for (at, token) in tokens.iter().enumerate() {
             let &Token::Quoted(string) = token else { continue };

@@ -1,10 +1,13 @@
-//! Where a template's tags, comments and code samples are.
+//! The tags, comments and code samples of Liquid, Jinja, Tera, Nunjucks, Go templates, Handlebars
+//! and ERB, which all mark them in much the same way.
+
+pub(crate) mod tokens;
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::sources::languages::spans::Closers;
+use crate::extract::spans::CloserFinder;
 
 const TAGS: [(&str, &str); 3] = [("{{", "}}"), ("{%", "%}"), ("<%", "%>")];
 
@@ -23,71 +26,92 @@ const COMMENTS: [(&str, &str); 11] = [
     ("{`", "`}"),
 ];
 
-/// Tags that write nothing of their own.
-const SILENT: [&str; 14] = [
+/// TemplateTags that write nothing of their own.
+const SILENT: [&str; 15] = [
     "if", "elsif", "elif", "else", "unless", "case", "when", "for", "range", "with", "assign",
-    "set", "block", "define",
+    "capture", "set", "block", "define",
 ];
 
-pub(super) struct Tag<'a> {
+pub(crate) struct TemplateTag<'a> {
     pub span: Range<usize>,
     whole: &'a str,
     /// Without the marks around it.
     pub content: &'a str,
 }
 
-impl<'a> Tag<'a> {
-    /// None holds another's opener or a backtick, which keeps an unclosed one from eating the page.
-    fn at(text: &'a str, start: usize) -> Option<Self> {
+impl<'a> TemplateTag<'a> {
+    /// The tag that opens at `start`. A tag holds no second opener and no backtick, so an opener
+    /// that is never closed cannot swallow the page.
+    pub(crate) fn at(text: &'a str, start: usize) -> Option<Self> {
         let rest = &text[start..];
         let (opener, closer) = TAGS.iter().find(|(opener, _)| rest.starts_with(opener))?;
         let inner = &rest[2..];
-        let stops = |(at, _): &(usize, &str)| {
-            [opener, closer, &"`"].iter().any(|mark| inner[*at..].starts_with(**mark))
-        };
-        let (length, _) = inner.match_indices(['{', '}', '%', '<', '`']).find(stops)?;
+        let marks = inner.match_indices(['{', '}', '%', '<', '`']);
+        let length = marks
+            .map(|(at, _)| at)
+            .find(|&at| [*opener, *closer, "`"].iter().any(|mark| inner[at..].starts_with(mark)))?;
         let whole = rest.get(..length + 4).filter(|_| inner[length..].starts_with(closer))?;
         let content = inner[..length].trim_matches(['-', '~', '<', '>', '%', '=']).trim();
         Some(Self { span: start..start + whole.len(), whole, content })
     }
 
-    pub(super) fn name(&self) -> &'a str {
+    pub(crate) fn name(&self) -> &'a str {
         self.content.split([' ', '\t', '\r', '\n', '(']).next().unwrap_or_default()
     }
 
-    pub(super) fn is_shortcode(&self) -> bool {
+    /// `{% … %}`, and not `{{ … }}`.
+    pub(crate) fn is_statement(&self) -> bool {
+        self.whole.starts_with("{%")
+    }
+
+    /// Hugo's `{{< … >}}` or `{{% … %}}`.
+    pub(crate) fn is_shortcode(&self) -> bool {
         self.whole.starts_with("{{<") || self.whole.starts_with("{{%")
     }
 
-    pub(super) fn is_silent(&self) -> bool {
+    pub(crate) fn is_silent(&self) -> bool {
         SILENT.contains(&self.name())
             || self.ended_block().is_some()
             || self.content.starts_with('#')
             || self.content.contains(":=")
     }
 
-    fn ended_block(&self) -> Option<&'a str> {
+    /// `raw` for `{% endraw %}` and for `{{< /raw >}}`.
+    pub(crate) fn ended_block(&self) -> Option<&'a str> {
         self.content.strip_prefix('/').or(self.name().strip_prefix("end")).map(str::trim)
     }
 
-    fn opened_block(&self) -> Option<&'a str> {
-        (self.is_shortcode() || self.whole.starts_with("{%")).then(|| self.name())
+    pub(crate) fn opened_block(&self) -> Option<&'a str> {
+        (self.is_shortcode() || self.is_statement()).then(|| self.name())
     }
 }
 
 #[derive(Default)]
-pub(super) struct Tags<'a> {
+pub(crate) struct TemplateTags<'a> {
     /// In order.
-    pub tags: Vec<Tag<'a>>,
+    pub tags: Vec<TemplateTag<'a>>,
     /// Comments and code samples.
     pub hidden: Vec<Range<usize>>,
     /// What `{% raw %}` shields.
     pub raw: Vec<Range<usize>>,
 }
 
-pub(super) fn read(text: &str, body: usize) -> Tags<'_> {
-    let (mut found, mut closers) = (Tags::default(), Closers::new(text));
-    let (mut at, mut in_raw) = (body, false);
+/// Only the tags in braces, in order. In Markdown, `<%` and `{#` mean other things.
+pub(crate) fn tags_in_braces(text: &str) -> impl Iterator<Item = TemplateTag<'_>> {
+    let mut end = 0;
+    text.match_indices('{').filter_map(move |(start, _)| {
+        let tag = if start < end { None } else { TemplateTag::at(text, start) }?;
+        end = tag.span.end;
+        Some(tag)
+    })
+}
+
+/// Reads the text from the offset `body` on.
+pub(crate) fn read(text: &str, body: usize) -> TemplateTags<'_> {
+    let mut found = TemplateTags::default();
+    let mut closers = CloserFinder::new(text);
+    let mut at = body;
+    let mut in_raw = false;
     while let Some(start) = text[at..].find(['{', '<']).map(|skipped| at + skipped) {
         let comment = COMMENTS.iter().find(|(opener, _)| text[start..].starts_with(opener));
         let comment = comment.filter(|_| !in_raw && !is_heading_id(&text[start..]));
@@ -96,12 +120,12 @@ pub(super) fn read(text: &str, body: usize) -> Tags<'_> {
         {
             found.hidden.push(start..end);
             at = end;
-        } else if let Some(tag) = Tag::at(text, start) {
+        } else if let Some(tag) = TemplateTag::at(text, start) {
             at = tag.span.end;
             in_raw =
                 (in_raw || tag.opened_block() == Some("raw")) && tag.ended_block() != Some("raw");
             // Liquid's comment on one line.
-            if tag.whole.starts_with("{%") && tag.content.starts_with('#') {
+            if tag.is_statement() && tag.content.starts_with('#') {
                 found.hidden.push(tag.span.clone());
             }
             found.tags.push(tag);
@@ -120,7 +144,7 @@ fn is_heading_id(text: &str) -> bool {
     rest.starts_with(char::is_alphanumeric) && end.ends_with('}') && !end.ends_with("#}")
 }
 
-impl Tags<'_> {
+impl TemplateTags<'_> {
     fn add_blocks(&mut self) {
         let mut open = HashMap::default();
         for tag in &self.tags {

@@ -1,7 +1,7 @@
 //! The words, strings and marks of an expression, which most template languages write alike.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Token<'a> {
+pub(crate) enum Token<'a> {
     /// A name, with its dots.
     Word(&'a str),
     /// Without its quotes, and with its escapes.
@@ -14,7 +14,7 @@ fn is_in_word(c: char) -> bool {
 }
 
 /// Ends early at a string that is not closed.
-pub(super) fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
+pub(crate) fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
     std::iter::from_fn(move || {
         rest = rest.trim_start();
         let first = rest.chars().next()?;
