@@ -4,7 +4,7 @@ use super::source_path::{is_asset, join};
 use super::start::Start;
 use crate::extract::Link;
 use crate::extract::Role;
-use crate::extract::markdown::{Form, Markdown};
+use crate::extract::markdown::{Form, Layout, Markdown};
 use crate::host::Server;
 use crate::model::{Format, decode_path};
 use crate::resolve::Href;
@@ -18,6 +18,7 @@ pub(super) struct MarkdownLink<'a, 'link> {
     pub source: FileId,
     pub href: Href<'link>,
     pub form: Form,
+    pub layout: Layout,
     pub role: Role,
 }
 
@@ -29,7 +30,15 @@ impl<'a, 'link> MarkdownLink<'a, 'link> {
         link: &'link Link<'_>,
     ) -> Self {
         let (href, form) = (Href::split(&link.href), markdown.form(link));
-        Self { repository, page, source, href, form, role: link.role }
+        Self {
+            repository,
+            page,
+            source,
+            href,
+            form,
+            layout: markdown.layout(link),
+            role: link.role,
+        }
     }
 
     /// It has no path of its own to resolve: it names a host or a scheme, or stays on the page.

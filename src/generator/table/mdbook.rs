@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::Error;
 use crate::extract::Parser;
-use crate::extract::markdown::{self, Dialect, Form};
+use crate::extract::markdown::{self, Dialect, Form, Maths};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::doubts::Doubts;
 use crate::generator::excuses::Excuses;
@@ -64,6 +64,7 @@ struct MdBook {
     /// Each index page as `index.md`, which mdBook turns into a link to `index.html`.
     indexes: Server,
     built: BuiltSite,
+    maths: Maths,
     doubts: Doubts,
     excuses: Excuses,
 }
@@ -125,7 +126,20 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         Some(&reason) => reason,
         None => (!site.folder_of(file).path.starts_with(source.as_bytes())).then_some(OUTSIDE),
     })?;
-    Ok(Box::new(MdBook { files: markdown, summary, sources, indexes, built, doubts, excuses }))
+    let maths = Maths::dollars_if(
+        config.get("preprocessor.katex").is_some()
+            || preprocessors.iter().any(|(name, _)| name.contains("math")),
+    );
+    Ok(Box::new(MdBook {
+        maths,
+        files: markdown,
+        summary,
+        sources,
+        indexes,
+        built,
+        doubts,
+        excuses,
+    }))
 }
 
 fn chapters(tree: &SourceTree<'_>, source: &str, summary: FileId) -> Vec<FileId> {
@@ -138,8 +152,11 @@ fn chapters(tree: &SourceTree<'_>, source: &str, summary: FileId) -> Vec<FileId>
 
 impl Renderer for MdBook {
     fn pages(&self) -> Vec<(FileId, Dialect)> {
-        let dialect =
-            Dialect { resolves_references: self.doubts.files.is_some(), ..Dialect::MDBOOK };
+        let dialect = Dialect {
+            resolves_references: self.doubts.files.is_some(),
+            maths: self.maths,
+            ..Dialect::MDBOOK
+        };
         self.files.iter().map(|&file| (file, dialect)).collect()
     }
 

@@ -5,7 +5,7 @@ use ignore::gitignore::GitignoreBuilder;
 use serde_json::Value;
 
 use crate::Error;
-use crate::extract::markdown::{Dialect, Form, HeadingAttributes, Templates};
+use crate::extract::markdown::{Dialect, Form, HeadingAttributes, Maths, Slugs, Templates};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::doubts::{Doubts, OWN_ANCHORS, PLUGIN_PAGES};
 use crate::generator::excuses::Excuses;
@@ -152,7 +152,12 @@ fn dialect(config: &Value) -> Dialect {
         } else {
             HeadingAttributes::None
         },
+        slugs: slugs(config).unwrap_or(Slugs::Python),
         attribute_lists: has_attributes,
+        maths: Maths::dollars_if(has(&["arithmatex", "mdx_math", "markdown_katex"])),
+        tab_anchors: extensions
+            .iter()
+            .any(|(name, options)| name.ends_with("tabbed") && !options["slugify"].is_null()),
         emoji_codes: has(&["emoji"]),
         resolves_references: has(&["autorefs", "mkdocstrings"])
             || extensions.iter().any(|(_, options)| !options["auto_append"].is_null()),
@@ -160,6 +165,35 @@ fn dialect(config: &Value) -> Dialect {
         indented_blocks: has(&["admonition", "details", "tabbed", "def_list", "extra"]),
         templates: if has_templates { Templates::Braces } else { Templates::None },
         ..Dialect::MKDOCS
+    }
+}
+
+/// How `toc` makes anchors. `None` if the config gives it a function that is not known here.
+fn slugs(config: &Value) -> Option<Slugs> {
+    let extensions = plugins(&config["markdown_extensions"]);
+    let toc = extensions.iter().find(|(name, _)| name.ends_with("toc"));
+    let Some((_, options)) = toc else { return Some(Slugs::Python) };
+    if options["separator"].as_str().is_some_and(|separator| separator != "-") {
+        return None;
+    }
+    if options["slugify"].is_null() {
+        return Some(Slugs::Python);
+    }
+    let function = &options["slugify"]["..."];
+    let arguments = &function["value"]["kwds"];
+    if arguments.as_object().is_some_and(|arguments| arguments.keys().any(|name| name != "case")) {
+        return None;
+    }
+    match (function["tag"].as_str()?.rsplit(':').next()?, arguments["case"].as_str()) {
+        ("markdown.extensions.toc.slugify", _) => Some(Slugs::Python),
+        ("markdown.extensions.toc.slugify_unicode", _) => Some(Slugs::PythonUnicode),
+        ("pymdownx.slugs.uslugify", _) | ("pymdownx.slugs.slugify", Some("lower")) => {
+            Some(Slugs::Pymdownx { lower_case: true })
+        }
+        ("pymdownx.slugs.uslugify_cased", _) | ("pymdownx.slugs.slugify", None | Some("none")) => {
+            Some(Slugs::Pymdownx { lower_case: false })
+        }
+        _ => None,
     }
 }
 
@@ -178,16 +212,8 @@ fn doubts(tree: &SourceTree<'_>, source: &str) -> Doubts {
             doubts.add_unknown_plugin();
         }
     }
-    for (name, options) in plugins(&config["markdown_extensions"]) {
-        if name.ends_with("toc")
-            && !(options["slugify"].is_null() && options["separator"].is_null())
-        {
-            doubts.anchors = Some(OWN_ANCHORS);
-        }
-        // The anchors of tabs are then made from their titles.
-        if name.ends_with("tabbed") && !options["slugify"].is_null() {
-            doubts.anchors = Some(OWN_ANCHORS);
-        }
+    if slugs(config).is_none() {
+        doubts.anchors = Some(OWN_ANCHORS);
     }
     doubts
 }

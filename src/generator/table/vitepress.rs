@@ -1,7 +1,7 @@
 //! VitePress: every Markdown file is a page, images are imported, and only `public` is copied.
 
 use crate::Error;
-use crate::extract::markdown::{Dialect, Form};
+use crate::extract::markdown::{Dialect, Form, Maths};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::doubts::{Doubts, OWN_ANCHORS};
 use crate::generator::excuses::Excuses;
@@ -44,6 +44,7 @@ const OUTSIDE: &str = "it is outside VitePress' source folder";
 
 struct VitePress {
     pages: Vec<FileId>,
+    dialect: Dialect,
     sources: Server,
     /// The sources and the public files from the root.
     rooted: Server,
@@ -120,12 +121,15 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let reasons: foldhash::HashMap<_, _> = routes.iter().map(|it| (it.file, it.left_out)).collect();
     let sources = tree.sources(move |_, file| *reasons.get(&file).unwrap_or(&Some(OUTSIDE)))?;
     let rooted = tree.serve(&rooted, Serving::Files)?;
-    Ok(Box::new(VitePress { pages, sources, rooted, unprefixed, built, doubts, excuses }))
+    // `markdown.config` may add a plugin for maths.
+    let maths = Maths::dollars_if(is_set("markdown.math") || is_set("markdown.config"));
+    let dialect = Dialect { maths, ..Dialect::VITEPRESS };
+    Ok(Box::new(VitePress { pages, dialect, sources, rooted, unprefixed, built, doubts, excuses }))
 }
 
 impl Renderer for VitePress {
     fn pages(&self) -> Vec<(FileId, Dialect)> {
-        self.pages.iter().map(|&file| (file, Dialect::VITEPRESS)).collect()
+        self.pages.iter().map(|&file| (file, self.dialect)).collect()
     }
 
     fn routes(&self) -> &[Route] {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use self::sections::{Kind, Section};
 use crate::Error;
 use crate::extract::Role;
-use crate::extract::markdown::{Dialect, Form};
+use crate::extract::markdown::{Dialect, Form, Layout, Maths};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::doubts::{Doubts, PLUGIN_PAGES};
 use crate::generator::excuses::Excuses;
@@ -113,13 +113,17 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
 
     let (mut routes, mut rooted, mut shown) = (Vec::new(), Vec::new(), Vec::new());
     let (mut pages, mut section_folders) = (Vec::new(), HashMap::default());
+    let package = tree.file(&format!("{}package.json", tree.folder));
+    let maths =
+        Maths::dollars_if(package.is_some_and(|file| tree.text(file).contains("remark-math")));
+    let dialect = Dialect { maths, ..Dialect::DOCUSAURUS };
     let slash = config.flag("trailingSlash");
     for section in &sections {
         excuses.add_root(&section.folder, &format!("{}/", section.base));
         for Content { path, file, route, is_mdx } in content(tree, section) {
             let left_out = route.is_none().then_some(NO_PAGE);
             if tree.is_markdown(file) {
-                pages.push((file, Dialect { mdx: is_mdx, ..Dialect::DOCUSAURUS }));
+                pages.push((file, Dialect { mdx: is_mdx, ..dialect }));
                 section_folders.insert(file, section.folder.clone());
                 rooted.push(Route { address: path, file, left_out });
             }
@@ -155,7 +159,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
 
     let translations = all.iter().filter(|it| it.0.starts_with("/i18n/") && tree.is_markdown(it.1));
     let translations: HashSet<_> = translations.map(|it| it.1).collect();
-    pages.extend(translations.iter().map(|&file| (file, Dialect::DOCUSAURUS)));
+    pages.extend(translations.iter().map(|&file| (file, dialect)));
     let from_project = all.iter().filter(|it| section_folders.contains_key(&it.1));
     rooted.splice(..0, from_project.map(|(path, file)| Route::at(path, *file)));
     rooted.extend(all.iter().map(|(path, file)| Route::at(format!("/@site{path}"), *file)));
@@ -212,6 +216,11 @@ impl Renderer for Docusaurus {
                 true => Start::on(&self.rooted, "/"),
                 false => self.start_of_file(link),
             },
+            // Only an inline link brings its file into the bundle. A reference is left as it is.
+            _ if link.layout == Layout::Reference && link.role == Role::Asset => {
+                self.built.start(link)
+            }
+            _ if link.layout == Layout::Reference => self.built.start(link).with_prefix(),
             _ if is_markdown && link.names_asset() && !link.is_absolute() && is_beside() => {
                 link.beside_source()
             }

@@ -5,7 +5,9 @@ use foldhash::HashSet;
 use super::build::JekyllBuild;
 use super::gems::Gems;
 use crate::Error;
-use crate::extract::markdown::{Dialect, Form, HeadingAttributes, Slugs};
+use crate::extract::markdown::{
+    Dialect, Form, HeadingAttributes, HtmlBlocks, Layout, Maths, Slugs,
+};
 use crate::extract::{Parser, extract};
 use crate::generator::doubts::{Doubts, OWN_ANCHORS, PLUGIN_PAGES};
 use crate::generator::excuses::Excuses;
@@ -177,8 +179,13 @@ fn dialect(tree: &SourceTree<'_>, doubts: &mut Doubts) -> Dialect {
             slugs: Slugs::Github,
             heading_attributes: HeadingAttributes::None,
             classic: false,
+            html_blocks: HtmlBlocks::CommonMark,
+            maths: Maths::None,
             ..Dialect::JEKYLL
         },
+        _ if config.flag("kramdown.parse_block_html") == Some(true) => {
+            Dialect { html_blocks: HtmlBlocks::AllMarkdown, ..Dialect::JEKYLL }
+        }
         _ => Dialect::JEKYLL,
     }
 }
@@ -198,7 +205,9 @@ impl Renderer for Jekyll {
         let page = built.host.source_at(&built.site, &source);
         let address = page.map(|page| built.host.address_of(&built.site, page));
         let in_collection = source.windows(2).any(|pair| pair == b"/_");
+        // The pattern of jekyll-relative-links stops at a line break.
         let is_rewritten = link.form == Form::Markdown
+            && link.layout != Layout::Wrapped
             && if in_collection { self.rewrites_in_collections } else { self.rewrites_in_pages }
             && (link.names_markdown() || link.names_asset() || link.href.path.ends_with(".html"))
             && (link.names_markdown() && !link.is_absolute()
