@@ -27,7 +27,7 @@ pub(crate) fn empty_report(deployment: &Deployment) -> Report {
         notices: deployment.notices.clone(),
         counts: Default::default(),
         readers: Default::default(),
-        mendable: 0,
+        fixable: 0,
         findings: Vec::new(),
         failures: site.unreadable.iter().map(unlisted).collect(),
     }

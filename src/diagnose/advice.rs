@@ -13,33 +13,33 @@ use crate::resolve::{Href, Imported, Route, Target, encode_path, push_encoded};
 pub(super) fn add(
     faults: &mut Vec<Fault>,
     levels: &Levels,
-    ask: &LinkRequest<'_>,
+    request: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
 ) {
     if levels.is_on(Rule::Backslash) && matches!(lookup.target, Target::Own(_) | Target::Web(_)) {
         faults.extend(
-            with_slashes(ask.href)
+            with_slashes(request.href)
                 .map(|href| Fault::new(Problem::Backslash, Some(href), Safety::Safe)),
         );
     }
-    if levels.is_on(Rule::InsecureLink) && is_http(ask.href) && is_public(ask.href) {
-        faults.push(Fault::guessed(Problem::Insecure, Some(over_https(ask.href))));
+    if levels.is_on(Rule::InsecureLink) && is_http(request.href) && is_public(request.href) {
+        faults.push(Fault::guessed(Problem::Insecure, Some(over_https(request.href))));
     }
     if let Target::Web(url) = &lookup.target {
-        faults.extend(super::outside::beside_prefix(ask, lookup, url));
+        faults.extend(super::outside::beside_prefix(request, lookup, url));
     }
     let Target::Own(path) = &lookup.target else { return };
-    if levels.is_on(Rule::RelativeIn404) && ask.from.served_at_any_depth {
-        faults.extend(relative_in_error_page(ask.href, path));
+    if levels.is_on(Rule::RelativeIn404) && request.from.served_at_any_depth {
+        faults.extend(relative_in_error_page(request.href, path));
     }
-    if levels.is_on(Rule::AbsoluteSelfLink) && ask.role == Role::Click {
-        faults.extend(absolute_self_link(ask.href));
+    if levels.is_on(Rule::AbsoluteSelfLink) && request.role == Role::Click {
+        faults.extend(absolute_self_link(request.href));
     }
     if levels.is_on(Rule::UnencodedCharacter) {
-        faults.extend(unencoded(ask.href));
+        faults.extend(unencoded(request.href));
     }
     if levels.is_on(Rule::RedirectedLink) {
-        faults.extend(redirected(ask, lookup, path));
+        faults.extend(redirected(request, lookup, path));
     }
 }
 
@@ -69,17 +69,17 @@ fn is_public(href: &str) -> bool {
 }
 
 /// Browsers upgrade images and media to https, and refuse the rest.
-pub(super) fn mixed_content(ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+pub(super) fn mixed_content(request: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
     let (href, is_as_written) = match &lookup.import {
         Imported::Exact(url) | Imported::Prefixed { url, .. } => (url.as_str(), false),
-        _ => (ask.href, true),
+        _ => (request.href, true),
     };
     use Role::{Font, Frame, Import, PageScript, PageWorker, Script, Style, Worker};
     let is_refused = matches!(
-        ask.role,
+        request.role,
         Script | Import | PageScript | Worker | PageWorker | Style | Font | Frame
     ) && is_http(href)
-        && ask.from.server.base_url.origin().is_some_and(|origin| origin.starts_with("https:"))
+        && request.from.server.base_url.origin().is_some_and(|origin| origin.starts_with("https:"))
         && url::Url::parse(href).is_ok_and(|url| !crate::resolve::is_loopback(&url));
     is_refused.then(|| {
         Fault::guessed(
@@ -123,7 +123,7 @@ fn unencoded(href: &str) -> Option<Fault> {
         .then(|| Fault::guessed(Problem::Unencoded, Some([origin, &encoded, query].concat())))
 }
 
-fn redirected(ask: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<Fault> {
+fn redirected(request: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<Fault> {
     let response = lookup.response.as_ref().filter(|response| response.answer.works())?;
     let (to, suggestion) = match &response.answer {
         Answer::Elsewhere(url) => (url.clone(), Some(url.clone())),
@@ -132,7 +132,7 @@ fn redirected(ask: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Op
             let adds_slash =
                 (url_path.len() < lookup.server.base_url.prefix().len()).then_some(&b"/"[..]);
             let to = response.redirected_to.as_deref().or(adds_slash)?;
-            (lookup.server.show(to), respell(ask, lookup, to, Route::Shortest))
+            (lookup.server.show(to), respell(request, lookup, to, Route::Shortest))
         }
     };
     Some(Fault::guessed(

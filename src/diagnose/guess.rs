@@ -105,12 +105,12 @@ pub(super) fn other_form(server: &Server, path: &[u8]) -> Option<Guess> {
 }
 
 /// For a site that was built for `/blog/` and is checked at `/`.
-pub(super) fn sub_path(server: &Server, ask: &LinkRequest<'_>, path: &[u8]) -> Option<Clue> {
+pub(super) fn sub_path(server: &Server, request: &LinkRequest<'_>, path: &[u8]) -> Option<Clue> {
     if server.base_url.has_origin() || server.base_url.prefix() != b"/" {
         return None;
     }
     let (prefix, rest) = path.split_at(memchr::memchr_iter(b'/', path).nth(1)?);
-    let fits = !Href::split(ask.href).is_path_relative()
+    let fits = !Href::split(request.href).is_path_relative()
         && !matches!(rest, b"/" | b"/index.html")
         && server.site.find(prefix).is_none()
         && server.has_file(rest);
@@ -201,46 +201,48 @@ fn without_typo(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// Whether `href` would lead to a file from where the link stands.
-pub(super) fn would_work(ask: &LinkRequest<'_>, href: &str) -> bool {
-    matches!(ask.from.server.follow(&ask.from.base, href), Some(Answer::File(_)))
+pub(super) fn would_work(request: &LinkRequest<'_>, href: &str) -> bool {
+    matches!(request.from.server.follow(&request.from.base, href), Some(Answer::File(_)))
 }
 
 /// The whole link, for a name such as `c#.html` that a browser cuts short.
-pub(super) fn with_encoded_hash(ask: &LinkRequest<'_>, fragment: &str) -> Option<String> {
-    Some([ask.href, "%23", fragment.strip_prefix('#')?].concat())
-        .filter(|href| would_work(ask, href))
+pub(super) fn with_encoded_hash(request: &LinkRequest<'_>, fragment: &str) -> Option<String> {
+    Some([request.href, "%23", fragment.strip_prefix('#')?].concat())
+        .filter(|href| would_work(request, href))
 }
 
 /// A clue and a whole replacement, from how the link is written.
-pub(super) fn from_link(ask: &LinkRequest<'_>) -> Option<(Clue, String)> {
-    if ask.href.contains('?') {
-        let encoded = ask.href.replacen('?', "%3F", 1);
-        if would_work(ask, &encoded) {
+pub(super) fn from_link(request: &LinkRequest<'_>) -> Option<(Clue, String)> {
+    if request.href.contains('?') {
+        let encoded = request.href.replacen('?', "%3F", 1);
+        if would_work(request, &encoded) {
             return Some((Clue::RawQuestionMark, encoded));
         }
     }
-    let href = Href::split(ask.href);
-    if !href.is_path_relative() || ask.role == Role::Import && crate::resolve::is_bare(ask.href) {
+    let href = Href::split(request.href);
+    if !href.is_path_relative()
+        || request.role == Role::Import && crate::resolve::is_bare(request.href)
+    {
         return None;
     }
     let first = href.path.split('/').next()?;
-    if ask.role == Role::Click && first == href.path && is_mail_address(first) {
-        return Some((Clue::LacksMailto, format!("mailto:{}", ask.href)));
+    if request.role == Role::Click && first == href.path && is_mail_address(first) {
+        return Some((Clue::LacksMailto, format!("mailto:{}", request.href)));
     }
     if matches!(first, "http" | "https") && href.path[first.len()..].starts_with("//") {
-        return Some((Clue::LacksColon, ask.href.replacen("//", "://", 1)));
+        return Some((Clue::LacksColon, request.href.replacen("//", "://", 1)));
     }
     if is_domain(first) {
-        return Some((Clue::LacksScheme, format!("https://{}", ask.href)));
+        return Some((Clue::LacksScheme, format!("https://{}", request.href)));
     }
     // Nearly every folder has an index page, so finding one proves nothing.
     let mut names = href.path.split('/').filter(|name| !matches!(*name, "" | "." | ".."));
     names.find(|name| !name.starts_with("index."))?;
-    let plain = ask.href.strip_prefix("./").unwrap_or(ask.href);
+    let plain = request.href.strip_prefix("./").unwrap_or(request.href);
     let more = (Clue::ClimbsTooLittle, format!("../{plain}"));
-    let dot = if ask.role == Role::Import && !plain.starts_with("../../") { "./" } else { "" };
+    let dot = if request.role == Role::Import && !plain.starts_with("../../") { "./" } else { "" };
     let fewer = plain.strip_prefix("../").map(|rest| (Clue::ClimbsTooFar, [dot, rest].concat()));
-    only([more].into_iter().chain(fewer).filter(|(_, href)| would_work(ask, href)))
+    only([more].into_iter().chain(fewer).filter(|(_, href)| would_work(request, href)))
 }
 
 fn is_domain_label(label: &str) -> bool {

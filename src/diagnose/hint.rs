@@ -12,10 +12,11 @@ use crate::resolve::Route;
 
 pub(super) fn suspect(
     deployment: &Deployment,
-    ask: &LinkRequest<'_>,
+    request: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
 ) -> Option<Fault> {
-    let (server, site_path) = (lookup.server, lookup.site_path()?);
+    let server = lookup.server;
+    let site_path = lookup.site_path()?;
     let answer = &lookup.response.as_ref()?.answer;
     if answer.works() && !matches!(answer, Answer::Shell(_)) {
         return None;
@@ -32,12 +33,12 @@ pub(super) fn suspect(
             served_variants(server, site_path).into_iter().find(|variant| server.has_file(variant))
         {
             (Suspicion::OtherSpelling(server.show(&variant)), Some(variant), Route::AsWritten)
-        } else if ask.role == Role::Lazy {
+        } else if request.role == Role::Lazy {
             (Suspicion::LazyLoaded, None, Route::AsWritten)
         } else {
             return None;
         };
-    let suggestion = instead.and_then(|path| respell(ask, lookup, &path, route));
+    let suggestion = instead.and_then(|path| respell(request, lookup, &path, route));
     Some(Fault::guessed(
         Problem::SuspectPath { path: server.show(site_path), suspicion },
         suggestion,

@@ -26,19 +26,23 @@ fn is_recipient(text: &str) -> bool {
     };
     let is_user =
         !user.is_empty() && !user.contains(|c: char| c.is_whitespace() || "<>:[]\\".contains(c));
-    let is_label = |label: &str| {
-        !label.is_empty()
-            && label.chars().all(|c| !c.is_ascii() || c.is_alphanumeric() || "-_".contains(c))
-    };
     let is_literal = domain.starts_with('[') && domain.ends_with(']');
     is_user && (is_literal || domain.strip_suffix('.').unwrap_or(domain).split('.').all(is_label))
 }
 
+fn is_label(label: &str) -> bool {
+    !label.is_empty()
+        && label.chars().all(|c| !c.is_ascii() || c.is_alphanumeric() || "-_".contains(c))
+}
+
 #[cfg(test)]
 mod tests {
+    fn bad(recipients: &str) -> Option<String> {
+        super::bad_recipient(&format!("mailto:{recipients}").parse().unwrap())
+    }
+
     #[test]
     fn what_people_type_is_told_from_what_no_program_accepts() {
-        let bad = |rest: &str| super::bad_recipient(&format!("mailto:{rest}").parse().unwrap());
         for good in [
             "",
             "?body=x",

@@ -13,42 +13,45 @@ fn malformed(how: Malformation, suggestion: Option<String>) -> Option<Fault> {
     Some(Fault::guessed(Problem::Malformed(how), suggestion))
 }
 
-pub(super) fn find(ask: &LinkRequest<'_>, target: &Target) -> Option<Fault> {
+pub(super) fn find(request: &LinkRequest<'_>, target: &Target) -> Option<Fault> {
     match target {
-        Target::Invalid(_) if ask.href.to_ascii_lowercase().starts_with("file:") => {
+        Target::Invalid(_) if request.href.to_ascii_lowercase().starts_with("file:") => {
             Some(Problem::LocalPath.into())
         }
-        Target::Invalid(_) if is_unfilled_template(ask.href) => {
+        Target::Invalid(_) if is_unfilled_template(request.href) => {
             malformed(Malformation::UnfilledTemplate, None)
         }
         Target::Invalid(error) => malformed(Malformation::Unparsable(*error), None),
-        Target::OtherScheme(url) => other_scheme(ask, url),
-        Target::Own(_) if ask.href.contains('%') => {
-            let mended = with_percents_encoded(ask.href)?;
-            if is_unfilled_template(ask.href) {
+        Target::OtherScheme(url) => other_scheme(request, url),
+        Target::Own(_) if request.href.contains('%') => {
+            let fixed = with_percents_encoded(request.href)?;
+            if is_unfilled_template(request.href) {
                 return malformed(Malformation::UnfilledTemplate, None);
             }
-            malformed(Malformation::StrayPercent, Some(mended).filter(|href| would_work(ask, href)))
+            malformed(
+                Malformation::StrayPercent,
+                Some(fixed).filter(|href| would_work(request, href)),
+            )
         }
         // A Windows share, as in `\\server\file`.
-        Target::Web(_) if ask.href.starts_with("\\\\") => Some(Problem::LocalPath.into()),
+        Target::Web(_) if request.href.starts_with("\\\\") => Some(Problem::LocalPath.into()),
         Target::Web(url) if matches!(url.domain(), Some("http" | "https")) => {
             malformed(Malformation::TwoSchemes, None)
         }
-        Target::Web(url) => glued_domain(ask, url),
+        Target::Web(url) => glued_domain(request, url),
         Target::Own(_) => None,
     }
 }
 
-fn other_scheme(ask: &LinkRequest<'_>, url: &Url) -> Option<Fault> {
+fn other_scheme(request: &LinkRequest<'_>, url: &Url) -> Option<Fault> {
     match url.scheme() {
         "file" => return Some(Problem::LocalPath.into()),
         "mailto" => return malformed(Malformation::Recipient(bad_recipient(url)?), None),
         "data" | "javascript" => return None,
         _ => {}
     }
-    let relative = format!("./{}", ask.href);
-    if let Some(scheme) = scheme(ask.href).filter(|_| would_work(ask, &relative)) {
+    let relative = format!("./{}", request.href);
+    if let Some(scheme) = scheme(request.href).filter(|_| would_work(request, &relative)) {
         return malformed(Malformation::FileNameAsScheme(scheme.to_owned()), Some(relative));
     }
     // `crate::Config` from rustdoc, and `xref:` and its kin from AsciiDoc, DocFX and Sphinx.
@@ -61,34 +64,37 @@ fn other_scheme(ask: &LinkRequest<'_>, url: &Url) -> Option<Fault> {
         return malformed(Malformation::UnresolvedReference, None);
     }
     let is_drive = url.scheme().len() == 1;
-    if is_drive { Some(Problem::LocalPath.into()) } else { mistyped_scheme(ask.href, url.scheme()) }
+    if is_drive {
+        Some(Problem::LocalPath.into())
+    } else {
+        mistyped_scheme(request.href, url.scheme())
+    }
 }
 
 /// `https://example.orgabout.html`, from a template that joins the site's address and a path.
 /// Other sites' domains can begin with ours, so it counts only if the site has that path.
-fn glued_domain(ask: &LinkRequest<'_>, url: &Url) -> Option<Fault> {
-    let own = ask.from.server.base_url.host()?;
+fn glued_domain(request: &LinkRequest<'_>, url: &Url) -> Option<Fault> {
+    let own = request.from.server.base_url.host()?;
     url.host_str()?
         .strip_prefix(own)
         .filter(|rest| rest.starts_with(|c: char| c != '.' && c != '-'))?;
-    let end = ask.href.to_ascii_lowercase().find(own)? + own.len();
-    let mended = format!("{}/{}", &ask.href[..end], &ask.href[end..]);
-    would_work(ask, &mended)
-        .then(|| malformed(Malformation::GluedDomain(own.to_owned()), Some(mended)))?
+    let end = request.href.to_ascii_lowercase().find(own)? + own.len();
+    let fixed = format!("{}/{}", &request.href[..end], &request.href[end..]);
+    would_work(request, &fixed)
+        .then(|| malformed(Malformation::GluedDomain(own.to_owned()), Some(fixed)))?
 }
 
 /// Whether the link holds a template's own syntax, which a build should have replaced.
 pub(super) fn is_unfilled_template(href: &str) -> bool {
     let href = href.replace("%7B", "{").replace("%7b", "{");
-    let is_variable = |name: &str| {
-        name.len() > 3 && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
-    };
-    let mut between_percents = href.split('%').skip(1).peekable();
+    // As in `%PUBLIC_URL%/logo.png`.
+    let up_to_last_percent = href.rsplit_once('%').map_or("", |(before, _)| before);
     ["{{", "{%", "${", "<%", "<?"].iter().any(|opener| href.contains(opener))
-        || std::iter::from_fn(|| {
-            between_percents.next().filter(|_| between_percents.peek().is_some())
-        })
-        .any(is_variable)
+        || up_to_last_percent.split('%').skip(1).any(is_variable_name)
+}
+
+fn is_variable_name(name: &str) -> bool {
+    name.len() > 3 && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
 }
 
 /// `None` if each `%` in the path begins an escape.

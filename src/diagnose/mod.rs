@@ -57,7 +57,7 @@ impl Fault {
         Self::new(problem, href, Safety::Guess)
     }
 
-    /// Puts it in words, for the link `href` to `target`.
+    /// Puts the problem in words, for the link `href` to `target`.
     pub(crate) fn describe(self, href: Option<String>, target: Option<String>) -> Arc<Diagnosis> {
         let Self { problem, suggestion } = self;
         Arc::new(Diagnosis { message: words::message(&problem), problem, suggestion, href, target })
@@ -98,45 +98,54 @@ impl<'a> Diagnoser<'a> {
     /// not, and then the advice whose rules are on.
     pub(crate) fn diagnose(
         &self,
-        ask: &LinkRequest<'_>,
+        request: &LinkRequest<'_>,
         lookup: &Lookup<'_>,
     ) -> Vec<Arc<Diagnosis>> {
         let mut faults = Vec::new();
         match lookup.import {
             // A missing file is reported once, in the map. Only the import shows that it is a script.
-            Imported::Exact(_) => {
-                faults.extend(self.mixed_content(ask, lookup).filter(|_| !ask.is_hint))
-            }
-            _ if ask.is_hint => faults.extend(hint::suspect(self.deployment, ask, lookup)),
+            Imported::Exact(_) if request.is_hint => {}
+            Imported::Exact(_) => faults.extend(self.mixed_content(request, lookup)),
+            _ if request.is_hint => faults.extend(hint::suspect(self.deployment, request, lookup)),
             Imported::Unmapped => {
                 return vec![
-                    Fault::from(Problem::UnresolvedImport { name: ask.href.to_owned() })
-                        .describe(Some(ask.href.to_owned()), None),
+                    Fault::from(Problem::UnresolvedImport { name: request.href.to_owned() })
+                        .describe(Some(request.href.to_owned()), None),
                 ];
             }
             _ => {
-                faults.extend(self.cause(ask, lookup).or_else(|| self.placeholder(ask, lookup)));
-                advice::add(&mut faults, self.levels, ask, lookup);
+                faults.extend(
+                    self.cause(request, lookup).or_else(|| self.placeholder(request, lookup)),
+                );
+                advice::add(&mut faults, self.levels, request, lookup);
             }
         }
-        let describe =
-            |fault: Fault| fault.describe(Some(ask.href.to_owned()), lookup.label(ask.from.server));
-        faults.into_iter().map(describe).collect()
+        faults
+            .into_iter()
+            .map(|fault| {
+                fault.describe(Some(request.href.to_owned()), lookup.label(request.from.server))
+            })
+            .collect()
     }
 
-    /// Whether the path of a link to this other site can only be wrong by a backslash. On the own
-    /// domain, or one that begins like it, the path is compared with the site's files.
+    /// True if all links to this URL's origin get the same diagnosis, unless they have a backslash.
+    /// False for the site's own domain and for one that begins like it, as in `example.orgabout.html`,
+    /// since such a link's path is compared with the site's files.
     pub(crate) fn judges_by_origin(&self, url: &url::Url) -> bool {
         let own = self.deployment.own.base_url.host();
         own.zip(url.host_str()).is_none_or(|(own, host)| !host.starts_with(own))
     }
 
-    fn mixed_content(&self, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
-        advice::mixed_content(ask, lookup).filter(|_| self.levels.is_on(Rule::MixedContent))
+    fn mixed_content(&self, request: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+        if self.levels.is_on(Rule::MixedContent) {
+            advice::mixed_content(request, lookup)
+        } else {
+            None
+        }
     }
 
     /// For a link to a file that is empty, or only stands for the real one.
-    fn placeholder(&self, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+    fn placeholder(&self, request: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
         let Answer::File(file) = lookup.response.as_ref()?.answer else { return None };
         let file = lookup.server.in_graph(file);
         let is_wanted = self.levels.is_on(Rule::EmptyFile)
@@ -144,7 +153,7 @@ impl<'a> Diagnoser<'a> {
         // A repository's viewer shows the real file.
         if !is_wanted
             || self.deployment.is_page(file)
-            || self.deployment.is_markdown_only && !ask.role.is_asset()
+            || self.deployment.is_markdown_only && !request.role.is_asset()
         {
             return None;
         }
@@ -155,27 +164,29 @@ impl<'a> Diagnoser<'a> {
     }
 
     /// The order here decides which cause wins.
-    fn cause(&self, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
+    fn cause(&self, request: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
         if let Some(fault) =
-            malformed::find(ask, &lookup.target).or_else(|| self.mixed_content(ask, lookup))
+            malformed::find(request, &lookup.target).or_else(|| self.mixed_content(request, lookup))
         {
             return Some(fault);
         }
         match (&lookup.target, lookup.site_path().zip(lookup.response.as_ref())) {
             (_, Some((path, response))) => {
                 let works = match response.answer {
-                    Answer::Shell(_) => !ask.role.is_asset(),
+                    Answer::Shell(_) => !request.role.is_asset(),
                     ref answer => answer.works() || *answer == Answer::TooManyRedirects,
                 };
                 (!works).then(|| {
-                    miss::of_link(self.deployment, &self.misses, ask, lookup, (path, response))
+                    miss::of_link(self.deployment, &self.misses, request, lookup, (path, response))
                 })
             }
-            (Target::Own(path), None) => Some(outside::explain(self.deployment, ask, lookup, path)),
+            (Target::Own(path), None) => {
+                Some(outside::explain(self.deployment, request, lookup, path))
+            }
             (Target::Web(url), None) if is_loopback(url) && !self.probes_loopback => Some(
                 Problem::Loopback {
                     origin: url.origin().ascii_serialization(),
-                    is_asset: ask.role.is_asset(),
+                    is_asset: request.role.is_asset(),
                 }
                 .into(),
             ),

@@ -10,64 +10,69 @@ use crate::project::{Deployment, Server};
 use crate::resolve::{Route, decode_path};
 use crate::site::{fold, segments};
 
+/// For a link on the own origin whose `url_path` is not under the site's prefix.
 pub(super) fn explain(
     deployment: &Deployment,
-    ask: &LinkRequest<'_>,
+    request: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
     url_path: &[u8],
 ) -> Fault {
-    let (server, own_prefix) = (lookup.server, lookup.server.base_url.prefix());
-    let (path, prefix) = (readable(url_path).into_owned(), readable(own_prefix).into_owned());
-    let mended = |problem: Problem, paths: &[Vec<u8>], route| {
-        // A clickable link may be meant for the site that this one is a part of.
-        let may_be_meant = matches!(problem, Problem::LacksPrefix { .. }) && !ask.role.is_asset();
-        let is_safe = paths.len() == 1 && deployment.base_url_given && !may_be_meant;
-        Fault::new(
-            problem,
-            respell(ask, lookup, &paths[0], route),
-            if is_safe { Safety::Safe } else { Safety::Guess },
-        )
-    };
+    let server = lookup.server;
+    let own_prefix = server.base_url.prefix();
+    let path = readable(url_path).into_owned();
+    let prefix = readable(own_prefix).into_owned();
 
-    let mut slashes = memchr::memchr_iter(b'/', url_path);
-    let (start, rest) =
-        url_path.split_at(slashes.nth(segments(own_prefix).count()).unwrap_or(url_path.len()));
+    // The path's first folders, as many as the prefix has.
+    let end = memchr::memchr_iter(b'/', url_path).nth(segments(own_prefix).count());
+    let (start, rest) = url_path.split_at(end.unwrap_or(url_path.len()));
     let start = [start, b"/"].concat();
     if fold(&start) == fold(own_prefix) {
         let paths = working_spellings(server, if rest.is_empty() { b"/" } else { rest });
-        if !paths.is_empty() {
+        if let Some(first) = paths.first() {
             let difference = difference(&start, own_prefix);
-            return mended(
+            return Fault::new(
                 Problem::MisspelledPrefix { path, prefix, difference },
-                &paths,
-                Route::AsWritten,
+                respell(request, lookup, first, Route::AsWritten),
+                prefix_fix_safety(deployment, &paths),
             );
         }
     }
     let paths = if url_path == b"/" { Vec::new() } else { working_spellings(server, url_path) };
-    if paths.is_empty() {
-        return Problem::Outside { path, prefix, is_asset: ask.role.is_asset() }.into();
-    }
-    mended(Problem::LacksPrefix { path, prefix }, &paths, Route::Shortest)
+    let Some(first) = paths.first() else {
+        return Problem::Outside { path, prefix, is_asset: request.role.is_asset() }.into();
+    };
+    // A clickable link may be meant for the site that this one is a part of.
+    let safety =
+        if request.role.is_asset() { prefix_fix_safety(deployment, &paths) } else { Safety::Guess };
+    let suggestion = respell(request, lookup, first, Route::Shortest);
+    Fault::new(Problem::LacksPrefix { path, prefix }, suggestion, safety)
+}
+
+/// A prefix that was only inferred may be wrong itself.
+fn prefix_fix_safety(deployment: &Deployment, candidates: &[Vec<u8>]) -> Safety {
+    if candidates.len() == 1 && deployment.base_url_given { Safety::Safe } else { Safety::Guess }
 }
 
 /// An absolute link on the own domain and outside the sub-path, which this site has under it.
 pub(super) fn beside_prefix(
-    ask: &LinkRequest<'_>,
+    request: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
     url: &url::Url,
 ) -> Option<Fault> {
-    let server = Some(lookup.server).filter(|server| server.base_url.owns(url))?;
+    let server = lookup.server;
+    if !server.base_url.owns(url) {
+        return None;
+    }
     let url_path = decode_path(url.path());
     // Every site has a home page, so finding one proves nothing.
     if matches!(&*url_path, b"/" | b"/index.html" | b"/index.htm") || !server.has_file(&url_path) {
         return None;
     }
-    let (path, prefix) =
-        (readable(&url_path).into_owned(), readable(server.base_url.prefix()).into_owned());
+    let path = readable(&url_path).into_owned();
+    let prefix = readable(server.base_url.prefix()).into_owned();
     Some(Fault::guessed(
         Problem::BesidePrefix { path, prefix },
-        respell(ask, lookup, &url_path, Route::Shortest),
+        respell(request, lookup, &url_path, Route::Shortest),
     ))
 }
 

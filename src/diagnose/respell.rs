@@ -2,33 +2,29 @@
 
 use crate::extract::Role;
 use crate::links::{LinkRequest, Lookup};
-use crate::resolve::{self, Imported, Route, Target, encode_path, is_bare};
+use crate::resolve::{Href, Imported, Route, Target, decode_path, encode_path, is_bare};
 
 /// `None` if the link cannot say that path, as when an import map decides a part of it.
 pub(crate) fn respell(
-    ask: &LinkRequest<'_>,
+    request: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
     site_path: &[u8],
     route: Route,
 ) -> Option<String> {
-    let (base, base_url) = (&ask.from.base, &lookup.server.base_url);
-    let url_path = base_url.url_path(site_path);
-    if let (Imported::Prefixed { length, .. }, Target::Own(old)) = (&lookup.import, &lookup.target)
+    let url_path = lookup.server.base_url.url_path(site_path);
+    if let Imported::Prefixed { length, .. } = &lookup.import
+        && let Target::Own(old) = &lookup.target
     {
-        let (prefix, rest) = ask.href.split_at_checked(*length)?;
-        let mapped = old.strip_suffix(&*resolve::decode_path(resolve::Href::split(rest).path))?;
-        return Some(
-            [
-                prefix,
-                &encode_path(url_path.strip_prefix(mapped)?),
-                resolve::Href::split(rest).query,
-            ]
-            .concat(),
-        );
+        // An import map turns the link's prefix into a folder. Only the rest of the link can change.
+        let (prefix, rest) = request.href.split_at_checked(*length)?;
+        let rest = Href::split(rest);
+        let mapped_folder = old.strip_suffix(&*decode_path(rest.path))?;
+        let new_rest = encode_path(url_path.strip_prefix(mapped_folder)?);
+        return Some([prefix, &new_rest, rest.query].concat());
     }
     if matches!(lookup.import, Imported::Exact(_)) {
         return None;
     }
-    let href = base.respell(ask.href, &url_path, route);
-    Some(if ask.role == Role::Import && is_bare(&href) { format!("./{href}") } else { href })
+    let href = request.from.base.respell(request.href, &url_path, route);
+    Some(if request.role == Role::Import && is_bare(&href) { format!("./{href}") } else { href })
 }

@@ -5,14 +5,16 @@ use crate::project::Server;
 use crate::site::{Entry, FolderId, Site, differ_only_in_normal_form, fold, segments, split_name};
 
 /// More spellings than this are as ambiguous as two.
-const MOST: usize = 8;
+const MOST_VARIANTS: usize = 8;
 
 pub(super) fn served_variants(server: &Server, path: &[u8]) -> Vec<Vec<u8>> {
     let response = server.request(path, "");
-    let mut variants = on_disk(&server.site, path);
-    variants.extend(server.host.rule_paths_like(path).iter().map(|model| like(path, model)));
+    let mut variants = among_files(&server.site, path);
+    variants
+        .extend(server.host.rule_paths_like(path).iter().map(|model| spelled_like(path, model)));
     if let Some(end) = response.rewritten_to.or(response.redirected_to) {
-        variants.extend(on_disk(&server.site, &end).iter().map(|model| like(path, model)));
+        variants
+            .extend(among_files(&server.site, &end).iter().map(|model| spelled_like(path, model)));
     }
     variants.sort_unstable();
     variants.dedup();
@@ -26,7 +28,7 @@ pub(super) fn difference(a: &[u8], b: &[u8]) -> Difference {
 }
 
 /// `path`, with each segment spelled as `model` spells it.
-fn like(path: &[u8], model: &[u8]) -> Vec<u8> {
+fn spelled_like(path: &[u8], model: &[u8]) -> Vec<u8> {
     let respelled = path.split(|&byte| byte == b'/').map(|segment| {
         let folded = fold(segment);
         segments(model).rev().find(|other| fold(other) == folded).unwrap_or(segment)
@@ -34,7 +36,8 @@ fn like(path: &[u8], model: &[u8]) -> Vec<u8> {
     respelled.collect::<Vec<_>>().join(&b'/')
 }
 
-fn on_disk(site: &Site, path: &[u8]) -> Vec<Vec<u8>> {
+/// Each spelling of `path` that names a file or folder, or a page without its extension.
+fn among_files(site: &Site, path: &[u8]) -> Vec<Vec<u8>> {
     let bare = path.strip_suffix(b"/").unwrap_or(path);
     // The walk can start in a folder that is spelled right and has no twin.
     let folder = split_name(bare).0;
@@ -65,7 +68,7 @@ fn on_disk(site: &Site, path: &[u8]) -> Vec<Vec<u8>> {
                 }
             }
         }
-        next.truncate(MOST);
+        next.truncate(MOST_VARIANTS);
         reached = next;
     }
     let slash = &path[bare.len()..];

@@ -189,7 +189,7 @@ fn bad_fixes<'f>(
         } else if follows_rename(&finding.diagnosis.problem)
             && still_broken.contains(&LinkId::of(finding))
         {
-            // The edit would only hide where the link pointed, as for a chapter that left its book.
+            // The edit would only hide where the link pointed.
             bad.push((fix, FAILS));
         }
     }

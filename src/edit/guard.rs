@@ -27,6 +27,7 @@ pub(super) enum RefusalReason {
     ChangedSinceRead,
     DiffersFromStaged,
     DisputedAmongUrls,
+    LeavesBook,
     Escapes,
     Encoding,
 }
@@ -44,6 +45,7 @@ impl fmt::Display for RefusalReason {
             Self::DisputedAmongUrls => {
                 "it is served at several URLs, and no one fix is right at all of them"
             }
+            Self::LeavesBook => "it would list a chapter from outside its book",
             Self::Escapes => "a link is written with escapes that cannot be kept",
             Self::Encoding => "its encoding does not allow the change",
         })
@@ -152,6 +154,7 @@ impl<'a> EditGuard<'a> {
             return Err(RefusalReason::Pinned.into());
         }
         let edits = one_edit_per_link(edits, self.url_counts.get(path).copied().unwrap_or(1))?;
+        self.refuse_chapters_that_leave(path, &edits)?;
         // With `--staged` the check has read git's index, but it is the working file that changes.
         let bytes = read_if_writable(&self.check.overlay.over(Arc::new(Disk)), path)?;
         let scanned = &edits[0].file;
@@ -168,6 +171,22 @@ impl<'a> EditGuard<'a> {
         let patch = splice::in_bytes(&bytes, &file, &splices).ok_or(RefusalReason::Encoding)?;
         Ok(FilePatch { patch, digest: digest_of_bytes(&bytes) })
     }
+
+    /// A table of contents such as `SUMMARY.md` can name a file above its folder, but that
+    /// chapter's page is then built outside the book, where no visitor finds it.
+    fn refuse_chapters_that_leave(&self, path: &Path, edits: &[&Edit]) -> Result<(), Refusal> {
+        let deployment = &self.check.deployment;
+        let listing = deployment.markdown.as_ref().zip(deployment.site().file_at(path));
+        if !listing.is_some_and(|(renderers, file)| renderers.lists_pages(file)) {
+            return Ok(());
+        }
+        let leaving = edits.iter().filter(|edit| climbs(&edit.new) && !climbs(&edit.old));
+        let starts: Vec<_> = leaving.map(|edit| edit.span.start).collect();
+        if starts.is_empty() {
+            return Ok(());
+        }
+        Err(Refusal { reason: RefusalReason::LeavesBook, links: Some(starts) })
+    }
 }
 
 /// The patch that gives the baseline a whole new content. The baseline may lie outside the site.
@@ -179,6 +198,10 @@ pub(super) fn baseline_patch(
     ProjectBoundary::of(options).check_links(path).map_err(RefusalReason::Boundary)?;
     let old = read_if_writable(&Disk, path)?;
     Ok(FilePatch { patch: vec![(0..old.len(), content)], digest: digest_of_bytes(&old) })
+}
+
+fn climbs(href: &str) -> bool {
+    href.trim_start_matches("./").starts_with("../")
 }
 
 fn read_if_writable(storage: &dyn Storage, path: &Path) -> Result<Vec<u8>, RefusalReason> {

@@ -33,7 +33,7 @@ pub struct Report {
     /// How many HTML pages went to html5ever for each reason; `None` is the scanner.
     pub(crate) readers: BTreeMap<Option<&'static str>, usize>,
     /// How many of the findings `--fix` would mend.
-    pub(crate) mendable: usize,
+    pub(crate) fixable: usize,
     pub(crate) findings: Vec<Finding>,
     pub(crate) failures: Vec<Failure>,
 }

@@ -48,10 +48,10 @@ impl History {
     /// Where `server` now serves the file that was renamed away from `asked`. The server may show
     /// only a folder of the `own` site, as one for Markdown does.
     pub(crate) fn new_address(&self, own: &Site, server: &Server, asked: &[u8]) -> Option<Vec<u8>> {
-        let sample = server.site.files().next().filter(|_| !self.former_paths.is_empty())?;
-        let in_own =
-            Some(server.in_graph(sample)).filter(|file| file.index() < own.file_count())?;
-        let folder = own.path(in_own).strip_suffix(&*server.site.path(sample))?.to_vec();
+        if self.former_paths.is_empty() {
+            return None;
+        }
+        let folder = shown_folder(own, server)?;
         files_behind(asked).find_map(|old| {
             let new = self.new_path(&[&*folder, &old].concat())?.strip_prefix(&*folder)?;
             let file = server.site.find(new)?.file();
@@ -60,4 +60,14 @@ impl History {
                 .find(|address| server.request(address, "").answer.file() == file)
         })
     }
+}
+
+/// The folder of the `own` site that is the server's root, such as `/docs`. Any one file shows it.
+fn shown_folder(own: &Site, server: &Server) -> Option<Vec<u8>> {
+    let sample = server.site.files().next()?;
+    let in_own = server.in_graph(sample);
+    if in_own.index() >= own.file_count() {
+        return None;
+    }
+    Some(own.path(in_own).strip_suffix(&*server.site.path(sample))?.to_vec())
 }

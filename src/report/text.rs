@@ -48,7 +48,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     if causes.len() >= MANY_CAUSES || view.report.findings.len() >= MANY_FINDINGS {
         write_counts(out, view)?;
     }
-    let fixable = view.report.mendable;
+    let fixable = view.report.fixable;
     if fixable > 0 && view.fixed.is_none() {
         writeln!(out, "`--fix` can mend {} of these; `--diff` shows how.", grouped(fixable))?;
     }

@@ -52,7 +52,7 @@ impl Session<'_> {
             report.notices.extend_from_slice(&fixes.notices);
         }
         self.finish_report(&check, &mut report)?;
-        report.mendable = fixes.count_in(&report);
+        report.fixable = fixes.count_in(&report);
         let planned = (mode == EditMode::Plan).then_some(fixes.edits);
         Ok(SessionOutcome { report, fixed, planned, _check: check })
     }

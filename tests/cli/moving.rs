@@ -243,8 +243,29 @@ fn a_failed_move_is_taken_back_and_a_killed_one_is_finished() {
     }
 }
 
+/// The digests in the journal are those of a 64-bit build.
+#[cfg(all(unix, target_pointer_width = "64"))]
+#[test]
+fn a_move_that_the_first_release_began_is_finished() {
+    let large = format!("<a href=a.html>{}", "text ".repeat(10_000));
+    let project = Project::new(&[
+        ("index.html", "<a href=in/b.html>"),
+        ("a.html", "<a href=../z.html>"),
+        ("z.html", &large),
+    ]);
+    let released = crate::project::repository_file("fixtures/released/journal-1.json");
+    let root = dunce::canonicalize(project.path("")).unwrap();
+    let journal = std::fs::read_to_string(released).unwrap();
+    project.write(".linkproof-move.json", journal.replace("/tmp/site", root.to_str().unwrap()));
+    project.run(".").exits(1).says("finish it first, with `--move a.html in/b.html`");
+    project.run(". --move a.html in/b.html").exits(0).says("finished the interrupted move");
+    assert_eq!(Vec::from_iter(files(&project).keys()), ["in/b.html", "index.html", "z.html"]);
+    assert!(project.read("z.html").starts_with("<a href=in/b.html>text"));
+}
+
 /// For each file's own mark, what each of its links reaches: a file's mark, or a missing address.
-fn reached(project: &Project) -> BTreeMap<String, Vec<String>> {
+/// A missing address in the moved folder may go along with it, so `to` is read as `from`.
+fn reached(project: &Project, [from, to]: [&str; 2]) -> BTreeMap<String, Vec<String>> {
     let files = files(project);
     let mark =
         |name: &str| files.get(name).map(|content| content.lines().next().unwrap().to_owned());
@@ -257,10 +278,9 @@ fn reached(project: &Project) -> BTreeMap<String, Vec<String>> {
         let content = mark(name).or_else(|| {
             mark(format!("{}/index.html", name.trim_end_matches('/')).trim_start_matches('/'))
         });
-        reached
-            .entry(mark(text(&link["file"])).unwrap())
-            .or_default()
-            .push(content.unwrap_or(path.to_owned()) + rest);
+        reached.entry(mark(text(&link["file"])).unwrap()).or_default().push(
+            content.unwrap_or(path.replace(&format!("/v/{to}/"), &format!("/v/{from}/"))) + rest,
+        );
     }
     reached
 }
@@ -302,11 +322,11 @@ fn on_random_sites_every_link_reaches_what_it_did_there_and_back() {
             .unwrap();
         let extension = from.rfind('.').map_or("", |dot| &from[dot..]);
         let to = format!("{}new{extension}", random.choice(["", "x/", "x/y z/"]).unwrap());
-        let before = reached(&project);
+        let before = reached(&project, [from, &to]);
         for pair in [[from, &to], [&to, from]] {
             let run = Run::of(project.linkproof(". --base-url /v/ --move").args(pair));
             assert_eq!(run.code, Some(1), "seed {seed}: {run:?}");
-            assert_eq!(reached(&project), before, "seed {seed}: {pair:?}");
+            assert_eq!(reached(&project, [from, &to]), before, "seed {seed}: {pair:?}");
         }
     }
 }

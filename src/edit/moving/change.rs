@@ -216,9 +216,11 @@ impl NewBase<'_> {
         let root = &old.own.base_url;
         let before = Base::new(root, old.site().path(old_file), None).resolve(request.href);
         let after = Base::new(root, new.site().path(file), None).resolve(request.href);
-        let (Target::Own(before), Target::Own(after)) = (before, after) else { return false };
+        let Target::Own(before) = before else { return false };
         let moved = root.site_path(&before).and_then(|path| relocation.moved_path(path));
-        moved.is_some_and(|moved| root.url_path(&moved) == after)
+        moved.is_some_and(
+            |moved| matches!(after, Target::Own(path) if path == root.url_path(&moved)),
+        )
     }
 }
 
