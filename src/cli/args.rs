@@ -10,7 +10,7 @@ use super::values::{self, RuleLevel, RuleName};
 use crate::extract::Parser;
 use crate::host::HostName;
 use crate::model::{Ignore, Mount};
-use crate::report::Format;
+use crate::report::ReportFormat;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -123,7 +123,7 @@ pub(super) struct Args {
 
     /// The report's format [default: text; github inside GitHub Actions]
     #[arg(long, value_name = "NAME", help_heading = OUTPUT)]
-    pub format: Option<Format>,
+    pub format: Option<ReportFormat>,
     /// Write that format to a file, and keep the text report on standard output
     #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,

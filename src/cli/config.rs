@@ -12,7 +12,7 @@ use super::config_file::ConfigFile;
 use super::network::{self, ExternalTable};
 use super::values::{self, RuleLevel, RuleName};
 use crate::model::{Ignore, Mount, Parser};
-use crate::report::Format;
+use crate::report::ReportFormat;
 
 /// What a config says, before the flags are laid over it.
 #[derive(Debug, Default, Deserialize)]
@@ -50,7 +50,7 @@ pub(super) struct ConfigKeys {
     pub fix: bool,
     pub unsafe_fixes: bool,
 
-    pub format: Option<Format>,
+    pub format: Option<ReportFormat>,
     pub output: Option<PathBuf>,
     #[serde(deserialize_with = "values::color")]
     pub color: Option<ColorChoice>,

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::own_output;
-use super::settings::Settings;
+use super::settings::CliSettings;
 use crate::model::{Format, PAGE_EXTENSIONS, paths};
 use crate::site::boundary::{ProjectBoundary, real_path};
 use crate::site::own_file::{is_open_stream, refuse_special_file};
@@ -14,7 +14,7 @@ use crate::{Error, extract, report};
 /// What a file is to linkproof.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum OwnFileKind {
-    Report(report::Format),
+    Report(report::ReportFormat),
     Cache,
     Baseline,
     Config,
@@ -42,7 +42,7 @@ struct GuardedFile<'a> {
     is_from_found_config: bool,
 }
 
-pub(super) fn check_own_files(settings: &Settings) -> Result<(), Error> {
+pub(super) fn check_own_files(settings: &CliSettings) -> Result<(), Error> {
     let files = guarded_files(settings);
     // Outside git the project may be just the site's folder, and the report lies beside it.
     let projects = [
@@ -71,7 +71,7 @@ pub(super) fn check_own_files(settings: &Settings) -> Result<(), Error> {
     Ok(())
 }
 
-fn guarded_files(settings: &Settings) -> Vec<GuardedFile<'_>> {
+fn guarded_files(settings: &CliSettings) -> Vec<GuardedFile<'_>> {
     let mut files = Vec::new();
     if let Some(report) = &settings.printing.report_file {
         files.push(GuardedFile {
@@ -129,7 +129,7 @@ fn refuse_links_out(file: &GuardedFile<'_>, projects: &[ProjectBoundary]) -> Res
 fn victim_of(
     file: &GuardedFile<'_>,
     all: &[GuardedFile<'_>],
-    settings: &Settings,
+    settings: &CliSettings,
 ) -> Result<Option<&'static str>, Error> {
     let Some(real) = real_path(file.path) else { return Ok(None) };
     for other in all.iter().filter(|other| other.kind != file.kind) {
@@ -165,7 +165,12 @@ fn victim_of(
 }
 
 /// What the file is, if the site is made of it. `real` is where `path` leads, and `start` its first bytes.
-fn site_input(settings: &Settings, path: &Path, real: &Path, start: &[u8]) -> Option<&'static str> {
+fn site_input(
+    settings: &CliSettings,
+    path: &Path,
+    real: &Path,
+    start: &[u8],
+) -> Option<&'static str> {
     let options = &settings.session.options;
     let name = real.file_name()?.to_string_lossy().to_lowercase();
     if name == super::config_file::FILE_NAME || crate::host::is_config_name(name.as_bytes()) {

@@ -23,7 +23,7 @@ use clap::{ColorChoice, CommandFactory};
 use self::args::Args;
 use self::browser::BrowserTable;
 use self::progress::Bar;
-use self::settings::{Settings, Task};
+use self::settings::{CliSettings, Task};
 use crate::session::Session;
 use crate::{Error, Report};
 
@@ -54,7 +54,7 @@ fn run(args: &Args) -> Result<ExitCode, Error> {
         print_manual(args.completions)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let mut settings = Settings::read(args)?;
+    let mut settings = CliSettings::read(args)?;
     set_colour(settings.printing.color);
     rayon::ThreadPoolBuilder::new()
         .num_threads(settings.jobs.map_or(0, |jobs| jobs.get().into()))
@@ -64,7 +64,7 @@ fn run(args: &Args) -> Result<ExitCode, Error> {
         if let Some(status) = run_task(&settings, started)? {
             return Ok(status);
         }
-        match Settings::read(args) {
+        match CliSettings::read(args) {
             Ok(changed) => settings = changed,
             Err(error) => console::error(&format!("{error}; the settings stay as they were")),
         }
@@ -72,7 +72,7 @@ fn run(args: &Args) -> Result<ExitCode, Error> {
 }
 
 /// The exit status, or `None` if `--watch` has seen the config or the baseline change.
-fn run_task(settings: &Settings, started: Instant) -> Result<Option<ExitCode>, Error> {
+fn run_task(settings: &CliSettings, started: Instant) -> Result<Option<ExitCode>, Error> {
     if let Task::ListLinks = settings.task {
         return Ok(Some(exit_status(&output::list_links(settings)?)));
     }

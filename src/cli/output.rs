@@ -8,11 +8,11 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 
 use super::console::{self, to_stdout};
-use super::settings::{ReportFile, Settings};
+use super::settings::{CliSettings, ReportFile};
 use crate::edit::{EditPlan, write_diff};
 use crate::model::paths;
 use crate::model::wording::{count, grouped};
-use crate::report::{Format, View, links, step_summary, visible};
+use crate::report::{ReportFormat, View, links, step_summary, visible};
 use crate::session::{self, FindingChanges, SessionOutcome};
 use crate::site::atomic;
 use crate::{Error, Report};
@@ -23,7 +23,7 @@ const RED: Style = AnsiColor::Red.on_default().bold();
 
 /// Planned edits are printed as a patch, which takes the report's place on standard output.
 pub(super) fn print_outcome(
-    settings: &Settings,
+    settings: &CliSettings,
     outcome: &SessionOutcome<'_>,
     elapsed: Duration,
 ) -> Result<(), Error> {
@@ -35,7 +35,7 @@ pub(super) fn print_outcome(
 /// For `--watch`: the findings that are new and gone since the report `before`, and the verdict.
 /// The first report is printed whole, and so is each one in a format for programs.
 pub(super) fn print_update(
-    settings: &Settings,
+    settings: &CliSettings,
     before: Option<&Report>,
     now: &Report,
     elapsed: Duration,
@@ -74,7 +74,7 @@ pub(super) fn print_update(
 }
 
 fn print_view(
-    settings: &Settings,
+    settings: &CliSettings,
     view: &View<'_>,
     planned: Option<&EditPlan>,
 ) -> Result<(), Error> {
@@ -86,11 +86,11 @@ fn print_view(
         Some(planned) => print_patch(view, planned),
         None => to_stdout(format.is_styled(), |out| format.write(out, view)),
     };
-    if (planned.is_some() || format == Format::Concise) && !view.quiet {
+    if (planned.is_some() || format == ReportFormat::Concise) && !view.quiet {
         console::note(&view.summary());
     }
     write_report_file(settings, view)?;
-    if format == Format::Github
+    if format == ReportFormat::Github
         && planned.is_none()
         && let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
         && !path.is_empty()
@@ -102,7 +102,7 @@ fn print_view(
 }
 
 /// What `--verbose` adds.
-fn print_details(settings: &Settings, report: &Report) {
+fn print_details(settings: &CliSettings, report: &Report) {
     if !settings.printing.verbose {
         return;
     }
@@ -124,7 +124,7 @@ fn print_details(settings: &Settings, report: &Report) {
 }
 
 /// Prints what was inferred, the notices and the failures on standard error.
-fn print_notices(settings: &Settings, view: &View<'_>, discovery: Option<&String>) {
+fn print_notices(settings: &CliSettings, view: &View<'_>, discovery: Option<&String>) {
     let report = view.report;
     if !settings.printing.quiet {
         let inferred: Vec<_> =
@@ -141,7 +141,7 @@ fn print_notices(settings: &Settings, view: &View<'_>, discovery: Option<&String
     }
 }
 
-fn write_report_file(settings: &Settings, view: &View<'_>) -> Result<(), Error> {
+fn write_report_file(settings: &CliSettings, view: &View<'_>) -> Result<(), Error> {
     let Some(file) = &settings.printing.report_file else { return Ok(()) };
     write_without_colours(file, view).map_err(|error| {
         Error::in_file(&file.path, format_args!("cannot write the report: {error}"))
@@ -195,7 +195,7 @@ fn patch_folder<'a>(view: &'a View<'_>, changes: &EditPlan) -> &'a Path {
         .unwrap_or(&view.current)
 }
 
-pub(super) fn list_links(settings: &Settings) -> Result<Report, Error> {
+pub(super) fn list_links(settings: &CliSettings) -> Result<Report, Error> {
     let current = paths::current_folder();
     let mut out = console::Stdout::new(false);
     let mut written = Ok(());
@@ -203,7 +203,7 @@ pub(super) fn list_links(settings: &Settings) -> Result<Report, Error> {
         let path = paths::relative(path, &current);
         if written.is_ok() {
             written = found.iter().try_for_each(|link| match settings.printing.stdout_format {
-                Format::Json => links::write_json(out.writer(), file, link),
+                ReportFormat::Json => links::write_json(out.writer(), file, link),
                 _ => links::write_text(out.writer(), &path, link),
             });
         }

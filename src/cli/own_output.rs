@@ -2,7 +2,7 @@
 
 use crate::Rule;
 use crate::model::is_own_report;
-use crate::report::Format;
+use crate::report::ReportFormat;
 
 /// How the reports for programs begin, with all white space taken out.
 const REPORT_OPENINGS: [&str; 3] = [
@@ -17,12 +17,12 @@ const VERDICTS: [&str; 2] = ["Passed. ", "Failed. "];
 
 /// `format` is that of the report which is about to replace the file. A report with no findings can
 /// be empty or `[]`, and so can anyone's file, so those count only for a format that writes them.
-pub(super) fn is_report(start: &[u8], format: Format, quiet: bool) -> bool {
+pub(super) fn is_report(start: &[u8], format: ReportFormat, quiet: bool) -> bool {
     let text = String::from_utf8_lossy(start);
     let packed = without_white_space(&text);
     match packed.as_str() {
-        "" => format == Format::Concise || (quiet && format.is_styled()),
-        "[]" => format == Format::Gitlab,
+        "" => format == ReportFormat::Concise || (quiet && format.is_styled()),
+        "[]" => format == ReportFormat::Gitlab,
         _ => {
             is_own_report(text.replace('\r', "").as_bytes())
                 || REPORT_OPENINGS.iter().any(|opening| packed.starts_with(opening))
@@ -69,25 +69,25 @@ mod tests {
             "a.html:1:9: warning[backslash]: …",
             "fixed[case-mismatch] a.html:1:9: A -> a",
         ] {
-            assert!(is_report(line.as_bytes(), Format::Text, false), "{line}");
+            assert!(is_report(line.as_bytes(), ReportFormat::Text, false), "{line}");
         }
         for line in ["Passed. Now what?", "error[E0308]: mismatched types", "# Notes"] {
-            assert!(!is_report(line.as_bytes(), Format::Text, false), "{line}");
+            assert!(!is_report(line.as_bytes(), ReportFormat::Text, false), "{line}");
         }
     }
 
     #[test]
     fn an_empty_file_or_list_is_a_report_only_in_a_format_that_writes_one() {
-        assert!(is_report(b"", Format::Concise, false));
-        assert!(is_report(b"[]\n", Format::Gitlab, false));
-        assert!(!is_report(b"", Format::Json, true));
-        assert!(!is_report(b"[]\n", Format::Json, false));
+        assert!(is_report(b"", ReportFormat::Concise, false));
+        assert!(is_report(b"[]\n", ReportFormat::Gitlab, false));
+        assert!(!is_report(b"", ReportFormat::Json, true));
+        assert!(!is_report(b"[]\n", ReportFormat::Json, false));
     }
 
     #[test]
     fn a_cache_is_no_report() {
         let cache = b"{\r\n\t\"version\": 1,\r\n\t\"urls\": {}\r\n}";
         assert!(is_cache(cache));
-        assert!(!is_report(cache, Format::Json, false));
+        assert!(!is_report(cache, ReportFormat::Json, false));
     }
 }

@@ -14,13 +14,13 @@ use super::trust::{self, ConfigTrust};
 use super::values::{RuleLevel, RuleName};
 use crate::edit::moving::Move;
 use crate::model::{Levels, Notice, Safety};
-use crate::report::Format;
-use crate::session::{BaselineFile, EditMode, RootOrigin, SessionSettings, Subject};
+use crate::report::ReportFormat;
+use crate::session::{BaselineFile, CheckSubject, EditMode, RootOrigin, SessionSettings};
 use crate::{Error, Options};
 
 const DEFAULT_BASELINE: &str = "linkproof-baseline.json";
 
-pub(super) struct Settings {
+pub(super) struct CliSettings {
     pub task: Task,
     pub session: SessionSettings,
     /// `None` unless other sites are checked.
@@ -46,7 +46,7 @@ pub(super) enum Task {
 
 /// What is printed, and where.
 pub(super) struct Printing {
-    pub stdout_format: Format,
+    pub stdout_format: ReportFormat,
     pub report_file: Option<ReportFile>,
     pub color: Option<ColorChoice>,
     pub quiet: bool,
@@ -56,12 +56,12 @@ pub(super) struct Printing {
 /// `--output`.
 pub(super) struct ReportFile {
     pub path: PathBuf,
-    pub format: Format,
+    pub format: ReportFormat,
     /// The path comes from the command line, not from the config.
     pub is_typed: bool,
 }
 
-impl Settings {
+impl CliSettings {
     /// Reads the config, and lays the flags over it.
     pub(super) fn read(args: &Args) -> Result<Self, Error> {
         let mut notices = Vec::new();
@@ -104,7 +104,8 @@ impl Printing {
     fn shows_fixable_count(&self) -> bool {
         let file_format = self.report_file.as_ref().map(|file| file.format);
         let mut formats = file_format.into_iter().chain([self.stdout_format]);
-        !self.quiet && formats.any(|format| matches!(format, Format::Text | Format::Github))
+        !self.quiet
+            && formats.any(|format| matches!(format, ReportFormat::Text | ReportFormat::Github))
     }
 }
 
@@ -120,11 +121,11 @@ impl Layers<'_> {
         self.args.staged || (self.config.staged && !self.args.needs_disk())
     }
 
-    fn subject(&self) -> Result<Subject, Error> {
+    fn subject(&self) -> Result<CheckSubject, Error> {
         let Self { args, config, trust } = self;
         let markdown = args.markdown || config.markdown;
         let mut subject =
-            Subject::new(&args.paths, config.root.clone(), markdown, self.is_staged())?;
+            CheckSubject::new(&args.paths, config.root.clone(), markdown, self.is_staged())?;
         match subject.root_origin {
             RootOrigin::User => {}
             RootOrigin::Config => trust.check_path("root", &subject.root)?,
@@ -139,7 +140,7 @@ impl Layers<'_> {
         Ok(subject)
     }
 
-    fn options(&self, subject: &Subject) -> Result<Options, Error> {
+    fn options(&self, subject: &CheckSubject) -> Result<Options, Error> {
         let Self { args, config, trust } = self;
         let mut levels = Levels::default();
         set_levels(&mut levels, &config.levels(), config.strict);
@@ -297,8 +298,8 @@ impl Layers<'_> {
         });
         let stdout_format = match (format, &report_file) {
             (Some(format), None) => format,
-            _ if is_in_github_actions() => Format::Github,
-            _ => Format::Text,
+            _ if is_in_github_actions() => ReportFormat::Github,
+            _ => ReportFormat::Text,
         };
         Ok(Printing {
             stdout_format,
@@ -329,13 +330,13 @@ fn typed_or_configured<'a, T>(typed: &'a [T], configured: &'a [T]) -> &'a [T] {
 }
 
 /// For `--output` without `--format`.
-fn format_of_file(path: &Path) -> Format {
+fn format_of_file(path: &Path) -> ReportFormat {
     match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("json") => Format::Json,
-        Some("sarif") => Format::Sarif,
-        Some("xml") => Format::Junit,
-        Some("md") => Format::Markdown,
-        Some("html") => Format::Html,
-        _ => Format::Text,
+        Some("json") => ReportFormat::Json,
+        Some("sarif") => ReportFormat::Sarif,
+        Some("xml") => ReportFormat::Junit,
+        Some("md") => ReportFormat::Markdown,
+        Some("html") => ReportFormat::Html,
+        _ => ReportFormat::Text,
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::progress::Bar;
-use super::settings::Settings;
+use super::settings::CliSettings;
 use super::{config_file, console, guard, output};
 use crate::model::paths;
 use crate::session::{LiveCheck, Session};
@@ -21,7 +21,7 @@ const RETRY: Duration = Duration::from_millis(500);
 
 /// Returns when the config or the baseline changes, so that the caller can read them again.
 pub(super) fn until_settings_change(
-    settings: &Settings,
+    settings: &CliSettings,
     session: &Session<'_>,
 ) -> Result<(), Error> {
     let root = crate::project::real_folder(&settings.session.options.root)?;
@@ -93,7 +93,7 @@ fn cannot_watch(error: notify::Error) -> Error {
 }
 
 impl FileEvents {
-    fn new(settings: &Settings, root: &Path) -> Result<Self, Error> {
+    fn new(settings: &CliSettings, root: &Path) -> Result<Self, Error> {
         let (sender, receiver) = mpsc::channel();
         let config = settings.config.clone().unwrap_or_else(|| config_file::FILE_NAME.into());
         let baseline = settings.session.baseline.as_ref().map(|file| &file.path);

@@ -24,7 +24,7 @@ pub(crate) use self::view::View;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Format {
+pub(crate) enum ReportFormat {
     Text,
     Concise,
     Json,
@@ -36,7 +36,7 @@ pub(crate) enum Format {
     Markdown,
 }
 
-impl Format {
+impl ReportFormat {
     /// Whether it has colours, which the stream may have to strip.
     pub(crate) fn is_styled(self) -> bool {
         matches!(self, Self::Text | Self::Concise | Self::Github)

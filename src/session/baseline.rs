@@ -19,6 +19,10 @@ pub(crate) struct BaselineFile {
 impl Session<'_> {
     pub(super) fn read_baseline(&mut self) -> Result<(), Error> {
         let Some(file) = &self.settings.baseline else { return Ok(()) };
+        // A pipe gives its content only once.
+        if self.setup.filter.baseline.is_some() && own_file::is_open_stream(&file.path) {
+            return Ok(());
+        }
         // An update rewrites the file on disk, so it must start from that file.
         let version = if !self.settings.options.staged || file.is_updated {
             FileVersion::OnDisk

@@ -15,7 +15,7 @@ pub(crate) use self::baseline::BaselineFile;
 pub(crate) use self::fixing::EditMode;
 pub(crate) use self::listing::list_links;
 pub(crate) use self::live::{FindingChanges, LiveCheck};
-pub(crate) use self::subject::{RootOrigin, Subject};
+pub(crate) use self::subject::{CheckSubject, RootOrigin};
 use crate::check::rendered::Browsing;
 use crate::check::{Check, Setup};
 use crate::edit::{self, EditPlan};
@@ -32,7 +32,7 @@ use crate::{Error, Finding, Options, Report, sources};
 /// config file is malformed. A single unreadable file is a [`Failure`](crate::Failure) in the
 /// report instead.
 pub fn check(options: &Options) -> Result<Report, Error> {
-    let Subject { root, files, .. } = Subject::folder(&options.root, options.markdown)?;
+    let CheckSubject { root, files, .. } = CheckSubject::folder(&options.root, options.markdown)?;
     let settings = SessionSettings::new(Options { root, files, ..options.clone() });
     let session = Session::new(&settings, None, None)?;
     Ok(session.check(EditMode::Skip, &())?.report)

@@ -7,7 +7,7 @@ use crate::project::discover;
 use crate::{Error, project};
 
 /// What is checked.
-pub(crate) struct Subject {
+pub(crate) struct CheckSubject {
     pub root: PathBuf,
     pub root_origin: RootOrigin,
     /// If there are any, only the links in these files and folders are checked.
@@ -25,7 +25,7 @@ pub(crate) enum RootOrigin {
     Discovery(Option<String>),
 }
 
-impl Subject {
+impl CheckSubject {
     /// `named` is nothing, one folder, or any number of files. `configured` is the config's `root`.
     pub(crate) fn new(
         named: &[PathBuf],

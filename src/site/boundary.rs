@@ -65,11 +65,17 @@ impl ProjectBoundary {
     /// The path need not exist, and may be a symbolic link to nothing.
     pub(crate) fn resolve(&self, path: &Path) -> Result<PathBuf, BoundaryBreach> {
         let real = real_path(path).ok_or(BoundaryBreach::LinkLoop)?;
+        self.check_real_path(&real)?;
+        Ok(real)
+    }
+
+    /// For a path that is absolute and holds no symbolic link. It does not ask the disk.
+    pub(super) fn check_real_path(&self, real: &Path) -> Result<(), BoundaryBreach> {
         let inside = real.strip_prefix(&self.root).map_err(|_| BoundaryBreach::OutsideProject)?;
         if inside.iter().any(is_git_folder_name) {
             return Err(BoundaryBreach::InGitFolder);
         }
-        Ok(real)
+        Ok(())
     }
 
     /// True if [`Self::resolve`] accepts the path.
@@ -82,7 +88,7 @@ impl ProjectBoundary {
     pub(crate) fn check_links(&self, path: &Path) -> Result<(), BoundaryBreach> {
         let followed = FollowedPath::new(path).ok_or(BoundaryBreach::LinkLoop)?;
         if followed.links.iter().any(|link| link.starts_with(&self.root)) {
-            self.resolve(&followed.end)?;
+            self.check_real_path(&followed.end)?;
         }
         Ok(())
     }
