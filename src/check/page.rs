@@ -117,7 +117,7 @@ impl<'a> Page<'a> {
         }
         let late = match &doubt.destination {
             Destination::Document(file, _) | Destination::File(file)
-                if self.opened.pin_of(link).is_some() =>
+                if self.opened.integrity_of(link).is_some() =>
             {
                 self.integrity(doubt, *file)
             }
@@ -227,7 +227,7 @@ impl<'a> Page<'a> {
         let problem = self.placer.diagnoser.assets.integrity(
             self.opened.deployment,
             file,
-            self.opened.pin_of(doubt.link)?,
+            self.opened.integrity_of(doubt.link)?,
         )?;
         let target = doubt.ask.from.base.resolve(doubt.ask.href).label();
         Some(Fault::from(problem).describe(Some(doubt.link.href.to_string()), target))
@@ -266,6 +266,15 @@ impl<'a> Page<'a> {
         }
     }
 
+    pub(super) fn unread(&mut self, cause: String) {
+        let own = &self.opened.deployment.own;
+        let Some(file) = self.opened.document.file() else { return };
+        let target = Target::Own(own.base_url.url_path(&own.site.path(file)));
+        let globs = self.findings.globs_matching(&target, "");
+        let diagnosis = Fault::from(Problem::UnreadFile { cause }).describe(None, target.label());
+        self.findings.admit([diagnosis], &globs, || None);
+    }
+
     pub(super) fn finish(self) -> Option<DocumentReport> {
         let Findings { list: mut findings, ignored, origin, .. } = self.findings;
         if findings.iter().any(|finding| finding.suggestion().is_some()) {
@@ -287,7 +296,6 @@ impl<'a> Page<'a> {
             && failures.is_empty()
             && external_urls.is_empty()
             && unjudged.is_empty();
-        (!is_empty || ignored + placed.excused > 0 || placed.unread_script.is_some())
-            .then_some(placed)
+        (!is_empty || ignored + placed.excused > 0).then_some(placed)
     }
 }

@@ -42,8 +42,7 @@ pub(crate) struct DocumentReport {
     pub external_urls: Vec<Arc<str>>,
     /// For each link that was not judged, why not.
     pub unjudged: Vec<String>,
-    /// Why the script, or one in the page, could not be read.
-    pub unread_script: Option<String>,
+
     pub looks_like_part: bool,
 }
 
@@ -106,7 +105,6 @@ impl Inspector for Placer<'_> {
         }
         let placed = DocumentReport {
             unjudged: unjudged.iter().map(|&reason| reason.to_owned()).collect(),
-            unread_script,
             ..DocumentReport::default()
         };
         let mut page = Page::new(self, opened, anchors, placed);
@@ -114,6 +112,9 @@ impl Inspector for Placer<'_> {
             .chunk_by(|a, b| a.number == b.number)
             .for_each(|seen_from_each_page| page.link(seen_from_each_page));
         page.strays(strays);
+        if let Some(cause) = unread_script {
+            page.unread(cause);
+        }
         page.finish()
     }
 }

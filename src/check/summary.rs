@@ -40,7 +40,8 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         published.check(check, &mut report);
     }
     let (mut lists, mut unjudged) = (Vec::new(), BTreeMap::<_, usize>::new());
-    let (mut ignored_own, mut excused, mut unread_scripts) = (0, 0, Vec::new());
+    let mut ignored_own = 0;
+    let mut excused = 0;
     for node in check.checked_nodes() {
         report.counts.pages += usize::from(node.counts.is_page);
         report.counts.links += node.counts.links as usize;
@@ -55,9 +56,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         report.counts.ignored += placed.ignored;
         excused += placed.excused;
         ignored_own += placed.ignored_own;
-        unread_scripts.extend(
-            placed.unread_script.iter().map(|cause| (node.document.label(deployment), cause)),
-        );
+
         report.failures.extend_from_slice(&placed.failures);
         placed.unjudged.iter().for_each(|reason| *unjudged.entry(reason.clone()).or_default() += 1);
         lists.extend(placed.findings.first().map(|first| (first.file(), &placed.findings)));
@@ -83,12 +82,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
     if excused > 0 {
         report.notices.push(Notice::GeneratorsDeadLinks { links: excused });
     }
-    unread_scripts.sort_unstable();
-    report.notices.extend(
-        unread_scripts
-            .into_iter()
-            .map(|(file, cause)| Notice::UnreadScript { file, cause: cause.clone() }),
-    );
+
     report.notices.extend(coverage::unchecked_files(check));
     report
         .notices

@@ -71,6 +71,8 @@ impl Check<'_> {
             return self.start_again().map(|()| true);
         }
         if is_relisted || !self.deployment.would_infer_the_same(options) {
+            // Which names git spells differently may have changed too.
+            self.overlay = Overlay::new(project::storage(site.root(), options)?);
             let new = deploy(&self.overlay, site.root(), options)?;
             let old = std::mem::replace(&mut self.deployment, new);
             let graph =

@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 use foldhash::HashMap;
 use sha2::{Digest, Sha256, Sha384, Sha512};
 
-use crate::model::Problem;
+use crate::model::{Problem, is_lfs_pointer};
 use crate::project::Deployment;
 use crate::site::FileId;
 
@@ -38,9 +38,7 @@ impl Assets {
             let mut start = Vec::new();
             let kind = match server.site.read_start(in_site, &mut start) {
                 Ok(()) if start.is_empty() => EMPTY,
-                Ok(()) if start.starts_with(b"version https://git-lfs.github.com/spec/") => {
-                    LFS_POINTER
-                }
+                Ok(()) if is_lfs_pointer(&start) => LFS_POINTER,
                 _ => SOUND,
             };
             known.store(kind, Relaxed);

@@ -151,7 +151,13 @@ fn misspelled(deployment: &Deployment, server: &Server, path: &[u8]) -> Option<M
         variants.retain(|variant| difference(variant, path) == Difference::NormalForm);
     }
     let variant = variants.first()?;
-    if deployment.is_only_on_disk(server, path) && !deployment.is_only_on_disk(server, variant) {
+    // git would compose the name again, so `git mv` is no help. Such a disk takes either form.
+    let is_composed_by_git = difference(variant, path) == Difference::NormalForm
+        && crate::site::NameSettings::around(server.site.root()).precomposes;
+    if deployment.is_only_on_disk(server, path)
+        && !deployment.is_only_on_disk(server, variant)
+        && !is_composed_by_git
+    {
         // To fix the link would break it on disk, and the next run there would change it back.
         let from_here = |path: &[u8]| {
             paths::relative(

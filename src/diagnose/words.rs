@@ -1,5 +1,6 @@
 //! A problem in words for a person.
 
+use crate::model::wording::for_shell;
 use crate::model::{Absence, AnchorClue, Asked, Difference, Malformation, Problem, Suspicion};
 
 pub(super) fn message(problem: &Problem) -> String {
@@ -72,6 +73,7 @@ fn statement(problem: &Problem) -> String {
         Problem::LfsPointer { path } => format!(
             "{path} is a Git LFS pointer and not the file; run `git lfs pull` before the build"
         ),
+        Problem::UnreadFile { cause } => format!("links in this file were not checked: {cause}"),
         Problem::EmptyFile { path } => format!("{path} is empty"),
         Problem::EmptyLink => "the address is empty".to_owned(),
         Problem::MixedContent { url } => {
@@ -164,13 +166,6 @@ fn statement(problem: &Problem) -> String {
         }
         Problem::Orphan { file, .. } => format!("no way leads from the home page to {file}"),
     }
-}
-
-/// A path as one word of a shell command.
-fn for_shell(path: &str) -> String {
-    let is_plain =
-        !path.starts_with('-') && path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    if is_plain { path.to_owned() } else { format!("'./{}'", path.replace('\'', r"'\''")) }
 }
 
 fn named(difference: Difference) -> &'static str {

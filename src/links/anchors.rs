@@ -137,8 +137,8 @@ impl AnchorIndex {
         if is_lenient {
             anchors.add(found.anchors.iter().map(|anchor| lenient_hash(anchor)));
         }
-        extras.failure =
-            found.unread.clone().map(|cause| Failure::new(deployment.label(file), cause).into());
+        let unread = found.unread.as_ref().or(opened.unread.as_ref());
+        extras.failure = unread.map(|cause| Failure::new(deployment.label(file), cause).into());
         extras.forward = match (forwards_to, &found.forward) {
             (Some(page), _) => Forward::To(page),
             (None, Some(link)) => forward(opened, link),

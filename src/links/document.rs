@@ -1,33 +1,33 @@
-//! A file whose links are followed: read, decoded, and with its links extracted.
+//! Opens a document: reads its file, decodes the text, and extracts its links and anchors.
 
+use std::io;
 use std::sync::Arc;
+
+use encoding_rs::Encoding;
 
 use super::base::{LinkBases, Loader, PageSettings};
 use crate::Failure;
 use crate::extract::markdown::{self, Markdown};
-use crate::extract::{self, Extracted, Reader};
+use crate::extract::{self, Extracted, Link, Reader};
 use crate::host::RuleFile;
-use crate::model::{Content, digest, is_own_report, paths};
-use crate::project::Deployment;
+use crate::model::{Content, digest, is_lfs_pointer, is_own_report, paths};
+use crate::project::{Deployment, format_when_named};
 use crate::site::{Buffer, FileId, Format};
 
+/// A file that is read for its links.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Document {
-    /// The format is that of the file's name, unless the link to it says otherwise.
+    /// A file of the site, and the format that it is read as. That is the format of its name,
+    /// unless the link to it says otherwise, as `<script src="app">` does.
     File(FileId, Format),
-    /// One of the host's files of rules, by number.
+    /// One of the host's rule files, such as `_redirects`, by its index.
     Rules(usize),
 }
 
 impl Document {
+    /// The file, read as the format of its name.
     pub(crate) fn of(deployment: &Deployment, file: FileId) -> Self {
-        let site = deployment.site();
-        let is_script =
-            || [&b".js"[..], b".mjs"].iter().any(|ending| site.name(file).ends_with(ending));
-        match site.format(file) {
-            Format::Other if is_script() => Self::File(file, Format::Script),
-            format => Self::File(file, format),
-        }
+        Self::File(file, format_when_named(deployment.site(), file))
     }
 
     pub(crate) fn file(self) -> Option<FileId> {
@@ -37,61 +37,65 @@ impl Document {
         }
     }
 
+    /// A number that no other document has. The site's files come first, and then the rule files.
     pub(crate) fn slot(self, deployment: &Deployment) -> usize {
         match self {
             Self::File(file, _) => file.index(),
-            Self::Rules(number) => deployment.site().file_count() + number,
+            Self::Rules(index) => deployment.site().file_count() + index,
         }
     }
 
-    /// Its path as reports give it.
+    /// The document's path as reports give it.
     pub(crate) fn label(self, deployment: &Deployment) -> String {
         match self {
             Self::File(file, _) => deployment.label(file),
-            Self::Rules(number) => paths::relative(
-                &deployment.own.host.rule_files[number].path,
+            Self::Rules(index) => paths::relative(
+                &deployment.own.host.rule_files[index].path,
                 deployment.site().root(),
             ),
         }
     }
 }
 
-/// A document while it is open.
+/// A document with its text and what was extracted from it. It borrows the text from a buffer
+/// that is reused for the next document, so it lives only during a call of [`open`].
 pub(crate) struct ParsedDocument<'a> {
     pub deployment: &'a Deployment,
     pub document: Document,
     pub text: &'a str,
-    pub encoding: &'static encoding_rs::Encoding,
-    /// Some bytes could not be decoded.
+    pub encoding: &'static Encoding,
+    /// True if some bytes could not be decoded, and became U+FFFD.
     pub is_lossy: bool,
     pub found: &'a Extracted<'a>,
     pub markdown: Option<&'a Markdown<'a>>,
     pub reader: Reader,
     pub bases: LinkBases<'a>,
-    pub(crate) settings: Option<Arc<PageSettings>>,
-    /// It is a script whose text does not parse, for this reason.
+    pub settings: Option<Arc<PageSettings>>,
+    /// Why the text could not be parsed, for a script, an SVG file or an included part. The links
+    /// are then unknown, and `found` has none. Any other file that does not parse is a failure.
     pub unread: Option<String>,
 }
 
 impl ParsedDocument<'_> {
     pub(crate) fn rules(&self) -> Option<&RuleFile> {
         match self.document {
-            Document::Rules(number) => self.deployment.own.host.rule_files.get(number),
+            Document::Rules(index) => self.deployment.own.host.rule_files.get(index),
             Document::File(..) => None,
         }
     }
 
-    /// The link's `integrity`.
-    pub(crate) fn pin_of(&self, link: &extract::Link<'_>) -> Option<&str> {
+    /// The `integrity` attribute beside the link, if there is one.
+    pub(crate) fn integrity_of(&self, link: &Link<'_>) -> Option<&str> {
         let pins = &self.found.pins;
-        Some(&pins[pins.binary_search_by_key(&link.span.start, |pin| pin.0).ok()?].1)
+        let index = pins.binary_search_by_key(&link.span.start, |(offset, _)| *offset).ok()?;
+        Some(&pins[index].1)
     }
 
+    /// Whether the report counts this document as a page.
     pub(crate) fn is_page(&self) -> bool {
-        let is_page = |file, format: Format| {
-            format == self.deployment.format(file) && self.deployment.is_page(file)
-        };
-        matches!(self.document, Document::File(file, format) if is_page(file, format))
+        let Document::File(file, format) = self.document else { return false };
+        format == self.deployment.format(file)
+            && self.deployment.is_page(file)
             && !is_own_report(self.text.as_bytes())
     }
 
@@ -99,14 +103,16 @@ impl ParsedDocument<'_> {
     pub(crate) fn content(&self, with_digest: bool) -> Content {
         let (path, format) = match self.document {
             Document::File(file, format) => (self.deployment.site().real_path(file), format),
-            Document::Rules(number) => {
-                (self.deployment.own.host.rule_files[number].path.clone(), Format::Other)
+            Document::Rules(index) => {
+                (self.deployment.own.host.rule_files[index].path.clone(), Format::Other)
             }
         };
         Content { path, format, digest: with_digest.then(|| digest(self.text)) }
     }
 }
 
+/// Parses the document and calls `then` with it. `loaders` are the pages that load or include it,
+/// where those decide what its links mean.
 pub(crate) fn open<T>(
     deployment: &Deployment,
     document: Document,
@@ -114,46 +120,71 @@ pub(crate) fn open<T>(
     buffer: &mut Buffer,
     then: impl FnOnce(&ParsedDocument<'_>) -> T,
 ) -> Result<T, Failure> {
-    let (file, format) = match document {
-        Document::File(file, format) => (file, format),
-        Document::Rules(number) => return Ok(open_rules(deployment, number, then)),
-    };
-    let fail = |cause| Failure::new(document.label(deployment), cause);
+    match document {
+        Document::File(file, format) => open_file(deployment, file, format, loaders, buffer, then)
+            .map_err(|cause| Failure::new(document.label(deployment), cause)),
+        Document::Rules(index) => Ok(open_rules(deployment, index, then)),
+    }
+}
+
+fn open_file<T>(
+    deployment: &Deployment,
+    file: FileId,
+    format: Format,
+    loaders: &[Loader],
+    buffer: &mut Buffer,
+    then: impl FnOnce(&ParsedDocument<'_>) -> T,
+) -> Result<T, String> {
+    let including_page = loaders.iter().find_map(|loader| loader.page);
+    let is_part = including_page.is_some()
+        || matches!(format, Format::Shtml | Format::Markdown) && format != deployment.format(file);
+    let may_stay_unread = is_part || matches!(format, Format::Script | Format::Svg);
+
     let (server, in_site) = deployment.holder(file);
     let inherited = loaders.iter().find_map(Loader::encoding);
-    let decoded = deployment.reading.next_text(&server.site, (in_site, format), inherited, buffer);
-    let (decoded, mut unread) = match decoded {
-        Err(cause) if format == Format::Script => (extract::decode(b"", format, None), Some(cause)),
-        decoded => (decoded.map_err(fail)?, None),
-    };
+    let mut unread = None;
+
+    let decoded =
+        match deployment.reading.next_text(&server.site, (in_site, format), inherited, buffer) {
+            Ok(decoded) => decoded,
+            Err(error) if may_stay_unread && error.kind() == io::ErrorKind::FileTooLarge => {
+                unread = Some(error.to_string());
+                extract::decode(b"", format, None)
+            }
+            Err(error) => return Err(error.to_string()),
+        };
     let text = &*decoded.text;
-    let dialect =
-        deployment.markdown.as_ref().filter(|_| format == Format::Markdown).and_then(|renderers| {
-            renderers.dialect(loaders.iter().find_map(|loader| loader.page).unwrap_or(file))
-        });
-    let markdown = dialect.map(|dialect| markdown::parse(text, dialect, deployment.reading.parser));
-    let markdown = markdown.transpose().map_err(fail)?;
-    let (extracted, reader) = match extract::extract(text, format, deployment.reading.parser) {
-        Err(cause) if format == Format::Script => {
+    if format.is_page_or_markdown() && is_lfs_pointer(text.as_bytes()) {
+        return Err("it is a Git LFS pointer and not the page; run `git lfs pull`".to_owned());
+    }
+
+    let parsed = match parse(deployment, text, format, including_page.unwrap_or(file)) {
+        Ok(parsed) => parsed,
+        Err(cause) if may_stay_unread => {
             unread = Some(cause);
-            (Extracted::default(), Reader::NotHtml)
+            ParsedText::Other(Extracted::default(), Reader::NotHtml)
         }
-        extracted => extracted.map_err(fail)?,
+        Err(cause) => return Err(cause),
     };
-    let bases = match &markdown {
+    let (found, markdown, reader) = match &parsed {
+        ParsedText::Markdown(markdown) => (&markdown.found, Some(markdown), Reader::NotHtml),
+        ParsedText::Other(found, reader) => (found, None, *reader),
+    };
+    if found.unread.is_some() && may_hold_svg_links(text) {
+        unread.clone_from(&found.unread);
+    }
+    let bases = match markdown {
         Some(markdown) => LinkBases::of_markdown(deployment, file, markdown, loaders),
-        None => {
-            LinkBases::of_file(deployment, (file, format), &extracted, decoded.encoding, loaders)
-        }
+        None => LinkBases::of_file(deployment, (file, format), found, decoded.encoding, loaders),
     };
     Ok(then(&ParsedDocument {
         deployment,
-        document,
+        document: Document::File(file, format),
         text,
         encoding: decoded.encoding,
         is_lossy: decoded.lossy,
-        found: markdown.as_ref().map_or(&extracted, |markdown| &markdown.found),
-        markdown: markdown.as_ref(),
+        found,
+        markdown,
         reader,
         settings: bases.page_settings(),
         bases,
@@ -161,15 +192,43 @@ pub(crate) fn open<T>(
     }))
 }
 
+enum ParsedText<'a> {
+    Markdown(Markdown<'a>),
+    Other(Extracted<'a>, Reader),
+}
+
+/// Markdown is read in the dialect of `page`, which is the file itself or the page that includes it.
+fn parse<'a>(
+    deployment: &Deployment,
+    text: &'a str,
+    format: Format,
+    page: FileId,
+) -> Result<ParsedText<'a>, String> {
+    let parser = deployment.reading.parser;
+    if format == Format::Markdown
+        && let Some(dialect) = deployment.markdown.as_ref().and_then(|it| it.dialect(page))
+    {
+        return Ok(ParsedText::Markdown(markdown::parse(text, dialect, parser)?));
+    }
+    let (found, reader) = extract::extract(text, format, parser)?;
+    Ok(ParsedText::Other(found, reader))
+}
+
+/// False if an SVG file has no links however it is parsed, as when it is empty.
+fn may_hold_svg_links(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    ["href", "src", "url(", "image-set(", "import"].iter().any(|sign| text.contains(sign))
+}
+
 fn open_rules<T>(
     deployment: &Deployment,
-    number: usize,
+    index: usize,
     then: impl FnOnce(&ParsedDocument<'_>) -> T,
 ) -> T {
-    let rules = &deployment.own.host.rule_files[number];
+    let rules = &deployment.own.host.rule_files[index];
     then(&ParsedDocument {
         deployment,
-        document: Document::Rules(number),
+        document: Document::Rules(index),
         text: &rules.text,
         encoding: encoding_rs::UTF_8,
         is_lossy: false,

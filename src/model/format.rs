@@ -84,6 +84,11 @@ impl Format {
     }
 }
 
+/// Whether a file that starts with these bytes only stands for its real content, which Git LFS keeps.
+pub(crate) fn is_lfs_pointer(start: &[u8]) -> bool {
+    start.starts_with(b"version https://git-lfs.github.com/spec/")
+}
+
 /// Which escapes are in force where a link is written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Syntax {

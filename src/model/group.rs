@@ -32,6 +32,7 @@ pub(crate) enum Group<'a> {
     },
     LocalPaths,
     LfsPointers,
+    UnreadFiles,
     MixedContent,
     Unverified {
         origin: &'a str,
@@ -81,6 +82,7 @@ impl Problem {
             Self::RemovedAnchor { page, .. } => Group::RemovedAnchors { page },
             Self::LocalPath => Group::LocalPaths,
             Self::LfsPointer { .. } => Group::LfsPointers,
+            Self::UnreadFile { .. } => Group::UnreadFiles,
             Self::MixedContent { .. } => Group::MixedContent,
             Self::Malformed(Malformation::UnfilledTemplate) => {
                 Group::SameProblem { detail: "template" }
@@ -126,6 +128,9 @@ impl Group<'_> {
             }
             Self::MixedContent => {
                 "browsers refuse to load files over http into an https page".to_owned()
+            }
+            Self::UnreadFiles => {
+                "files could not be parsed, so links in them were not checked".to_owned()
             }
             Self::LocalPaths => "links name paths on the author's own disk".to_owned(),
             Self::Unverified { origin, cause } => format!("{origin}: {cause}"),

@@ -27,7 +27,7 @@ pub(crate) use self::finding::{
 };
 pub use self::finding::{Failure, Finding};
 pub(crate) use self::fix::{Edit, Safety, Suggestion};
-pub(crate) use self::format::{Format, PAGE_EXTENSIONS, Parser, Syntax};
+pub(crate) use self::format::{Format, PAGE_EXTENSIONS, Parser, Syntax, is_lfs_pointer};
 pub(crate) use self::group::Group;
 pub(crate) use self::hooks::{Probe, Prober, Probes, Progress};
 pub(crate) use self::notice::{LikelySetting, Notice};

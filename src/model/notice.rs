@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::wording::{count, grouped, listed};
+use super::wording::{count, for_shell, grouped, listed};
 
 /// One remark, with its facts. A `file` is a path as the report shows it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,6 +51,21 @@ pub(crate) enum Notice {
     },
     SeveralHosts {
         files: Vec<String>,
+    },
+
+    // git's index.
+    RenamedOnlyOnDisk {
+        in_git: String,
+        on_disk: String,
+    },
+    MoreRenamedOnlyOnDisk {
+        files: usize,
+    },
+    GitNamesUnknown {
+        cause: String,
+    },
+    SparseCheckout {
+        files: usize,
     },
 
     // The host's config.
@@ -113,10 +128,7 @@ pub(crate) enum Notice {
     GeneratorsDeadLinks {
         links: usize,
     },
-    UnreadScript {
-        file: String,
-        cause: String,
-    },
+
     PublishedElsewhere {
         list: PathBuf,
         urls: usize,
@@ -291,6 +303,28 @@ impl fmt::Display for Notice {
                 write!(out, "{} name different hosts; choose one with --host", files.join(" and "))
             }
 
+            Self::RenamedOnlyOnDisk { in_git, on_disk } => write!(
+                out,
+                "{on_disk} is checked as {in_git}, the name that git has for it; \
+                 to commit the new name, run `git mv {} {}`",
+                for_shell(in_git),
+                for_shell(on_disk)
+            ),
+            Self::MoreRenamedOnlyOnDisk { files } => {
+                write!(out, "git has another name for {} too", count(*files, "more file"))
+            }
+            Self::GitNamesUnknown { cause } => write!(
+                out,
+                "names are taken from the disk, \
+                 though git may have them in another letter case: {cause}"
+            ),
+            Self::SparseCheckout { files } => write!(
+                out,
+                "the sparse checkout leaves out {}; \
+                 links to them pass, and their own links and anchors are not checked",
+                count(*files, "file")
+            ),
+
             Self::UnreadHostFile { host, file } => {
                 write!(out, "the host `{host}` does not read {file}")
             }
@@ -351,9 +385,7 @@ impl fmt::Display for Notice {
                 "passed {} that the generator itself leaves dead, and that no visitor misses",
                 count(*links, "link")
             ),
-            Self::UnreadScript { file, cause } => {
-                write!(out, "{file}: the links of a script were not checked: {cause}")
-            }
+
             Self::PublishedElsewhere { list, urls, base_url } => write!(
                 out,
                 "{}: skipped {} outside {base_url}",

@@ -50,6 +50,10 @@ pub(crate) enum Problem {
         path: String,
     },
     EmptyLink,
+    /// The file, or a script in it, does not parse or is past a limit.
+    UnreadFile {
+        cause: String,
+    },
     MixedContent {
         url: String,
     },
@@ -246,6 +250,7 @@ impl Problem {
             Self::LfsPointer { .. } => Rule::LfsPointer,
             Self::EmptyFile { .. } => Rule::EmptyFile,
             Self::EmptyLink => Rule::EmptyLink,
+            Self::UnreadFile { .. } => Rule::UnreadFile,
             Self::MixedContent { .. } => Rule::MixedContent,
             Self::Insecure => Rule::InsecureLink,
             Self::AmbiguousAnchor { .. } => Rule::AmbiguousFragment,
@@ -272,7 +277,7 @@ impl Problem {
         }
     }
 
-    /// Whether the link leads somewhere in spite of the problem.
+    /// Whether the problem leaves every link working, as far as is known.
     pub(crate) fn is_advice(&self) -> bool {
         matches!(
             self,
@@ -285,6 +290,7 @@ impl Problem {
                 | Self::LfsPointer { .. }
                 | Self::EmptyFile { .. }
                 | Self::EmptyLink
+                | Self::UnreadFile { .. }
                 | Self::AmbiguousAnchor { .. }
                 | Self::Redirected { .. }
                 | Self::ExternalMoved { .. }

@@ -96,6 +96,7 @@ rules! {
     EmptyLink "empty-link" OFF "An href or src is empty."
     InsecureLink "insecure-link" OFF "A link leads to a public host over http."
     AmbiguousFragment "ambiguous-fragment" OFF "The anchor that the link names occurs twice on its page."
+    UnreadFile "unread-file" WARNING "A script, SVG file or include could not be parsed, so its links are unknown."
 }
 
 impl Rule {

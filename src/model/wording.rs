@@ -38,3 +38,10 @@ pub(crate) fn clipped(text: &str, chars: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// A path as one word of a shell command.
+pub(crate) fn for_shell(path: &str) -> String {
+    let is_plain =
+        !path.starts_with('-') && path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    if is_plain { path.to_owned() } else { format!("'./{}'", path.replace('\'', r"'\''")) }
+}

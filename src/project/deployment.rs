@@ -33,7 +33,8 @@ pub(crate) struct Deployment {
     pub skipped: Vec<FileId>,
     /// The user named the base URL, so fixes can rely on it.
     pub base_url_given: bool,
-    /// With `--staged`, the working tree, listed when the first link misses.
+    is_staged: bool,
+    /// The disk, where the site's files or their names are git's. It is listed when a link first misses.
     working_tree: Option<OnceLock<Option<Site>>>,
     /// With `--staged`, git is asked when it is first needed.
     history: OnceLock<History>,
@@ -49,6 +50,10 @@ impl Deployment {
         let reading = Reading { encoding, parser: options.parser };
         let scope = Scope::new(&site, options)?;
         let mut notices: Vec<_> = scope.package_notices().collect();
+        let differences = site.storage().index_differences();
+        notices.extend(differences.into_iter().flat_map(|it| it.notices()));
+        let differs_from_disk =
+            options.staged || differences.is_some_and(|it| !it.spellings.is_empty());
         let files = scope.own_files(&site);
 
         let inferred = (!options.markdown)
@@ -96,7 +101,8 @@ impl Deployment {
             documents: Vec::new(),
             skipped: Vec::new(),
             base_url_given: options.base_url.is_some(),
-            working_tree: options.staged.then(OnceLock::new),
+            is_staged: options.staged,
+            working_tree: differs_from_disk.then(OnceLock::new),
             history: OnceLock::new(),
             evidence,
             notices,
@@ -172,7 +178,7 @@ impl Deployment {
     }
 
     pub(crate) fn is_staged(&self) -> bool {
-        self.working_tree.is_some()
+        self.is_staged
     }
 
     pub(crate) fn history(&self) -> &History {
@@ -260,7 +266,7 @@ impl Deployment {
         self.mounts.iter().any(|mount| mount.base_url.owns(url))
     }
 
-    /// With `--staged`: whether the working tree has a file for a path that the commit lacks.
+    /// Whether the disk has a file for a path that the commit lacks.
     pub(crate) fn is_only_on_disk(&self, server: &Server, site_path: &[u8]) -> bool {
         let on_disk =
             self.working_tree().filter(|_| matches!(server.numbering, Numbering::After(0)));

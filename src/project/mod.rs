@@ -47,9 +47,9 @@ pub(crate) fn root(options: &Options) -> Result<PathBuf, Error> {
 
 /// Where the files under `root` are read from.
 pub(crate) fn storage(root: &Path, options: &Options) -> Result<Arc<dyn Storage>, Error> {
-    Ok(match (options.staged, options.markdown) {
-        (true, _) => Arc::new(site::staged(root)?),
-        (false, true) => Arc::new(site::unignored(root)?),
-        (false, false) => Arc::new(Disk),
-    })
+    if options.staged {
+        return Ok(Arc::new(site::staged(root)?));
+    }
+    let disk = if options.markdown { site::unignored(root)? } else { site::DiskWithout::default() };
+    Ok(site::work_tree(root, disk))
 }

@@ -1,5 +1,7 @@
 //! A site's file to its text.
 
+use std::io;
+
 use encoding_rs::Encoding;
 use flate2::bufread::MultiGzDecoder;
 
@@ -22,6 +24,7 @@ impl Reading {
         buffer: &'b mut Vec<u8>,
     ) -> Result<Decoded<'b>, String> {
         self.decode(site.read(file, buffer), format, None, buffer)
+            .map_err(|error| error.to_string())
     }
 
     /// A file that declares no encoding has the `inherited` one, of the page that loads it.
@@ -31,33 +34,32 @@ impl Reading {
         (file, format): (FileId, Format),
         inherited: Option<&'static Encoding>,
         buffer: &'b mut Buffer,
-    ) -> Result<Decoded<'b>, String> {
+    ) -> io::Result<Decoded<'b>> {
         self.decode(site.read_next(file, buffer), format, inherited, &mut buffer.bytes)
     }
 
     fn decode<'b>(
         self,
-        read: std::io::Result<()>,
+        read: io::Result<()>,
         format: Format,
         inherited: Option<&'static Encoding>,
         buffer: &'b mut Vec<u8>,
-    ) -> Result<Decoded<'b>, String> {
+    ) -> io::Result<Decoded<'b>> {
         match read {
             Ok(()) => {}
             // A huge XML file that is no sitemap or feed is none of our business.
             Err(_) if format == Format::Xml && buffer.len() > crate::model::limits::FILE_BYTES => {
                 if extract::is_feed(&crate::extract::data::text(buffer)) {
-                    return Err("a sitemap or feed is larger than the limit".to_owned());
+                    return Err(io::Error::other("a sitemap or feed is larger than the limit"));
                 }
                 buffer.clear();
             }
-            Err(error) => return Err(error.to_string()),
+            Err(error) => return Err(error),
         }
         // A server may have inflated it already.
         let format = if format == Format::GzipXml && buffer.starts_with(&[0x1f, 0x8b]) {
             let packed = std::mem::take(buffer);
-            read_within_limit(MultiGzDecoder::new(&packed[..]), buffer)
-                .map_err(|error| error.to_string())?;
+            read_within_limit(MultiGzDecoder::new(&packed[..]), buffer)?;
             Format::Xml
         } else {
             format

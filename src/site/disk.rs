@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::reader::{self, Buffer};
 use super::storage::{
@@ -16,14 +16,22 @@ use super::storage::{
 };
 use crate::model::limits;
 
+/// Folders down to this depth are listed in parallel.
+const PARALLEL_DEPTH: usize = 12;
+
 pub(crate) struct Disk;
 
-/// The disk without some of its files and folders.
+/// The disk without some of its files and folders. By default it hides nothing.
 #[derive(Default)]
 pub(crate) struct DiskWithout {
     pub(super) ignored: HashSet<PathBuf>,
     /// Their content is another repository's, and may not be checked out.
     pub(super) submodules: HashSet<PathBuf>,
+    /// The folders that hold tracked files. If they are given, any other folder with a `.git` is
+    /// hidden, as it is a clone or a worktree of its own.
+    pub(super) tracked_folders: Option<HashSet<PathBuf>>,
+    /// The tracked files that a sparse checkout leaves out.
+    pub(super) not_checked_out: Vec<PathBuf>,
 }
 
 impl DiskWithout {
@@ -31,108 +39,115 @@ impl DiskWithout {
         !self.submodules.is_empty() && self.submodules.contains(path)
     }
 
+    fn is_nested_repository(&self, entry: &DirEntry) -> bool {
+        let Some(tracked_folders) = &self.tracked_folders else { return false };
+        entry.file_type().is_dir()
+            && !tracked_folders.contains(entry.path())
+            && !self.is_submodule(entry.path())
+            && entry.path().join(".git").exists()
+    }
+
+    fn hides_entry(&self, entry: &DirEntry) -> bool {
+        entry.file_name() == ".git" || self.hides(entry.path()) || self.is_nested_repository(entry)
+    }
+
     fn hides(&self, path: &Path) -> bool {
         !self.ignored.is_empty() && self.ignored.contains(path)
-            || !self.submodules.is_empty()
-                && path.parent().is_some_and(|folder| self.is_submodule(folder))
+            || !self.submodules.is_empty() && path.parent().is_some_and(|it| self.is_submodule(it))
+    }
+
+    /// Lists everything below `folder`, which is at `depth`. The lists, one after the other, are in
+    /// the order of a walk. `room` is how many more entries may be listed.
+    fn list(&self, folder: &Path, depth: usize, room: &AtomicUsize) -> Vec<Vec<WalkEvent>> {
+        if depth >= PARALLEL_DEPTH {
+            return vec![self.list_levels(folder, depth, usize::MAX, room)];
+        }
+        let (mut folders, mut others): (Vec<_>, Vec<_>) = self
+            .list_levels(folder, depth, 1, room)
+            .into_iter()
+            .partition(|event| matches!(event, WalkEvent::Entry { kind: Kind::Folder, .. }));
+        // Files are numbered as they come and read by name, so in this order the files that are
+        // read together lie side by side in memory.
+        for events in [&mut folders, &mut others] {
+            events.sort_unstable_by(|a, b| a.name().cmp(&b.name()));
+        }
+        let below = folders.into_par_iter().flat_map_iter(|event| {
+            let content = event.name().map(|name| self.list(&folder.join(name), depth + 1, room));
+            [vec![event]].into_iter().chain(content.unwrap_or_default())
+        });
+        let mut lists = vec![others];
+        lists.par_extend(below);
+        lists
+    }
+
+    fn list_levels(
+        &self,
+        folder: &Path,
+        depth: usize,
+        levels: usize,
+        room: &AtomicUsize,
+    ) -> Vec<WalkEvent> {
+        let mut events = Vec::new();
+        let walk = WalkDir::new(folder).min_depth(1).max_depth(levels).into_iter();
+        for entry in walk.filter_entry(|entry| !self.hides_entry(entry)) {
+            if room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(1)).is_err() {
+                break;
+            }
+            match entry {
+                Ok(entry) => self.add_entry(&entry, depth + entry.depth(), &mut events),
+                Err(error) => events.push(WalkEvent::Unreadable {
+                    path: error.path().unwrap_or(folder).to_owned(),
+                    cause: error.io_error().map_or(error.to_string(), ToString::to_string),
+                }),
+            }
+        }
+        events
+    }
+
+    fn add_entry(&self, entry: &DirEntry, depth: usize, events: &mut Vec<WalkEvent>) {
+        let file_type = entry.file_type();
+        let kind = if self.is_submodule(entry.path()) {
+            Kind::Opaque
+        } else if file_type.is_file() {
+            Kind::File
+        } else if file_type.is_dir() {
+            Kind::Folder
+        } else if file_type.is_symlink() {
+            match entry.path().metadata() {
+                // The link leads into a folder that we may not enter. Its target may well exist.
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                    let path = entry.path().to_owned();
+                    events.push(WalkEvent::Unreadable { path, cause: error.to_string() });
+                    Kind::Opaque
+                }
+                _ => Kind::Symlink,
+            }
+        } else {
+            // Opening a FIFO or a device could block for ever.
+            return;
+        };
+        events.push(WalkEvent::Entry { depth, name: entry.file_name().into(), kind });
     }
 }
 
-/// What a walk met, kept until the visitor takes it.
-enum Met {
-    Entry(usize, Box<OsStr>, Kind),
-    Unreadable(PathBuf, String),
+/// What a walk has met, kept until the visitor takes it.
+enum WalkEvent {
+    Entry { depth: usize, name: Box<OsStr>, kind: Kind },
+    Unreadable { path: PathBuf, cause: String },
 }
 
-impl Met {
+impl WalkEvent {
     fn name(&self) -> Option<&OsStr> {
         match self {
-            Self::Entry(_, name, _) => Some(name),
-            Self::Unreadable(..) => None,
-        }
-    }
-}
-
-/// Folders down to this depth are listed side by side.
-const SPLIT_DEPTH: usize = 12;
-
-/// All below `folder`, which is at `depth`, in runs that follow each other.
-fn list(folder: &Path, depth: usize, without: &DiskWithout, room: &AtomicUsize) -> Vec<Vec<Met>> {
-    let splits = depth < SPLIT_DEPTH;
-    let walk = WalkDir::new(folder).min_depth(1).max_depth(if splits { 1 } else { usize::MAX });
-    let entries = walk
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != ".git" && !without.hides(entry.path()));
-    let entries = entries
-        .take_while(|_| room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(1)).is_ok());
-    let met = entries.filter_map(|entry| match entry {
-        Ok(entry) => Some(Met::Entry(
-            depth + entry.depth(),
-            entry.file_name().into(),
-            if without.is_submodule(entry.path()) { Kind::Opaque } else { kind_of(&entry)? },
-        )),
-        Err(error) => {
-            let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
-            Some(Met::Unreadable(error.path().unwrap_or(folder).to_owned(), cause))
-        }
-    });
-    if !splits {
-        return vec![met.collect()];
-    }
-    let (mut folders, mut others): (Vec<_>, Vec<_>) =
-        met.partition(|met| matches!(met, Met::Entry(_, _, Kind::Folder)));
-    // Files are numbered as they come and read by name, so in this order they lie side by side in memory.
-    for entries in [&mut folders, &mut others] {
-        entries.sort_unstable_by(|a, b| a.name().cmp(&b.name()));
-    }
-    let below = folders.into_par_iter().flat_map_iter(|met| {
-        let content = match &met {
-            Met::Entry(_, name, _) => list(&folder.join(&**name), depth + 1, without, room),
-            Met::Unreadable(..) => Vec::new(),
-        };
-        [vec![met]].into_iter().chain(content)
-    });
-    let mut runs = vec![others];
-    runs.par_extend(below);
-    runs
-}
-
-/// Whether the folder lists this very name. A disk that folds case would also open other spellings.
-pub(crate) fn exists_as_spelled(path: &Path) -> bool {
-    let Some((folder, name)) = path.parent().zip(path.file_name()) else { return false };
-    path.symlink_metadata().is_ok()
-        && folder.read_dir().is_ok_and(|entries| entries.flatten().any(|it| it.file_name() == name))
-}
-
-/// `None` for a FIFO or a device, since opening one could block for ever.
-fn kind_of(entry: &walkdir::DirEntry) -> Option<Kind> {
-    match entry.file_type() {
-        file_type if file_type.is_file() => Some(Kind::File),
-        file_type if file_type.is_dir() => Some(Kind::Folder),
-        file_type => file_type.is_symlink().then_some(Kind::Symlink),
-    }
-}
-
-fn walk(folder: &Path, without: &DiskWithout, visitor: &mut dyn Visitor) {
-    // Enough to show the visitor that the limit is passed.
-    let room = AtomicUsize::new(2 * limits::SITE_ENTRIES);
-    let mut skips_below = usize::MAX;
-    for met in list(folder, 0, without, &room).into_iter().flatten() {
-        match met {
-            Met::Entry(depth, ..) if depth > skips_below => {}
-            Met::Entry(depth, name, kind) => match visitor.entry(depth, name, kind) {
-                Step::Continue => skips_below = usize::MAX,
-                Step::SkipFolder => skips_below = depth,
-                Step::Stop => return,
-            },
-            Met::Unreadable(path, cause) => visitor.unreadable(&path, cause),
+            Self::Entry { name, .. } => Some(name),
+            Self::Unreadable { .. } => None,
         }
     }
 }
 
 impl Storage for Disk {
     fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
-        walk(folder, &DiskWithout::default(), visitor);
+        DiskWithout::default().walk(folder, visitor);
     }
 
     fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
@@ -184,7 +199,20 @@ impl Storage for Disk {
 
 impl Storage for DiskWithout {
     fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
-        walk(folder, self, visitor);
+        // This is enough to show the visitor that the limit is passed.
+        let room = AtomicUsize::new(2 * limits::SITE_ENTRIES);
+        let mut skips_below = usize::MAX;
+        for event in self.list(folder, 0, &room).into_iter().flatten() {
+            match event {
+                WalkEvent::Entry { depth, .. } if depth > skips_below => {}
+                WalkEvent::Entry { depth, name, kind } => match visitor.entry(depth, name, kind) {
+                    Step::Continue => skips_below = usize::MAX,
+                    Step::SkipFolder => skips_below = depth,
+                    Step::Stop => return,
+                },
+                WalkEvent::Unreadable { path, cause } => visitor.unreadable(&path, cause),
+            }
+        }
     }
 
     fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
@@ -207,10 +235,17 @@ impl Storage for DiskWithout {
     }
 
     fn read_in(&self, folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Result<()> {
-        reader::read(folder, name, buffer)
+        Disk.read_in(folder, name, buffer)
     }
 
     fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         Disk.read_start(path, buffer)
     }
+}
+
+/// Whether the folder lists this very name. A disk that folds case would also open other spellings.
+pub(crate) fn exists_as_spelled(path: &Path) -> bool {
+    let Some((folder, name)) = path.parent().zip(path.file_name()) else { return false };
+    path.symlink_metadata().is_ok()
+        && folder.read_dir().is_ok_and(|entries| entries.flatten().any(|it| it.file_name() == name))
 }

@@ -20,6 +20,7 @@ mod reader;
 mod snapshot;
 mod storage;
 mod view;
+mod work_tree;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -28,12 +29,14 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
-pub(crate) use self::disk::{Disk, exists_as_spelled};
+pub(crate) use self::disk::{Disk, DiskWithout, exists_as_spelled};
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
 pub(crate) use self::git::ignores::{IgnoreRule, matching_ignore_rules, tracked_files};
 pub(crate) use self::git::repository::Repository;
-pub(crate) use self::git::{is_tracked, record_rename, staged, staged_removals, unignored};
+pub(crate) use self::git::{
+    NameSettings, is_tracked, record_rename, staged, staged_removals, unignored,
+};
 pub(crate) use self::ignore_rules::IgnoreRules;
 pub(crate) use self::overlay::{Overlay, Patch, patched, relocated};
 pub(crate) use self::project_files::{ProjectFiles, ProjectFolder};
@@ -41,6 +44,7 @@ pub(crate) use self::reader::Buffer;
 #[cfg(any(test, fuzzing))]
 pub(crate) use self::snapshot::{Content, Node, Snapshot};
 pub(crate) use self::storage::{Kind, Storage, read_within_limit};
+pub(crate) use self::work_tree::{IndexDifferences, work_tree};
 use crate::Error;
 use crate::model::readable;
 pub(crate) use crate::model::{Format, PAGE_EXTENSIONS};
@@ -245,8 +249,19 @@ impl Site {
         self.storage.read_start(&self.real_path(id), buffer)
     }
 
-    /// The site path of an absolute path in the site's folder.
+    /// The site path of an absolute path in the site's folder. If the site has git's spelling of a
+    /// name, the disk's spelling leads to it too.
     pub(crate) fn site_path_of(&self, path: &Path) -> Option<Vec<u8>> {
+        let as_given = self.literal_site_path(path)?;
+        match self.storage.index_differences() {
+            Some(differences) if self.find(&as_given).is_none() => {
+                self.literal_site_path(&differences.spellings.path_in_git(path))
+            }
+            _ => Some(as_given),
+        }
+    }
+
+    fn literal_site_path(&self, path: &Path) -> Option<Vec<u8>> {
         let names = path.strip_prefix(self.root()).ok()?.iter();
         Some(names.flat_map(|name| [b"/", name.as_encoded_bytes()].concat()).collect())
     }

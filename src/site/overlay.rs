@@ -167,6 +167,10 @@ impl Storage for Overlay {
         }
     }
 
+    fn index_differences(&self) -> Option<&super::IndexDifferences> {
+        self.base.index_differences()
+    }
+
     /// The start tells what kind of file it is, which no edit of a link changes.
     fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         self.base.read_start(self.path_in_base(path).as_deref().unwrap_or(path), buffer)
@@ -189,12 +193,7 @@ impl Visitor for Mover<'_> {
         let Some(path) = self.open.last().map(|parent| parent.join(&*name)) else {
             return Step::Stop;
         };
-        let node = match kind {
-            Kind::File => Node::File(()),
-            Kind::Folder => Node::Folder,
-            Kind::Symlink => Node::Symlink(PathBuf::new()),
-            Kind::Opaque => Node::Opaque,
-        };
+        let node = Node::without_content(kind);
         self.tree.insert(relocated(&path, self.from, self.to).as_ref().unwrap_or(&path), node);
         self.open.push(path);
         Step::Continue

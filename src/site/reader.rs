@@ -22,7 +22,7 @@ pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Resu
 
     /// Enough for nearly every page to come in one read.
     const ROOM: usize = 256 << 10;
-    const BLOCK: usize = 512;
+
     let flags = OFlags::RDONLY | OFlags::CLOEXEC;
     let (_, handle) = match &mut buffer.folder {
         Some(open) if open.0.as_os_str() == folder.as_os_str() => open,
@@ -46,9 +46,8 @@ pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Resu
         let read = rustix::io::retry_on_intr(|| {
             rustix::io::pread(&file, rustix::buffer::spare_capacity(bytes), start)
         })?;
-        // A read of a regular file stops short at its end, or at a block that cannot be read.
-        let is_at_end = bytes.len() < bytes.capacity() && !bytes.len().is_multiple_of(BLOCK);
-        if read == 0 || is_at_end && bytes.len() <= FILE_BYTES {
+        // Only an empty read marks the end. Network and FUSE disks can stop short anywhere.
+        if read == 0 {
             return Ok(());
         }
     }

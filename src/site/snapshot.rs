@@ -92,6 +92,18 @@ impl<C> Snapshot<C> {
     }
 }
 
+impl Node<()> {
+    /// For a tree that is only walked, and never read.
+    pub(super) fn without_content(kind: Kind) -> Self {
+        match kind {
+            Kind::File => Self::File(()),
+            Kind::Folder => Self::Folder,
+            Kind::Symlink => Self::Symlink(PathBuf::new()),
+            Kind::Opaque => Self::Opaque,
+        }
+    }
+}
+
 impl<C> Node<C> {
     fn kind(&self) -> Kind {
         match self {

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::Buffer;
+use super::{Buffer, IndexDifferences};
 use crate::model::limits;
 
 pub(super) const START_BYTES: u64 = 512;
@@ -14,7 +14,7 @@ pub(crate) enum Kind {
     File,
     Folder,
     Symlink,
-    /// A folder whose content is not known, such as a submodule.
+    /// Something that exists and whose content is not known, such as a submodule.
     Opaque,
 }
 
@@ -65,6 +65,11 @@ pub(crate) trait Storage: Send + Sync {
     /// The same, but it may stop after [`START_BYTES`].
     fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         self.read(path, buffer)
+    }
+
+    /// What this storage shows as git's index has it, and not as the disk does.
+    fn index_differences(&self) -> Option<&IndexDifferences> {
+        None
     }
 }
 

@@ -301,7 +301,7 @@ impl<'a, I: Inspector> Scanner<'a, '_, I> {
     #[inline(never)]
     fn doubt(&mut self, doubt: PendingLink<'a, I::Note>) {
         if let Some(file) =
-            doubt.destination.file().filter(|_| self.opened.pin_of(doubt.link).is_some())
+            doubt.destination.file().filter(|_| self.opened.integrity_of(doubt.link).is_some())
         {
             self.edges.add(file, Uses::PINNED);
         }

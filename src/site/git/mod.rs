@@ -7,7 +7,9 @@ mod likeness;
 mod program;
 mod renames;
 pub(super) mod repository;
+mod settings;
 mod single_file;
+mod spellings;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,9 +18,12 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use self::blobs::Blobs;
+use self::index::IndexEntry;
 use self::program::{feed, finish, start};
 pub(crate) use self::renames::{record_rename, staged_removals};
+pub(crate) use self::settings::NameSettings;
 pub(crate) use self::single_file::{is_tracked, staged_content};
+pub(super) use self::spellings::Spellings;
 use super::disk::{Disk, DiskWithout};
 use super::snapshot::{Content, Node, Snapshot};
 use super::storage::Storage;
@@ -70,30 +75,27 @@ pub(crate) fn staged(folder: &Path) -> Result<Snapshot<Staged>, Error> {
     };
     let (blobs, mut stored) = (Arc::new(Blobs::new(top)), Vec::new());
     let mut snapshot = Snapshot::new();
-    for record in listing.split(|&byte| byte == 0) {
-        let Some(tab) = memchr::memchr(b'\t', record) else { continue };
-        let (fields, name) = (String::from_utf8_lossy(&record[..tab]), &record[tab + 1..]);
-        let [tag, mode, object, stage] = fields.split(' ').collect::<Vec<_>>()[..] else {
-            return Err(Error::new(format!("cannot read git's index entry `{fields}`")));
-        };
+    for (tag, entry) in index::tagged_entries(&listing) {
+        let IndexEntry { mode, object, stage, path: name } = entry;
+        let object = String::from_utf8_lossy(object);
         let path = top.join(path_from_bytes(name));
-        if stage != "0" {
+        if stage != b"0" {
             return Err(Error::in_file(&path, "has a merge conflict; resolve it first"));
         }
         let node = match (mode, changes.get(name).copied()) {
             // `git add --intent-to-add` lists a file that the commit will not hold.
             (_, Some(b"A")) => continue,
             (_, Some(b"D")) if announced.contains(name) => continue,
-            ("160000", _) => Node::Opaque,
-            ("120000", _) => {
+            (index::SUBMODULE, _) => Node::Opaque,
+            (index::SYMLINK, _) => {
                 let mut target = Vec::new();
-                blobs.read(object, &mut target).map_err(|error| Error::in_file(&path, error))?;
+                blobs.read(&object, &mut target).map_err(|error| Error::in_file(&path, error))?;
                 Node::Symlink(path_from_bytes(&target))
             }
             // Under any other tag, git has been told not to look at the working file.
-            (_, None) if tag == "H" => Node::File(Staged::SameAsDisk),
+            (_, None) if tag == index::UP_TO_DATE => Node::File(Staged::SameAsDisk),
             _ => {
-                stored.push((name, object.to_owned()));
+                stored.push((name, object.into_owned()));
                 continue;
             }
         };
@@ -153,12 +155,13 @@ fn filtered<'a>(
     Ok(set.map(|row| row[0].to_vec()).collect())
 }
 
-/// The disk without what git ignores in the repository that holds `folder`, if one does.
+/// The disk without what is no part of the repository that holds `folder`: ignored files, and
+/// other repositories inside it. Outside a repository, that is the whole disk.
 pub(crate) fn unignored(folder: &Path) -> Result<DiskWithout, Error> {
     let Some(top) = paths::repository_root(folder) else {
         return Ok(DiskWithout::default());
     };
-    let tracked = start(top, &["ls-files", "--stage", "-z"]);
+    let tracked = start(top, &["ls-files", "--stage", "-t", "-z"]);
     let listing = finish(start(
         top,
         &["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"],
@@ -167,12 +170,26 @@ pub(crate) fn unignored(folder: &Path) -> Result<DiskWithout, Error> {
     // A folder that is ignored and is asked for by name is read all the same.
     let ignored =
         names.map(|name| top.join(path_from_bytes(name))).filter(|path| !folder.starts_with(path));
+    let mut disk = DiskWithout { ignored: ignored.collect(), ..DiskWithout::default() };
+    let mut tracked_folders = HashSet::default();
     let tracked = finish(tracked)?;
-    let submodules = index::entries(&tracked).filter(|entry| entry.mode == b"160000");
-    Ok(DiskWithout {
-        ignored: ignored.collect(),
-        submodules: submodules.map(|entry| top.join(path_from_bytes(entry.path))).collect(),
-    })
+    for (tag, entry) in index::tagged_entries(&tracked) {
+        let path = top.join(path_from_bytes(entry.path));
+        for folder in path.ancestors().skip(1) {
+            if tracked_folders.contains(folder) {
+                break;
+            }
+            tracked_folders.insert(folder.to_owned());
+        }
+        if entry.mode == index::SUBMODULE {
+            disk.submodules.insert(path.clone());
+        }
+        if tag == index::SKIP_WORKTREE && !path.exists() {
+            disk.not_checked_out.push(path);
+        }
+    }
+    disk.tracked_folders = Some(tracked_folders);
+    Ok(disk)
 }
 
 #[cfg(unix)]

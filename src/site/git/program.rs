@@ -12,10 +12,7 @@ const HOOK_VARIABLES: [&str; 5] =
 
 /// Whether we run in a hook of another repository than the one at `top`, such as its superproject.
 fn is_in_foreign_hook(top: &Path) -> bool {
-    // In a submodule or a linked worktree, `.git` is a file that names the real folder.
-    let named = std::fs::read_to_string(top.join(".git")).ok();
-    let own =
-        named.as_deref().and_then(|text| text.trim().strip_prefix("gitdir: ")).unwrap_or(".git");
+    let own = super::settings::git_folder(top);
     // The variables are relative to the top, even after the hook's own `cd`.
     let real = |path: &Path| dunce::canonicalize(top.join(path)).ok();
     let index = std::env::var_os("GIT_INDEX_FILE").map(std::path::PathBuf::from);

@@ -4,13 +4,14 @@
 //! answer where git cannot, as in a container whose user does not own the checkout.
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use foldhash::HashSet;
 use ignore::gitignore::GitignoreBuilder;
 
 use super::fields;
 use super::program::{feed, finish, start};
+use super::settings::{git_folder, shared_git_folder};
 use crate::Error;
 use crate::model::paths;
 
@@ -52,7 +53,7 @@ impl<'a> Repository<'a> {
     }
 
     pub(crate) fn is_on_branch(&self, name: &str) -> bool {
-        read(&self.own_folder().join("HEAD")).trim_end() == format!("ref: refs/heads/{name}")
+        read(&git_folder(self.top).join("HEAD")).trim_end() == format!("ref: refs/heads/{name}")
     }
 
     /// Whether the branch has one of the `files` in its root, here or at `origin`.
@@ -71,7 +72,7 @@ impl<'a> Repository<'a> {
 
     /// The full names of the local branch and of the one at `origin`, where they exist.
     fn references_to(&self, branch: &str) -> Vec<String> {
-        let folder = self.shared_folder();
+        let folder = shared_git_folder(self.top);
         let packed = read(&folder.join("packed-refs"));
         let mut references =
             vec![format!("refs/heads/{branch}"), format!("refs/remotes/origin/{branch}")];
@@ -121,20 +122,7 @@ impl<'a> Repository<'a> {
     }
 
     fn config_text(&self) -> String {
-        read(&self.shared_folder().join("config"))
-    }
-
-    /// In a linked worktree or a submodule, `.git` is a file that names the folder.
-    fn own_folder(&self) -> PathBuf {
-        let path = self.top.join(".git");
-        let link = read(&path);
-        link.strip_prefix("gitdir:").map_or(path, |folder| self.top.join(folder.trim()))
-    }
-
-    /// The folder that all worktrees share.
-    fn shared_folder(&self) -> PathBuf {
-        let own = self.own_folder();
-        own.join(read(&own.join("commondir")).trim())
+        read(&shared_git_folder(self.top).join("config"))
     }
 
     fn git(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
