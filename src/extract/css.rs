@@ -5,12 +5,12 @@ use std::ops::Range;
 use cssparser::{BasicParseErrorKind, ParseError, ParseErrorKind, Parser, Token};
 
 use super::escapes::Syntax;
-use super::link::{Link, Role, Value};
+use super::link::{Excerpt, Link, Role};
 use crate::model::limits;
 
 /// What the statement at hand makes of a URL.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Context {
+enum CssContext {
     StatementStart,
     Value,
     /// Directly in `@import`, `url(…)` or `image-set(…)`, where a string is a URL.
@@ -32,7 +32,7 @@ pub(super) fn may_hold_url(css: &str) -> bool {
     })
 }
 
-pub(super) fn collect<'a>(css: &Value<'a>, links: &mut Vec<Link<'a>>) -> Result<(), String> {
+pub(super) fn collect<'a>(css: &Excerpt<'a>, links: &mut Vec<Link<'a>>) -> Result<(), String> {
     if !may_hold_url(&css.text) {
         return Ok(());
     }
@@ -49,17 +49,17 @@ pub(super) fn collect<'a>(css: &Value<'a>, links: &mut Vec<Link<'a>>) -> Result<
             links.push(link);
         }
     };
-    walk(&mut parser, Context::StatementStart, Role::Asset, &mut found)
+    walk(&mut parser, CssContext::StatementStart, Role::Asset, &mut found)
         .map_err(|_| format!("CSS is nested deeper than the limit of {}", limits::CSS_DEPTH))
 }
 
 fn walk(
     parser: &mut Parser<'_>,
-    mut context: Context,
+    mut context: CssContext,
     outer_role: Role,
     found: &mut dyn FnMut(&str, Range<usize>, Role),
 ) -> Result<(), ParseError<()>> {
-    let takes_statements = context == Context::StatementStart;
+    let takes_statements = context == CssContext::StatementStart;
     let mut role = outer_role;
     loop {
         parser.skip_whitespace();
@@ -71,7 +71,7 @@ fn walk(
             let start = start.byte_index() + skip;
             start..start + content.strip_suffix(close).unwrap_or(content).len()
         };
-        if context == Context::StatementStart {
+        if context == CssContext::StatementStart {
             context = statement(&token);
             role = statement_role(&token).unwrap_or(outer_role);
         }
@@ -79,37 +79,42 @@ fn walk(
             Token::UnquotedUrl(url) if is_fetched(url, context) => {
                 found(url, inside(written.find('(').map_or(0, |at| at + 1), &[')']), role);
             }
-            Token::QuotedString(url) if context == Context::UrlStrings => {
+            Token::QuotedString(url) if context == CssContext::UrlStrings => {
                 found(url, inside(1, &['"', '\'']), role);
             }
-            Token::Function(name) if context == Context::CustomProperty && takes_strings(name) => {
+            Token::Function(name)
+                if context == CssContext::CustomProperty && takes_strings(name) =>
+            {
                 let mut unambiguous = |url: &str, range, role| {
                     if is_fetched(url, context) {
                         found(url, range, role);
                     }
                 };
-                descend(parser, Context::UrlStrings, role, &mut unambiguous)?;
+                descend(parser, CssContext::UrlStrings, role, &mut unambiguous)?;
             }
-            Token::Function(name) if context != Context::NotFetched && takes_strings(name) => {
-                descend(parser, Context::UrlStrings, role, found)?;
+            Token::Function(name) if context != CssContext::NotFetched && takes_strings(name) => {
+                descend(parser, CssContext::UrlStrings, role, found)?;
             }
             Token::Function(_) | Token::ParenthesisBlock | Token::SquareBracketBlock => {
-                let inner =
-                    if context == Context::UrlStrings { Context::NotFetched } else { context };
+                let inner = if context == CssContext::UrlStrings {
+                    CssContext::NotFetched
+                } else {
+                    context
+                };
                 descend(parser, inner, role, found)?;
             }
-            Token::CurlyBracketBlock => descend(parser, Context::StatementStart, role, found)?,
+            Token::CurlyBracketBlock => descend(parser, CssContext::StatementStart, role, found)?,
             _ => {}
         }
         if takes_statements && matches!(token, Token::Semicolon | Token::CurlyBracketBlock) {
-            context = Context::StatementStart;
+            context = CssContext::StatementStart;
         }
     }
 }
 
 fn descend(
     parser: &mut Parser<'_>,
-    context: Context,
+    context: CssContext,
     role: Role,
     found: &mut dyn FnMut(&str, Range<usize>, Role),
 ) -> Result<(), ParseError<()>> {
@@ -120,18 +125,17 @@ fn descend(
     }
 }
 
-fn statement(first: &Token<'_>) -> Context {
-    let is_any = |name: &str, names: &[&str]| names.iter().any(|n| name.eq_ignore_ascii_case(n));
+fn statement(first: &Token<'_>) -> CssContext {
     match first {
-        Token::CDO | Token::CDC => Context::StatementStart,
-        Token::AtKeyword(name) if is_any(name, &["import"]) => Context::UrlStrings,
-        Token::AtKeyword(_) => Context::NotFetched,
-        Token::Ident(name) if name.starts_with("--") => Context::CustomProperty,
+        Token::CDO | Token::CDC => CssContext::StatementStart,
+        Token::AtKeyword(name) if is_any(name, &["import"]) => CssContext::UrlStrings,
+        Token::AtKeyword(_) => CssContext::NotFetched,
+        Token::Ident(name) if name.starts_with("--") => CssContext::CustomProperty,
         // No browser of today reads these.
         Token::Ident(name) if is_any(name, &["behavior", "-ms-behavior", "-moz-binding"]) => {
-            Context::NotFetched
+            CssContext::NotFetched
         }
-        _ => Context::Value,
+        _ => CssContext::Value,
     }
 }
 
@@ -147,10 +151,14 @@ fn takes_strings(function: &str) -> bool {
     ["url", "image-set", "-webkit-image-set"].iter().any(|name| function.eq_ignore_ascii_case(name))
 }
 
-fn is_fetched(url: &str, context: Context) -> bool {
+fn is_fetched(url: &str, context: CssContext) -> bool {
     match context {
-        Context::NotFetched => false,
-        Context::CustomProperty => url.starts_with('/') || url.contains("://"),
+        CssContext::NotFetched => false,
+        CssContext::CustomProperty => url.starts_with('/') || url.contains("://"),
         _ => true,
     }
+}
+
+fn is_any(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|n| name.eq_ignore_ascii_case(n))
 }

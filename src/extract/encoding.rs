@@ -66,8 +66,11 @@ fn xml_declaration(bytes: &[u8]) -> Option<&'static Encoding> {
 pub(super) fn parameter<'a>(text: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
     let start = text.windows(name.len()).position(|window| window.eq_ignore_ascii_case(name))?;
     let rest = text[start + name.len()..].trim_ascii_start().strip_prefix(b"=")?;
-    let is_boundary = |byte: &u8| byte.is_ascii_whitespace() || b"\"';".contains(byte);
     rest.split(is_boundary).find(|value| !value.is_empty())
+}
+
+fn is_boundary(byte: &u8) -> bool {
+    byte.is_ascii_whitespace() || b"\"';".contains(byte)
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ const LONGEST_PATH: usize = 512;
 
 /// What starts a query or a fragment, and what no address has.
 const ENDS_PATH: [bool; 256] = {
-    let (mut ends, mut byte) = ([false; 256], 0);
+    let mut ends = [false; 256];
+    let mut byte = 0;
     while byte < 128 {
         ends[byte as usize] = matches!(
             byte,

@@ -88,7 +88,7 @@ impl<'a> Link<'a> {
     /// The link that a whole attribute value holds.
     pub(super) fn in_markup(document: &'a str, span: Range<usize>, role: Role) -> Self {
         if has_escape(document.as_bytes(), span.clone()) {
-            return Value::markup(document, span).whole_link(role);
+            return Excerpt::markup(document, span).whole_link(role);
         }
         Self::plain_in_markup(document, trimmed(document, span), role)
     }
@@ -118,7 +118,7 @@ pub(crate) struct Extracted<'a> {
     pub pins: Vec<(usize, Cow<'a, str>)>,
     /// Where an `href` or `src` is empty.
     pub empty: Vec<usize>,
-    pub import_map: Vec<Mapping>,
+    pub import_map: Vec<ImportMapping>,
     /// A browser would run code on this page.
     pub has_script: bool,
     /// Why each inline script that could not be parsed was not.
@@ -129,14 +129,15 @@ pub(crate) struct Extracted<'a> {
 
 /// One entry of an import map, as it is written.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Mapping {
+pub(crate) struct ImportMapping {
     pub scope: Option<String>,
     pub specifier: String,
     pub target: String,
 }
 
-/// A piece of a file that holds links, such as an attribute's value.
-pub(super) struct Value<'a> {
+/// A piece of a file that holds links, such as an attribute's value, with its escapes decoded.
+/// It maps offsets in the decoded text back to the file.
+pub(super) struct Excerpt<'a> {
     pub text: Cow<'a, str>,
     raw: &'a str,
     start: usize,
@@ -145,7 +146,7 @@ pub(super) struct Value<'a> {
     origins: OnceCell<Vec<u32>>,
 }
 
-impl<'a> Value<'a> {
+impl<'a> Excerpt<'a> {
     pub(super) fn plain(document: &'a str, span: Range<usize>) -> Self {
         Self::new(document, span.clone(), document[span].into(), Syntax::Plain)
     }

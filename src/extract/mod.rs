@@ -59,7 +59,7 @@ pub(crate) fn extract(
         Format::Robots => robots::parse(text),
         Format::Css => {
             let mut found = Extracted::default();
-            css::collect(&link::Value::plain(text, 0..text.len()), &mut found.links)?;
+            css::collect(&link::Excerpt::plain(text, 0..text.len()), &mut found.links)?;
             found
         }
         Format::Llms => {

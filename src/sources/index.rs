@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::catalog::{Reader, Sources};
 use super::files::SourceFile;
-use super::languages::{self, Form, Language, Mention};
+use super::languages::{self, Language, Mention, MentionForm};
 use super::shape::{self, Shape};
 use crate::model::place::{Locator, Place};
 use crate::model::{Content, Format, digest, is_own_report, paths};
@@ -101,7 +101,7 @@ fn read(
     let candidate = |mention: Mention| {
         let link = mention.link();
         let mut shape = Shape::of(&link);
-        shape.is_relative &= mention.form == Form::Literal;
+        shape.is_relative &= mention.form == MentionForm::Literal;
         let named_file = names.named_by(&link, mention.form, file);
         keys(&shape, named_file).find(|key| wanted.contains(key))?;
         let place = locator.place(&mention.span);
@@ -161,10 +161,10 @@ impl<'a> FileNames<'a> {
         names
     }
 
-    fn named_by(&self, link: &str, form: Form, from: &SourceFile) -> Option<usize> {
+    fn named_by(&self, link: &str, form: MentionForm, from: &SourceFile) -> Option<usize> {
         let href = Href::split(link);
         let is_prose = Language::of(href.path).is_some_and(Language::is_prose);
-        if !href.origin.is_empty() || !(is_prose || form == Form::File) {
+        if !href.origin.is_empty() || !(is_prose || form == MentionForm::File) {
             return None;
         }
         let path = shape::decoded(href.path);
@@ -172,6 +172,8 @@ impl<'a> FileNames<'a> {
         let path = path.trim_start_matches("@site").trim_start_matches(['@', '/']);
         let mut beside = from.path.ancestors().skip(1).map(|folder| paths::join(folder, path));
         let found = beside.find_map(|path| self.by_path.get(path.as_path()).copied());
-        found.or_else(|| self.by_end.get(path).copied().flatten().filter(|_| form == Form::File))
+        found.or_else(|| {
+            self.by_end.get(path).copied().flatten().filter(|_| form == MentionForm::File)
+        })
     }
 }

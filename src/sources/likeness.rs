@@ -2,7 +2,7 @@
 
 use super::catalog::Sources;
 use super::index::{Candidate, Key, Target};
-use super::languages::Form;
+use super::languages::MentionForm;
 use super::origins::Origin;
 use super::shape::{self, Shape};
 use crate::Finding;
@@ -61,12 +61,12 @@ impl BuiltLink {
     /// For a candidate that has one of this link's keys.
     pub(super) fn likeness(&self, candidate: &Candidate) -> Option<Likeness> {
         let (source, form) = (&candidate.shape, candidate.mention.form);
-        if form == Form::Literal && source.decoded == self.shape.decoded {
+        if form == MentionForm::Literal && source.decoded == self.shape.decoded {
             return Some(Likeness::Same);
         }
         // A literal link that lacks the prefix, or names another site, was not rewritten.
         let is_empty = shape::written_names(&source.decoded).is_empty();
-        if source.has_origin || is_empty || (form == Form::Literal && !self.has_prefix) {
+        if source.has_origin || is_empty || (form == MentionForm::Literal && !self.has_prefix) {
             return None;
         }
         let is_alike = source.names == self.target
@@ -75,6 +75,6 @@ impl BuiltLink {
             return Some(Likeness::Rewritten);
         }
         let is_end = !source.names.is_empty() && self.target.ends_with(&source.names);
-        (is_end && (source.is_relative || form == Form::File)).then_some(Likeness::Resolved)
+        (is_end && (source.is_relative || form == MentionForm::File)).then_some(Likeness::Resolved)
     }
 }

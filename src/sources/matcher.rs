@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::catalog::Sources;
 use super::index::{Candidate, Entries, Index, short_label};
-use super::languages::{Form, Kind, Language};
+use super::languages::{Language, MentionForm, MentionKind};
 use super::likeness::{BuiltLink, Likeness};
 use super::origins::Origin;
 use super::page_links::PageLinks;
@@ -27,7 +27,7 @@ pub(super) struct Match<'a> {
     pub candidate: &'a Candidate,
     likeness: Likeness,
     /// That of the mention, or a weaker one where its place or its match leaves doubt.
-    pub kind: Kind,
+    pub kind: MentionKind,
 }
 
 pub(super) enum Outcome<'a> {
@@ -58,10 +58,10 @@ impl<'a> Matcher<'a> {
         let up_to = |kind, matches: &[Match<'a>]| {
             Vec::from_iter(matches.iter().copied().filter(|found| found.kind <= kind))
         };
-        let enough = [Kind::Link, Kind::Value]
+        let enough = [MentionKind::Link, MentionKind::Value]
             .into_iter()
             .find(|&kind| up_to(kind, &own).len() + up_to(kind, &shared).len() >= count);
-        let kind = enough.unwrap_or(Kind::Text);
+        let kind = enough.unwrap_or(MentionKind::Text);
         match pair(&group.findings, &up_to(kind, &own), &up_to(kind, &shared)) {
             Some(matches) => Outcome::Traced(matches),
             None if own.is_empty() && origin != Some(Origin::Tie) => Outcome::Unknown,
@@ -88,7 +88,8 @@ impl<'a> Matcher<'a> {
         };
         // A link that stands unchanged in the page has given that link, and not this one.
         let gave_another = |Match { candidate, likeness, kind }: &Match<'_>| {
-            let is_plain_link = *kind == Kind::Link && candidate.mention.form == Form::Literal;
+            let is_plain_link =
+                *kind == MentionKind::Link && candidate.mention.form == MentionForm::Literal;
             let is_changed = *likeness != Likeness::Same && !link.shape.is_relative;
             is_plain_link && is_changed && page.has(&candidate.shape.decoded)
         };
@@ -109,18 +110,19 @@ impl<'a> Matcher<'a> {
         // link into the very text of another.
         let has_closer = rated
             .iter()
-            .any(|found| found.kind == Kind::Link && found.likeness < Likeness::Resolved);
+            .any(|found| found.kind == MentionKind::Link && found.likeness < Likeness::Resolved);
         rated.retain(|found| !has_closer || found.likeness < Likeness::Resolved);
         for found in &mut rated {
             // A short value, such as `Node.js`, may be a name from which the address was made.
-            let may_be_name = found.kind == Kind::Value && found.likeness == Likeness::Resolved;
+            let may_be_name =
+                found.kind == MentionKind::Value && found.likeness == Likeness::Resolved;
             // `img/a.png` may have become a working `/post/img/a.png`, and not `/img/a.png`.
             let shape = &found.candidate.shape;
             let may_be_another = shape.is_relative
                 && found.likeness != Likeness::Same
                 && page.ends_several(&shape.decoded);
             if may_be_name || may_be_another {
-                found.kind = Kind::Text;
+                found.kind = MentionKind::Text;
             }
         }
         rated
@@ -149,7 +151,7 @@ impl<'a> Matcher<'a> {
             // The page has its source, and nothing says that this file is a part of it.
             let is_stray = file.language.is_prose() && !file.may_be_partial() && own_file.is_some();
             if depends_on_page || is_stray {
-                found.kind = Kind::Text;
+                found.kind = MentionKind::Text;
             }
             // A link that many pages have comes from a template, unless its text says otherwise.
             let has_same_text = || label.as_ref().is_some_and(|label| labels.contains(label));

@@ -2,7 +2,7 @@
 
 use super::catalog::Reader;
 use super::files::SourceFile;
-use super::languages::Kind;
+use super::languages::MentionKind;
 use super::matcher::{Group, Match, Matcher, Outcome};
 use super::mend;
 use super::origins::Origin;
@@ -108,7 +108,8 @@ impl Tracer<'_> {
             suggestion: mended()
                 .map(|link| mention.href_for(&link))
                 .filter(|href| *href != mention.href),
-            certain: kind != Kind::Text && !self.matcher.sources.files[candidate.file].is_generated,
+            certain: kind != MentionKind::Text
+                && !self.matcher.sources.files[candidate.file].is_generated,
         }))
     }
 

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::names::Attribute;
-use crate::extract::link::Value;
+use crate::extract::link::Excerpt;
 
 /// The attributes of one element that have a name in [`Attribute`].
-pub(in crate::extract) trait Attributes<'a> {
-    fn get(&self, name: Attribute) -> Option<Value<'a>>;
+pub(in crate::extract) trait ElementAttributes<'a> {
+    fn get(&self, name: Attribute) -> Option<Excerpt<'a>>;
 
     fn has(&self, name: Attribute) -> bool;
 
@@ -23,13 +23,13 @@ pub(in crate::extract) trait Attributes<'a> {
 
 /// Where in the document the known attributes of the last tag have their values.
 #[derive(Default)]
-pub(in crate::extract) struct Spans {
+pub(in crate::extract) struct AttributeSpans {
     tag_name: usize,
     present: u32,
     spans: [Range<usize>; Attribute::Other as usize],
 }
 
-impl Spans {
+impl AttributeSpans {
     pub(super) fn is_empty(&self) -> bool {
         self.present == 0
     }
@@ -53,10 +53,10 @@ impl Spans {
     }
 }
 
-impl<'a> Attributes<'a> for (&'a str, &Spans) {
+impl<'a> ElementAttributes<'a> for (&'a str, &AttributeSpans) {
     #[inline(always)]
-    fn get(&self, name: Attribute) -> Option<Value<'a>> {
-        self.1.get(name).map(|span| Value::markup(self.0, span))
+    fn get(&self, name: Attribute) -> Option<Excerpt<'a>> {
+        self.1.get(name).map(|span| Excerpt::markup(self.0, span))
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use encoding_rs::Encoding;
 
 use super::names::{Attribute, Element};
 use super::pieces::{HtmlPiece, pieces};
-use super::tag::{self, Tag};
+use super::tag::{self, HtmlTag};
 use crate::extract::encoding::{declared, parameter};
 
 /// The standard looks this far for `<meta>`. Browsers go on while they are in the head.
@@ -39,8 +39,10 @@ fn may_say_charset(bytes: &[u8]) -> bool {
     words.fold(false, |any, &[c, h, _, _, _, _, t]| any | is(c, b'c') & is(h, b'h') & is(t, b't'))
 }
 
-fn named_in(bytes: &[u8], meta: &Tag) -> Option<&'static Encoding> {
-    let (mut charset, mut pragma, mut content) = (None, None, None);
+fn named_in(bytes: &[u8], meta: &HtmlTag) -> Option<&'static Encoding> {
+    let mut charset = None;
+    let mut pragma = None;
+    let mut content = None;
     tag::read_each(bytes, meta.name.start, |attribute| {
         let first = match attribute.known {
             Attribute::Charset => &mut charset,

@@ -1,8 +1,8 @@
 //! Gathers what a page's elements hold. Every markup parser feeds one of these.
 
-use super::Inherited;
+use super::InheritedSettings;
 use crate::extract::css;
-use crate::extract::link::{Extracted, Link, Mapping, Role, Value};
+use crate::extract::link::{Excerpt, Extracted, ImportMapping, Link, Role};
 use crate::model::place::Locator;
 
 /// What becomes of the links in a part of a page. Of two that apply, the later one here wins.
@@ -15,9 +15,9 @@ pub(in crate::extract) enum Zone {
     Inert,
 }
 
-pub(in crate::extract) struct Collector<'a> {
+pub(in crate::extract) struct LinkCollector<'a> {
     pub document: &'a str,
-    pub inherited: Inherited,
+    pub inherited: InheritedSettings,
     /// In XML, the text of `<style>` and `<script>` has escapes and CDATA sections.
     pub is_xml: bool,
     /// Where the element at hand is.
@@ -30,12 +30,12 @@ pub(in crate::extract) struct Collector<'a> {
     /// The offset of each `linkproof-off` (false) and `linkproof-on` (true), in order.
     pub switches: Vec<(usize, bool)>,
     // These two are kept with their offsets, because a tree is not in the order of its text.
-    pub import_maps: Vec<(usize, Vec<Mapping>)>,
+    pub import_maps: Vec<(usize, Vec<ImportMapping>)>,
     pub unread_scripts: Vec<(usize, String)>,
 }
 
-impl<'a> Collector<'a> {
-    pub(in crate::extract) fn new(document: &'a str, inherited: Inherited) -> Self {
+impl<'a> LinkCollector<'a> {
+    pub(in crate::extract) fn new(document: &'a str, inherited: InheritedSettings) -> Self {
         // Few pages have denser links, and room that is not used costs nothing.
         let room = (document.len() / 64).min(1 << 17);
         let found = Extracted {
@@ -104,7 +104,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub(super) fn css(&mut self, css: &Value<'a>) {
+    pub(super) fn css(&mut self, css: &Excerpt<'a>) {
         if let Err(refusal) = css::collect(css, self.links())
             && self.zone == Zone::Checked
         {

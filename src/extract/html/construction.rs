@@ -6,7 +6,7 @@ use super::relations::lowercase;
 /// The open elements that decide whether a browser keeps a start tag. Where we cannot be sure,
 /// the state is the one that makes the scanner decline.
 #[derive(Default)]
-pub(super) struct Open {
+pub(super) struct OpenElements {
     html: bool,
     body: bool,
     form: bool,
@@ -17,7 +17,7 @@ pub(super) struct Open {
     cell: bool,
 }
 
-impl Open {
+impl OpenElements {
     /// Whether the element surely enters the tree with its attributes.
     pub(super) fn start(&mut self, element: Element) -> bool {
         match element {

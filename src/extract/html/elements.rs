@@ -1,15 +1,15 @@
 //! Which attributes of which elements are links.
 
-use super::attributes::Attributes;
-use super::collector::{Collector, Zone};
+use super::attributes::ElementAttributes;
+use super::collector::{LinkCollector, Zone};
 use super::names::{Attribute, Element, Namespace};
-use super::tag::Written;
+use super::tag::WrittenAttribute;
 use super::{content, refresh, relations, scripts, srcdoc, srcset};
 use crate::extract::escapes::unescape_markup;
-use crate::extract::link::{Link, Role, Value};
+use crate::extract::link::{Excerpt, Link, Role};
 
 #[derive(Clone, Copy)]
-enum Holds {
+enum AttributeContent {
     /// An `href` or a `src`.
     Required(Role),
     Url(Role),
@@ -18,21 +18,21 @@ enum Holds {
     Action,
 }
 
-fn link_attributes(element: Element) -> &'static [(Attribute, Holds)] {
+fn link_attributes(element: Element) -> &'static [(Attribute, AttributeContent)] {
     use Attribute::{Action, Background, Data, FormAction, Href, Poster, Src, Srcset};
-    const SOURCE: (Attribute, Holds) = (Src, Holds::Required(Role::Asset));
-    const ASSET: Holds = Holds::Url(Role::Asset);
+    const SOURCE: (Attribute, AttributeContent) = (Src, AttributeContent::Required(Role::Asset));
+    const ASSET: AttributeContent = AttributeContent::Url(Role::Asset);
     match element {
-        Element::A | Element::Area => &[(Href, Holds::Required(Role::Click))],
-        Element::Img | Element::Source => &[SOURCE, (Srcset, Holds::Srcset)],
+        Element::A | Element::Area => &[(Href, AttributeContent::Required(Role::Click))],
+        Element::Img | Element::Source => &[SOURCE, (Srcset, AttributeContent::Srcset)],
         Element::Recording | Element::Embed => &[SOURCE],
         Element::Video => &[SOURCE, (Poster, ASSET)],
         Element::Object => &[(Data, ASSET)],
-        Element::Iframe | Element::Frame => &[(Src, Holds::Required(Role::Frame))],
+        Element::Iframe | Element::Frame => &[(Src, AttributeContent::Required(Role::Frame))],
         Element::Body | Element::Table | Element::Rows | Element::Cell => &[(Background, ASSET)],
-        Element::Form => &[(Action, Holds::Action)],
+        Element::Form => &[(Action, AttributeContent::Action)],
         // `<button>` is among the others.
-        Element::Input | Element::Other => &[(FormAction, Holds::Action)],
+        Element::Input | Element::Other => &[(FormAction, AttributeContent::Action)],
         _ => &[],
     }
 }
@@ -47,19 +47,23 @@ fn svg_role(element: Element) -> Option<Role> {
 }
 
 /// The zone of an element's descendants, if the element itself is in `zone`.
-pub(in crate::extract) fn inner_zone<'a>(zone: Zone, attributes: &impl Attributes<'a>) -> Zone {
+pub(in crate::extract) fn inner_zone<'a>(
+    zone: Zone,
+    attributes: &impl ElementAttributes<'a>,
+) -> Zone {
     if attributes.is(Attribute::Ignore, "all") { zone.max(Zone::Ignored) } else { zone }
 }
 
 pub(in crate::extract) fn collect<'a>(
-    page: &mut Collector<'a>,
+    page: &mut LinkCollector<'a>,
     namespace: Namespace,
     element: Element,
-    attributes: &impl Attributes<'a>,
+    attributes: &impl ElementAttributes<'a>,
 ) {
     let is_html = namespace == Namespace::Html;
     if page.is_in_page() {
-        let (before, anchors) = (page.found.anchors.len(), &mut page.found.anchors);
+        let before = page.found.anchors.len();
+        let anchors = &mut page.found.anchors;
         if let Some(id) = attributes.get(Attribute::Id) {
             anchors.push(id.text);
         }
@@ -82,17 +86,17 @@ pub(in crate::extract) fn collect<'a>(
 /// The same as [`collect`] for an HTML element in the page that has only `id` and `href`.
 #[inline(always)]
 pub(super) fn collect_simple(
-    page: &mut Collector<'_>,
+    page: &mut LinkCollector<'_>,
     element: Element,
-    id: Option<Written>,
-    href: Option<Written>,
+    id: Option<WrittenAttribute>,
+    href: Option<WrittenAttribute>,
 ) {
     let document = page.document;
-    if let Some(Written { value, is_plain, .. }) = id {
+    if let Some(WrittenAttribute { value, is_plain, .. }) = id {
         let id = if is_plain { document[value].into() } else { unescape_markup(document, value) };
         page.found.anchors.push(id);
     }
-    if let (Element::A, Some(Written { value, is_plain, .. })) = (element, href) {
+    if let (Element::A, Some(WrittenAttribute { value, is_plain, .. })) = (element, href) {
         let link = match is_plain {
             true => Link::plain_in_markup(document, value, Role::Click),
             false => Link::in_markup(document, value, Role::Click),
@@ -105,10 +109,10 @@ pub(super) fn collect_simple(
 }
 
 fn links<'a>(
-    page: &mut Collector<'a>,
+    page: &mut LinkCollector<'a>,
     namespace: Namespace,
     element: Element,
-    attributes: &impl Attributes<'a>,
+    attributes: &impl ElementAttributes<'a>,
 ) {
     if let Some(style) = attributes.get(Attribute::Style) {
         page.css(&style);
@@ -124,14 +128,14 @@ fn links<'a>(
         (_, Element::Script) => {
             let is_svg = namespace == Namespace::Svg;
             let source = if is_svg { svg_href() } else { attributes.get(Attribute::Src) };
-            let kind = scripts::Kind::of(attributes);
+            let kind = scripts::ScriptKind::of(attributes);
             scripts::element(page, kind, source.is_some(), namespace, attributes.tag_name());
             pin(page, source.as_ref(), attributes);
-            add(page, source, Holds::Required(kind.role()));
+            add(page, source, AttributeContent::Required(kind.role()));
         }
         (Namespace::Svg, _) => {
             if let Some(role) = svg_role(element) {
-                add(page, svg_href(), Holds::Url(role));
+                add(page, svg_href(), AttributeContent::Url(role));
             }
         }
         (_, Element::Link) => link_element(page, attributes),
@@ -140,11 +144,11 @@ fn links<'a>(
             srcdoc::collect(page, &markup);
             // `srcdoc` wins over `src`.
             let source = attributes.get(Attribute::Src);
-            page.within(Zone::Inert, |page| add(page, source, Holds::Url(Role::Frame)));
+            page.within(Zone::Inert, |page| add(page, source, AttributeContent::Url(Role::Frame)));
         }
         _ => {
             if element == Element::Input && attributes.is(Attribute::Type, "image") {
-                add(page, attributes.get(Attribute::Src), Holds::Required(Role::Asset));
+                add(page, attributes.get(Attribute::Src), AttributeContent::Required(Role::Asset));
             }
             for &(name, holds) in link_attributes(element) {
                 add(page, attributes.get(name), holds);
@@ -154,23 +158,27 @@ fn links<'a>(
 }
 
 #[inline(always)]
-fn add<'a>(page: &mut Collector<'a>, value: Option<Value<'a>>, holds: Holds) {
+fn add<'a>(page: &mut LinkCollector<'a>, value: Option<Excerpt<'a>>, holds: AttributeContent) {
     let Some(value) = value else { return };
     match holds {
-        Holds::Required(role) => page.required_link(value.whole_link(role)),
-        Holds::Url(role) => page.link(value.whole_link(role)),
-        Holds::Srcset => {
+        AttributeContent::Required(role) => page.required_link(value.whole_link(role)),
+        AttributeContent::Url(role) => page.link(value.whole_link(role)),
+        AttributeContent::Srcset => {
             for url in srcset::urls(&value.text) {
                 page.link(value.link(url, Role::Asset));
             }
         }
-        Holds::Action => {
+        AttributeContent::Action => {
             page.within(Zone::Inert, |page| page.link(value.whole_link(Role::Reference)))
         }
     }
 }
 
-fn pin<'a>(page: &mut Collector<'a>, url: Option<&Value<'a>>, attributes: &impl Attributes<'a>) {
+fn pin<'a>(
+    page: &mut LinkCollector<'a>,
+    url: Option<&Excerpt<'a>>,
+    attributes: &impl ElementAttributes<'a>,
+) {
     if let (Some(url), Some(integrity)) = (url, attributes.get(Attribute::Integrity))
         && page.zone != Zone::Inert
     {
@@ -178,7 +186,7 @@ fn pin<'a>(page: &mut Collector<'a>, url: Option<&Value<'a>>, attributes: &impl 
     }
 }
 
-fn link_element<'a>(page: &mut Collector<'a>, attributes: &impl Attributes<'a>) {
+fn link_element<'a>(page: &mut LinkCollector<'a>, attributes: &impl ElementAttributes<'a>) {
     let Some(rel) = attributes.get(Attribute::Rel) else { return };
     let destination = attributes.get(Attribute::As).map(|kind| kind.text).unwrap_or_default();
     let href = attributes.get(Attribute::Href);
@@ -193,12 +201,12 @@ fn link_element<'a>(page: &mut Collector<'a>, attributes: &impl Attributes<'a>) 
         if attributes.has(Attribute::Integrity) && (role == Role::Style || is_preload()) {
             pin(page, href.as_ref(), attributes);
         }
-        add(page, href, Holds::Required(role));
-        add(page, attributes.get(Attribute::ImageSrcset), Holds::Srcset);
+        add(page, href, AttributeContent::Required(role));
+        add(page, attributes.get(Attribute::ImageSrcset), AttributeContent::Srcset);
     });
 }
 
-fn meta<'a>(page: &mut Collector<'a>, attributes: &impl Attributes<'a>) {
+fn meta<'a>(page: &mut LinkCollector<'a>, attributes: &impl ElementAttributes<'a>) {
     if attributes.is(Attribute::HttpEquiv, "refresh") {
         let Some(content) = attributes.get(Attribute::Content) else { return };
         let Some(refresh) = refresh::parse(&content.text) else { return };
@@ -214,6 +222,6 @@ fn meta<'a>(page: &mut Collector<'a>, attributes: &impl Attributes<'a>) {
     }
     let role_of = |name| relations::social_role(&attributes.get(name)?.text);
     if let Some(role) = role_of(Attribute::Property).or_else(|| role_of(Attribute::Name)) {
-        add(page, attributes.get(Attribute::Content), Holds::Url(role));
+        add(page, attributes.get(Attribute::Content), AttributeContent::Url(role));
     }
 }

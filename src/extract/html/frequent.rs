@@ -22,7 +22,7 @@ const VALUE: u32 = 1 << LANES;
 
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-struct Slot {
+struct TagSlot {
     text: [u8; LANES],
     /// A bit for each byte of the tag. An empty slot has bits that no text matches.
     bytes: u32,
@@ -35,10 +35,13 @@ const fn slot_of(start: [u8; 4], factor: u32) -> usize {
 }
 
 /// The slots, with the first factor that gives each tag one of its own.
-const LAYOUT: ([Slot; SLOTS], u32) = {
+const LAYOUT: ([TagSlot; SLOTS], u32) = {
     const ODD: u32 = 0x9e37_79b9;
-    const EMPTY: [Slot; SLOTS] = [Slot { text: [0; LANES], bytes: u32::MAX, length: 0 }; SLOTS];
-    let (mut slots, mut factor, mut index) = (EMPTY, ODD, 0);
+    const EMPTY: [TagSlot; SLOTS] =
+        [TagSlot { text: [0; LANES], bytes: u32::MAX, length: 0 }; SLOTS];
+    let mut slots = EMPTY;
+    let mut factor = ODD;
+    let mut index = 0;
     while index < TAGS.len() {
         let tag = TAGS[index].as_bytes();
         let slot = &mut slots[slot_of([tag[0], tag[1], tag[2], 0], factor)];
@@ -77,7 +80,7 @@ pub(super) fn next_other_tag(bytes: &[u8], mut from: usize) -> Option<usize> {
 /// Whether the text starts with one of these tags, with no other attribute.
 #[inline(always)]
 fn is_frequent([_, tag @ ..]: &[u8; REACH]) -> Option<bool> {
-    static TABLE: [Slot; SLOTS] = LAYOUT.0;
+    static TABLE: [TagSlot; SLOTS] = LAYOUT.0;
     let slot = &TABLE[slot_of(*tag.first_chunk()?, LAYOUT.1)];
     let unmatched = slot.bytes & !search::equal_bytes(tag.first_chunk()?, &slot.text);
     if unmatched == 0 {
@@ -93,7 +96,7 @@ fn is_frequent([_, tag @ ..]: &[u8; REACH]) -> Option<bool> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::construction::Open;
+    use super::super::construction::OpenElements;
     use super::super::names::Element;
     use super::super::tag;
     use super::*;
@@ -110,7 +113,9 @@ mod tests {
                 if tag.ends_with('"') { format!("<{tag}a > b\">") } else { format!("<{tag}") };
             let read = tag::read_each(tag.as_bytes(), 1 + usize::from(is_end), |_| {}).unwrap();
             assert_eq!(read.end, tag.len());
-            assert!(read.element == Element::Other || is_end && !Open::decides_on(read.element));
+            assert!(
+                read.element == Element::Other || is_end && !OpenElements::decides_on(read.element)
+            );
             for before in 0..2 * BLOCK {
                 let page = padded(&format!("{}{tag}<img>", "x".repeat(before)));
                 assert_eq!(next_other_tag(page.as_bytes(), 0), page.find("<img>"), "{tag}");

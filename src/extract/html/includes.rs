@@ -1,12 +1,12 @@
 //! Server-side includes. The server finds them anywhere in the text, whatever the markup says.
 
-use super::collector::Collector;
+use super::collector::LinkCollector;
 use super::tag;
-use crate::extract::link::{Role, Value};
+use crate::extract::link::{Excerpt, Role};
 
 const OPENER: &str = "<!--#";
 
-pub(super) fn collect(page: &mut Collector<'_>) {
+pub(super) fn collect(page: &mut LinkCollector<'_>) {
     // The server puts other text there, so we do not know the address.
     let found = &mut page.found;
     for links in [&mut found.links, &mut found.hints, &mut found.ignored, &mut found.inert] {
@@ -14,7 +14,8 @@ pub(super) fn collect(page: &mut Collector<'_>) {
     }
     found.forward.take_if(|link| link.href.contains(OPENER));
 
-    let (document, bytes) = (page.document, page.document.as_bytes());
+    let document = page.document;
+    let bytes = page.document.as_bytes();
     let mut at = 0;
     while let Some(opener) = document[at..].find(OPENER) {
         // nginx allows a space after the `#`.
@@ -24,7 +25,7 @@ pub(super) fn collect(page: &mut Collector<'_>) {
         }
         let directive = tag::read_each(bytes, at, |attribute| {
             let name = &document[attribute.name];
-            let link = Value::plain(document, attribute.value).whole_link(Role::Include);
+            let link = Excerpt::plain(document, attribute.value).whole_link(Role::Include);
             let names_a_part = ["virtual", "file"].iter().any(|key| name.eq_ignore_ascii_case(key));
             // `$` starts a variable.
             if names_a_part && !link.href.contains('$') {

@@ -25,19 +25,19 @@ mod tests;
 mod tokens;
 mod tree;
 
-use self::collector::Collector;
+use self::collector::LinkCollector;
 use super::{Extracted, Parser, Reader};
 
 /// What a page hands down to the pages in its `srcdoc` attributes.
 #[derive(Clone, Copy)]
-pub(super) struct Inherited {
+pub(super) struct InheritedSettings {
     pub parser: Parser,
     /// How many `srcdoc` frames are around the page.
     pub frames: u8,
 }
 
 pub(super) fn parse(text: &str, parser: Parser) -> Result<(Extracted<'_>, Reader), String> {
-    let (page, reader) = collect(text, Inherited { parser, frames: 0 })?;
+    let (page, reader) = collect(text, InheritedSettings { parser, frames: 0 })?;
     Ok((page.finish()?, reader))
 }
 
@@ -45,21 +45,24 @@ pub(super) fn parse_with_includes(
     text: &str,
     parser: Parser,
 ) -> Result<(Extracted<'_>, Reader), String> {
-    let (mut page, reader) = collect(text, Inherited { parser, frames: 0 })?;
+    let (mut page, reader) = collect(text, InheritedSettings { parser, frames: 0 })?;
     page.zone = collector::Zone::Checked;
     includes::collect(&mut page);
     Ok((page.finish()?, reader))
 }
 
-fn collect(text: &str, inherited: Inherited) -> Result<(Collector<'_>, Reader), String> {
+fn collect(
+    text: &str,
+    inherited: InheritedSettings,
+) -> Result<(LinkCollector<'_>, Reader), String> {
     let scanned = match inherited.parser {
-        Parser::Auto => scanner::scan(Collector::new(text, inherited)),
+        Parser::Auto => scanner::scan(LinkCollector::new(text, inherited)),
         Parser::Html5ever => Err("--parser html5ever"),
     };
     match scanned {
         Ok(page) => Ok((page, Reader::Scanner)),
         Err(reason) => {
-            Ok((tree::parse(Collector::new(text, inherited))?, Reader::Html5ever(reason)))
+            Ok((tree::parse(LinkCollector::new(text, inherited))?, Reader::Html5ever(reason)))
         }
     }
 }

@@ -6,7 +6,8 @@ const SLOTS: usize = 256;
 
 /// A name's first eight bytes as a number.
 const fn word(name: &[u8]) -> u64 {
-    let (mut bytes, length) = ([0; 8], if name.len() < 8 { name.len() } else { 8 });
+    let mut bytes = [0; 8];
+    let length = if name.len() < 8 { name.len() } else { 8 };
     bytes.split_at_mut(length).0.copy_from_slice(name.split_at(length).0);
     u64::from_le_bytes(bytes)
 }
@@ -16,7 +17,8 @@ const fn word(name: &[u8]) -> u64 {
 #[inline(always)]
 pub(super) fn lowercase_word(text: &[u8; LANES], length: usize) -> u64 {
     static MASKS: [u64; LANES + 1] = {
-        let (mut masks, mut length) = ([u64::MAX; LANES + 1], 0);
+        let mut masks = [u64::MAX; LANES + 1];
+        let mut length = 0;
         while length < 8 {
             masks[length] = (1 << (8 * length)) - 1;
             length += 1;
@@ -35,9 +37,12 @@ const fn slot(word: u64, factor: u64) -> usize {
 /// A factor that gives each word a slot of its own, found while compiling.
 const fn perfect_factor<T>(names: &[(u64, T)]) -> u64 {
     const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-    let (mut factor, mut taken, mut index) = (ODD, [0; SLOTS], 0);
+    let mut factor = ODD;
+    let mut taken = [0; SLOTS];
+    let mut index = 0;
     while index < names.len() {
-        let (word, slot) = (names[index].0, slot(names[index].0, factor));
+        let word = names[index].0;
+        let slot = slot(names[index].0, factor);
         if taken[slot] != 0 && taken[slot] != word {
             (factor, taken, index) = (factor.wrapping_mul(ODD), [0; SLOTS], 0);
         } else {

@@ -2,7 +2,7 @@
 
 use super::names::{Attribute, Element};
 use super::pieces::{HtmlPiece, pieces};
-use super::tag::Tag;
+use super::tag::HtmlTag;
 use crate::extract::anchor::{PlacedAnchor, Section};
 use crate::extract::escapes::unescape_markup;
 
@@ -88,19 +88,19 @@ pub(in crate::extract) fn element_names(html: &str) -> impl Iterator<Item = Stri
     })
 }
 
-fn is_named(html: &str, tag: &Tag, names: &[&str]) -> bool {
+fn is_named(html: &str, tag: &HtmlTag, names: &[&str]) -> bool {
     names.iter().any(|name| html[tag.name.clone()].eq_ignore_ascii_case(name))
 }
 
 /// Before `<section>`, Sphinx and DocBook wrote `<div class="section">` or `<div class="sect1">`.
-fn is_section(html: &str, tag: &Tag) -> bool {
+fn is_section(html: &str, tag: &HtmlTag) -> bool {
     let attributes = &html[tag.name.end..tag.end];
     is_named(html, tag, &["section"])
         || (is_named(html, tag, &["div"])
             && attributes.split_once("class=").is_some_and(|(_, class)| class.contains("sect")))
 }
 
-fn anchors_of(html: &str, tag: &Tag) -> impl Iterator<Item = String> {
+fn anchors_of(html: &str, tag: &HtmlTag) -> impl Iterator<Item = String> {
     let spans = tag.spans(html.as_bytes());
     let name = spans.get(Attribute::Name).filter(|_| tag.element == Element::A);
     let written = [spans.get(Attribute::Id), name].into_iter().flatten();

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::names::Element;
-use super::tag::{self, Tag};
+use super::tag::{self, HtmlTag};
 use crate::extract::search;
 
 pub(in crate::extract) enum HtmlPiece {
-    Start(Tag),
-    End(Tag),
+    Start(HtmlTag),
+    End(HtmlTag),
     /// A comment or a doctype, with its brackets.
     Declaration(Range<usize>),
     Text(Range<usize>),

@@ -3,28 +3,28 @@
 //! Wherever tree construction could drop an element, or change how the text after it is
 //! tokenized, the scanner declines and html5ever reads the page.
 
-use super::attributes::Spans;
-use super::collector::{Collector, Zone, switch};
-use super::construction::{Open, breaks_out, is_integration_point};
+use super::attributes::AttributeSpans;
+use super::collector::{LinkCollector, Zone, switch};
+use super::construction::{OpenElements, breaks_out, is_integration_point};
 use super::names::{Attribute, Element, Namespace, lowercase_word};
 use super::relations::lowercase;
-use super::tag::{self, Tag};
+use super::tag::{self, HtmlTag};
 use super::{elements, frequent};
 use crate::extract::search::{self, LANES};
 
 /// What the scanner met that only a tree builder can judge.
-pub(crate) type Declined = &'static str;
+pub(crate) type DeclineReason = &'static str;
 
 /// Deeper SVG is left to html5ever, which has the limit on depth.
 const FOREIGN_DEPTH: usize = 256;
 
-pub(super) fn scan(page: Collector<'_>) -> Result<Collector<'_>, Declined> {
+pub(super) fn scan(page: LinkCollector<'_>) -> Result<LinkCollector<'_>, DeclineReason> {
     let document = page.document;
-    let mut scanner = Scanner {
+    let mut scanner = HtmlScanner {
         document,
         page,
-        spans: Spans::default(),
-        open: Open::default(),
+        spans: AttributeSpans::default(),
+        open: OpenElements::default(),
         templates: 0,
         foreign: Vec::new(),
         foreign_namespace: Namespace::Svg,
@@ -45,11 +45,11 @@ fn named(text: &[u8; LANES]) -> Option<(Element, usize)> {
     text[0].is_ascii_alphabetic().then_some((element, length))
 }
 
-struct Scanner<'a> {
+struct HtmlScanner<'a> {
     document: &'a str,
-    page: Collector<'a>,
-    spans: Spans,
-    open: Open,
+    page: LinkCollector<'a>,
+    spans: AttributeSpans,
+    open: OpenElements,
     /// Open `<template>` elements, whose content is inert.
     templates: usize,
     /// The names of the open SVG or MathML elements.
@@ -57,7 +57,7 @@ struct Scanner<'a> {
     foreign_namespace: Namespace,
 }
 
-impl Scanner<'_> {
+impl HtmlScanner<'_> {
     /// Reads the ordinary tags from `at` on. Returns where the next `<` is that starts something else.
     #[inline(never)]
     fn next_markup(&mut self, mut at: usize) -> Option<usize> {
@@ -79,7 +79,7 @@ impl Scanner<'_> {
         let window = bytes.get(start..)?.first_chunk::<{ LANES + 3 }>()?;
         if let [_, b'/', rest @ ..] = window {
             let (element, length) = named(rest.first_chunk()?)?;
-            return (rest[length] == b'>' && !Open::decides_on(element))
+            return (rest[length] == b'>' && !OpenElements::decides_on(element))
                 .then_some(start + length + 3);
         }
         let (element, length) = match window {
@@ -93,7 +93,9 @@ impl Scanner<'_> {
             b' ' => {}
             _ => return None,
         }
-        let (mut id, mut href, mut has_more) = (None, None, false);
+        let mut id = None;
+        let mut href = None;
+        let mut has_more = false;
         let tag = tag::read_after_name(
             bytes,
             element,
@@ -112,7 +114,7 @@ impl Scanner<'_> {
     }
 
     /// Reads whatever starts with the `<` at `start`. Returns where markup goes on, unless the document ends first.
-    fn markup(&mut self, start: usize) -> Result<Option<usize>, Declined> {
+    fn markup(&mut self, start: usize) -> Result<Option<usize>, DeclineReason> {
         let bytes = self.document.as_bytes();
         Ok(Some(match bytes.get(start + 1) {
             Some(letter) if letter.is_ascii_alphabetic() => {
@@ -138,7 +140,7 @@ impl Scanner<'_> {
     }
 
     /// Returns where markup goes on.
-    fn start_tag(&mut self, tag: &Tag) -> Result<usize, Declined> {
+    fn start_tag(&mut self, tag: &HtmlTag) -> Result<usize, DeclineReason> {
         let has = |name| self.spans.get(name).is_some();
         match tag.element {
             Element::Svg | Element::Math => {
@@ -154,7 +156,7 @@ impl Scanner<'_> {
         }
         let is_kept = match self.templates {
             0 => self.open.start(tag.element),
-            _ => !Open::decides_on(tag.element),
+            _ => !OpenElements::decides_on(tag.element),
         };
         if !is_kept && !self.spans.is_empty() {
             return Err("an element that may be dropped");
@@ -174,7 +176,7 @@ impl Scanner<'_> {
         })
     }
 
-    fn foreign_start_tag(&mut self, tag: &Tag) -> Result<(), Declined> {
+    fn foreign_start_tag(&mut self, tag: &HtmlTag) -> Result<(), DeclineReason> {
         let name = &self.document[tag.name.clone()];
         let in_html = self.foreign.last().is_some_and(|open| is_integration_point(open));
         if in_html || breaks_out(&lowercase(name)) || self.foreign.len() > FOREIGN_DEPTH {
@@ -196,7 +198,7 @@ impl Scanner<'_> {
         end
     }
 
-    fn end_tag(&mut self, tag: &Tag) -> Result<(), Declined> {
+    fn end_tag(&mut self, tag: &HtmlTag) -> Result<(), DeclineReason> {
         if !self.foreign.is_empty() {
             let name = &self.document[tag.name.clone()];
             let open = self.foreign.iter().rposition(|open| open.eq_ignore_ascii_case(name));
@@ -209,7 +211,7 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn collect(&mut self, namespace: Namespace, element: Element) -> Result<(), Declined> {
+    fn collect(&mut self, namespace: Namespace, element: Element) -> Result<(), DeclineReason> {
         if self.spans.is_empty() && !matches!(element, Element::Style | Element::Script) {
             return Ok(());
         }

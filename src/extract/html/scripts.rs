@@ -1,19 +1,19 @@
 //! What a page holds for scripts: `<script>` elements, event handlers and lazy-loading attributes.
 
-use super::attributes::Attributes;
-use super::collector::{Collector, Zone};
+use super::attributes::ElementAttributes;
+use super::collector::{LinkCollector, Zone};
 use super::names::{Attribute, Element, Namespace, is_handler};
 use super::relations::lowercase;
 use super::tag;
 use super::{content, srcset};
 use crate::extract::hint::{names_a_file, names_a_resource};
 use crate::extract::json::{import_map, linked_data};
-use crate::extract::link::{Link, Role, Value};
+use crate::extract::link::{Excerpt, Link, Role};
 use crate::extract::script;
 
 /// What a `<script>` holds, by its `type`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ScriptKind {
     Code,
     ImportMap,
     LinkedData,
@@ -21,8 +21,8 @@ pub(super) enum Kind {
     Other,
 }
 
-impl Kind {
-    pub(super) fn of<'a>(attributes: &impl Attributes<'a>) -> Self {
+impl ScriptKind {
+    pub(super) fn of<'a>(attributes: &impl ElementAttributes<'a>) -> Self {
         if !attributes.has(Attribute::Type) && !attributes.has(Attribute::Language) {
             return Self::Code;
         }
@@ -55,22 +55,22 @@ impl Kind {
 
 /// Browsers ignore the text of an element that `has_source`.
 pub(super) fn element(
-    page: &mut Collector<'_>,
-    kind: Kind,
+    page: &mut LinkCollector<'_>,
+    kind: ScriptKind,
     has_source: bool,
     namespace: Namespace,
     tag_name: usize,
 ) {
     let is_live = page.zone != Zone::Inert;
-    page.found.has_script |= kind == Kind::Code && has_source && is_live;
-    if has_source || kind == Kind::Other {
+    page.found.has_script |= kind == ScriptKind::Code && has_source && is_live;
+    if has_source || kind == ScriptKind::Other {
         return;
     }
     let Some(text) = content::script(page, namespace, tag_name) else { return };
     let (links, what) = match kind {
-        Kind::Code | Kind::Other => return code(page, &text),
-        Kind::LinkedData => (linked_data::parse(&text.text), "JSON-LD"),
-        Kind::ImportMap => {
+        ScriptKind::Code | ScriptKind::Other => return code(page, &text),
+        ScriptKind::LinkedData => (linked_data::parse(&text.text), "JSON-LD"),
+        ScriptKind::ImportMap => {
             let links = import_map::parse(&text.text).map(|(mappings, links)| {
                 page.import_maps.extend(is_live.then_some((tag_name, mappings)));
                 links
@@ -84,7 +84,7 @@ pub(super) fn element(
     }
 }
 
-fn code<'a>(page: &mut Collector<'a>, code: &Value<'a>) {
+fn code<'a>(page: &mut LinkCollector<'a>, code: &Excerpt<'a>) {
     page.found.has_script |= page.zone != Zone::Inert;
     match &*script::cache::references(&code.text) {
         Ok(found) => {
@@ -98,14 +98,14 @@ fn code<'a>(page: &mut Collector<'a>, code: &Value<'a>) {
 }
 
 /// Reads a tag again for its handlers and lazy-loading attributes, of which it can have any number.
-pub(super) fn attributes(page: &mut Collector<'_>, element: Element, tag_name: usize) {
+pub(super) fn attributes(page: &mut LinkCollector<'_>, element: Element, tag_name: usize) {
     let document = page.document;
     tag::read_each(document.as_bytes(), tag_name, |attribute| {
         if attribute.known != Attribute::ForScripts {
             return;
         }
         let name = lowercase(&document[attribute.name]);
-        let value = Value::markup(document, attribute.value);
+        let value = Excerpt::markup(document, attribute.value);
         if is_handler(name.as_bytes()) {
             page.found.has_script |= page.zone != Zone::Inert;
             // Without a string it has no address.
@@ -122,7 +122,7 @@ pub(super) fn attributes(page: &mut Collector<'_>, element: Element, tag_name: u
     });
 }
 
-fn lazy<'a>(page: &mut Collector<'a>, element: Element, hint: Link<'a>) {
+fn lazy<'a>(page: &mut LinkCollector<'a>, element: Element, hint: Link<'a>) {
     let shows_it =
         matches!(element, Element::Img | Element::Source | Element::Video | Element::Iframe);
     if shows_it && names_a_resource(&hint.href) {

@@ -1,13 +1,13 @@
 //! The page inside `<iframe srcdoc>`. Its addresses resolve as those of the page around it do.
 
-use super::Inherited;
-use super::collector::{Collector, Zone};
-use crate::extract::link::{Link, Role, Value};
+use super::InheritedSettings;
+use super::collector::{LinkCollector, Zone};
+use crate::extract::link::{Excerpt, Link, Role};
 
 const DEEPEST: u8 = 8;
 
-pub(super) fn collect<'a>(page: &mut Collector<'a>, markup: &Value<'a>) {
-    let inherited = Inherited { frames: page.inherited.frames + 1, ..page.inherited };
+pub(super) fn collect<'a>(page: &mut LinkCollector<'a>, markup: &Excerpt<'a>) {
+    let inherited = InheritedSettings { frames: page.inherited.frames + 1, ..page.inherited };
     let parsed = match inherited.frames {
         ..=DEEPEST => super::collect(&markup.text, inherited).and_then(|(inner, _)| inner.finish()),
         _ => Err(format!("`srcdoc` is nested deeper than the limit of {DEEPEST}")),

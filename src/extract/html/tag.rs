@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::attributes::Spans;
+use super::attributes::AttributeSpans;
 use super::names::{Attribute, Element, lowercase_word};
 use crate::extract::search::{LANES, end_of_plain_text, find, word_length};
 
@@ -79,7 +79,7 @@ fn skip(bytes: &[u8], mut at: usize, classes: u8) -> Option<usize> {
 }
 
 /// One attribute of a tag.
-pub(super) struct Written {
+pub(super) struct WrittenAttribute {
     pub known: Attribute,
     pub name: Range<usize>,
     pub value: Range<usize>,
@@ -87,7 +87,7 @@ pub(super) struct Written {
     pub is_plain: bool,
 }
 
-pub(in crate::extract) struct Tag {
+pub(in crate::extract) struct HtmlTag {
     pub element: Element,
     pub name: Range<usize>,
     /// Just after the `>`.
@@ -95,10 +95,10 @@ pub(in crate::extract) struct Tag {
     pub self_closing: bool,
 }
 
-impl Tag {
+impl HtmlTag {
     /// Reads the tag again, for its attributes.
-    pub(super) fn spans(&self, bytes: &[u8]) -> Spans {
-        let mut spans = Spans::default();
+    pub(super) fn spans(&self, bytes: &[u8]) -> AttributeSpans {
+        let mut spans = AttributeSpans::default();
         read(bytes, self.name.start, &mut spans);
         spans
     }
@@ -106,7 +106,7 @@ impl Tag {
 
 /// Reads the tag whose name begins at `start`. `None` if the document ends within it.
 #[inline(always)]
-pub(super) fn read(bytes: &[u8], start: usize, spans: &mut Spans) -> Option<Tag> {
+pub(super) fn read(bytes: &[u8], start: usize, spans: &mut AttributeSpans) -> Option<HtmlTag> {
     spans.start_tag(start);
     read_each(
         bytes,
@@ -117,7 +117,11 @@ pub(super) fn read(bytes: &[u8], start: usize, spans: &mut Spans) -> Option<Tag>
 }
 
 #[inline(always)]
-pub(super) fn read_each(bytes: &[u8], start: usize, each: impl FnMut(Written)) -> Option<Tag> {
+pub(super) fn read_each(
+    bytes: &[u8],
+    start: usize,
+    each: impl FnMut(WrittenAttribute),
+) -> Option<HtmlTag> {
     let (element, end) = element(bytes, start)?;
     read_after_name(bytes, element, start..end, each)
 }
@@ -162,27 +166,33 @@ pub(super) fn read_after_name(
     bytes: &[u8],
     element: Element,
     name_span: Range<usize>,
-    mut each: impl FnMut(Written),
-) -> Option<Tag> {
+    mut each: impl FnMut(WrittenAttribute),
+) -> Option<HtmlTag> {
     let mut at = name_span.end;
     loop {
         // Most often the tag ends here, or has one of a few attributes, so those are tried first.
         let start = match bytes.get(at..)?.first_chunk::<8>() {
             Some([b'>', ..]) => {
-                return Some(Tag { element, name: name_span, end: at + 1, self_closing: false });
+                return Some(HtmlTag {
+                    element,
+                    name: name_span,
+                    end: at + 1,
+                    self_closing: false,
+                });
             }
             Some(next) if (next == CLASS) | (next == TITLE) => {
-                let (name, value) = (at + 1..at + CLASS.len() - 2, at + CLASS.len());
+                let name = at + 1..at + CLASS.len() - 2;
+                let value = at + CLASS.len();
                 at = find(bytes, value, b'"')? + 1;
                 let value = value..at - 1;
-                each(Written { known: Attribute::Other, name, value, is_plain: false });
+                each(WrittenAttribute { known: Attribute::Other, name, value, is_plain: false });
                 continue;
             }
             Some(next)
                 if next.starts_with(b" href=")
                     && let Some((value, after)) = plain_value(bytes, at + 6) =>
             {
-                each(Written {
+                each(WrittenAttribute {
                     known: Attribute::Href,
                     name: at + 1..at + 5,
                     value,
@@ -195,7 +205,12 @@ pub(super) fn read_after_name(
                 if next.starts_with(b" id=")
                     && let Some((value, after)) = plain_value(bytes, at + 4) =>
             {
-                each(Written { known: Attribute::Id, name: at + 1..at + 3, value, is_plain: true });
+                each(WrittenAttribute {
+                    known: Attribute::Id,
+                    name: at + 1..at + 3,
+                    value,
+                    is_plain: true,
+                });
                 at = after;
                 continue;
             }
@@ -204,7 +219,12 @@ pub(super) fn read_after_name(
                 let start = skip(bytes, at, SPACE | SLASH)?;
                 if bytes[start] == b'>' {
                     let self_closing = start > at && bytes[start - 1] == b'/';
-                    return Some(Tag { element, name: name_span, end: start + 1, self_closing });
+                    return Some(HtmlTag {
+                        element,
+                        name: name_span,
+                        end: start + 1,
+                        self_closing,
+                    });
                 }
                 start
             }
@@ -212,7 +232,7 @@ pub(super) fn read_after_name(
         let (known, end) = attribute_name(bytes, start)?;
         let known = known.or_handler(&bytes[start..end]);
         let (value, after) = value_after_name(bytes, end)?;
-        each(Written { known, name: start..end, value, is_plain: false });
+        each(WrittenAttribute { known, name: start..end, value, is_plain: false });
         at = after;
     }
 }
@@ -249,7 +269,8 @@ pub(super) fn raw_text_end(bytes: &[u8], from: usize, name: &[u8]) -> usize {
 
 /// Like [`raw_text_end`], but between `<!--` and `-->` a `<script>` hides the next `</script>`.
 pub(super) fn script_end(bytes: &[u8], from: usize) -> usize {
-    let (mut in_comment, mut in_inner_script) = (false, false);
+    let mut in_comment = false;
+    let mut in_inner_script = false;
     let mut passed = from;
     for at in memchr::memchr_iter(b'<', &bytes[from..]).map(|at| from + at) {
         if in_comment && bytes[passed..at].windows(3).any(|three| three == b"-->") {
@@ -299,7 +320,7 @@ mod tests {
     use super::*;
 
     fn href(tag: &str) -> Option<&str> {
-        let mut spans = Spans::default();
+        let mut spans = AttributeSpans::default();
         read(tag.as_bytes(), 1, &mut spans)?;
         Some(&tag[spans.get(Attribute::Href)?])
     }

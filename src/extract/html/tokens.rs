@@ -16,7 +16,7 @@ use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
 use html5ever::{QualName, TokenizerResult, local_name, ns};
 use markup5ever_rcdom::Handle;
 
-use super::attributes::Spans;
+use super::attributes::AttributeSpans;
 use super::collector::switch;
 use super::metered_dom::MeteredDom;
 use super::names::{Attribute, Element};
@@ -31,16 +31,16 @@ const TAGS_PER_DEPTH_CHECK: usize = 256;
 /// An attribute that we add. The capital keeps it apart from the page's, which are lowercased.
 const TAG_NAME: &str = "Place";
 
-pub(super) struct Tree {
+pub(super) struct ParsedTree {
     pub root: Handle,
     /// The offset of each `linkproof-off` (false) and `linkproof-on` (true).
     pub switches: Vec<(usize, bool)>,
 }
 
-pub(super) fn build_tree(document: &str) -> Result<Tree, String> {
+pub(super) fn build_tree(document: &str) -> Result<ParsedTree, String> {
     let input = BufferQueue::default();
     let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
-    let relay = Relay {
+    let relay = TokenRelay {
         document,
         input: &input,
         builder: TreeBuilder::new(MeteredDom::new(document.len()), options),
@@ -65,7 +65,7 @@ pub(super) fn build_tree(document: &str) -> Result<Tree, String> {
         }
     }
     tokenizer.end();
-    let tree = Tree { root: relay.builder.sink.document(), switches: relay.switches.take() };
+    let tree = ParsedTree { root: relay.builder.sink.document(), switches: relay.switches.take() };
     relay.refusal.take().map_or(Ok(tree), Err)
 }
 
@@ -78,7 +78,7 @@ pub(super) fn split_place(value: &str) -> (Range<usize>, &str) {
     placed().unwrap_or((0..0, value))
 }
 
-/// Where the element's tag has its name, if [`Relay::add_places`] noted that.
+/// Where the element's tag has its name, if [`TokenRelay::add_places`] noted that.
 pub(super) fn tag_name(attributes: &[html5ever::Attribute]) -> Option<usize> {
     let mark = attributes.iter().rfind(|attribute| &*attribute.name.local == TAG_NAME)?;
     Some(split_place(&mark.value).0.start)
@@ -88,7 +88,7 @@ fn with_place(span: &Range<usize>, value: &str) -> StrTendril {
     format!("\0{}\0{}\0{value}", span.start, span.end).into()
 }
 
-struct Relay<'a> {
+struct TokenRelay<'a> {
     document: &'a str,
     input: &'a BufferQueue,
     builder: TreeBuilder<Handle, MeteredDom>,
@@ -100,7 +100,7 @@ struct Relay<'a> {
     refusal: RefCell<Option<String>>,
 }
 
-impl Relay<'_> {
+impl TokenRelay<'_> {
     fn consumed(&self) -> usize {
         fn waiting(input: &BufferQueue) -> usize {
             let Some(front) = input.pop_front() else { return 0 };
@@ -159,7 +159,7 @@ impl Relay<'_> {
     }
 
     fn add_places(&self, tag: &mut Tag) {
-        let mut spans = Spans::default();
+        let mut spans = AttributeSpans::default();
         let read = |start| tag::read(self.document.as_bytes(), start, &mut spans);
         let Some(written) = self.next_tag_name().and_then(read) else { return };
         // html5ever reopens every unclosed `<font>` or `<b>` in each new paragraph, but at most three
@@ -201,7 +201,7 @@ impl Relay<'_> {
     }
 }
 
-impl TokenSink for Relay<'_> {
+impl TokenSink for TokenRelay<'_> {
     type Handle = Handle;
 
     fn process_token(&self, mut token: Token, line: u64) -> TokenSinkResult<Handle> {

@@ -6,17 +6,17 @@ use foldhash::HashSet;
 use html5ever::ns;
 use markup5ever_rcdom::{Handle, NodeData};
 
-use super::attributes::Attributes;
-use super::collector::{Collector, Zone};
+use super::attributes::ElementAttributes;
+use super::collector::{LinkCollector, Zone};
 use super::elements;
 use super::names::{Attribute, Element, Namespace};
 use super::tokens;
 use crate::extract::escapes::Syntax;
-use crate::extract::link::Value;
+use crate::extract::link::Excerpt;
 
-pub(super) fn parse(mut page: Collector<'_>) -> Result<Collector<'_>, String> {
+pub(super) fn parse(mut page: LinkCollector<'_>) -> Result<LinkCollector<'_>, String> {
     let document = page.document;
-    let tokens::Tree { root, switches } = tokens::build_tree(document)?;
+    let tokens::ParsedTree { root, switches } = tokens::build_tree(document)?;
     page.switches = switches;
     // Each node with its zone, and whether it is in a shadow tree. This is a stack of our own,
     // since a deep tree would overflow the thread's.
@@ -32,7 +32,7 @@ pub(super) fn parse(mut page: Collector<'_>) -> Result<Collector<'_>, String> {
                 _ => Namespace::Html,
             };
             let element = Element::from_any_case(name.local.as_bytes());
-            let attributes = Parsed { document, list: &attrs.borrow() };
+            let attributes = ParsedAttributes { document, list: &attrs.borrow() };
             (page.zone, page.in_shadow_tree) = (zone, in_shadow_tree);
             if tokens::tag_name(attributes.list).is_none_or(|place| collected.insert(place)) {
                 elements::collect(&mut page, namespace, element, &attributes);
@@ -54,13 +54,13 @@ pub(super) fn parse(mut page: Collector<'_>) -> Result<Collector<'_>, String> {
     Ok(page)
 }
 
-struct Parsed<'a, 'node> {
+struct ParsedAttributes<'a, 'node> {
     document: &'a str,
     list: &'node [html5ever::Attribute],
 }
 
-impl<'a> Attributes<'a> for Parsed<'a, '_> {
-    fn get(&self, wanted: Attribute) -> Option<Value<'a>> {
+impl<'a> ElementAttributes<'a> for ParsedAttributes<'a, '_> {
+    fn get(&self, wanted: Attribute) -> Option<Excerpt<'a>> {
         let found = self.list.iter().find(|attribute| {
             wanted
                 == match (&attribute.name.ns, attribute.name.local.as_bytes()) {
@@ -72,7 +72,7 @@ impl<'a> Attributes<'a> for Parsed<'a, '_> {
         let (span, text) = tokens::split_place(&found.value);
         let raw = &self.document[span.clone()];
         let text = if raw == text { Cow::Borrowed(raw) } else { Cow::Owned(text.to_owned()) };
-        Some(Value::new(self.document, span, text, Syntax::Markup))
+        Some(Excerpt::new(self.document, span, text, Syntax::Markup))
     }
 
     fn has(&self, name: Attribute) -> bool {

@@ -7,7 +7,7 @@ pub(super) mod manifest;
 use jsonc_parser::ast::{Object, StringLit};
 
 use super::escapes::Syntax;
-use super::link::{Link, Role, Value};
+use super::link::{Excerpt, Link, Role};
 
 /// The objects in the array under `key`.
 pub(crate) fn json_objects<'tree, 'a>(
@@ -20,5 +20,5 @@ pub(crate) fn json_objects<'tree, 'a>(
 
 pub(crate) fn json_link<'a>(document: &'a str, string: &StringLit<'a>, role: Role) -> Link<'a> {
     let inside_quotes = string.range.start + 1..string.range.end - 1;
-    Value::new(document, inside_quotes, string.value.clone(), Syntax::Json).whole_link(role)
+    Excerpt::new(document, inside_quotes, string.value.clone(), Syntax::Json).whole_link(role)
 }

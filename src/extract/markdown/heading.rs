@@ -114,11 +114,11 @@ fn without_directives(words: &str) -> String {
 }
 
 fn without_emoji_codes(words: &str) -> String {
-    let is_name = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "_+-".contains(c);
-    let (mut text, mut rest) = (String::new(), words);
+    let mut text = String::new();
+    let mut rest = words;
     while let Some((before, after)) = rest.split_once(':') {
         text += before;
-        let after_name = after.trim_start_matches(is_name);
+        let after_name = after.trim_start_matches(is_in_emoji_name);
         rest = match after_name.strip_prefix(':') {
             // An icon may have attributes, as in `:smile:{ .large }`.
             Some(after_code) if after_name.len() < after.len() => {
@@ -210,4 +210,8 @@ fn spell_anchors(
         }
     }
     anchors
+}
+
+fn is_in_emoji_name(c: char) -> bool {
+    c.is_ascii_lowercase() || c.is_ascii_digit() || "_+-".contains(c)
 }

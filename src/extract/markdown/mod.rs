@@ -27,7 +27,7 @@ use std::ops::Range;
 
 pub(crate) use self::dialect::{Dialect, HeadingAttributes, HtmlBlocks, Maths, Templates};
 use self::malformed::MalformedLink;
-use self::prepared::Prepared;
+use self::prepared::PreparedText;
 pub(crate) use self::slug::Slugs;
 use self::syntax::{has_computed_part, liquid};
 use super::anchor::{PlacedAnchor, Section};
@@ -129,7 +129,7 @@ fn parse_text<'a>(
     dialect: &Dialect,
     parser: Parser,
 ) -> Result<Markdown<'a>, String> {
-    let (mut prepared, notes) = Prepared::new(text, dialect);
+    let (mut prepared, notes) = PreparedText::new(text, dialect);
     nesting::check(&prepared.text)?;
     let mut read = events::read(&prepared.text, dialect);
     // With one dollar sign escaped, its partner may pair up with the next.
@@ -221,7 +221,7 @@ fn parse_text<'a>(
 
 /// Empty for a notebook, and for a file that cannot be checked.
 pub(super) fn placed_anchors(text: &str, dialect: &Dialect) -> Vec<PlacedAnchor> {
-    let (prepared, _) = Prepared::new(text, dialect);
+    let (prepared, _) = PreparedText::new(text, dialect);
     if dialect.notebook || nesting::check(&prepared.text).is_err() {
         return Vec::new();
     }
@@ -250,7 +250,7 @@ pub(super) fn placed_anchors(text: &str, dialect: &Dialect) -> Vec<PlacedAnchor>
 
 /// True only if the file includes nothing, and no template writes a part of it. It costs little.
 pub(crate) fn is_self_contained(text: &str, dialect: &Dialect) -> bool {
-    let (prepared, notes) = Prepared::new(text, dialect);
+    let (prepared, notes) = PreparedText::new(text, dialect);
     let includes = notes.files.iter().any(|&(_, role)| role == Role::Include);
     !includes && !notes.has_generated_content && !has_computed_part(&prepared.text)
 }

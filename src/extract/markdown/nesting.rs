@@ -53,7 +53,8 @@ mod tests {
 
     #[test]
     fn a_deep_line_is_found_wherever_it_stands() {
-        let (short, deep) = ("é\n".repeat(777), ">".repeat(LIMIT + 1));
+        let short = "é\n".repeat(777);
+        let deep = ">".repeat(LIMIT + 1);
         assert!(check(&format!("{short}{}\n{short}", &deep[1..])).is_ok());
         for text in [
             deep.clone(),

@@ -7,21 +7,21 @@ use super::dialect::Dialect;
 use super::syntax::{self, Notes};
 use crate::extract::{Link, config};
 
-pub(super) struct Prepared<'a> {
+pub(super) struct PreparedText<'a> {
     file: &'a str,
     pub text: Cow<'a, str>,
     /// Where the text after the front matter begins.
     body: usize,
     /// What each pass replaced, in the order of the passes.
-    passes: Vec<Vec<Replaced>>,
+    passes: Vec<Vec<ReplacedSpan>>,
 }
 
-struct Replaced {
+struct ReplacedSpan {
     before: Range<usize>,
     after: Range<usize>,
 }
 
-impl<'a> Prepared<'a> {
+impl<'a> PreparedText<'a> {
     /// The notes have the file's offsets.
     pub(super) fn new(file: &'a str, dialect: &Dialect) -> (Self, Notes) {
         let text = with_line_feeds(file);
@@ -46,7 +46,7 @@ impl<'a> Prepared<'a> {
         self.apply(offsets.into_iter().map(|at| (at..at, "\\".into())).collect());
     }
 
-    fn apply(&mut self, edits: Vec<syntax::Edit>) {
+    fn apply(&mut self, edits: Vec<syntax::Replacement>) {
         if edits.is_empty() {
             return;
         }
@@ -57,7 +57,7 @@ impl<'a> Prepared<'a> {
             let Some(unchanged) = self.text.get(kept..before.start) else { continue };
             text.extend([unchanged, &new]);
             kept = before.end;
-            replaced.push(Replaced { before, after: text.len() - new.len()..text.len() });
+            replaced.push(ReplacedSpan { before, after: text.len() - new.len()..text.len() });
         }
         self.text = (text + &self.text[kept..]).into();
         self.passes.push(replaced);

@@ -24,7 +24,6 @@ pub(super) fn tag_name(tag: &str) -> &str {
 /// The text with spaces for all but its HTML, so that offsets stay. Empty if that has no use.
 pub(super) fn alone(text: &str, pieces: &[Range<usize>], dialect: &Dialect) -> String {
     let mut html = String::new();
-    let may_hold_link = |piece: &str| piece.contains('=') || piece.contains("<style");
     if !pieces.iter().any(|piece| may_hold_link(&text[piece.clone()])) {
         return html;
     }
@@ -101,4 +100,8 @@ pub(super) fn switched_off(text: &str, comments: &[Range<usize>]) -> Vec<Range<u
     }
     stretches.extend(off.map(|start| start..text.len()));
     stretches
+}
+
+fn may_hold_link(piece: &str) -> bool {
+    piece.contains('=') || piece.contains("<style")
 }

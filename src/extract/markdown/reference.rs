@@ -12,8 +12,6 @@ pub(super) fn is_meant_as_link(text: &str, span: &Range<usize>) -> bool {
     let is_index = text[..span.start]
         .ends_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, ']' | ')' | '\\'))
         || text[span.end..].starts_with('[');
-    let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    let is_other_syntax = |part: &str| part.starts_with('^') || is_character_class(part);
     let is_citations = is_number(words) && is_number(label);
     !(is_index
         || is_citations
@@ -25,4 +23,13 @@ pub(super) fn is_meant_as_link(text: &str, span: &Range<usize>) -> bool {
 /// Such as `a-z0-9_`.
 fn is_character_class(part: &str) -> bool {
     ["a-z", "A-Z", "0-9", "1-9", "a-f0"].iter().any(|range| part.starts_with(range))
+}
+
+fn is_number(part: &str) -> bool {
+    part.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A footnote, or a part of a regular expression.
+fn is_other_syntax(part: &str) -> bool {
+    part.starts_with('^') || is_character_class(part)
 }

@@ -190,7 +190,8 @@ impl Slugger {
         let counted =
             first.rsplit_once('_').and_then(|(stem, end)| Some((stem, end.parse::<u32>().ok()?)));
         let (stem, mut number) = counted.map_or((first, 0), |(stem, end)| (stem, u64::from(end)));
-        let (mut slug, mut passed) = (first.to_owned(), Vec::new());
+        let mut slug = first.to_owned();
+        let mut passed = Vec::new();
         while let Some(&taken) = self.repeats.get(&slug) {
             passed.push((slug, number));
             number += taken + 1;

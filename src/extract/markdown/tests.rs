@@ -225,6 +225,9 @@ fn older_renderers_end_a_block_of_html_at_its_closing_tag() {
     let in_list = "-   a\n\n    <div>\n    [a](1)\n    </div>\n\n    [b](2)";
     assert_eq!(written(in_list, &Dialect::JEKYLL), ["2"]);
     assert_eq!(written(in_list, &Dialect::MKDOCS), ["1", "2"]);
+    let deep = "<div markdown=\"1\">\n\n-   a\n\n    <div>b</div>\n\n    [c](1)\n\n</div>\n\n> <p>[d](2)</p>";
+    assert_eq!(written(deep, &Dialect::JEKYLL), ["1"]);
+    assert_eq!(written(deep, &Dialect::MKDOCS), ["1", "2"]);
     let unclosed = "<div>\n\n[a](1)";
     assert_eq!(written(unclosed, &Dialect::JEKYLL), ["1"]);
 }

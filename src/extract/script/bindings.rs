@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::reach::Branches;
 
 #[derive(Clone, Copy)]
-pub(super) enum Known {
+pub(super) enum KnownValue {
     /// The result of a test for a runtime, as in `const node = typeof process === "object"`.
     Test(Branches),
     /// `new URL("…", import.meta.url)`, by its index in what was found.
@@ -16,17 +16,17 @@ pub(super) enum Known {
 
 #[derive(Default)]
 pub(super) struct Bindings<'a> {
-    known: HashMap<&'a str, Known>,
+    known: HashMap<&'a str, KnownValue>,
     /// What each name meant before, to restore when its function ends.
-    hidden: Vec<(&'a str, Option<Known>)>,
+    hidden: Vec<(&'a str, Option<KnownValue>)>,
 }
 
 impl<'a> Bindings<'a> {
-    pub(super) fn get(&self, name: &str) -> Option<Known> {
+    pub(super) fn get(&self, name: &str) -> Option<KnownValue> {
         self.known.get(name).copied()
     }
 
-    pub(super) fn set(&mut self, name: &'a str, value: Known) {
+    pub(super) fn set(&mut self, name: &'a str, value: KnownValue) {
         self.hidden.push((name, self.known.insert(name, value)));
     }
 

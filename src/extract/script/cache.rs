@@ -8,25 +8,25 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
 
-use super::{References, Unread, read};
+use super::{ScriptError, ScriptReferences, read};
 
 /// Threads share what they know of a script of this size. Smaller ones are not worth a lock.
 const SHARED_FROM_BYTES: usize = 4 << 10;
 /// A cache that holds more scripts and addresses than this starts afresh.
 const ITEMS: usize = 4096;
 
-type Outcome = Arc<Result<References, Unread>>;
+type ScriptOutcome = Arc<Result<ScriptReferences, ScriptError>>;
 /// Two independent hashes, which stand in for the text.
 type Fingerprint = [u64; 2];
 
 #[derive(Default)]
-struct Cache {
-    outcomes: HashMap<Fingerprint, Outcome>,
+struct ScriptCache {
+    outcomes: HashMap<Fingerprint, ScriptOutcome>,
     items: usize,
 }
 
-impl Cache {
-    fn insert(&mut self, script: Fingerprint, outcome: &Outcome) {
+impl ScriptCache {
+    fn insert(&mut self, script: Fingerprint, outcome: &ScriptOutcome) {
         if self.items > ITEMS {
             self.outcomes.clear();
             self.items = 0;
@@ -37,7 +37,7 @@ impl Cache {
     }
 }
 
-pub(in crate::extract) fn references(source: &str) -> Outcome {
+pub(in crate::extract) fn references(source: &str) -> ScriptOutcome {
     static HASHERS: LazyLock<[RandomState; 2]> = LazyLock::new(Default::default);
     let script = HASHERS.each_ref().map(|hasher| hasher.hash_one(source));
     with_cache(source, |cache| cache.outcomes.get(&script).cloned()).unwrap_or_else(|| {
@@ -47,9 +47,9 @@ pub(in crate::extract) fn references(source: &str) -> Outcome {
     })
 }
 
-fn with_cache<T>(source: &str, work: impl FnOnce(&mut Cache) -> T) -> T {
-    static SHARED: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
-    thread_local!(static OWN: RefCell<Cache> = RefCell::default());
+fn with_cache<T>(source: &str, work: impl FnOnce(&mut ScriptCache) -> T) -> T {
+    static SHARED: LazyLock<Mutex<ScriptCache>> = LazyLock::new(Mutex::default);
+    thread_local!(static OWN: RefCell<ScriptCache> = RefCell::default());
     if source.len() < SHARED_FROM_BYTES {
         return OWN.with_borrow_mut(work);
     }

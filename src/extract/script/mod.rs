@@ -16,8 +16,8 @@ use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
 pub(super) use self::guard::Cuts;
-use self::guard::Guarded;
-use super::link::{Extracted, Link, Value};
+use self::guard::GuardedScript;
+use super::link::{Excerpt, Extracted, Link};
 use crate::model::place::at_line;
 
 /// A longer string is data, not an address.
@@ -29,14 +29,14 @@ const KEPT_BYTES: usize = 4 << 20;
 
 /// What a script refers to, in the order in which it is written.
 #[derive(Debug, Default)]
-pub(super) struct References {
+pub(super) struct ScriptReferences {
     pub links: Vec<Link<'static>>,
     pub hints: Vec<Link<'static>>,
 }
 
 /// Why a script was not read, and where in it.
 #[derive(Debug)]
-pub(super) struct Unread {
+pub(super) struct ScriptError {
     pub offset: usize,
     pub cause: String,
 }
@@ -45,7 +45,7 @@ pub(super) fn parse(source: &str) -> Result<Extracted<'_>, String> {
     let outcome = cache::references(source);
     let found =
         (*outcome).as_ref().map_err(|unread| at_line(source, unread.offset, &unread.cause))?;
-    let file = Value::plain(source, 0..source.len());
+    let file = Excerpt::plain(source, 0..source.len());
     let placed = |links: &[Link<'_>]| links.iter().map(|link| file.nested(link)).collect();
     Ok(Extracted {
         links: placed(&found.links),
@@ -54,7 +54,7 @@ pub(super) fn parse(source: &str) -> Result<Extracted<'_>, String> {
     })
 }
 
-fn read(source: &str) -> Result<References, Unread> {
+fn read(source: &str) -> Result<ScriptReferences, ScriptError> {
     thread_local!(static ALLOCATOR: RefCell<Allocator> = RefCell::default());
     let guarded = guard::prepare(source)?;
     ALLOCATOR.with_borrow_mut(|allocator| {
@@ -80,14 +80,14 @@ pub(super) fn with_guarded_script<T: Send>(
 
 fn with_stack<T: Send>(
     bytes: usize,
-    work: impl FnOnce() -> Result<T, Unread> + Send,
-) -> Result<T, Unread> {
+    work: impl FnOnce() -> Result<T, ScriptError> + Send,
+) -> Result<T, ScriptError> {
     if bytes <= SHARED_STACK_BYTES {
         return work();
     }
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(bytes + SHARED_STACK_BYTES);
-        let running = thread.spawn_scoped(scope, work).map_err(|error| Unread {
+        let running = thread.spawn_scoped(scope, work).map_err(|error| ScriptError {
             offset: 0,
             cause: format!("there is no memory to parse the script: {error}"),
         })?;
@@ -97,9 +97,9 @@ fn with_stack<T: Send>(
 
 fn parse_in(
     allocator: &mut Allocator,
-    Guarded { code, cuts, .. }: &Guarded<'_>,
+    GuardedScript { code, cuts, .. }: &GuardedScript<'_>,
     source: &str,
-) -> Result<References, Unread> {
+) -> Result<ScriptReferences, ScriptError> {
     let options = ParseOptions {
         // An event handler is the body of a function.
         allow_return_outside_function: true,
@@ -112,7 +112,7 @@ fn parse_in(
         let parsed = Parser::new(allocator, code, kind).with_options(options).parse();
         match parsed.diagnostics.first() {
             None => Ok(references::find(&parsed.program, source, cuts)),
-            Some(error) => Err(Unread {
+            Some(error) => Err(ScriptError {
                 offset: error
                     .labels
                     .first()

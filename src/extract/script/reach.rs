@@ -2,11 +2,11 @@
 
 use oxc_ast::ast::{BinaryExpression, BinaryOperator, Expression, LogicalOperator, UnaryOperator};
 
-use super::bindings::{Bindings, Known};
+use super::bindings::{Bindings, KnownValue};
 use super::shapes::{last_name, member, text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub(super) enum Reachability {
     /// Nothing says that a browser skips the code.
     Normal,
     /// The code is for another runtime, or its failure is expected.
@@ -17,16 +17,17 @@ pub(super) enum Reach {
 /// The reach of the code on each side of a test.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Branches {
-    pub then: Reach,
-    pub otherwise: Reach,
+    pub then: Reachability,
+    pub otherwise: Reachability,
 }
 
 impl Branches {
-    const ORDINARY: Self = Self { then: Reach::Normal, otherwise: Reach::Normal };
-    const TRUE_ELSEWHERE: Self = Self { then: Reach::Doubtful, otherwise: Reach::Normal };
+    const ORDINARY: Self = Self { then: Reachability::Normal, otherwise: Reachability::Normal };
+    const TRUE_ELSEWHERE: Self =
+        Self { then: Reachability::Doubtful, otherwise: Reachability::Normal };
     const TRUE_IN_BROWSERS: Self = Self::TRUE_ELSEWHERE.swapped();
-    const UNCLEAR: Self = Self { then: Reach::Doubtful, otherwise: Reach::Doubtful };
-    const FALSE: Self = Self { then: Reach::Never, otherwise: Reach::Normal };
+    const UNCLEAR: Self = Self { then: Reachability::Doubtful, otherwise: Reachability::Doubtful };
+    const FALSE: Self = Self { then: Reachability::Never, otherwise: Reachability::Normal };
 
     const fn swapped(self) -> Self {
         Self { then: self.otherwise, otherwise: self.then }
@@ -73,7 +74,7 @@ fn evaluate(test: &Expression<'_>, bindings: &Bindings<'_>, depth: u8) -> Branch
         Expression::BinaryExpression(binary) => comparison(binary),
         Expression::CallExpression(call) => part(&call.callee),
         Expression::Identifier(identifier) => match bindings.get(&identifier.name) {
-            Some(Known::Test(branches)) => branches,
+            Some(KnownValue::Test(branches)) => branches,
             None if is_foreign(test) => Branches::TRUE_ELSEWHERE,
             _ => flag(&identifier.name),
         },
@@ -115,7 +116,6 @@ fn names<'a>(expression: &Expression<'a>) -> impl Iterator<Item = &'a str> {
 
 /// Whether this is a global of another runtime or a part of one, as `process.versions.node` is.
 fn is_foreign(expression: &Expression<'_>) -> bool {
-    let is_global_object = |name: &&str| matches!(*name, "globalThis" | "window" | "self");
     names(expression).filter(|name| !is_global_object(name)).last().is_some_and(is_foreign_global)
 }
 
@@ -141,4 +141,8 @@ fn flag(name: &str) -> Branches {
     } else {
         Branches::ORDINARY
     }
+}
+
+fn is_global_object(name: &&str) -> bool {
+    matches!(*name, "globalThis" | "window" | "self")
 }

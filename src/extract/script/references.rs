@@ -11,49 +11,49 @@ use oxc_ast::ast::{
 use oxc_ast_visit::{VisitJs, walk_js};
 use oxc_span::GetSpan;
 
-use super::bindings::{Bindings, Known};
+use super::bindings::{Bindings, KnownValue};
 use super::guard::Cuts;
-use super::reach::{Branches, Reach, branches};
+use super::reach::{Branches, Reachability, branches};
 use super::shapes::{self, last_name, text};
-use super::{LONGEST_ADDRESS, References};
+use super::{LONGEST_ADDRESS, ScriptReferences};
 use crate::extract::escapes::Syntax;
 use crate::extract::hint::names_a_file;
-use crate::extract::link::{Link, Role, Value};
+use crate::extract::link::{Excerpt, Link, Role};
 
-pub(super) fn find(program: &Program<'_>, source: &str, cuts: &Cuts) -> References {
-    let mut finder = Finder {
+pub(super) fn find(program: &Program<'_>, source: &str, cuts: &Cuts) -> ScriptReferences {
+    let mut finder = ReferenceFinder {
         source,
         cuts,
         found: Vec::new(),
-        reach: Reach::Normal,
+        reach: Reachability::Normal,
         bindings: Bindings::default(),
         before_parameters: 0,
     };
     finder.visit_statements(&program.body);
     finder.found.sort_by_key(|(link, _)| link.span.start);
-    let mut references = References::default();
+    let mut references = ScriptReferences::default();
     for (link, reach) in finder.found {
         match reach {
-            Reach::Normal => references.links.push(link),
-            Reach::Doubtful => references.hints.push(link),
-            Reach::Never => {}
+            Reachability::Normal => references.links.push(link),
+            Reachability::Doubtful => references.hints.push(link),
+            Reachability::Never => {}
         }
     }
     references
 }
 
-struct Finder<'a, 's> {
+struct ReferenceFinder<'a, 's> {
     source: &'s str,
     cuts: &'s Cuts,
-    found: Vec<(Link<'static>, Reach)>,
+    found: Vec<(Link<'static>, Reachability)>,
     /// Of the code at hand.
-    reach: Reach,
+    reach: Reachability,
     bindings: Bindings<'a>,
     /// The mark of the function whose body comes next.
     before_parameters: usize,
 }
 
-impl<'a> Finder<'a, '_> {
+impl<'a> ReferenceFinder<'a, '_> {
     /// Notes the literal at `quoted`, as a link if it `is_certain` and in code that browsers run.
     fn add(&mut self, quoted: Span, text: &str, role: Role, is_certain: bool) {
         let in_source = |offset: u32| self.cuts.offset_in_source(offset as usize);
@@ -63,8 +63,8 @@ impl<'a> Finder<'a, '_> {
         }
         let written = &self.source[span.clone()];
         let text = if written == text { written.into() } else { text.to_owned().into() };
-        let link = Value::new(self.source, span, text, Syntax::Js).whole_link(role).into_owned();
-        let reach = if is_certain { Reach::Normal } else { Reach::Doubtful };
+        let link = Excerpt::new(self.source, span, text, Syntax::Js).whole_link(role).into_owned();
+        let reach = if is_certain { Reachability::Normal } else { Reachability::Doubtful };
         self.found.push((link, reach.max(self.reach)));
     }
 
@@ -96,7 +96,7 @@ impl<'a> Finder<'a, '_> {
             return self.address(literal, roles[1], |_| true);
         }
         if let Expression::Identifier(variable) = url
-            && let Some(Known::Url(index)) = self.bindings.get(&variable.name)
+            && let Some(KnownValue::Url(index)) = self.bindings.get(&variable.name)
         {
             self.found[index].0.role = roles[1];
         }
@@ -123,7 +123,7 @@ impl<'a> Finder<'a, '_> {
         }
     }
 
-    fn under(&mut self, reach: Reach, visit: impl FnOnce(&mut Self)) {
+    fn under(&mut self, reach: Reachability, visit: impl FnOnce(&mut Self)) {
         let outer = self.reach;
         self.reach = outer.max(reach);
         visit(self);
@@ -131,7 +131,7 @@ impl<'a> Finder<'a, '_> {
     }
 }
 
-impl<'a> VisitJs<'a> for Finder<'a, '_> {
+impl<'a> VisitJs<'a> for ReferenceFinder<'a, '_> {
     fn visit_string_literal(&mut self, literal: &StringLiteral<'a>) {
         if names_a_file(&literal.value) {
             self.add(literal.span, &literal.value, Role::PageAsset, false);
@@ -198,7 +198,7 @@ impl<'a> VisitJs<'a> for Finder<'a, '_> {
     }
 
     fn visit_try_statement(&mut self, statement: &TryStatement<'a>) {
-        self.under(Reach::Doubtful, |finder| {
+        self.under(Reachability::Doubtful, |finder| {
             finder.visit_block_statement(&statement.block);
             statement.handler.iter().for_each(|handler| finder.visit_catch_clause(handler));
         });
@@ -235,10 +235,10 @@ impl<'a> VisitJs<'a> for Finder<'a, '_> {
             self.visit_statement(statement);
             if let Statement::IfStatement(guard) = statement
                 && shapes::leaves(&guard.consequent)
-                && branches(&guard.test, &self.bindings).otherwise != Reach::Normal
+                && branches(&guard.test, &self.bindings).otherwise != Reachability::Normal
             {
                 // Never more than doubtful: a function declared below can be called from above.
-                self.reach = self.reach.max(Reach::Doubtful);
+                self.reach = self.reach.max(Reachability::Doubtful);
             }
         }
         self.reach = outer;
@@ -253,12 +253,12 @@ impl<'a> VisitJs<'a> for Finder<'a, '_> {
         };
         let is_url = shapes::beside_module(shapes::unwrapped(value)).is_some();
         if is_url && self.found.len() == next + 1 {
-            return self.bindings.set(name.as_str(), Known::Url(next));
+            return self.bindings.set(name.as_str(), KnownValue::Url(next));
         }
         // A variable that starts as `false` may change, but the runtime does not.
         let test = branches(value, &self.bindings);
-        if test.then.max(test.otherwise) == Reach::Doubtful {
-            self.bindings.set(name.as_str(), Known::Test(test));
+        if test.then.max(test.otherwise) == Reachability::Doubtful {
+            self.bindings.set(name.as_str(), KnownValue::Test(test));
         }
     }
 
@@ -267,7 +267,7 @@ impl<'a> VisitJs<'a> for Finder<'a, '_> {
         if matches!(name, "Worker" | "SharedWorker" | "importScripts")
             || self.bindings.get(name).is_some()
         {
-            self.bindings.set(name, Known::Own);
+            self.bindings.set(name, KnownValue::Own);
         }
     }
 

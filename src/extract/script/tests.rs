@@ -3,7 +3,7 @@ use crate::extract::characters;
 
 /// Each link as `Role address`, then each hint as `Role? address`.
 fn found(source: &str) -> Vec<String> {
-    let References { links, hints } = read(source).unwrap();
+    let ScriptReferences { links, hints } = read(source).unwrap();
     for link in links.iter().chain(&hints) {
         let spelled: String =
             characters(&source[link.span.clone()], link.syntax).map(|c| c.0).collect();

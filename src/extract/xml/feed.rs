@@ -1,8 +1,8 @@
 //! Sitemaps, sitemap indexes, RSS and Atom.
 
-use super::walk::{Elements, Start};
+use super::walk::{XmlElements, XmlStartTag};
 use crate::extract::html::tag;
-use crate::extract::link::{Extracted, Role, Value};
+use crate::extract::link::{Excerpt, Extracted, Role};
 use crate::extract::search;
 
 const ROOTS: [&str; 5] = ["urlset", "sitemapindex", "rss", "feed", "RDF"];
@@ -31,7 +31,7 @@ fn media_attribute(element: &str) -> &'static [&'static str] {
 }
 
 pub(crate) fn root_name(document: &str) -> Option<&str> {
-    Some(Elements::new(document).next().ok()??.name)
+    Some(XmlElements::new(document).next().ok()??.name)
 }
 
 pub(crate) fn is_feed(document: &str) -> bool {
@@ -44,21 +44,23 @@ pub(in crate::extract) fn parse(document: &str) -> Result<Extracted<'_>, String>
     if !is_feed(document) {
         return Ok(found);
     }
-    let mut elements = Elements::new(document);
+    let mut elements = XmlElements::new(document);
     // For each open element: its name, and whether it has a base other than the document's.
     let mut open: Vec<(&str, bool)> = Vec::new();
     while let Some(start) = elements.next()? {
         open.truncate(start.depth);
         let (parent, mut rebased) = open.last().copied().unwrap_or_default();
         match start.attribute("xml:base") {
-            Some(base) if start.depth == 0 => found.base = Some(Value::markup(document, base).text),
+            Some(base) if start.depth == 0 => {
+                found.base = Some(Excerpt::markup(document, base).text)
+            }
             base => rebased |= base.is_some(),
         }
         open.push((start.name, rebased));
 
         let attribute = |names: &[&str]| {
             let span = names.iter().find_map(|name| start.attribute(name))?;
-            Some(Value::markup(document, span))
+            Some(Excerpt::markup(document, span))
         };
         let (value, role) = match link_of(parent, start.name) {
             Some((names, role)) => {
@@ -76,20 +78,20 @@ pub(in crate::extract) fn parse(document: &str) -> Result<Extracted<'_>, String>
 }
 
 /// A `guid` is a permalink unless it says otherwise, but many feeds put any unique text there.
-fn is_permalink(document: &str, guid: &Start<'_>, text: &str) -> bool {
+fn is_permalink(document: &str, guid: &XmlStartTag<'_>, text: &str) -> bool {
     let claim = guid.attribute("isPermaLink").map(|span| document[span].trim_ascii());
     claim.is_none_or(|claim| claim.eq_ignore_ascii_case("true"))
         && ["https://", "http://", "/"].iter().any(|start| text.starts_with(start))
 }
 
-fn text(document: &str, start: usize) -> Option<Value<'_>> {
+fn text(document: &str, start: usize) -> Option<Excerpt<'_>> {
     let markup = search::find(document.as_bytes(), start, b'<')?;
     match tag::cdata_end(document.as_bytes(), markup) {
         Some(end) => {
             let content = document[markup..end].strip_prefix("<![CDATA[")?.strip_suffix("]]>")?;
             let end = end - "]]>".len();
-            Some(Value::plain(document, end - content.len()..end))
+            Some(Excerpt::plain(document, end - content.len()..end))
         }
-        None => Some(Value::markup(document, start..markup)),
+        None => Some(Excerpt::markup(document, start..markup)),
     }
 }

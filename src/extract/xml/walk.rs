@@ -9,7 +9,7 @@ use crate::extract::html::collector::switch;
 use crate::extract::link::Extracted;
 use crate::model::place::at_line;
 
-pub(super) struct Start<'a> {
+pub(super) struct XmlStartTag<'a> {
     /// Without its prefix.
     pub name: &'a str,
     /// Where the name begins, with its prefix.
@@ -21,13 +21,13 @@ pub(super) struct Start<'a> {
     pub depth: usize,
 }
 
-impl Start<'_> {
+impl XmlStartTag<'_> {
     pub(super) fn attribute(&self, wanted: &str) -> Option<Range<usize>> {
         self.attributes.iter().find(|(name, _)| *name == wanted).map(|(_, span)| span.clone())
     }
 }
 
-pub(super) struct Elements<'a> {
+pub(super) struct XmlElements<'a> {
     document: &'a str,
     skipped: usize,
     reader: Reader<&'a [u8]>,
@@ -39,7 +39,7 @@ pub(super) struct Elements<'a> {
     pub style_sheets: Vec<Range<usize>>,
 }
 
-impl<'a> Elements<'a> {
+impl<'a> XmlElements<'a> {
     pub(super) fn new(document: &'a str) -> Self {
         // The reader would skip a second byte order mark without counting it.
         let unmarked = document.trim_start_matches('\u{feff}');
@@ -56,7 +56,7 @@ impl<'a> Elements<'a> {
         }
     }
 
-    pub(super) fn next(&mut self) -> Result<Option<Start<'a>>, String> {
+    pub(super) fn next(&mut self) -> Result<Option<XmlStartTag<'a>>, String> {
         loop {
             match self.reader.read_event() {
                 Ok(Event::Start(tag)) => {
@@ -96,7 +96,6 @@ impl<'a> Elements<'a> {
 
     /// A link that is built from the document's own entities cannot be judged as it stands.
     pub(super) fn finish(&self, found: Extracted<'a>) -> Result<Extracted<'a>, String> {
-        let has_entity = |href: &str| href.split('&').skip(1).any(|rest| rest.contains(';'));
         match found.links.iter().find(|link| self.defines_entities && has_entity(&link.href)) {
             Some(link) => {
                 let cause =
@@ -118,7 +117,11 @@ impl<'a> Elements<'a> {
         if self.document.get(span.clone()).is_some() { span } else { 0..0 }
     }
 
-    fn start(&self, tag: &BytesStart<'_>, content: Option<usize>) -> Result<Start<'a>, String> {
+    fn start(
+        &self,
+        tag: &BytesStart<'_>,
+        content: Option<usize>,
+    ) -> Result<XmlStartTag<'a>, String> {
         let name = self.span_of(tag.name().0);
         let mut attributes = Vec::new();
         // The check for repeated names is quadratic.
@@ -129,6 +132,10 @@ impl<'a> Elements<'a> {
         }
         let offset = name.start;
         let name = self.document[name].rsplit(':').next().unwrap_or_default();
-        Ok(Start { name, offset, attributes, content, depth: self.depth })
+        Ok(XmlStartTag { name, offset, attributes, content, depth: self.depth })
     }
+}
+
+fn has_entity(href: &str) -> bool {
+    href.split('&').skip(1).any(|rest| rest.contains(';'))
 }

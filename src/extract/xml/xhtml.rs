@@ -1,10 +1,10 @@
 //! XHTML pages and SVG files, which browsers read as XML.
 
-use super::walk::Elements;
+use super::walk::XmlElements;
 use crate::extract::Parser;
-use crate::extract::html::Inherited;
-use crate::extract::html::attributes::Spans;
-use crate::extract::html::collector::{Collector, Zone};
+use crate::extract::html::InheritedSettings;
+use crate::extract::html::attributes::AttributeSpans;
+use crate::extract::html::collector::{LinkCollector, Zone};
 use crate::extract::html::elements;
 use crate::extract::html::names::{Attribute, Element, Namespace};
 use crate::extract::link::{Extracted, Link, Role};
@@ -17,8 +17,8 @@ pub(in crate::extract) fn page(document: &str, parser: Parser) -> Result<Extract
 /// An SVG file that cannot be read is at worst a picture that does not show, so it is no error.
 /// It keeps the anchors up to the fault, and has no links.
 pub(in crate::extract) fn svg(document: &str, parser: Parser) -> Extracted<'_> {
-    let mut xml = Elements::new(document);
-    let mut page = Collector::new(document, Inherited { parser, frames: 0 });
+    let mut xml = XmlElements::new(document);
+    let mut page = LinkCollector::new(document, InheritedSettings { parser, frames: 0 });
     page.is_xml = true;
     let walked = walk(&mut xml, &mut page);
     page.switches = std::mem::take(&mut xml.switches);
@@ -33,8 +33,8 @@ pub(in crate::extract) fn svg(document: &str, parser: Parser) -> Extracted<'_> {
     }
 }
 
-fn walk<'a>(xml: &mut Elements<'a>, page: &mut Collector<'a>) -> Result<(), String> {
-    let mut spans = Spans::default();
+fn walk<'a>(xml: &mut XmlElements<'a>, page: &mut LinkCollector<'a>) -> Result<(), String> {
+    let mut spans = AttributeSpans::default();
     // For each open element: the namespace and the zone of its children.
     let mut open: Vec<(Namespace, Zone)> = Vec::new();
     while let Some(start) = xml.next()? {

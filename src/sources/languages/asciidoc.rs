@@ -1,7 +1,7 @@
 //! AsciiDoc: the macros for links and media, cross references, and HTML that is passed through.
 
 use super::html;
-use super::mention::{Kind, Mention};
+use super::mention::{Mention, MentionKind};
 use crate::extract::spans::{CloserFinder, span_of};
 use crate::model::Format;
 
@@ -78,7 +78,8 @@ fn goes_on(line: &str) -> bool {
 }
 
 fn inline(text: &str, paragraph: &str, mentions: &mut Vec<Mention>) {
-    let (mut closers, mut at) = (CloserFinder::new(paragraph), 0);
+    let mut closers = CloserFinder::new(paragraph);
+    let mut at = 0;
     while let Some(next) = paragraph[at..].chars().next() {
         let (before, rest) = paragraph.split_at(at);
         let begins_word = !before.ends_with(|c: char| c.is_alphanumeric() || c == '\\');
@@ -101,7 +102,7 @@ fn inline(text: &str, paragraph: &str, mentions: &mut Vec<Mention>) {
 }
 
 /// The word of the macro that `text` begins with, and its kind if it is an address.
-fn address(text: &str) -> Option<(&str, Option<Kind>)> {
+fn address(text: &str) -> Option<(&str, Option<MentionKind>)> {
     let is_url = SCHEMES.iter().any(|scheme| text.starts_with(scheme));
     let (rest, ends) = match text.strip_prefix("<<") {
         Some(rest) => (rest, &[',', '>'][..]),
@@ -111,8 +112,8 @@ fn address(text: &str) -> Option<(&str, Option<Kind>)> {
     let length = rest.find(|c: char| c.is_whitespace() || ends.contains(&c)).unwrap_or(rest.len());
     let (word, after) = rest.split_at(length);
     Some(match after.starts_with(ends) && !word.is_empty() {
-        true => (word, Some(Kind::Link)),
-        false if is_url => (word.trim_end_matches(['.', ',', ')']), Some(Kind::Text)),
+        true => (word, Some(MentionKind::Link)),
+        false if is_url => (word.trim_end_matches(['.', ',', ')']), Some(MentionKind::Text)),
         false => (word, None),
     })
 }

@@ -1,8 +1,8 @@
 //! The attributes of components in MDX, Astro, Svelte and Vue, which HTML's grammar does not know.
 
 use super::html;
-use super::mention::{Form, Kind, Mention};
-use super::template::{Template, helpers};
+use super::mention::{Mention, MentionForm, MentionKind};
+use super::template::{TemplateSource, helpers};
 use crate::extract::jsx::{BracePairs, JsxAttribute, JsxTag};
 use crate::extract::spans::{masked, span_of};
 use crate::extract::template::tokens::Token::{Mark, Quoted, Word};
@@ -18,7 +18,7 @@ pub(super) fn file_mentions(text: &str) -> Vec<Mention> {
     let program = text.strip_prefix("---").and_then(|rest| rest.find("\n---"));
     let body = program.map_or(0, |length| length + "---\n---".len());
     let more = attributes(&masked(text, [(0..body, b' ')]));
-    let mut mentions = html::mentions_with(Template::read(text, body), Format::Html, more);
+    let mut mentions = html::mentions_with(TemplateSource::read(text, body), Format::Html, more);
     // SvelteKit's variable for the site's prefix.
     mentions.iter_mut().for_each(|mention| mention.skip_root("{base}"));
     mentions.retain(|mention| !mention.href.contains('{'));
@@ -35,7 +35,7 @@ pub(super) fn attributes(markup: &str) -> Vec<Mention> {
         let Some(tag) = tag else { continue };
         for attribute in tag.attributes.iter().filter(|it| is_link_attribute(it.name)) {
             let Some((path, form)) = path_in(&tag, attribute) else { continue };
-            let mention = Mention::plain(markup, span_of(markup, path), Kind::Link);
+            let mention = Mention::plain(markup, span_of(markup, path), MentionKind::Link);
             mentions.push(Mention { form, ..mention });
         }
     }
@@ -43,10 +43,10 @@ pub(super) fn attributes(markup: &str) -> Vec<Mention> {
 }
 
 /// The path in `{"path"}` or `{helper("path")}`, or in a component's `"path"`.
-fn path_in<'a>(tag: &JsxTag<'_>, attribute: &JsxAttribute<'a>) -> Option<(&'a str, Form)> {
+fn path_in<'a>(tag: &JsxTag<'_>, attribute: &JsxAttribute<'a>) -> Option<(&'a str, MentionForm)> {
     let code = attribute.expression().or(tag.is_component().then_some(attribute.value))?;
     match Vec::from_iter(tokens(code).take(5))[..] {
-        [Quoted(path)] => Some((path, Form::Literal)),
+        [Quoted(path)] => Some((path, MentionForm::Literal)),
         [Word(helper), Mark('('), Quoted(path), Mark(')')] => {
             Some((path, helpers::form_of(helper)?))
         }

@@ -1,6 +1,6 @@
 //! Whole values in YAML, TOML and JSON, in a file of their own or in front matter.
 
-use super::mention::{Kind, Mention, looks_like_path};
+use super::mention::{Mention, MentionKind, looks_like_path};
 use crate::extract::config::{Config, ConfigNode};
 use crate::extract::{Role, characters};
 
@@ -20,13 +20,13 @@ const WORDS: &str = "title subtitle description summary excerpt alt caption labe
     comment tags categories keywords code example layout template id guid";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum DataPurpose {
     /// Front matter or a generator's config, where `url` at the top is the page's or site's own.
     Settings,
     Data,
 }
 
-impl Purpose {
+impl DataPurpose {
     pub(super) fn of_file(name: &str) -> Self {
         let is_config = name.contains("config") || name.starts_with("hugo.");
         if is_config { Self::Settings } else { Self::Data }
@@ -34,7 +34,7 @@ impl Purpose {
 }
 
 /// The values that may be links, in the order in which they are written in `text`.
-pub(super) fn mentions(text: &str, config: &Config, purpose: Purpose) -> Vec<Mention> {
+pub(super) fn mentions(text: &str, config: &Config, purpose: DataPurpose) -> Vec<Mention> {
     let mut mentions = Vec::new();
     config.root().for_each_text(|keys, value| {
         let Some(link) = value.link(Role::Reference) else { return };
@@ -44,7 +44,7 @@ pub(super) fn mentions(text: &str, config: &Config, purpose: Purpose) -> Vec<Men
         // A string that is folded over lines, or has rare escapes, could not be edited.
         let spelled = characters(&text[link.span.clone()], link.syntax).map(|(c, _)| c);
         if spelled.eq(link.href.chars()) {
-            mentions.push(Mention::of_link(link, Kind::Value));
+            mentions.push(Mention::of_link(link, MentionKind::Value));
         }
     });
     mentions.sort_by_key(|mention| mention.span.start);
@@ -54,10 +54,10 @@ pub(super) fn mentions(text: &str, config: &Config, purpose: Purpose) -> Vec<Men
 }
 
 /// `keys` lead to the value, from the top.
-fn may_hold_link(keys: &[&str], purpose: Purpose) -> bool {
+fn may_hold_link(keys: &[&str], purpose: DataPurpose) -> bool {
     let keys = Vec::from_iter(keys.iter().map(|key| plain_key(key)));
-    let is_own_address =
-        purpose == Purpose::Settings && matches!(&keys[..], [key] if key == "url" || key == "path");
+    let is_own_address = purpose == DataPurpose::Settings
+        && matches!(&keys[..], [key] if key == "url" || key == "path");
     !is_own_address
         && !keys.last().is_some_and(|key| is_listed(WORDS, key))
         && !keys.iter().any(|key| NOT_LINKS.iter().any(|list| is_listed(list, key)))
@@ -72,7 +72,7 @@ fn plain_key(key: &str) -> String {
 }
 
 pub(super) fn front_matter_mentions(text: &str) -> Vec<Mention> {
-    mentions(text, &Config::from_front_matter(text).unwrap_or_default(), Purpose::Settings)
+    mentions(text, &Config::from_front_matter(text).unwrap_or_default(), DataPurpose::Settings)
 }
 
 /// The keys at the top of a page's front matter, each with its value as text.

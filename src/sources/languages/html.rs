@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::mention::{Kind, Mention};
-use super::template::Template;
+use super::mention::{Mention, MentionKind};
+use super::template::TemplateSource;
 use crate::extract::spans::CloserFinder;
 use crate::extract::{self, Extracted, Link, Parser, Syntax};
 use crate::model::Format;
@@ -13,12 +13,12 @@ const CODE_ELEMENTS: [&str; 8] =
     ["pre", "code", "codeblock", "samp", "kbd", "xmp", "textarea", "script"];
 
 pub(super) fn mentions(text: &str, body: usize, format: Format) -> Vec<Mention> {
-    mentions_with(Template::read(text, body), format, Vec::new())
+    mentions_with(TemplateSource::read(text, body), format, Vec::new())
 }
 
 /// With `more`, which another reader found in the same text.
 pub(super) fn mentions_with(
-    template: Template<'_>,
+    template: TemplateSource<'_>,
     format: Format,
     mut more: Vec<Mention>,
 ) -> Vec<Mention> {
@@ -28,33 +28,36 @@ pub(super) fn mentions_with(
     let read = extract::extract(&masked[start..], format, Parser::Auto);
     let Extracted { links, inert, hints, .. } = read.map(|(found, _)| found).unwrap_or_default();
     more.extend(links.into_iter().chain(inert).chain(hints).filter_map(|link| {
-        let (span, kind) = (start + link.span.start..start + link.span.end, kind_of(&link));
+        let span = start + link.span.start..start + link.span.end;
+        let kind = kind_of(&link);
         template.link(Link { span, ..link }, kind)
     }));
-    let Code { comments, elements } = Code::find(&masked);
+    let CodeRegions { comments, elements } = CodeRegions::find(&masked);
     template.finish(more, comments, elements)
 }
 
 /// A script's strings are never edited.
-pub(super) fn kind_of(link: &Link<'_>) -> Kind {
+pub(super) fn kind_of(link: &Link<'_>) -> MentionKind {
     use Syntax::{Css, CssInMarkup, Markdown, Markup, Plain};
     match link.syntax {
-        Markup | Markdown | Css | CssInMarkup | Plain => Kind::Link,
-        _ => Kind::Text,
+        Markup | Markdown | Css | CssInMarkup | Plain => MentionKind::Link,
+        _ => MentionKind::Text,
     }
 }
 
 /// The comments in some markup, and the content of its elements for code.
 #[derive(Default)]
-pub(super) struct Code {
+pub(super) struct CodeRegions {
     pub comments: Vec<Range<usize>>,
     pub elements: Vec<Range<usize>>,
 }
 
-impl Code {
+impl CodeRegions {
     pub(super) fn find(markup: &str) -> Self {
         let lower = markup.to_ascii_lowercase();
-        let (mut code, mut closers, mut at) = (Self::default(), CloserFinder::new(&lower), 0);
+        let mut code = Self::default();
+        let mut closers = CloserFinder::new(&lower);
+        let mut at = 0;
         while let Some(skipped) = lower[at..].find('<') {
             at += skipped + 1;
             let rest = &lower[at..];

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::components;
-use super::html::{Code, kind_of};
-use super::mention::{Kind, Mention};
-use super::template::Template;
+use super::html::{CodeRegions, kind_of};
+use super::mention::{Mention, MentionKind};
+use super::template::TemplateSource;
 use crate::extract::markdown::{self, Dialect, Templates};
 use crate::extract::spans::{masked, span_of};
 use crate::extract::{Link, Parser, Syntax};
@@ -20,7 +20,7 @@ pub(super) fn mdx_mentions(text: &str, body: usize) -> Vec<Mention> {
 
 fn read(text: &str, body: usize, dialect: &Dialect) -> Vec<Mention> {
     let Ok(page) = markdown::parse(text, dialect, Parser::Auto) else { return Vec::new() };
-    let template = Template::read(text, body);
+    let template = TemplateSource::read(text, body);
     let mut hidden = page.examples;
     if dialect.mdx {
         hidden.extend(exports(text));
@@ -31,14 +31,15 @@ fn read(text: &str, body: usize, dialect: &Dialect) -> Vec<Mention> {
     let mut mentions = components::attributes(&markup);
     mentions.extend(page.computed.into_iter().filter_map(|span| template.computed(span)));
     mentions.extend(page.found.links.into_iter().chain(page.found.hints).filter_map(|link| {
-        let kind = if is_bare(text, &link) { Kind::Text } else { kind_of(&link) };
+        let kind = if is_bare(text, &link) { MentionKind::Text } else { kind_of(&link) };
         template.link(link, kind)
     }));
     // Another file may use a definition that this one does not.
-    mentions
-        .extend(page.found.inert.into_iter().filter_map(|link| template.link(link, Kind::Text)));
+    mentions.extend(
+        page.found.inert.into_iter().filter_map(|link| template.link(link, MentionKind::Text)),
+    );
     mentions.iter_mut().for_each(|mention| mention.skip_root("pathname://"));
-    let Code { comments, elements } = Code::find(&markup);
+    let CodeRegions { comments, elements } = CodeRegions::find(&markup);
     hidden.extend(comments);
     template.finish(mentions, hidden, elements)
 }

@@ -7,7 +7,7 @@ use crate::resolve::Href;
 
 /// How sure the grammar is that the text is a link, the surest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::sources) enum Kind {
+pub(in crate::sources) enum MentionKind {
     Link,
     /// A whole value in a data file or in front matter.
     Value,
@@ -17,7 +17,7 @@ pub(in crate::sources) enum Kind {
 
 /// What a generator makes of the text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::sources) enum Form {
+pub(in crate::sources) enum MentionForm {
     Literal,
     /// A path from the site's root, before which a helper or a variable puts the site's address.
     FromRoot,
@@ -33,20 +33,20 @@ pub(in crate::sources) struct Mention {
     pub href: String,
     /// The part of `href` that ends a template tag, as ` %}` does in `a.md %}#top`.
     pub gap: Range<usize>,
-    pub kind: Kind,
-    pub form: Form,
+    pub kind: MentionKind,
+    pub form: MentionForm,
 }
 
 impl Mention {
     /// Text without escapes.
-    pub(super) fn plain(text: &str, span: Range<usize>, kind: Kind) -> Self {
+    pub(super) fn plain(text: &str, span: Range<usize>, kind: MentionKind) -> Self {
         let href = text[span.clone()].to_owned();
-        Self { span, syntax: Syntax::Plain, href, gap: 0..0, kind, form: Form::Literal }
+        Self { span, syntax: Syntax::Plain, href, gap: 0..0, kind, form: MentionForm::Literal }
     }
 
-    pub(super) fn of_link(link: Link<'_>, kind: Kind) -> Self {
+    pub(super) fn of_link(link: Link<'_>, kind: MentionKind) -> Self {
         let Link { href, span, syntax, .. } = link;
-        Self { span, syntax, href: href.into_owned(), gap: 0..0, kind, form: Form::Literal }
+        Self { span, syntax, href: href.into_owned(), gap: 0..0, kind, form: MentionForm::Literal }
     }
 
     /// For a mention that was found in a part of the file, which begins at `start`.
@@ -58,7 +58,7 @@ impl Mention {
     pub(super) fn skip_root(&mut self, mark: &str) {
         if let Some(path) = self.href.strip_prefix(mark).filter(|_| self.gap.is_empty()) {
             self.span.start += mark.len();
-            (self.href, self.form) = (path.to_owned(), Form::FromRoot);
+            (self.href, self.form) = (path.to_owned(), MentionForm::FromRoot);
         }
     }
 

@@ -14,8 +14,8 @@ mod restructured;
 mod style;
 mod template;
 
-use self::data::Purpose;
-pub(super) use self::mention::{Form, Kind, Mention};
+use self::data::DataPurpose;
+pub(super) use self::mention::{Mention, MentionForm, MentionKind};
 use crate::extract::config::{self, Config, Notation};
 use crate::model::Format;
 
@@ -79,7 +79,7 @@ pub(super) fn mentions(name: &str, text: &str, language: Language) -> Vec<Mentio
     let mut mentions = match language {
         Language::Data(_) => {
             let config = Config::parse(name.as_ref(), text).unwrap_or_default();
-            return data::mentions(text, &config, Purpose::of_file(name));
+            return data::mentions(text, &config, DataPurpose::of_file(name));
         }
         Language::Text => return Vec::new(),
         Language::Markdown => markdown::mentions(text, body),
@@ -108,8 +108,8 @@ fn found(name: &str, text: &str) -> Vec<String> {
         let written = crate::extract::characters(&text[mention.span.clone()], mention.syntax);
         assert_eq!(String::from_iter(written.map(|(c, _)| c)), mention.href);
         match (mention.kind, mention.form) {
-            (Kind::Link, Form::Literal) => mention.link(),
-            (Kind::Link, form) => format!("{form:?} {}", mention.link()),
+            (MentionKind::Link, MentionForm::Literal) => mention.link(),
+            (MentionKind::Link, form) => format!("{form:?} {}", mention.link()),
             (kind, _) => format!("{kind:?} {}", mention.link()),
         }
     };

@@ -8,7 +8,7 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, SourceType};
 
 use super::components::is_link_attribute;
-use super::mention::{Form, Kind, Mention, looks_like_path};
+use super::mention::{Mention, MentionForm, MentionKind, looks_like_path};
 use super::template::helpers;
 use crate::extract::spans::span_of;
 use crate::extract::template::tokens::{Token, tokens};
@@ -24,7 +24,7 @@ pub(super) fn strings(text: &str) -> Vec<Mention> {
     let code = lines.flat_map(|line| tokens(line).take_while(|token| *token != Token::Mark('#')));
     let mention = |token| match token {
         Token::Quoted(string) if looks_like_path(string) => {
-            Some(Mention::plain(text, span_of(text, string), Kind::Text))
+            Some(Mention::plain(text, span_of(text, string), MentionKind::Text))
         }
         _ => None,
     };
@@ -41,7 +41,7 @@ pub(super) fn javascript_mentions(name: &str, text: &str) -> Vec<Mention> {
         let syntax = if name.ends_with(".tsx") { SourceType::tsx() } else { SourceType::jsx() };
         let allocator = Allocator::default();
         let program = oxc_parser::Parser::new(&allocator, text, syntax).parse().program;
-        Attributes { text, mentions: &mut mentions }.visit_program(&program);
+        JsxAttributeFinder { text, mentions: &mut mentions }.visit_program(&program);
     };
     let stack = (1 << 20) + text.len() * STACK_FOR_EACH_BYTE;
     // Without memory for the thread, the file's links are named as strings.
@@ -51,12 +51,12 @@ pub(super) fn javascript_mentions(name: &str, text: &str) -> Vec<Mention> {
     mentions
 }
 
-struct Attributes<'a> {
+struct JsxAttributeFinder<'a> {
     text: &'a str,
     mentions: &'a mut Vec<Mention>,
 }
 
-impl<'a> Visit<'a> for Attributes<'_> {
+impl<'a> Visit<'a> for JsxAttributeFinder<'_> {
     fn visit_jsx_element(&mut self, element: &JSXElement<'a>) {
         let name = element.opening_element.name.span().source_text(self.text);
         if !matches!(name, "pre" | "code" | "Code" | "CodeBlock") {
@@ -70,26 +70,30 @@ impl<'a> Visit<'a> for Attributes<'_> {
                 attribute.value.as_ref().and_then(|value| self.path(value))
         {
             let inside_quotes = string.span.start as usize + 1..string.span.end as usize - 1;
-            self.mentions
-                .push(Mention { form, ..Mention::plain(self.text, inside_quotes, Kind::Link) });
+            self.mentions.push(Mention {
+                form,
+                ..Mention::plain(self.text, inside_quotes, MentionKind::Link)
+            });
         }
         walk::walk_jsx_attribute(self, attribute);
     }
 }
 
-impl Attributes<'_> {
+impl JsxAttributeFinder<'_> {
     /// `"path"`, `{"path"}` or `{helper("path")}`.
     fn path<'v, 'a>(
         &self,
         value: &'v JSXAttributeValue<'a>,
-    ) -> Option<(&'v StringLiteral<'a>, Form)> {
+    ) -> Option<(&'v StringLiteral<'a>, MentionForm)> {
         let expression = match value {
-            JSXAttributeValue::StringLiteral(string) => return Some((string, Form::Literal)),
+            JSXAttributeValue::StringLiteral(string) => {
+                return Some((string, MentionForm::Literal));
+            }
             JSXAttributeValue::ExpressionContainer(braces) => braces.expression.as_expression()?,
             _ => return None,
         };
         match expression {
-            Expression::StringLiteral(string) => Some((string, Form::Literal)),
+            Expression::StringLiteral(string) => Some((string, MentionForm::Literal)),
             Expression::CallExpression(call) => {
                 let Argument::StringLiteral(string) = call.arguments.first()? else { return None };
                 Some((string, helpers::form_of(call.callee.span().source_text(self.text))?))

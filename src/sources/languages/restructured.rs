@@ -1,7 +1,7 @@
 //! reStructuredText: embedded addresses, named targets, images and raw HTML.
 
 use super::html;
-use super::mention::{Kind, Mention};
+use super::mention::{Mention, MentionKind};
 use crate::extract::spans::{CloserFinder, span_of};
 use crate::model::Format;
 
@@ -37,7 +37,7 @@ fn content(line: &str) -> &str {
 }
 
 pub(super) fn mentions(text: &str, body: usize) -> Vec<Mention> {
-    let mut reader = Reader { text, mentions: Vec::new() };
+    let mut reader = RestructuredReader { text, mentions: Vec::new() };
     let lines = Vec::from_iter(text[body..].lines());
     let mut at = 0;
     while at < lines.len() {
@@ -46,12 +46,12 @@ pub(super) fn mentions(text: &str, body: usize) -> Vec<Mention> {
     reader.mentions
 }
 
-struct Reader<'a> {
+struct RestructuredReader<'a> {
     text: &'a str,
     mentions: Vec<Mention>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RestructuredReader<'a> {
     /// Reads what begins at the first line, and returns how many lines that took.
     fn block(&mut self, lines: &[&'a str]) -> usize {
         if is_blank(lines[0]) {
@@ -101,7 +101,8 @@ impl<'a> Reader<'a> {
         match (name, block) {
             ("image" | "figure", _) => self.add(argument),
             ("raw", [first, .., last] | [first @ last]) if argument.trim() == "html" => {
-                let (start, end) = (span_of(self.text, first).start, span_of(self.text, last).end);
+                let start = span_of(self.text, first).start;
+                let end = span_of(self.text, last).end;
                 let found = html::mentions(&self.text[start..end], 0, Format::Html);
                 self.mentions.extend(found.into_iter().map(|mention| mention.shifted(start)));
             }
@@ -119,7 +120,8 @@ impl<'a> Reader<'a> {
     /// Finds `` `text <address>`_ `` in a paragraph.
     fn inline(&mut self, start: usize, end: usize) {
         let paragraph = &self.text[start..end];
-        let (mut closers, mut at) = (CloserFinder::new(paragraph), 0);
+        let mut closers = CloserFinder::new(paragraph);
+        let mut at = 0;
         while let Some(opener) = paragraph[at..].find('`').map(|skipped| at + skipped) {
             let quotes = if paragraph[opener..].starts_with("``") { "``" } else { "`" };
             at = opener + quotes.len();
@@ -143,7 +145,11 @@ impl<'a> Reader<'a> {
         let address = address.trim();
         // `name_` refers to another target.
         if !address.is_empty() && !address.ends_with('_') && !address.contains('\n') {
-            self.mentions.push(Mention::plain(self.text, span_of(self.text, address), Kind::Link));
+            self.mentions.push(Mention::plain(
+                self.text,
+                span_of(self.text, address),
+                MentionKind::Link,
+            ));
         }
     }
 }
@@ -154,8 +160,11 @@ fn literal_length(lines: &[&str], depth: usize) -> usize {
     if !lines[..length].iter().all(|line| is_blank(line)) {
         return length;
     }
-    let is_quoted = |line: &&&str| line.trim_start().starts_with(['>', '|', '$', '#', '%', '!']);
     length + lines[length..].iter().take_while(is_quoted).count()
+}
+
+fn is_quoted(line: &&&str) -> bool {
+    line.trim_start().starts_with(['>', '|', '$', '#', '%', '!'])
 }
 
 #[cfg(test)]

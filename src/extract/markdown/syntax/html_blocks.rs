@@ -55,7 +55,7 @@ struct HtmlBlockFinder<'a> {
     out: &'a mut Rewrite,
     rules: HtmlBlocks,
     open: Vec<OpenElement<'a>>,
-    /// The indentation of the outermost open element, which keeps its blocks in their list item.
+    /// The indentation of the outermost open element.
     margin: &'a str,
 }
 
@@ -89,23 +89,37 @@ impl<'a> HtmlBlockFinder<'a> {
         if let Some(end) = self.verbatim_end(start) {
             return end;
         }
-        // Python-Markdown looks for blocks before it knows of lists and admonitions.
-        let may_be_block = self.rules != HtmlBlocks::Python || is_shallow(indent);
+        let may_be_block = self.may_be_block(indent);
         let name = tag_name(content);
         if may_be_block && self.opens_block(content, name) {
             if self.open.is_empty() {
                 self.margin = indent;
             }
-            return self.raw_html(at, start);
+            return self.raw_html(start, indent);
         }
         let closer = if may_be_block { self.closer_in(content) } else { None };
-        if !name.is_empty() && closer != Some(0) {
-            self.out.insert(start, FILLER);
+        // Only kramdown finds blocks of HTML after the mark of a quotation or a list item.
+        let marks: &[char] =
+            if self.rules == HtmlBlocks::Kramdown { &[] } else { &['>', '-', '*', ' '] };
+        let first_tag = content.len() - content.trim_start_matches(marks).len();
+        if !tag_name(&content[first_tag..]).is_empty() && closer != Some(first_tag) {
+            self.out.insert(start + first_tag, FILLER);
         }
         match closer {
-            Some(0) => self.raw_html(at, start),
-            Some(offset) => self.raw_html(start + offset, start + offset),
+            Some(offset) => self.raw_html(start + offset, indent),
             None => at + line.len(),
+        }
+    }
+
+    /// Whether a tag with this indentation can open or close a block.
+    fn may_be_block(&self, indent: &str) -> bool {
+        match self.rules {
+            // Python-Markdown looks for blocks before it knows of lists and admonitions.
+            HtmlBlocks::Python => is_shallow(indent),
+            _ => {
+                self.open.is_empty()
+                    || is_shallow(indent.strip_prefix(self.margin).unwrap_or_default())
+            }
         }
     }
 
@@ -140,8 +154,8 @@ impl<'a> HtmlBlockFinder<'a> {
     }
 
     /// Makes a block of the HTML from `start` up to the next Markdown, and returns its end.
-    /// Only indentation lies between `line_start` and `start`.
-    fn raw_html(&mut self, line_start: usize, start: usize) -> usize {
+    /// What is added has the line's `indent`, which keeps the block in its list item.
+    fn raw_html(&mut self, start: usize, indent: &str) -> usize {
         let end = match self.raw_html_end(start) {
             Ok(end) => end,
             Err(reached) => {
@@ -150,16 +164,15 @@ impl<'a> HtmlBlockFinder<'a> {
                 return reached;
             }
         };
-        let margin = self.margin;
-        self.out.replace(line_start..start, format!("\n\n{margin}{RAW_BLOCK_OPENER}"));
+        self.out.replace(start..start, format!("\n\n{indent}{RAW_BLOCK_OPENER}"));
         let mut at = start;
         for line in self.text[start..end].split_inclusive('\n') {
             if line.trim().is_empty() {
-                self.out.replace(at..at, format!("{margin}{FILLER}"));
+                self.out.replace(at..at, format!("{indent}{FILLER}"));
             }
             at += line.len();
         }
-        self.out.replace(end..end, format!("\n\n{margin}{FILLER}"));
+        self.out.replace(end..end, format!("\n\n{indent}{FILLER}"));
         end
     }
 

@@ -5,10 +5,12 @@ use crate::extract::Role;
 
 /// mdBook expands its directives in code too, where they bring no links or headings.
 pub(super) fn mdbook(text: &str, out: &mut Rewrite) {
-    let (mut fences, mut lines) = (FenceTracker::default(), text.lines());
+    let mut fences = FenceTracker::default();
+    let mut lines = text.lines();
     let mut passed = 0;
     for opener in memchr::memmem::find_iter(text.as_bytes(), "{{") {
-        let (mut rest, mut in_code) = ("", false);
+        let mut rest = "";
+        let mut in_code = false;
         while passed <= opener
             && let Some(line) = lines.next()
         {

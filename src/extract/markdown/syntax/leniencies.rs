@@ -9,7 +9,7 @@ pub(super) fn trailing_tabs(text: &str, out: &mut Rewrite) {
         let start = at + skipped;
         let rest = text[start..].trim_start_matches([' ', '\t']);
         at = text.len() - rest.len();
-        let after_heading_marks = rest.trim_start_matches('#').trim_start_matches(' ');
+        let after_heading_marks = rest.trim_start_matches('#').trim_start_matches([' ', '\t']);
         let is_indentation = text[..start].ends_with('\n');
         let ends_line =
             after_heading_marks.is_empty() || after_heading_marks.starts_with(['\r', '\n']);

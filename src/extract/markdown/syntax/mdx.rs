@@ -22,7 +22,8 @@ pub(super) fn rewrite(text: &str, out: &mut Rewrite) {
     let mut in_live_fence = false;
     let mut follows_blank = true;
     while let Some(line) = text[rewriter.at..].split_inclusive('\n').next() {
-        let (start, content) = (rewriter.at, line.trim());
+        let start = rewriter.at;
+        let content = line.trim();
         let is_live_fence = fences.opener.is_none()
             && content.starts_with("```")
             && content.trim_matches('`') == if in_live_fence { "" } else { "mdx-code-block" };
@@ -127,8 +128,7 @@ impl MdxRewriter<'_> {
     }
 
     fn code_span(&mut self) {
-        let run = |text: &str| text.len() - text.trim_start_matches('`').len();
-        let length = run(&self.text[self.at..]);
+        let length = leading_backticks(&self.text[self.at..]);
         self.at += length;
         self.unclosed_code.retain(|&(_, until)| until > self.at);
         if self.unclosed_code.iter().any(|&(unclosed, _)| unclosed == length) {
@@ -137,7 +137,7 @@ impl MdxRewriter<'_> {
         let mut at = self.at;
         while let Some(skipped) = self.text[at..].find(['`', '\n']) {
             at += skipped;
-            let found = run(&self.text[at..]);
+            let found = leading_backticks(&self.text[at..]);
             if found == length {
                 return self.at = at + length;
             }
@@ -189,4 +189,8 @@ impl MdxRewriter<'_> {
         self.at = tag.span.end;
         jsx::write_as_html(self.text, &tag, &self.braces, self.out);
     }
+}
+
+fn leading_backticks(text: &str) -> usize {
+    text.len() - text.trim_start_matches('`').len()
 }

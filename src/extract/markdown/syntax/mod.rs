@@ -24,7 +24,7 @@ pub(super) const COMPUTED: &str = "\u{e000}";
 /// Put before a tag at the start of a line, so that the text after the tag is still Markdown.
 pub(super) const FILLER: &str = "\u{e001}";
 
-pub(super) type Edit = (Range<usize>, Cow<'static, str>);
+pub(super) type Replacement = (Range<usize>, Cow<'static, str>);
 type Pass = fn(&str, &mut Rewrite);
 
 /// Whether a template writes a part of the text.
@@ -35,7 +35,7 @@ pub(super) fn has_computed_part(text: &str) -> bool {
 #[derive(Default)]
 pub(super) struct Rewrite {
     /// In order and apart.
-    pub edits: Vec<Edit>,
+    pub edits: Vec<Replacement>,
     pub notes: Notes,
 }
 
@@ -130,7 +130,6 @@ struct FenceTracker<'a> {
 impl<'a> FenceTracker<'a> {
     /// Whether the line is a fence or lies between two.
     fn is_code(&mut self, line: &'a str) -> bool {
-        let is_marker = |c| matches!(c, '0'..='9' | ' ' | '\t' | '>' | '-' | '*' | '+' | '.' | ')');
         let content = match self.opener {
             Some(_) => line.trim_start_matches([' ', '\t', '>']),
             None => line.trim_start_matches(is_marker),
@@ -156,4 +155,9 @@ impl<'a> FenceTracker<'a> {
 fn prose_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut fences = FenceTracker::default();
     text.lines().filter(move |line| !fences.is_code(line)).map(str::trim)
+}
+
+/// Whether it can be a part of the marks that open a list item or a quotation.
+fn is_marker(c: char) -> bool {
+    matches!(c, '0'..='9' | ' ' | '\t' | '>' | '-' | '*' | '+' | '.' | ')')
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::extract::script::LONGEST_ADDRESS;
 
-pub(super) struct Copier<'a> {
+pub(super) struct ScriptCopier<'a> {
     source: &'a str,
     /// Up to the last replacement.
     code: String,
@@ -23,7 +23,7 @@ impl Cuts {
     }
 }
 
-impl<'a> Copier<'a> {
+impl<'a> ScriptCopier<'a> {
     pub(super) fn new(source: &'a str) -> Self {
         Self { source, code: String::new(), cuts: Cuts::default() }
     }
@@ -61,7 +61,7 @@ mod tests {
     #[test]
     fn what_follows_a_long_part_keeps_its_offset_in_the_source() {
         let source = format!("a{0}b///c{0}d", "x".repeat(5000));
-        let mut copier = Copier::new(&source);
+        let mut copier = ScriptCopier::new(&source);
         for (span, text) in [(1..5001, ""), (5002..5005, "0"), (5006..10_006, "")] {
             copier.replace(span, text);
         }

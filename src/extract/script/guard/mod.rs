@@ -13,10 +13,10 @@ mod nesting;
 
 use std::borrow::Cow;
 
-use self::copy::Copier;
 pub(in crate::extract) use self::copy::Cuts;
+use self::copy::ScriptCopier;
 use self::nesting::{Bracket, Nesting};
-use super::{LONGEST_ADDRESS, Unread};
+use super::{LONGEST_ADDRESS, ScriptError};
 
 /// The tree of a script can take a hundred times its size.
 const LARGEST_BYTES: usize = 16 << 20;
@@ -24,7 +24,7 @@ const LARGEST_BYTES: usize = 16 << 20;
 /// A larger script is no config, so the numbers in its lists are of no interest.
 const DATA_FROM_BYTES: usize = 128 << 10;
 
-pub(super) struct Guarded<'a> {
+pub(super) struct GuardedScript<'a> {
     pub code: Cow<'a, str>,
     pub cuts: Cuts,
     pub stack_bytes: usize,
@@ -32,7 +32,7 @@ pub(super) struct Guarded<'a> {
 
 /// What the last token was, as far as it decides the meaning of the next.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Last {
+enum LastToken {
     /// The end of a value, so a `/` divides and a `(` calls.
     Value,
     /// A `.`, so a word is a property's name.
@@ -45,86 +45,90 @@ enum Last {
     Operator,
 }
 
-pub(super) fn prepare(source: &str) -> Result<Guarded<'_>, Unread> {
+pub(super) fn prepare(source: &str) -> Result<GuardedScript<'_>, ScriptError> {
     if source.len() > LARGEST_BYTES {
         let cause = format!("the script is larger than the limit of {} MiB", LARGEST_BYTES >> 20);
-        return Err(Unread { offset: 0, cause });
+        return Err(ScriptError { offset: 0, cause });
     }
-    let mut lexer = Lexer {
+    let mut lexer = ScriptLexer {
         source,
-        copier: Copier::new(source),
+        copier: ScriptCopier::new(source),
         nesting: Nesting::default(),
-        last: Last::Operator,
+        last: LastToken::Operator,
         skips_numbers: source.len() > DATA_FROM_BYTES,
     };
     let mut at = if source.starts_with("#!") { line_end(source, 0) } else { 0 };
     while at < source.len() {
-        at = lexer.token(at).map_err(|cause| Unread { offset: at, cause })?;
+        at = lexer.token(at).map_err(|cause| ScriptError { offset: at, cause })?;
     }
-    let stack_bytes = lexer.nesting.finish().map_err(|cause| Unread { offset: 0, cause })?;
+    let stack_bytes = lexer.nesting.finish().map_err(|cause| ScriptError { offset: 0, cause })?;
     let (code, cuts) = lexer.copier.finish();
-    Ok(Guarded { code, cuts, stack_bytes })
+    Ok(GuardedScript { code, cuts, stack_bytes })
 }
 
-struct Lexer<'a> {
+struct ScriptLexer<'a> {
     source: &'a str,
-    copier: Copier<'a>,
+    copier: ScriptCopier<'a>,
     nesting: Nesting,
-    last: Last,
+    last: LastToken,
     skips_numbers: bool,
 }
 
-impl Lexer<'_> {
+impl ScriptLexer<'_> {
     /// Reads the token, space or comment at `at`, and returns where it ends.
     #[inline(always)]
     fn token(&mut self, at: usize) -> Result<usize, String> {
-        let (source, bytes) = (self.source, self.source.as_bytes());
-        let follows_value = matches!(self.last, Last::Value | Last::Dot | Last::Async);
+        let source = self.source;
+        let bytes = self.source.as_bytes();
+        let follows_value =
+            matches!(self.last, LastToken::Value | LastToken::Dot | LastToken::Async);
         let (end, last) = match bytes[at..] {
             [] | [0..=b' ', ..] => return Ok(at + 1),
             [b'/', b'/', ..] => return Ok(line_end(source, at)),
             [b'/', b'*', ..] => return Ok(block_comment_end(bytes, at)),
             [b'<', b'!', b'-', b'-', ..] => return Ok(self.html_comment(at)),
             [b'-', b'-', b'>', ..] if starts_line(source, at) => return Ok(self.html_comment(at)),
-            [b'/', ..] if follows_value => (self.copier.replace(at..at + 1, "%"), Last::Operator),
+            [b'/', ..] if follows_value => {
+                (self.copier.replace(at..at + 1, "%"), LastToken::Operator)
+            }
             [b'/', ..] => {
                 let end = regex_end(bytes, at).ok_or("not valid JavaScript: unexpected `/`")?;
-                (self.copier.replace(at..end, " 0"), Last::Value)
+                (self.copier.replace(at..end, " 0"), LastToken::Value)
             }
-            [quote @ (b'"' | b'\''), ..] => (self.string(at + 1, quote), Last::Value),
+            [quote @ (b'"' | b'\''), ..] => (self.string(at + 1, quote), LastToken::Value),
             [b'`', ..] => self.template(at + 1)?,
             [open @ (b'(' | b'[' | b'{'), ..] => {
                 self.nesting.open(match (open, self.last) {
-                    (b'(', Last::Control) => Bracket::Condition,
-                    (b'(', Last::Operator | Last::Async) => Bracket::Group,
+                    (b'(', LastToken::Control) => Bracket::Condition,
+                    (b'(', LastToken::Operator | LastToken::Async) => Bracket::Group,
                     (b'(', _) => Bracket::Call,
                     _ => Bracket::List,
                 })?;
-                (at + 1, Last::Operator)
+                (at + 1, LastToken::Operator)
             }
             [close @ (b')' | b']' | b'}'), ..] => match self.nesting.close() {
                 Bracket::Substitution => self.template(at + 1)?,
-                Bracket::Condition => (at + 1, Last::Operator),
+                Bracket::Condition => (at + 1, LastToken::Operator),
                 // Nobody divides an object or a function, so `} /` starts a statement.
-                _ => (at + 1, if close == b'}' { Last::Operator } else { Last::Value }),
+                _ => (at + 1, if close == b'}' { LastToken::Operator } else { LastToken::Value }),
             },
             [b',', ..] if self.skips_numbers && self.nesting.is_in_list() => {
                 self.nesting.separator();
-                (self.numbers(at + 1), Last::Operator)
+                (self.numbers(at + 1), LastToken::Operator)
             }
             [b',' | b';', ..] => {
                 self.nesting.separator();
-                (at + 1, Last::Operator)
+                (at + 1, LastToken::Operator)
             }
             [b'.', b'.', b'.', ..] => {
                 self.nesting.parameter_mark();
-                (at + 3, Last::Operator)
+                (at + 3, LastToken::Operator)
             }
-            [b'.', ..] => (at + 1, Last::Dot),
-            [b'=', b'=' | b'>', ..] => (at + 2, Last::Operator),
+            [b'.', ..] => (at + 1, LastToken::Dot),
+            [b'=', b'=' | b'>', ..] => (at + 2, LastToken::Operator),
             [b'=', ..] => {
                 self.nesting.parameter_mark();
-                (at + 1, Last::Operator)
+                (at + 1, LastToken::Operator)
             }
             // `x-->0` counts down. With `++` the parser cannot take it for a comment.
             [b'-', b'-', b'>', ..] => (self.copier.replace(at..at + 2, "++"), self.last),
@@ -134,35 +138,35 @@ impl Lexer<'_> {
                 if source[at..end].starts_with(is_space) {
                     return Ok(end);
                 }
-                (end, Last::Dot)
+                (end, LastToken::Dot)
             }
             [first, ..] if is_in_word(first) => {
                 let end = at + bytes[at..].iter().take_while(|&&byte| is_in_word(byte)).count();
                 (end, self.word(&bytes[at..end]))
             }
-            _ => (at + 1, Last::Operator),
+            _ => (at + 1, LastToken::Operator),
         };
         self.nesting.token();
         self.last = last;
         Ok(end)
     }
 
-    fn word(&mut self, word: &[u8]) -> Last {
+    fn word(&mut self, word: &[u8]) -> LastToken {
         if word == b"else" {
             self.nesting.continue_statement();
         }
         match word {
-            _ if self.last == Last::Dot => Last::Value,
-            b"if" | b"for" | b"while" | b"with" => Last::Control,
-            b"await" if self.last == Last::Control => Last::Control,
-            b"async" => Last::Async,
+            _ if self.last == LastToken::Dot => LastToken::Value,
+            b"if" | b"for" | b"while" | b"with" => LastToken::Control,
+            b"await" if self.last == LastToken::Control => LastToken::Control,
+            b"async" => LastToken::Async,
             // Minifiers also use `of` as a variable's name.
-            b"of" if self.last == Last::Value => Last::Operator,
+            b"of" if self.last == LastToken::Value => LastToken::Operator,
             b"await" | b"case" | b"default" | b"delete" | b"do" | b"else" | b"extends" | b"in"
             | b"instanceof" | b"new" | b"return" | b"throw" | b"typeof" | b"void" | b"yield" => {
-                Last::Operator
+                LastToken::Operator
             }
-            _ => Last::Value,
+            _ => LastToken::Value,
         }
     }
 
@@ -189,20 +193,20 @@ impl Lexer<'_> {
     }
 
     /// Reads a template's text, up to its end or its next `${`.
-    fn template(&mut self, start: usize) -> Result<(usize, Last), String> {
+    fn template(&mut self, start: usize) -> Result<(usize, LastToken), String> {
         let bytes = self.source.as_bytes();
         let stops = memchr::memchr2_iter(b'`', b'$', &bytes[start..]).map(|at| start + at);
         for at in stops.filter(|&at| !is_escaped(bytes, at)) {
             match bytes[at..] {
-                [b'`', ..] => return Ok((at + 1, Last::Value)),
+                [b'`', ..] => return Ok((at + 1, LastToken::Value)),
                 [b'$', b'{', ..] => {
                     self.nesting.open(Bracket::Substitution)?;
-                    return Ok((at + 2, Last::Operator));
+                    return Ok((at + 2, LastToken::Operator));
                 }
                 _ => {}
             }
         }
-        Ok((bytes.len(), Last::Value))
+        Ok((bytes.len(), LastToken::Value))
     }
 
     /// `<!--` and `-->` start a comment in a classic script, as old pages rely on.
@@ -247,7 +251,8 @@ fn block_comment_end(bytes: &[u8], start: usize) -> usize {
 
 /// After the flags of the regular expression at `start`. `None` if its line ends first.
 fn regex_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let (mut at, mut in_class) = (start + 1, false);
+    let mut at = start + 1;
+    let mut in_class = false;
     loop {
         match *bytes.get(at)? {
             b'\n' | b'\r' => return None,

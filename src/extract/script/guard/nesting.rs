@@ -32,7 +32,7 @@ pub(super) enum Bracket {
 }
 
 #[derive(Default)]
-struct Level {
+struct NestingLevel {
     bracket: Bracket,
     /// How many tokens of the script came before the bracket.
     opened_at: usize,
@@ -43,7 +43,7 @@ struct Level {
     inner_depth: usize,
 }
 
-impl Level {
+impl NestingLevel {
     fn depth(&self) -> usize {
         self.chain.max(self.longest_chain) + self.inner_depth
     }
@@ -51,8 +51,8 @@ impl Level {
 
 #[derive(Default)]
 pub(super) struct Nesting {
-    level: Level,
-    outer: Vec<Level>,
+    level: NestingLevel,
+    outer: Vec<NestingLevel>,
     tokens: usize,
     reread: usize,
 }
@@ -91,7 +91,7 @@ impl Nesting {
         if bracket == Bracket::List {
             self.parameter_mark();
         }
-        let level = Level { bracket, opened_at: self.tokens, ..Level::default() };
+        let level = NestingLevel { bracket, opened_at: self.tokens, ..NestingLevel::default() };
         self.outer.push(std::mem::replace(&mut self.level, level));
         if self.outer.len() * BRACKET_TOKENS > DEEPEST { Err(too_deep()) } else { Ok(()) }
     }

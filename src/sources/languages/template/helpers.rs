@@ -2,18 +2,18 @@
 
 use crate::extract::template::tokens::Token::{self, Mark, Quoted, Word};
 use crate::extract::template::tokens::tokens;
-use crate::sources::languages::mention::{Form, looks_like_path};
+use crate::sources::languages::mention::{MentionForm, looks_like_path};
 
 /// What a helper of this name makes of the path that it is given.
-pub(in crate::sources::languages) fn form_of(helper: &str) -> Option<Form> {
+pub(in crate::sources::languages) fn form_of(helper: &str) -> Option<MentionForm> {
     match helper.rsplit('.').next()?.to_ascii_lowercase().replace('_', "").as_str() {
         // Jekyll, Hugo and Zola.
         "relativeurl" | "absoluteurl" | "relurl" | "absurl" | "rellangurl" | "abslangurl" | "geturl"
         // Hexo, Eleventy, Sphinx, Docusaurus, VitePress and Gatsby.
         | "urlfor" | "htmlbaseurl" | "pathto" | "usebaseurl" | "withbase" | "withprefix" => {
-            Some(Form::FromRoot)
+            Some(MentionForm::FromRoot)
         }
-        "ref" | "relref" => Some(Form::File),
+        "ref" | "relref" => Some(MentionForm::File),
         _ => None,
     }
 }
@@ -32,8 +32,9 @@ pub(in crate::sources::languages) fn is_site_address(expression: &str) -> bool {
 }
 
 /// The helper's form, if the string at `at` is the whole path that a helper is given.
-pub(super) fn form_of_argument(tokens: &[Token<'_>], at: usize) -> Option<Form> {
-    let (before, after) = (&tokens[..at], &tokens[at + 1..]);
+pub(super) fn form_of_argument(tokens: &[Token<'_>], at: usize) -> Option<MentionForm> {
+    let before = &tokens[..at];
+    let after = &tokens[at + 1..];
     let called = match before {
         [.., Word(helper), Mark('('), Word("path"), Mark('=')]
         | [.., Word(helper), Mark('(')]
@@ -42,7 +43,7 @@ pub(super) fn form_of_argument(tokens: &[Token<'_>], at: usize) -> Option<Form> 
     };
     // In a layout, Hugo's `ref` takes the page first.
     let takes_page = matches!(before, [.., Word("ref" | "relref"), Word(_)]);
-    let called = called.or(takes_page.then_some(Form::File));
+    let called = called.or(takes_page.then_some(MentionForm::File));
     if let Some(form) = called.filter(|_| matches!(after, [] | [Mark(')' | ',' | '|'), ..])) {
         return Some(form);
     }
@@ -51,19 +52,19 @@ pub(super) fn form_of_argument(tokens: &[Token<'_>], at: usize) -> Option<Form> 
     match after {
         _ if !begins_pipe => None,
         [Mark('|'), Word("prepend"), Mark(':'), Word(variable), ..] => {
-            is_site_address(variable).then_some(Form::FromRoot)
+            is_site_address(variable).then_some(MentionForm::FromRoot)
         }
         // As a function, `url` takes the name of a route.
-        [Mark('|'), Word("url"), ..] => Some(Form::FromRoot),
+        [Mark('|'), Word("url"), ..] => Some(MentionForm::FromRoot),
         [Mark('|'), Word(filter), ..] => form_of(filter),
         _ => None,
     }
 }
 
 /// The path that the expression makes an address of.
-pub(in crate::sources::languages) fn whole_call(expression: &str) -> Option<(&str, Form)> {
+pub(in crate::sources::languages) fn whole_call(expression: &str) -> Option<(&str, MentionForm)> {
     if let Some(("link" | "post_url", path)) = expression.split_once(char::is_whitespace) {
-        return Some((path.trim(), Form::File)).filter(|_| !path.contains('{'));
+        return Some((path.trim(), MentionForm::File)).filter(|_| !path.contains('{'));
     }
     let tokens = Vec::from_iter(tokens(expression));
     let mut arguments = tokens.iter().enumerate().filter_map(|(at, token)| match token {

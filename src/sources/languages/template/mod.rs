@@ -4,20 +4,20 @@ pub(super) mod helpers;
 
 use std::ops::Range;
 
-use super::mention::{Form, Kind, Mention, looks_like_path};
+use super::mention::{Mention, MentionForm, MentionKind, looks_like_path};
 use crate::extract::Link;
 use crate::extract::spans::{SpanSet, masked, span_of};
 use crate::extract::template::tokens::{Token, tokens};
 use crate::extract::template::{self, TemplateTag, TemplateTags};
 
-pub(super) struct Template<'a> {
+pub(super) struct TemplateSource<'a> {
     text: &'a str,
     /// Where the text after the front matter begins.
     body: usize,
     found: TemplateTags<'a>,
 }
 
-impl<'a> Template<'a> {
+impl<'a> TemplateSource<'a> {
     pub(super) fn read(text: &'a str, body: usize) -> Self {
         Self { text, body, found: template::read(text, body) }
     }
@@ -25,7 +25,6 @@ impl<'a> Template<'a> {
     /// The text for the parser of the other language: one word for each tag that writes
     /// something, and spaces for the other tags, the comments and the front matter.
     pub(super) fn masked(&self) -> String {
-        let filler = |tag: &TemplateTag<'_>| if tag.is_silent() { b' ' } else { b'x' };
         let tags = self.found.tags.iter().map(|tag| (tag.span.clone(), filler(tag)));
         let blanks = self.found.hidden.iter().cloned().chain(std::iter::once(0..self.body));
         masked(self.text, tags.chain(blanks.map(|span| (span, b' '))))
@@ -37,7 +36,7 @@ impl<'a> Template<'a> {
     }
 
     /// What the other language's parser took for a link.
-    pub(super) fn link(&self, link: Link<'_>, kind: Kind) -> Option<Mention> {
+    pub(super) fn link(&self, link: Link<'_>, kind: MentionKind) -> Option<Mention> {
         let next_tag = self.tags_after(link.span.start).first();
         if next_tag.is_some_and(|tag| tag.span.start < link.span.end) {
             return self.computed(link.span).map(|mention| Mention { kind, ..mention });
@@ -63,8 +62,9 @@ impl<'a> Template<'a> {
         }
         let rest = self.text.get(at..span.end).filter(|_| at > span.start)?;
         let Some((path, form)) = helper else {
-            let mention = Mention::plain(self.text, at..span.end, Kind::Link);
-            return Some(Mention { form: Form::FromRoot, ..mention }).filter(|_| !rest.is_empty());
+            let mention = Mention::plain(self.text, at..span.end, MentionKind::Link);
+            return Some(Mention { form: MentionForm::FromRoot, ..mention })
+                .filter(|_| !rest.is_empty());
         };
         let inside = span_of(self.text, path);
         let (end, gap) = match rest.chars().next() {
@@ -74,7 +74,11 @@ impl<'a> Template<'a> {
             }
             Some(_) => return None,
         };
-        Some(Mention { gap, form, ..Mention::plain(self.text, inside.start..end, Kind::Link) })
+        Some(Mention {
+            gap,
+            form,
+            ..Mention::plain(self.text, inside.start..end, MentionKind::Link)
+        })
     }
 
     /// Adds the strings in the tags to `links`, and leaves out what is in comments and samples.
@@ -88,10 +92,11 @@ impl<'a> Template<'a> {
         self.found.tags.iter().for_each(|tag| self.add_strings(tag, &mut links));
         hidden.extend(self.found.hidden);
         shown.extend(self.found.raw);
-        let (hidden, shown) = (SpanSet::new(hidden), SpanSet::new(shown));
+        let hidden = SpanSet::new(hidden);
+        let shown = SpanSet::new(shown);
         links.retain(|mention| !hidden.covers(mention.span.start));
         for mention in links.iter_mut().filter(|mention| shown.covers(mention.span.start)) {
-            mention.kind = Kind::Text;
+            mention.kind = MentionKind::Text;
         }
         links
     }
@@ -108,12 +113,16 @@ impl<'a> Template<'a> {
             // What a tag writes is a link only in a destination. What it keeps is written elsewhere.
             let is_link = is_figure || (helper.is_some() && tag.is_silent());
             if is_link || looks_like_path(string) {
-                let kind = if is_link { Kind::Link } else { Kind::Text };
+                let kind = if is_link { MentionKind::Link } else { MentionKind::Text };
                 let mention = Mention::plain(self.text, span_of(self.text, string), kind);
-                mentions.push(Mention { form: helper.unwrap_or(Form::Literal), ..mention });
+                mentions.push(Mention { form: helper.unwrap_or(MentionForm::Literal), ..mention });
             }
         }
     }
+}
+
+fn filler(tag: &TemplateTag<'_>) -> u8 {
+    if tag.is_silent() { b' ' } else { b'x' }
 }
 
 #[cfg(test)]
