@@ -26,6 +26,9 @@ pub(super) fn refuse_unknown_links(before: &Check<'_>, request: &Move) -> Result
         let cause = format_args!("{}, so its links cannot be rewritten", failure.message());
         return Err(refusal(&path, cause));
     }
+    if let Some((folder, cause)) = deployment.site().unreadable.first() {
+        return Err(refusal(folder, format_args!("{cause}, so its links cannot be rewritten")));
+    }
     let name = MovedName::of(&request.from);
     let nodes: Vec<_> = before.graph.nodes().collect();
     let refusals = nodes.par_iter().map_init(Buffer::default, |buffer, node| {
