@@ -1,4 +1,5 @@
-//! Findings about whole files: their names, and whether anything leads to them.
+//! Findings about whole files: their names, whether anything leads to them, and symbolic links
+//! that are not followed.
 
 use rayon::prelude::*;
 
@@ -28,6 +29,10 @@ pub(super) fn check(check: &Check<'_>, report: &mut Report) {
     let Server { site, base_url, .. } = &deployment.own;
     let mut problems: Vec<_> =
         site.folders().par_iter().flat_map_iter(|folder| name_problems(folder, levels)).collect();
+    for path in &site.unfollowed_links {
+        let cause = "it is a committed symbolic link that leaves the project".to_owned();
+        problems.push((path.clone(), Problem::UnreadFile { cause }));
+    }
     if levels.is_on(Rule::OrphanFile) && !deployment.is_markdown_only {
         problems.extend(orphans(check));
     }

@@ -130,7 +130,7 @@ impl Group<'_> {
                 "browsers refuse to load files over http into an https page".to_owned()
             }
             Self::UnreadFiles => {
-                "files could not be parsed, so links in them were not checked".to_owned()
+                "files could not be read, so links in them were not checked".to_owned()
             }
             Self::LocalPaths => "links name paths on the author's own disk".to_owned(),
             Self::Unverified { origin, cause } => format!("{origin}: {cause}"),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
+use super::git::outward_links::OutwardLinks;
 use super::storage::{Kind, Step, Storage, Visitor};
 use super::{Child, Entry, File, FileId, Folder, FolderId, Format};
 use crate::Error;
@@ -16,6 +17,7 @@ pub(super) struct Listing {
     pub folders: Vec<Folder>,
     pub files: Vec<File>,
     pub unreadable: Vec<(PathBuf, String)>,
+    pub unfollowed_links: Vec<Vec<u8>>,
 }
 
 pub(super) fn list(storage: &dyn Storage, root: &Path) -> Result<Listing, Error> {
@@ -25,6 +27,7 @@ pub(super) fn list(storage: &dyn Storage, root: &Path) -> Result<Listing, Error>
         open: Vec::new(),
         walk_depth: 0,
         routes: HashMap::default(),
+        outward_links: OutwardLinks::new(root),
         refusal: None,
     };
     lister.listing.folders.push(Folder::new(b"/".to_vec(), root.to_owned(), false));
@@ -41,6 +44,7 @@ struct Lister<'a> {
     /// How many of `open` lie above the folder that the present walk began in.
     walk_depth: usize,
     routes: HashMap<PathBuf, usize>,
+    outward_links: OutwardLinks<'a>,
     refusal: Option<Error>,
 }
 
@@ -87,7 +91,13 @@ impl Lister<'_> {
     }
 
     fn follow(&mut self, parent: FolderId, name: &OsStr) {
-        match self.storage.follow(&self.folder(parent).real.join(name)) {
+        let link = self.folder(parent).real.join(name);
+        match self.storage.follow(&link) {
+            Some((real, _)) if self.outward_links.contains(&link, &real) => {
+                let path = [&self.folder(parent).path, name.as_encoded_bytes()].concat();
+                self.listing.unfollowed_links.push(path);
+                self.add_child(parent, name.into(), Entry::Opaque);
+            }
             Some((real, Kind::File)) => self.add_file(parent, name.into(), Some(real)),
             Some((real, Kind::Folder)) => {
                 let routes = self.routes.entry(real.clone()).or_default();

@@ -110,12 +110,14 @@ pub(crate) struct Site {
     pub may_have_names_alike: bool,
     /// Folders that could not be listed, and why.
     pub unreadable: Vec<(PathBuf, String)>,
+    /// The site path of each symbolic link that git tracks and that leads out of the project.
+    pub unfollowed_links: Vec<Vec<u8>>,
 }
 
 impl Site {
     /// `root` is absolute and holds no symbolic link.
     pub(crate) fn list(storage: Arc<dyn Storage>, root: &Path) -> Result<Self, Error> {
-        let listing::Listing { mut folders, mut files, unreadable } =
+        let listing::Listing { mut folders, mut files, unreadable, unfollowed_links } =
             listing::list(&*storage, root)?;
         folders.par_iter_mut().for_each(Folder::freeze);
         for (child, index) in folders.iter().flat_map(|folder| folder.children.iter().zip(0..)) {
@@ -138,6 +140,7 @@ impl Site {
             files,
             names: Default::default(),
             unreadable,
+            unfollowed_links,
         })
     }
 

@@ -4,6 +4,7 @@ mod blobs;
 pub(super) mod ignores;
 mod index;
 mod likeness;
+pub(super) mod outward_links;
 mod program;
 mod renames;
 pub(super) mod repository;

@@ -10,6 +10,27 @@ use crate::Error;
 const HOOK_VARIABLES: [&str; 5] =
     ["GIT_INDEX_FILE", "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
+/// Settings that keep git from starting a program on the checkout's behalf. For example, with husky
+/// the hooks are files of the checkout, and git runs one whenever it writes its index.
+const SAFE_SETTINGS: [&str; 3] =
+    ["core.fsmonitor=", "core.hooksPath=/dev/null", "safe.bareRepository=explicit"];
+
+/// Git runs in the work tree, where a relative folder on `PATH`, such as `.`, would find the
+/// checkout's own `git` or `git-lfs`.
+fn drop_relative_folders_from_path(git: &mut Command) {
+    let Some(path) = std::env::var_os("PATH") else { return };
+    let (absolute, relative): (Vec<_>, Vec<_>) =
+        std::env::split_paths(&path).partition(|folder| folder.is_absolute());
+    if relative.is_empty() {
+        return;
+    }
+    match std::env::join_paths(absolute) {
+        // An empty `PATH` stands for the current folder.
+        Ok(path) if !path.is_empty() => git.env("PATH", path),
+        _ => git.env_remove("PATH"),
+    };
+}
+
 /// Whether we run in a hook of another repository than the one at `top`, such as its superproject.
 fn is_in_foreign_hook(top: &Path) -> bool {
     let own = super::settings::git_folder(top);
@@ -28,6 +49,10 @@ fn is_in_foreign_hook(top: &Path) -> bool {
 
 pub(super) fn start(top: &Path, arguments: &[&str]) -> io::Result<Child> {
     let mut git = Command::new("git");
+    drop_relative_folders_from_path(&mut git);
+    for setting in SAFE_SETTINGS {
+        git.args(["-c", setting]);
+    }
     git.args(arguments).current_dir(top).env("GIT_OPTIONAL_LOCKS", "0");
     for variable in HOOK_VARIABLES.iter().filter(|_| is_in_foreign_hook(top)) {
         git.env_remove(variable);

@@ -9,8 +9,6 @@ use crate::Error;
 use crate::model::paths;
 use crate::site::boundary::{BoundaryBreach, MOST_LINKS};
 
-const SYMLINK_MODE: &[u8] = b"120000";
-
 /// Whether git tracks the file, whose path is absolute and holds no symbolic link.
 /// Letter case is ignored, because on some disks `readme.md` opens the tracked `README.md`.
 pub(crate) fn is_tracked(file: &Path) -> Result<bool, Error> {
@@ -41,7 +39,7 @@ pub(crate) fn staged_content(top: &Path, path: &Path) -> Result<Option<Vec<u8>>,
         blobs
             .read(&String::from_utf8_lossy(entry.object), &mut content)
             .map_err(|error| Error::in_file(path, error))?;
-        if entry.mode != SYMLINK_MODE {
+        if entry.mode != index::SYMLINK {
             // `git add --intent-to-add` lists an empty file, which the commit will not hold.
             return Ok((!content.is_empty() || is_empty_on_disk(&file)).then_some(content));
         }
