@@ -1,7 +1,7 @@
 """The `apache` host gives the verdict, and the file, that a real Apache on loopback gives.
 
 Each site has `.htaccess` files put together from the usual recipes. An argument sets the number
-of sites that mix several.
+of sites that mix several. Further sites each have one line that Apache may refuse.
 """
 
 import http.client
@@ -99,6 +99,116 @@ SUBFOLDER_RECIPES = [
     "RewriteOptions Inherit",
     NO_FILE + "RewriteRule ^ app.html [L]",
 ]
+# With each of these as its `.htaccess`, a site either answers 500 everywhere or loads.
+DOUBTFUL_FILES = [
+    "\ufeff# c",
+    "\ufeff",
+    "<IfModule mod_rewrite.c>\nRewriteEngine On",
+    "<IfModule !mod_rewrite.c>\nRewriteEngine On",
+    "<Files a>\nRequire all denied",
+    "</IfModule>",
+    "<Files a>\n</FilesMatch>",
+    "<IfModule mod_rewrite.c>\n</Files>",
+    "<IfModule mod_rewrite.c\n</IfModule>",
+    "<IfModule mod_rewrite.c> # c\n</IfModule>",
+    "<IfModule mod_rewrite.c>\n</IfModule> # c",
+    "<IfModule !mod_rewrite.c>\n// x\n</IfModule>",
+    "RewriteEngine On # c",
+    "RewriteEngine yes",
+    "RewriteEngine",
+    "RewriteBase x",
+    "RewriteBase / # c",
+    "RewriteRule a b # c",
+    "RewriteRule a b [L] # c",
+    "RewriteRule a b [X]",
+    "RewriteRule a b []",
+    "RewriteRule a b [L,]",
+    "RewriteRule a b [L,,NC]",
+    "RewriteRule a b [R=999]",
+    "RewriteRule a b [R=200]",
+    "RewriteRule a b [R=foo]",
+    'RewriteRule a b "[R=301, L]"',
+    "RewriteRule a b [L;NC]",
+    "RewriteRule a b [301,L]",
+    "RewriteRule *.x b",
+    "RewriteRule (a b",
+    "RewriteRule a) b",
+    "RewriteRule [a b",
+    "RewriteRule ^*$ b",
+    "RewriteRule ?a b",
+    "RewriteRule ^(*.)$ b",
+    "RewriteCond %{A} b [L]",
+    "RewriteCond %{A} b [NC, OR]",
+    "RewriteCond %{A} b [NV,NC,OR]",
+    "RewriteCond %{A} (b",
+    "RewriteCond %{A} ! -f",
+    "RewriteCond %{A}",
+    'RewriteCond expr "true"',
+    "Redirect /a b.html",
+    "Redirect a /b",
+    "Redirect 301 /a /b # c",
+    "Redirect /a /b # c",
+    "Redirect 301 /a",
+    "Redirect /a",
+    "Redirect 410 /a /b",
+    "Redirect 200 /a",
+    "Redirect gone",
+    "RedirectMatch ^/zz b.html",
+    "RedirectMatch (a /b",
+    "RedirectPermanent /a",
+    "Redirect 301 /a b /c",
+    "Options -Indexes # c",
+    "Options Indexes -MultiViews",
+    "Options All -Indexes",
+    "Options None +Indexes",
+    "Options -Indexes All",
+    "Options +All",
+    "Options -Index",
+    "Options",
+    "Options +RunScripts +IncludesNOEXEC",
+    "ErrorDocument 404",
+    "ErrorDocument 404 not found",
+    'ErrorDocument 404 "not found"',
+    "ErrorDocument 404 /a # c",
+    "ErrorDocument 999 /a",
+    "ErrorDocument /a 404",
+    "DirectorySlash On # c",
+    "DirectorySlash no",
+    "FallbackResource /a /b",
+    "AcceptPathInfo yes",
+    "Order allow, deny",
+    "Order Deny,Allow",
+    "Deny all",
+    "Deny from",
+    "Require all",
+    "Require all granted # c",
+    "DirectoryIndex",
+    "<Files *.(a>\n</Files>",
+    "<FilesMatch *.a>\n</FilesMatch>",
+    "<Directory />\n</Directory>",
+    "<Location />\n</Location>",
+    "<VirtualHost *>\n</VirtualHost>",
+    "AllowOverride All",
+    "ServerTokens Prod",
+    "ServerSignature Off",
+    "TraceEnable off",
+    "Alias /a /b",
+    "RewriteMap a int:tolower",
+    "RewriteLog x",
+    "LogLevel warn",
+    "# a\rRewriteEngine x",
+    "RewriteEngine On\rRewriteRule a b",
+    "\xa0RewriteEngine On",
+    "RewriteEngine\xa0On",
+    "Deny from 192.0.2.1 # c",
+    "RewriteEngin On",
+    "RewriteRule a b\n[L]",
+    "<<<<<<< ours",
+    "// a comment",
+    "RedirectMatch 404 /zz",
+    "<RequireAll>\nRequire all granted\n</RequireAll>",
+    "RewriteRule ^(?:a|[])])+?$ b [B,QSL,NE]",
+]
 MODULES = "mpm_event authz_core access_compat alias autoindex dir mime negotiation rewrite".split()
 CONFIG = """
 Listen 127.0.0.1:{port}
@@ -192,7 +302,32 @@ def differences(folder: Path, host: str, port: int) -> list[str]:
     return [f"{p}: Apache {answers[p]}, linkproof {rules.get(p)}" for p in PATHS if not agrees(p)]
 
 
+def refusal_difference(folder: Path, host: str, port: int) -> list[str]:
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
+    connection.request("GET", "/index.html", headers={"Host": host})
+    status = connection.getresponse().status
+    connection.close()
+    rules = [finding["rule"] for finding in report(host, cwd=folder)["findings"]]
+    agrees = (status == 500) == ("invalid-host-config" in rules)
+    return [] if agrees else [f"Apache {status}, linkproof {rules}"]
+
+
+def compare_refusals() -> None:
+    files = {f"file{number}.example": text for number, text in enumerate(DOUBTFUL_FILES)}
+    with scratch() as folder:
+        for host, text in files.items():
+            write(folder / host, {".htaccess": text + "\n", "index.html": "<p>"})
+        with apache(folder, list(files)) as port:
+            found = [
+                f"{text!r}: {line}"
+                for host, text in files.items()
+                for line in refusal_difference(folder, host, port)
+            ]
+    expect(f"Apache agrees on which of {len(files)} files it cannot load", found, [])
+
+
 def main() -> None:
+    compare_refusals()
     mixed = int(sys.argv[1]) if len(sys.argv) > 1 else 40
     all_sites = {f"site{number}.example": site for number, site in enumerate(sites(mixed))}
     pages = {name: f"<p id=f{number}>" for number, name in enumerate(FILES)}

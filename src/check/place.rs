@@ -126,10 +126,7 @@ impl Placer<'_> {
         opened: &ParsedDocument<'_>,
         anchors: &AnchorIndex,
     ) -> Vec<(Range<usize>, Problem)> {
-        let dropped = opened.rules().into_iter().flat_map(|rules| &rules.dropped);
-        let mut strays: Vec<_> = dropped
-            .map(|(span, reason)| (span.clone(), Problem::DroppedRule { reason: reason.clone() }))
-            .collect();
+        let mut strays = opened.rules().map(|rules| rules.problems()).unwrap_or_default();
         let undefined = opened.markdown.iter().flat_map(|markdown| &markdown.undefined);
         strays.extend(undefined.map(|span| (span.clone(), Problem::UndefinedReference)));
         if self.setup.options.levels.is_on(Rule::EmptyLink) {

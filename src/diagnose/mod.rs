@@ -14,6 +14,7 @@ mod miss;
 mod names;
 mod outside;
 mod respell;
+mod slash;
 mod spelling;
 mod variants;
 mod words;
@@ -28,6 +29,7 @@ use self::miss::Misses;
 pub(crate) use self::miss::follows_rename;
 pub(crate) use self::names::name_problems;
 pub(crate) use self::respell::respell;
+use self::slash::ShiftedPages;
 use crate::Rule;
 use crate::host::Answer;
 use crate::links::{LinkRequest, Lookup};
@@ -75,6 +77,7 @@ pub(crate) struct Diagnoser<'a> {
     pub misses: Misses,
     pub assets: Assets,
     pub anchor_names: KnownAnchors,
+    shifted_pages: ShiftedPages,
 }
 
 impl<'a> Diagnoser<'a> {
@@ -91,6 +94,7 @@ impl<'a> Diagnoser<'a> {
             misses: Misses::default(),
             assets: Assets::new(deployment),
             anchor_names: KnownAnchors::default(),
+            shifted_pages: ShiftedPages::default(),
         }
     }
 
@@ -117,6 +121,9 @@ impl<'a> Diagnoser<'a> {
                 faults.extend(
                     self.cause(request, lookup).or_else(|| self.placeholder(request, lookup)),
                 );
+                if self.levels.is_on(Rule::WrongSlash) {
+                    faults.extend(self.shifted_pages.fault(self.deployment, request, lookup));
+                }
                 advice::add(&mut faults, self.levels, request, lookup);
             }
         }

@@ -150,6 +150,14 @@ fn statement(problem: &Problem) -> String {
             format!("{url}: {cause}")
         }
 
+        Problem::InvalidHostConfig { reason } => {
+            format!(
+                "the host cannot load this file, and answers 500 for its whole folder: {reason}"
+            )
+        }
+        Problem::WrongSlash { path, link } => format!(
+            "the host shows the page at {path} with no redirect, and there its link to {link} breaks"
+        ),
         Problem::DroppedRule { reason } => format!("the host drops this rule: {reason}"),
         Problem::RemovedUrl { path, redirect } => {
             let advice = redirect.as_ref().map(|advice| format!("; {advice}"));

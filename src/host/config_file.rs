@@ -76,6 +76,12 @@ pub(super) fn nearest(site: &Site, name: &str) -> Option<PathBuf> {
     paths.find(|path| site.project_files().is_file(path))
 }
 
+/// Where the host builds: in the folder of its `config`, or else in the repository's root.
+pub(super) fn project_folder<'a>(site: &'a Site, config: Option<&'a Path>) -> &'a Path {
+    let folder = config.and_then(Path::parent).or_else(|| paths::repository_root(site.root()));
+    folder.unwrap_or(site.root())
+}
+
 /// The text of a config. A file that is not there is empty.
 pub(super) fn read(site: &Site, path: &Path) -> Result<String, Error> {
     Ok(site.project_files().text(path)?.unwrap_or_default())

@@ -5,6 +5,7 @@
 
 mod answer;
 mod config_file;
+mod functions;
 mod lookup;
 mod profile;
 mod providers;
@@ -61,6 +62,10 @@ impl Host {
             rule_files: Vec::new(),
             notices: Vec::new(),
         };
+        // The host would obey a config that linkproof must not read, so no verdict would be sound.
+        for path in name.provider().config_files.iter().filter_map(|file| file.find(site)) {
+            site.project_files().bytes(&path)?;
+        }
         setup.note_misplaced_redirects();
         let server = (name.provider().load)(&mut setup)?;
         let unread = setup.unread(providers::config_files());
@@ -156,6 +161,21 @@ impl Host {
 
     pub(crate) fn has_clean_urls(&self) -> bool {
         self.server.profile.page.bare != Handling::Miss
+    }
+
+    /// Whether some pages answer both with and without a final slash, and neither redirects.
+    pub(crate) fn serves_both_slashes(&self) -> bool {
+        let profile = &self.server.profile;
+        !self.is_renderer
+            && (profile.page.serves_both_slashes() || profile.folder.serves_both_slashes())
+    }
+
+    /// The response for a link that writes one of its path's slashes as `%2F`.
+    pub(crate) fn with_encoded_slash(&self, response: Response) -> Response {
+        match response.answer.file().zip(self.server.quirks.refuses_encoded_slashes()) {
+            Some((file, reason)) => Response::direct(Answer::NotDeployed(file, reason)),
+            None => response,
+        }
     }
 
     pub(crate) fn is_error_page(&self, path: &[u8]) -> bool {

@@ -21,6 +21,12 @@ pub(super) struct Spellings {
     pub exact: Handling,
 }
 
+impl Spellings {
+    pub(super) fn serves_both_slashes(self) -> bool {
+        self.bare == Serve && self.slash == Serve
+    }
+}
+
 pub(super) const fn spellings(bare: Handling, slash: Handling, exact: Handling) -> Spellings {
     Spellings { bare, slash, exact }
 }

@@ -44,6 +44,11 @@ pub(super) trait Quirks: Send + Sync {
         false
     }
 
+    /// Why a path with `%2F` is not served, if the host is known to refuse it.
+    fn refuses_encoded_slashes(&self) -> Option<&'static str> {
+        None
+    }
+
     fn is_error_page(&self, path: &[u8]) -> bool {
         path == b"/404.html"
     }

@@ -67,10 +67,17 @@ pub(crate) fn look_up<'a>(deployment: &'a Deployment, ask: &LinkRequest<'a>) -> 
     let mut lookup = Lookup { server, target, response: None, import };
     lookup.response = lookup.site_path().map(|path| match ask.role {
         Role::Rewrite => Response::direct(server.host.file_at(&server.site, path)),
+        _ if has_encoded_slash(ask.href) => {
+            server.host.with_encoded_slash(server.request(path, Href::split(ask.href).query))
+        }
         _ if !ask.href.contains('?') => server.request(path, ""),
         _ => server.request(path, Href::split(ask.href).query),
     });
     lookup
+}
+
+fn has_encoded_slash(href: &str) -> bool {
+    href.contains('%') && ["%2F", "%2f"].iter().any(|slash| Href::split(href).path.contains(slash))
 }
 
 impl Lookup<'_> {

@@ -146,6 +146,14 @@ pub(crate) enum Problem {
         cause: String,
     },
 
+    InvalidHostConfig {
+        reason: String,
+    },
+    /// The host serves the page at `path` with no redirect, and there its relative `link` breaks.
+    WrongSlash {
+        path: String,
+        link: String,
+    },
     DroppedRule {
         reason: String,
     },
@@ -269,6 +277,8 @@ impl Problem {
             Self::Redirected { .. } | Self::ExternalMoved { .. } => Rule::RedirectedLink,
             Self::ExternalDead { .. } => Rule::DeadExternal,
             Self::ExternalUnverified { .. } => Rule::UnverifiedExternal,
+            Self::InvalidHostConfig { .. } => Rule::InvalidHostConfig,
+            Self::WrongSlash { .. } => Rule::WrongSlash,
             Self::DroppedRule { .. } => Rule::IgnoredRedirect,
             Self::RemovedUrl { .. } => Rule::RemovedUrl,
             Self::CaseCollision { .. } => Rule::CaseCollision,
@@ -282,6 +292,7 @@ impl Problem {
         matches!(
             self,
             Self::Backslash
+                | Self::WrongSlash { .. }
                 | Self::RelativeInErrorPage
                 | Self::AbsoluteSelfLink
                 | Self::Unencoded

@@ -72,6 +72,8 @@ rules! {
     UntrackedTarget "untracked-target" ERROR "The file is on disk and not in the commit."
     RemovedUrl "removed-url" ERROR "A URL of the live site would vanish with no redirect."
     DeadExternal "dead-external" ERROR "Another site says that the page is gone, or the host does not exist."
+    InvalidHostConfig "invalid-host-config" ERROR "The host cannot load this config, and fails every request."
+    WrongSlash "wrong-slash" ERROR "The host shows the page at this URL, where the page's relative links break."
     UnverifiedExternal "unverified-external" WARNING "Another site gave no proof either way."
     LocalhostLink "localhost-link" WARNING "A clickable link leads to a loopback host."
     OutsideSite "outside-site" WARNING "A clickable relative link leaves the site's sub-path."

@@ -6,9 +6,10 @@ use jsonc_parser::ast::Object;
 
 use crate::Error;
 use crate::extract::config::Config;
-use crate::extract::{Role, json_link};
+use crate::extract::{Role, json_link, json_objects};
 use crate::host::answer::Hop;
-use crate::host::config_file::{HostConfigFile, below};
+use crate::host::config_file::{HostConfigFile, below, project_folder};
+use crate::host::functions::FunctionRoutes;
 use crate::host::lookup::{self, Lookup, usual_address};
 use crate::host::profile::Handling::{Miss, Serve};
 use crate::host::profile::{Profile, spellings};
@@ -41,7 +42,10 @@ fn published_folders(config: &Config, project: &Path, _: ProjectFiles<'_>) -> Ve
 
 fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
     let mut rules = Rules::default();
-    let style = match SETTINGS.find(setup.site) {
+    let config = SETTINGS.find(setup.site);
+    let api = project_folder(setup.site, config.as_deref()).join("api");
+    let functions = FunctionRoutes::in_folder(setup.site.project_files(), &api, &["api"]);
+    let style = match config {
         Some(path) => setup.read_rules(path, &mut rules, read)?,
         None => UrlStyle::default(),
     };
@@ -61,11 +65,12 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
         reserved: Some("/_vercel/"),
         ..Profile::with_indexes(&["index.html"])
     };
-    Ok(Server::new(profile, rules, Vercel { style }))
+    Ok(Server::new(profile, rules, Vercel { style, functions }))
 }
 
 struct Vercel {
     style: UrlStyle,
+    functions: FunctionRoutes,
 }
 
 impl Quirks for Vercel {
@@ -75,10 +80,10 @@ impl Quirks for Vercel {
 
     /// With `cleanUrls` a page is deployed without its `.html`, so not even a rewrite finds it there.
     fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
-        match self.style.clean && path.ends_with(b".html") {
-            true => Lookup::Nothing,
-            false => lookup::find(profile, site, path),
+        if self.style.clean && path.ends_with(b".html") {
+            return Lookup::Nothing;
         }
+        if self.functions.answer(path) { Lookup::Opaque } else { lookup::find(profile, site, path) }
     }
 
     fn rewrites_fall_through(&self) -> bool {
@@ -132,13 +137,66 @@ fn read(reader: &mut Reader<'_>) -> Result<UrlStyle, String> {
     read_rules(text, settings, reader, |rule, action, reader| {
         draft(text, rule, action, style, reader)
     })?;
-    for key in ["routes", "bulkRedirectsPath"] {
+    // With `builds`, a route names the build's sources, and not the files that are served.
+    let unread: &[&str] = if settings.get("builds").is_some() {
+        &["routes", "bulkRedirectsPath"]
+    } else {
+        read_routes(text, settings, reader);
+        &["bulkRedirectsPath"]
+    };
+    for key in unread {
         if let Some(other) = settings.get(key) {
-            let reason = format!("linkproof does not read `{key}`");
+            let reason = format!("linkproof does not read this `{key}`");
             reader.add(other.range.start..other.range.end, unevaluated(reason));
         }
     }
     Ok(style)
+}
+
+/// Reads `routes`, the older form of redirects and rewrites.
+fn read_routes(text: &str, settings: &Object<'_>, reader: &mut Reader<'_>) {
+    let mut is_before_files = true;
+    for route in json_objects(settings, "routes") {
+        match route.get_string("handle").map(|phase| &*phase.value) {
+            Some("filesystem") => is_before_files = false,
+            // The routes of the other phases apply only once a request has hit or missed.
+            Some(_) => return,
+            None => {}
+        }
+        let Some(source) = route.get_string("src") else { continue };
+        if let Some(draft) = route_draft(text, route, &source.value).transpose() {
+            let draft = draft.map(|draft| Draft {
+                forced: is_before_files && draft.action == Action::Redirect,
+                ..draft
+            });
+            reader.add(source.range.start + 1..source.range.end - 1, draft);
+        }
+    }
+}
+
+/// `None` for a route that only sets headers.
+fn route_draft<'a>(
+    text: &'a str,
+    route: &Object<'a>,
+    source: &str,
+) -> Result<Option<Draft<'a>>, Skipped> {
+    let status = route.get_number("status").and_then(|code| code.value.parse().ok());
+    let action = Action::of_status(status.unwrap_or(200));
+    let headers = route.get_object("headers");
+    let location = headers.and_then(|it| it.get_string("Location").or(it.get_string("location")));
+    let to = location.or(route.get_string("dest"));
+    let goes_on = route.get_boolean("continue").is_some_and(|flag| flag.value);
+    if goes_on || to.is_none() && !matches!(action, Action::Refuse(_)) {
+        return Ok(None);
+    }
+    let pattern = Pattern::from_regex(source).or_else(unevaluated)?;
+    // A function answers below `/api`, and `$name` is a group that destinations here cannot fill in.
+    let to = to.filter(|to| {
+        !to.value.trim_start_matches('/').starts_with("api") && !source.contains("(?<")
+    });
+    let to = to.map(|to| json_link(text, to, Role::Reference));
+    let conditional = ["has", "missing", "methods"].iter().any(|key| route.get(key).is_some());
+    Ok(Some(Draft { conditional, ..Draft::new(pattern, to, action) }))
 }
 
 fn draft<'a>(

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::extract::Link;
-use crate::model::Notice;
 use crate::model::place::Locator;
+use crate::model::{Notice, Problem};
 
 pub(crate) struct RuleFile {
     pub path: PathBuf,
@@ -18,7 +18,23 @@ pub(crate) struct RuleFile {
     /// No source has the site's sub-path, so a target need not have it either.
     pub starts_at_site: bool,
     /// The rules that the host drops, and why.
-    pub dropped: Vec<(Range<usize>, String)>,
+    pub(in crate::host) dropped: Vec<(Range<usize>, String)>,
+    /// The places for which the host cannot load the file at all, and why.
+    pub(in crate::host) refusals: Vec<(Range<usize>, String)>,
+}
+
+impl RuleFile {
+    /// What is wrong in the file, apart from its links.
+    pub(crate) fn problems(&self) -> Vec<(Range<usize>, Problem)> {
+        let mut problems = Vec::new();
+        for (span, reason) in self.refusals.iter().cloned() {
+            problems.push((span, Problem::InvalidHostConfig { reason }));
+        }
+        for (span, reason) in self.dropped.iter().cloned() {
+            problems.push((span, Problem::DroppedRule { reason }));
+        }
+        problems
+    }
 }
 
 /// Why a rule takes no part.
@@ -74,7 +90,19 @@ impl Remarks {
         self.links.sort_by_key(|link| link.span.start);
         self.dropped.sort_by_key(|(span, _)| span.start);
         let Self { links, dropped, names_prefix, .. } = self;
-        let (text, address) = (text.to_owned(), b"/".to_vec());
-        (RuleFile { path, text, links, address, starts_at_site: !names_prefix, dropped }, notices)
+        let text = text.to_owned();
+        let address = b"/".to_vec();
+        (
+            RuleFile {
+                path,
+                text,
+                links,
+                address,
+                starts_at_site: !names_prefix,
+                dropped,
+                refusals: Vec::new(),
+            },
+            notices,
+        )
     }
 }

@@ -9,6 +9,7 @@ mod rewrite;
 mod rewrite_rule;
 mod syntax;
 mod text;
+mod validity;
 mod visit;
 mod walk;
 
@@ -149,6 +150,8 @@ impl Apache {
         let (mut rule_file, notices) = remarks.finish(path, &label, &text);
         let base = base.as_deref().and_then(|base| self.address.site_path(base));
         rule_file.address = base.unwrap_or(&folder).into();
+        rule_file.refusals = validity::refusals(&bytes, &text);
+        rule_file.dropped.retain(|(span, _)| rule_file.refusals.iter().all(|it| it.0 != *span));
         setup.rule_files.push(rule_file);
         setup.notices.extend(notices);
         self.folders.insert(folder.into_owned(), file);
@@ -231,6 +234,10 @@ impl Quirks for Apache {
             Outcome::Answer(Answer::Unknown, _) | Outcome::Redirect(_) => Lookup::Opaque,
             _ => found,
         }
+    }
+
+    fn refuses_encoded_slashes(&self) -> Option<&'static str> {
+        Some("Apache answers 404 where a path has `%2F` for a slash")
     }
 
     fn is_error_page(&self, path: &[u8]) -> bool {

@@ -5,8 +5,7 @@ use super::text::{Piece, Text, Variable};
 use crate::host::rules::clues::Clues;
 use crate::host::rules::file::{Skipped, dropped, unevaluated};
 
-pub(super) const MALFORMED: &str =
-    "Apache cannot read it, and then answers 500 for the whole folder";
+pub(super) const MALFORMED: &str = "it is malformed";
 
 pub(super) enum Test {
     Regex(Regex),

@@ -8,6 +8,8 @@ pub(super) struct Directive<'a> {
     /// In lower case. A section's begins with `<` or `</`.
     pub name: String,
     pub arguments: Vec<&'a str>,
+    /// The line has a `>`, as the first and the last line of a section must.
+    pub has_closing_bracket: bool,
     /// Where its first argument is, or its name.
     pub span: std::ops::Range<usize>,
 }
@@ -16,23 +18,33 @@ pub(super) fn directives(text: &str) -> impl Iterator<Item = Directive<'_>> {
     let mut lines = text.split_inclusive('\n');
     let joined = std::iter::from_fn(move || {
         let mut words = Vec::new();
+        let mut has_bracket = false;
         loop {
-            let Some(line) = lines.next() else { return Some(words).filter(|it| !it.is_empty()) };
+            let Some(line) = lines.next() else {
+                return (!words.is_empty()).then_some((words, has_bracket));
+            };
+            has_bracket |= line.contains('>');
             let continued = line.trim_end_matches(['\r', '\n']).strip_suffix('\\');
-            let line = continued.unwrap_or(line).trim();
+            let line = continued.unwrap_or(line).trim_ascii();
             let is_section = line.starts_with('<');
             words.extend(split(line.strip_suffix('>').filter(|_| is_section).unwrap_or(line)));
             if continued.is_none() {
-                return Some(words);
+                return Some((words, has_bracket));
             }
         }
     });
-    joined.filter_map(|words| {
+    joined.filter_map(|(words, has_closing_bracket)| {
         let (&name, arguments) = words.split_first().filter(|(name, _)| !name.starts_with('#'))?;
-        let is_status = |word: &str| word.parse::<u16>().is_ok();
-        let subject = arguments.iter().copied().find(|word| !is_status(word)).unwrap_or(name);
+        // The status in `Redirect 301 /old /new` is not what the line is about.
+        let subject =
+            arguments.iter().copied().find(|word| word.parse::<u16>().is_err()).unwrap_or(name);
         let span = Link::bare(text, subject).span;
-        Some(Directive { name: name.to_ascii_lowercase(), arguments: arguments.to_vec(), span })
+        Some(Directive {
+            name: name.to_ascii_lowercase(),
+            arguments: arguments.to_vec(),
+            has_closing_bracket,
+            span,
+        })
     })
 }
 

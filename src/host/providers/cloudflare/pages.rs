@@ -2,7 +2,8 @@
 
 use super::{redirects, wrangler};
 use crate::Error;
-use crate::host::config_file::{HEADERS, REDIRECTS};
+use crate::host::config_file::{HEADERS, REDIRECTS, project_folder};
+use crate::host::functions::FunctionRoutes;
 use crate::host::lookup::{self, Lookup};
 use crate::host::profile::Handling::{Redirect, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
@@ -35,10 +36,15 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
         reserved: Some("/cdn-cgi/"),
         ..Profile::with_indexes(&["index.html"])
     };
-    Ok(Server::new(profile, rules, Pages))
+    let config = wrangler::find(setup.site).map(|(_, path)| path);
+    let folder = project_folder(setup.site, config.as_deref()).join("functions");
+    let functions = FunctionRoutes::in_folder(setup.site.project_files(), &folder, &[]);
+    Ok(Server::new(profile, rules, Pages { functions }))
 }
 
-struct Pages;
+struct Pages {
+    functions: FunctionRoutes,
+}
 
 impl Quirks for Pages {
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
@@ -54,7 +60,12 @@ impl Quirks for Pages {
     }
 
     fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
-        lookup::find_without_ending(profile, site, path, &["/index", "/index/"])
+        match lookup::find_without_ending(profile, site, path, &["/index", "/index/"]) {
+            Lookup::Nothing | Lookup::FolderWithoutIndex(_) if self.functions.answer(path) => {
+                Lookup::Opaque
+            }
+            found => found,
+        }
     }
 
     fn respells_rewrites(&self) -> bool {

@@ -43,7 +43,7 @@ fn evidence(site: &Site) -> Option<&'static str> {
     let (name, path) = wrangler::find(site)?;
     let Ok(settings) = wrangler::settings(site, &path) else {
         // Loading the host reports the fault.
-        return read(site, &path).map_or(true, |text| text.contains("assets")).then_some(name);
+        return read(site, &path).is_ok_and(|text| text.contains("assets")).then_some(name);
     };
     let is_this_site =
         |folder: String| paths::join(&paths::join(&path, ".."), folder) == site.root();
