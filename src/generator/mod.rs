@@ -23,6 +23,7 @@ mod table;
 mod unchecked;
 
 pub(crate) use self::renderers::Renderers;
+pub(crate) use self::route::Route;
 pub(crate) use self::row::{Generator, Purpose};
 pub(crate) use self::setup::{GeneratorSetup, built_by, set_up_around, set_up_in};
 pub(crate) use self::start::{FragmentCheck, Start};

@@ -18,7 +18,7 @@ pub(crate) use self::base_url::BaseUrl;
 pub(crate) use self::fragment::{Fragment, is_kept_as_written, without_directive};
 pub(crate) use self::href::{Href, scheme, split_fragment};
 pub(crate) use self::import_map::{ImportMap, Imported, is_bare};
-pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, spell_like};
+pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, respell, spell_like};
 pub(crate) use self::restyle::{addresses_like, files_behind};
 pub(crate) use self::shortcut::can_climb;
 use crate::model::readable;

@@ -1,4 +1,5 @@
-//! The path that a source's page is likely to have. It is compared with built pages from its end.
+//! The path that a source's page is likely to have, where its generator has no route map. It is
+//! compared with built pages from its end.
 
 use foldhash::HashSet;
 
@@ -33,6 +34,13 @@ pub(super) struct Address {
     /// It stands for a folder, so it may be the home page.
     pub is_index: bool,
     pub is_draft: bool,
+}
+
+impl Address {
+    pub(super) fn of_route(address: &str) -> Self {
+        let slugs = slugs(address);
+        Self { is_index: slugs.is_empty(), slugs, is_draft: false }
+    }
 }
 
 /// What is known of the project.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::address::{self, Address, Project};
 use super::files::{self, SourceFile};
+use super::generator_routes::GeneratorRoutes;
 use super::languages::{self, Language};
 use super::origins::{self, Origins};
 use crate::extract;
@@ -33,6 +34,7 @@ pub(super) struct Sources {
     pub files: Vec<SourceFile>,
     addresses: Vec<Address>,
     pub origins: Origins,
+    pub routes: GeneratorRoutes,
 }
 
 impl Sources {
@@ -47,6 +49,12 @@ impl Sources {
         let mut built: HashSet<_> = faulty.map(address::slugs).collect();
         built.extend(origins::built_pages(root).map(|page| address::slugs(&page)));
 
+        let routes = match folders.first() {
+            Some(first) if files.iter().any(|file| file.language.is_prose()) => {
+                GeneratorRoutes::of(files::project_of(first, root), &built)
+            }
+            _ => GeneratorRoutes::default(),
+        };
         let keeps_versions =
             |folder: &Path| reader.storage.follow(&folder.join("versioned_docs")).is_some();
         let has_versions =
@@ -55,13 +63,20 @@ impl Sources {
         let project =
             Project { built_names: &built.iter().flatten().cloned().collect(), has_versions };
         let address = |file: &SourceFile| {
+            if let Some(route) = routes.addresses(&file.path).first() {
+                return Address::of_route(route);
+            }
             let may_be_page = file.language.is_prose() || file.language == Language::Html;
             let text = may_be_page.then(|| reader.text(&file.path, Format::Other)).flatten();
             let settings = languages::data::front_matter_settings(&text.unwrap_or_default());
             project.address(&file.label, file.language, &settings)
         };
         let addresses: Vec<_> = files.par_iter().map(address).collect();
-        Self { origins: Origins::new(&files, &addresses, &built), files, addresses }
+        let routed = files.iter().enumerate().flat_map(|(number, file)| {
+            routes.addresses(&file.path).iter().map(move |route| (address::slugs(route), number))
+        });
+        let origins = Origins::new(&files, &addresses, &built, routed);
+        Self { origins, files, addresses, routes }
     }
 
     /// Whether a file can be a part of pages other than its own.

@@ -64,7 +64,7 @@ impl SourceFile {
 pub(super) fn list(folders: &[PathBuf], root: &Path) -> Vec<SourceFile> {
     let mut files = Vec::new();
     for folder in folders {
-        let project = folder.parent().filter(|_| !root.starts_with(folder)).unwrap_or(folder);
+        let project = project_of(folder, root);
         let is_generated = is_ignored(folder);
         let root = root.to_owned();
         let mut walk = walk(folder);
@@ -79,6 +79,11 @@ pub(super) fn list(folders: &[PathBuf], root: &Path) -> Vec<SourceFile> {
     files.sort_by(|a, b| a.path.cmp(&b.path));
     files.dedup_by(|a, b| a.path == b.path);
     files
+}
+
+/// The folder that holds a folder of sources, and beside it the site that is built into `root`.
+pub(super) fn project_of<'a>(sources: &'a Path, root: &Path) -> &'a Path {
+    if root.starts_with(sources) { sources } else { sources.parent().unwrap_or(sources) }
 }
 
 /// Leaves out what git ignores. Outside a repository, only a `.gitignore` in the folder counts.

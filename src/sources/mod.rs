@@ -1,12 +1,14 @@
 //! Points findings at the source lines that they were built from. In doubt, at none.
 //!
-//! `files` lists the sources, and `origins` pairs them with built files by their paths. `languages`
+//! `files` lists the sources, and `origins` pairs them with built files: by the generator's route
+//! map (`generator_routes`) or, where there is none, by their paths (`address`). `languages`
 //! finds the mentions of links in each, `matcher` chooses those that a broken link came from, and
 //! `mend` carries its suggestion over.
 
 mod address;
 mod catalog;
 mod files;
+mod generator_routes;
 mod index;
 mod languages;
 mod likeness;
@@ -78,7 +80,10 @@ pub(crate) fn trace(
     let mut untraced = Vec::new();
     for (number, trace) in numbers.into_iter().zip(traces) {
         match trace {
-            Trace::To(source) => report.findings[number].source = Some(source),
+            Trace::To(source) => {
+                report.findings[number].source = Some(source);
+                sources.routes.suggest(&mut report.findings[number], &report.prefix);
+            }
             Trace::Unknown => untraced.push(number),
             Trace::Unclear => {}
         }

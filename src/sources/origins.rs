@@ -33,11 +33,13 @@ pub(super) struct Origins {
 }
 
 impl Origins {
-    /// `pages` are slugs, and `addresses` are in the order of `files`.
+    /// `pages` are slugs, and `addresses` are in the order of `files`. `routed` has the slugs of
+    /// each page whose source the generator's route map gives, with the number of that file.
     pub(super) fn new(
         files: &[SourceFile],
         addresses: &[Address],
         pages: &HashSet<Vec<String>>,
+        routed: impl Iterator<Item = (Vec<String>, usize)>,
     ) -> Self {
         let ranks = Vec::from_iter(files.iter().zip(addresses).map(|(file, address)| {
             let is_readme = file.name().to_ascii_lowercase().starts_with("readme.");
@@ -57,10 +59,21 @@ impl Origins {
         }
         let mut origins = Self { by_page: HashMap::default(), has_page: vec![false; files.len()] };
 
-        // First the pages whose whole path ends a file's path. The deepest choose first.
-        let mut pages = Vec::from_iter(pages);
-        pages.sort_unstable_by_key(|page| Reverse(page.len()));
         let mut matched_depths = vec![0; files.len()];
+        let mut routed_files: HashMap<_, Vec<usize>> = HashMap::default();
+        for (page, file) in routed.filter(|(page, _)| pages.contains(page)) {
+            matched_depths[file] = page.len();
+            routed_files.entry(page).or_default().push(file);
+        }
+        for (page, mut fitting) in routed_files {
+            fitting.dedup();
+            origins.assign(&page, &best(fitting));
+        }
+
+        // Then the pages whose whole path ends a file's path. The deepest choose first.
+        let mut pages =
+            Vec::from_iter(pages.iter().filter(|it| !origins.by_page.contains_key(*it)));
+        pages.sort_unstable_by_key(|page| Reverse(page.len()));
         pages.retain(|page| {
             let fitting = by_path_end.get(&page[..]).into_iter().flatten().copied();
             let winners = best(fitting.filter(|&file| !origins.has_page[file]).collect());
@@ -69,7 +82,7 @@ impl Origins {
             winners.is_empty()
         });
 
-        // Then those to which the generator added folders, such as a category or a language.
+        // Last, those to which the generator added folders, such as a category or a language.
         let mut winners_by_end: HashMap<&[String], Vec<usize>> = HashMap::default();
         for (end, fitting) in by_path_end {
             let free = fitting.into_iter().filter(|&file| matched_depths[file] <= end.len());
@@ -134,8 +147,12 @@ mod tests {
         let addresses = Vec::from_iter(
             files.iter().map(|file| project.address(&file.label, file.language, &[])),
         );
-        let origins =
-            Origins::new(&files, &addresses, &pages.iter().map(|page| slugs(page)).collect());
+        let origins = Origins::new(
+            &files,
+            &addresses,
+            &pages.iter().map(|page| slugs(page)).collect(),
+            std::iter::empty(),
+        );
         let label = |page: &&str| match origins.of(page) {
             Some(Origin::File(file)) => labels[file],
             Some(Origin::Tie) => "tie",
