@@ -5,6 +5,7 @@
 //! each link starts. [`Renderers`] knows which renderer reads which file of a repository.
 
 mod built_site;
+mod config_link;
 mod discover;
 mod doubts;
 mod excuses;
@@ -20,8 +21,10 @@ mod source_path;
 mod source_tree;
 mod start;
 mod table;
+mod test_input;
 mod unchecked;
 
+pub(crate) use self::config_link::ConfigLink;
 pub(crate) use self::renderers::Renderers;
 pub(crate) use self::route::Route;
 pub(crate) use self::row::{Generator, Purpose};

@@ -1,10 +1,12 @@
 //! What each generator's module must tell about a project.
 
+use super::config_link::ConfigLink;
 use super::excuses::Excuses;
 use super::link::MarkdownLink;
 use super::route::Route;
 use super::start::Start;
 use crate::extract::markdown::Dialect;
+use crate::host::Server;
 use crate::model::Problem;
 use crate::site::FileId;
 
@@ -22,6 +24,12 @@ pub(super) trait Renderer: Send + Sync {
     /// Why a problem of one of its pages may be none once the site is built.
     fn doubt(&self, _: &Problem) -> Option<&'static str> {
         None
+    }
+
+    /// The links in its configs, such as menus, logos and redirects. `repository` serves each file
+    /// of the repository at its own path.
+    fn config_links<'a>(&'a self, _repository: &'a Server) -> Vec<ConfigLink<'a>> {
+        Vec::new()
     }
 
     /// What could make a file that no source gives.

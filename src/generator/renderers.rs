@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::config_link::ConfigLink;
 use super::discover::{self, FoundRenderer};
 use super::excuses::MissingFile;
 use super::forge;
@@ -14,6 +15,7 @@ use super::route::Route;
 use super::source_path::has_capital_name;
 use super::source_tree::text;
 use super::start::Start;
+use super::test_input::is_test_input;
 use crate::extract::markdown::{self, Dialect, Markdown};
 use crate::extract::{Link, Parser};
 use crate::host::Server;
@@ -23,9 +25,11 @@ use crate::{Error, Options};
 
 pub(crate) struct Renderers {
     site: Arc<Site>,
-    renderers: Vec<Box<dyn Renderer>>,
+    renderers: Vec<FoundRenderer>,
     /// The files that a generator reads, with the index of its renderer.
     pages: HashMap<FileId, (usize, Dialect)>,
+    /// The configs that hold links, with the index of their renderer.
+    configs: HashMap<FileId, usize>,
     /// Whether the other files are read, as GitHub shows them.
     reads_all: bool,
     generated_anchors: GeneratedAnchors,
@@ -46,20 +50,21 @@ impl Renderers {
         } else {
             return Ok(None);
         };
-        let mut renderers = Vec::new();
         let mut pages = HashMap::default();
+        let mut configs = HashMap::default();
         let mut evidence = Vec::new();
-        for FoundRenderer { generator, folder, renderer } in found {
+        for (index, FoundRenderer { generator, folder, renderer }) in found.iter().enumerate() {
             let own = renderer.pages();
-            if !own.is_empty() {
+            if !own.is_empty() && !is_test_input(folder, Some(folder)) {
                 evidence.push(format!("Markdown: {} is set up in .{folder}", generator.name));
             }
-            pages.extend(own.into_iter().map(|(file, dialect)| (file, (renderers.len(), dialect))));
-            renderers.push(renderer);
+            pages.extend(own.into_iter().map(|(file, dialect)| (file, (index, dialect))));
+            configs.extend(renderer.config_links(repository).iter().map(|link| (link.file, index)));
         }
         Ok(Some(Self {
             site,
-            renderers,
+            renderers: found,
+            configs,
             pages,
             reads_all: options.markdown,
             generated_anchors: GeneratedAnchors::default(),
@@ -71,7 +76,7 @@ impl Renderers {
 
     /// The route map of each generator.
     pub(crate) fn route_maps(&self) -> impl Iterator<Item = &[Route]> {
-        self.renderers.iter().map(|renderer| renderer.routes())
+        self.renderers.iter().map(|found| found.renderer.routes())
     }
 
     pub(crate) fn evidence(&self) -> &[String] {
@@ -82,8 +87,44 @@ impl Renderers {
         &self.notices
     }
 
+    /// Who reads the page or the config. `None` where GitHub shows it.
+    fn reader_of(&self, file: FileId) -> Option<&FoundRenderer> {
+        let index = self.pages.get(&file).map(|(index, _)| index).or(self.configs.get(&file))?;
+        Some(&self.renderers[*index])
+    }
+
     fn renderer(&self, file: FileId) -> Option<&dyn Renderer> {
-        Some(&*self.renderers[self.pages.get(&file)?.0])
+        Some(&*self.reader_of(file)?.renderer)
+    }
+
+    /// The name and the folder of the generator that reads the file.
+    pub(crate) fn generator_of(&self, file: FileId) -> Option<(&'static str, &str)> {
+        self.reader_of(file).map(|found| (found.generator.name, found.folder.as_str()))
+    }
+
+    /// Whether the file is a test's input, whose links are not checked unless it is named.
+    pub(crate) fn is_test_input(&self, file: FileId) -> bool {
+        let folder = self.reader_of(file).map(|found| found.folder.as_str());
+        self.reads_all && is_test_input(&readable(&self.site.path(file)), folder)
+    }
+
+    /// Whether the file is a generator's config that holds links.
+    pub(crate) fn is_config(&self, file: FileId) -> bool {
+        self.configs.contains_key(&file)
+    }
+
+    /// The links in a config, in the order of its text.
+    pub(crate) fn config_links<'a>(
+        &'a self,
+        repository: &'a Server,
+        file: FileId,
+    ) -> Vec<ConfigLink<'a>> {
+        let mut links = self.renderer(file).map_or(Vec::new(), |it| it.config_links(repository));
+        links.retain(|link| link.file == file);
+        links.sort_by_key(|it| it.link.span.start);
+        // A YAML alias or a script's variable repeats the place of its value.
+        links.dedup_by_key(|it| it.link.span.start);
+        links
     }
 
     /// `None` for a file that is not rendered.
@@ -100,7 +141,7 @@ impl Renderers {
     }
 
     pub(crate) fn lists_pages(&self, file: FileId) -> bool {
-        self.renderers.iter().any(|renderer| renderer.lists_pages(file))
+        self.renderers.iter().any(|found| found.renderer.lists_pages(file))
     }
 
     /// After files have been edited.

@@ -64,6 +64,11 @@ impl<'a> SourceTree<'a> {
         self.site.find(path.as_bytes())?.file()
     }
 
+    /// The file that a config was read from, if it is in the repository.
+    pub(super) fn file_of(&self, config: &Config) -> Option<FileId> {
+        self.site.file_at(&config.path)
+    }
+
     /// All files below a folder, each with its path from there, which begins with `/`.
     pub(super) fn files_in(&self, top: &str) -> Vec<(String, FileId)> {
         let mut files = Vec::new();

@@ -111,6 +111,9 @@ pub(crate) enum Notice {
     InstalledPackages {
         folder: String,
     },
+    TestInput {
+        files: usize,
+    },
     MarkdownBesidePages {
         example: String,
     },
@@ -365,6 +368,11 @@ impl fmt::Display for Notice {
             Self::InstalledPackages { folder } => {
                 write!(out, "{folder} holds installed packages: its pages are targets only")
             }
+            Self::TestInput { files } => write!(
+                out,
+                "skipped {} in folders of test input; name a file or folder to check it",
+                count(*files, "Markdown file")
+            ),
             Self::MarkdownBesidePages { example } => write!(
                 out,
                 "Markdown such as {example} is not read beside pages; check it in a run of its own"

@@ -14,6 +14,8 @@ pub(crate) struct Counts {
     pub external: usize,
     pub ignored: usize,
     pub baselined: usize,
+    /// The links that only a build can judge.
+    pub unchecked: usize,
 }
 
 /// The result of a check.

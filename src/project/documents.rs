@@ -15,6 +15,7 @@ impl Deployment {
         let Server { site, host, .. } = &self.own;
         let unread = self.unread_named_files(&files);
         files.retain(|&file| match site.format(file) {
+            _ if self.is_generator_config(file) => true,
             Format::Markdown => self.is_page(file),
             // Crawlers ask for it only at the top.
             Format::Robots if site.folder_of(file).path != b"/" => false,
@@ -23,7 +24,9 @@ impl Deployment {
         let has_page = |files: &[FileId]| {
             files.iter().any(|&file| self.is_page(file) && !self.is_own_report(file))
         };
-        let is_readable = |&file: &FileId| format_when_named(site, file) != Format::Other;
+        let is_readable = |&file: &FileId| {
+            format_when_named(site, file) != Format::Other || self.is_generator_config(file)
+        };
         if !self.scope.is_whole_site()
             && !files.iter().filter(|&&file| self.scope.is_named(file)).any(is_readable)
         {
@@ -39,8 +42,17 @@ impl Deployment {
             site.format(file) == Format::Markdown
                 || host.publishes(site, file) && self.is_served_as_written(file)
         });
-        let (documents, skipped): (Vec<_>, _) =
+        let (documents, mut skipped): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|&file| self.scope.includes(site, file));
+        let (test_input, documents): (Vec<_>, Vec<_>) =
+            documents.into_iter().partition(|&file| self.is_test_input(file));
+        let in_tests = test_input.iter().filter(|&&file| self.is_page(file)).count();
+        if in_tests > 0 && self.scope.is_whole_site() && !has_page(&documents) {
+            let cause =
+                "all Markdown here lies in folders of test input; name the files to check them";
+            return Err(Error::in_file(&options.root, cause));
+        }
+        skipped.extend(test_input);
         let has_templates = || {
             site.files().any(|file| site.format(file).is_page() && !self.is_served_as_written(file))
         };
@@ -58,14 +70,27 @@ impl Deployment {
         }
         (self.documents, self.skipped) = (documents, skipped);
         self.notices.extend(idle_excludes.into_iter().chain(unread));
+        self.notices.extend((in_tests > 0).then_some(Notice::TestInput { files: in_tests }));
         Ok(())
+    }
+
+    /// Whether the file is the config of a generator, and holds links such as those of a menu.
+    pub(crate) fn is_generator_config(&self, file: FileId) -> bool {
+        self.is_markdown_only && self.markdown.as_ref().is_some_and(|it| it.is_config(file))
+    }
+
+    pub(crate) fn is_test_input(&self, file: FileId) -> bool {
+        self.markdown.as_ref().is_some_and(|it| it.is_test_input(file))
+            && !self.scope.is_named(file)
     }
 
     /// A notice for each kind of file that was named, and whose links this run does not read.
     fn unread_named_files(&self, files: &[FileId]) -> Vec<Notice> {
         let site = self.site();
         let first = |is_wanted: &dyn Fn(Format) -> bool| {
-            let mut named = files.iter().filter(|&&file| self.scope.is_named(file));
+            let mut named = files
+                .iter()
+                .filter(|&&file| self.scope.is_named(file) && !self.is_generator_config(file));
             named
                 .find(|&&file| is_wanted(format_when_named(site, file)))
                 .map(|&file| site.label(file))

@@ -18,6 +18,7 @@ struct Summary {
     external: usize,
     ignored: usize,
     baselined: usize,
+    unchecked: usize,
     errors: usize,
     warnings: usize,
 }
@@ -81,6 +82,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         external: report.counts.external,
         ignored: report.counts.ignored,
         baselined: report.counts.baselined,
+        unchecked: report.counts.unchecked,
         errors: report.count(Severity::Error),
         warnings: report.count(Severity::Warning),
     };

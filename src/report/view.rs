@@ -148,6 +148,7 @@ impl<'a> View<'a> {
             self.fixed.map(|fixed| format!("{} fixed", grouped(fixed.len()))),
             (!failures.is_empty())
                 .then(|| format!("incomplete after {}", count(failures.len(), "failure"))),
+            if_any(counts.unchecked, "not checked"),
         ];
         format!(
             "{}, {}{kinds}: {} in {:.2} s",

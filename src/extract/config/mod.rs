@@ -16,8 +16,8 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 pub(crate) use self::front_matter::{body_start, front_matter, has_front_matter};
-pub(crate) use self::node::ConfigNode;
 use self::node::UNKNOWN_KEY;
+pub(crate) use self::node::{ConfigNode, ConfigText};
 use crate::model::place::at_line;
 
 #[derive(Clone, Default)]

@@ -7,9 +7,9 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde_json::Value;
 
 use super::filter::FileFilter;
-use super::front_matter::{PublishSettings, as_flag, text, texts};
+use super::front_matter::{PublishSettings, text, texts};
 use super::permalink;
-use crate::extract::config::Config;
+use crate::extract::config::{Config, as_flag};
 
 pub(super) struct JekyllConfig {
     pub filter: FileFilter,

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::extract::config::Config;
+use crate::extract::config::{Config, as_flag};
 
 #[derive(Clone, Default)]
 pub(super) struct PublishSettings {
@@ -27,14 +27,7 @@ impl PublishSettings {
         if !has_header(text.as_bytes()) {
             return Ok(Self::default());
         }
-        let mut end = 0;
-        for line in text.split_inclusive('\n') {
-            if end > 0 && matches!(line.trim_end(), "---" | "...") {
-                return Ok(Self::of(Config::parse("page.yml".as_ref(), &text[..end])?.values()));
-            }
-            end += line.len();
-        }
-        Ok(Self::default())
+        Ok(Self::of(Config::from_front_matter(text)?.values()))
     }
 
     pub(super) fn of(values: &Value) -> Self {
@@ -90,13 +83,4 @@ pub(super) fn texts(value: Option<&Value>) -> Vec<String> {
         Some(Value::Array(items)) => items.iter().filter_map(text).collect(),
         _ => value.and_then(text).into_iter().collect(),
     }
-}
-
-/// Ruby reads YAML 1.1, where `yes` and `off` are truth values too.
-pub(super) fn as_flag(value: &Value) -> Option<bool> {
-    value.as_bool().or_else(|| match &*value.as_str()?.to_ascii_lowercase() {
-        "yes" | "on" | "true" => Some(true),
-        "no" | "off" | "false" => Some(false),
-        _ => None,
-    })
 }
