@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::View;
 use super::escape::json_lines;
 use super::view::{advice, fingerprint};
-use crate::Severity;
+use crate::{Rule, Severity};
 
 fn entry(
     check: &str,
@@ -42,6 +42,11 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
             (&path, 1),
         )
     });
-    json_lines(out, findings.chain(failures))?;
+    let unchecked = view.unchecked_links().map(|text| {
+        let root = view.path_of("", &view.repository);
+        let rule = Rule::UncheckedLink.name();
+        entry(rule, "info", &text, &fingerprint(&[&root, rule]), (&root, 1))
+    });
+    json_lines(out, findings.chain(failures).chain(unchecked))?;
     writeln!(out)
 }

@@ -50,5 +50,8 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     if cases == 0 {
         writeln!(out, r#"    <testcase classname="linkproof" name="links"/>"#)?;
     }
+    if let Some(text) = view.unchecked_links() {
+        writeln!(out, "    <system-out>{text}</system-out>")?;
+    }
     writeln!(out, "  </testsuite>\n</testsuites>")
 }

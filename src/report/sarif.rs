@@ -63,6 +63,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         findings.sort_by_key(|(finding, _)| finding.severity);
         findings.truncate(MOST_RESULTS);
     }
+    notifications.extend(view.unchecked_links().map(|text| ("note", text)));
     let notifications = notifications
         .iter()
         .map(|(level, text)| json!({ "level": level, "message": message(text) }));

@@ -130,6 +130,12 @@ impl<'a> View<'a> {
         })
     }
 
+    /// `25 links not checked`, for the formats that have no line for the verdict.
+    pub(super) fn unchecked_links(&self) -> Option<String> {
+        let links = self.report.counts.unchecked;
+        (links > 0).then(|| format!("{} not checked", count(links, "link")))
+    }
+
     /// `12 pages, 340 links (20 external): 1 error, 0 warnings in 0.02 s`.
     pub(crate) fn summary(&self) -> String {
         let Report { counts, failures, .. } = self.report;
