@@ -13,6 +13,7 @@ pub(crate) mod rendered;
 mod summary;
 mod template;
 mod update;
+mod wrong_model;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::filter::Findings;
 use super::place::{DocumentReport, LinkDoubt, Placer};
 use super::template;
-use crate::Failure;
 use crate::check::graph::PendingLink;
 use crate::diagnose::{self, Fault};
 use crate::extract::Role;
@@ -19,6 +18,7 @@ use crate::model::{
 };
 use crate::resolve::Target;
 use crate::site::FileId;
+use crate::{Failure, Rule};
 
 /// One document while its findings are placed.
 pub(super) struct Page<'a> {
@@ -56,12 +56,17 @@ impl<'a> Page<'a> {
         }
         let (link, number) = (doubts[0].link, doubts[0].number);
         let (mut first, mut agreeing, mut is_ignored) = (None::<(Vec<_>, _)>, 0, false);
+        let mut excuse = None;
         for doubt in doubts {
             if self.findings.ignores_wholly(globs(doubt)) {
                 is_ignored = true;
                 continue;
             }
             let problems = self.problems(doubt);
+            if let Some(Problem::Unchecked { reason }) = problems.first().map(|it| &it.problem) {
+                excuse = Some(reason.clone());
+                continue;
+            }
             let suggestion =
                 |problems: &[Arc<Diagnosis>]| Some(problems.first()?.suggestion.clone());
             match &first {
@@ -73,6 +78,9 @@ impl<'a> Page<'a> {
             }
         }
         let Some((mut problems, globs)) = first else {
+            if let Some(reason) = excuse.filter(|_| !doubts[0].ask.is_hint) {
+                return self.unchecked(link.span.clone(), &reason);
+            }
             let is_ignored = is_ignored && !doubts[0].ask.is_hint;
             self.findings.ignored += usize::from(is_ignored);
             self.placed.ignored_own += usize::from(
@@ -146,8 +154,7 @@ impl<'a> Page<'a> {
             self.placed.excused += 1;
             problems.clear();
         } else if let Some(reason) = self.needs_a_build(doubt, &first.problem) {
-            self.placed.unjudged.push(reason);
-            problems.clear();
+            problems = vec![Fault::from(Problem::Unchecked { reason }).describe(None, None)];
         }
         problems
     }
@@ -180,8 +187,11 @@ impl<'a> Page<'a> {
 
     /// Why a problem of a link in Markdown may be none once the site is built.
     fn needs_a_build(&self, doubt: &LinkDoubt<'_>, problem: &Problem) -> Option<String> {
-        let renderers =
-            self.opened.deployment.markdown.as_ref().filter(|_| self.opened.markdown.is_some())?;
+        let renderers = self.opened.deployment.markdown.as_ref()?;
+        let is_config = self.opened.document.file().is_some_and(|file| renderers.is_config(file));
+        if self.opened.markdown.is_none() && !is_config {
+            return None;
+        }
         renderers
             .excuse(
                 doubt.ask.from.server,
@@ -246,6 +256,14 @@ impl<'a> Page<'a> {
         diagnose::external(url, probe?, &doubt.link.href)
     }
 
+    /// Counts a link that only a build can judge, and reports it if `unchecked-link` is on.
+    pub(super) fn unchecked(&mut self, span: Range<usize>, reason: &str) {
+        self.placed.unchecked.push(reason.to_owned());
+        if self.placer.setup.options.levels.is_on(Rule::UncheckedLink) {
+            self.strays(vec![(span, Problem::Unchecked { reason: reason.to_owned() })]);
+        }
+    }
+
     pub(super) fn strays(&mut self, strays: Vec<(Range<usize>, Problem)>) {
         let found = self.opened.found;
         for ((span, problem), number) in
@@ -291,11 +309,11 @@ impl<'a> Page<'a> {
         let mut placed = DocumentReport { findings, ignored, looks_like_part, ..self.placed };
         placed.external_urls.sort_unstable();
         placed.external_urls.dedup();
-        let DocumentReport { findings, failures, external_urls, unjudged, .. } = &placed;
+        let DocumentReport { findings, failures, external_urls, unchecked, .. } = &placed;
         let is_empty = findings.is_empty()
             && failures.is_empty()
             && external_urls.is_empty()
-            && unjudged.is_empty();
+            && unchecked.is_empty();
         (!is_empty || ignored + placed.excused > 0).then_some(placed)
     }
 }

@@ -41,7 +41,7 @@ pub(crate) struct DocumentReport {
     /// The URLs of other sites that are to be asked.
     pub external_urls: Vec<Arc<str>>,
     /// For each link that was not judged, why not.
-    pub unjudged: Vec<String>,
+    pub unchecked: Vec<String>,
 
     pub looks_like_part: bool,
 }
@@ -96,22 +96,21 @@ impl Inspector for Placer<'_> {
         doubts: &[LinkDoubt<'_>],
         anchors: &AnchorIndex,
     ) -> Option<DocumentReport> {
-        let unjudged = &opened.bases.unjudged;
+        let unchecked = &opened.bases.unchecked;
         let unread_script = opened.unread.as_ref().or(opened.found.unread_scripts.first()).cloned();
         let strays = self.strays(opened, anchors);
-        if doubts.is_empty() && strays.is_empty() && unjudged.is_empty() && unread_script.is_none()
+        if doubts.is_empty() && strays.is_empty() && unchecked.is_empty() && unread_script.is_none()
         {
             return None;
         }
-        let placed = DocumentReport {
-            unjudged: unjudged.iter().map(|&reason| reason.to_owned()).collect(),
-            ..DocumentReport::default()
-        };
-        let mut page = Page::new(self, opened, anchors, placed);
+        let mut page = Page::new(self, opened, anchors, DocumentReport::default());
         doubts
             .chunk_by(|a, b| a.number == b.number)
             .for_each(|seen_from_each_page| page.link(seen_from_each_page));
         page.strays(strays);
+        for (span, reason) in unchecked {
+            page.unchecked(span.clone(), reason);
+        }
         if let Some(cause) = unread_script {
             page.unread(cause);
         }

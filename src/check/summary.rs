@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Check, coverage, files};
+use super::{Check, coverage, files, wrong_model};
 use crate::extract::Reader;
 use crate::model::{Notice, paths, readable};
 use crate::project::{Deployment, Server};
@@ -39,7 +39,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
     if let Some(published) = &setup.published {
         published.check(check, &mut report);
     }
-    let (mut lists, mut unjudged) = (Vec::new(), BTreeMap::<_, usize>::new());
+    let (mut lists, mut unchecked) = (Vec::new(), BTreeMap::<_, usize>::new());
     let mut ignored_own = 0;
     let mut excused = 0;
     for node in check.checked_nodes() {
@@ -58,7 +58,11 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         ignored_own += placed.ignored_own;
 
         report.failures.extend_from_slice(&placed.failures);
-        placed.unjudged.iter().for_each(|reason| *unjudged.entry(reason.clone()).or_default() += 1);
+        report.counts.unchecked += placed.unchecked.len();
+        placed
+            .unchecked
+            .iter()
+            .for_each(|reason| *unchecked.entry(reason.clone()).or_default() += 1);
         lists.extend(placed.findings.first().map(|first| (first.file(), &placed.findings)));
     }
     files::check(check, &mut report);
@@ -78,7 +82,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
 
     report
         .notices
-        .extend(unjudged.into_iter().map(|(reason, links)| Notice::NeedsBuild { links, reason }));
+        .extend(unchecked.into_iter().map(|(reason, links)| Notice::NeedsBuild { links, reason }));
     if excused > 0 {
         report.notices.push(Notice::GeneratorsDeadLinks { links: excused });
     }
@@ -87,6 +91,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
     report
         .notices
         .extend(coverage::broad_ignores(ignored_own, report.counts.links - report.counts.external));
+    wrong_model::replace_misses(check, &mut report);
     let likely_setting = coverage::likely_setting(deployment, &report);
     report.notices.splice(..0, likely_setting);
     if deployment.scope.is_whole_site() {

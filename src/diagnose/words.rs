@@ -83,6 +83,7 @@ fn statement(problem: &Problem) -> String {
         Problem::AmbiguousAnchor { page, anchor } => {
             format!("{page} has the anchor #{anchor} more than once")
         }
+        Problem::Unchecked { reason } => format!("only a build can judge links {reason}"),
         Problem::UndefinedReference => {
             "this reference has no definition, so it shows as text".to_owned()
         }

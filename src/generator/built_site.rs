@@ -89,9 +89,9 @@ impl BuiltSite {
         if link.has_no_local_path() {
             return Start::on(&self.server, address.unwrap_or("/"));
         }
-        let Some(address) = address else { return Start::Unjudged(UNBUILT) };
+        let Some(address) = address else { return Start::Unchecked(UNBUILT) };
         match self.target(link) {
-            None => Start::Unjudged(ABOVE_SITE),
+            None => Start::Unchecked(ABOVE_SITE),
             Some(path) if self.makes(&path) && !self.server.serves(&path) => Start::Elsewhere,
             Some(_) => Start::on(&self.server, address),
         }

@@ -9,7 +9,7 @@ pub(crate) enum Start<'a> {
     /// It is sound, and leads out of what can be checked.
     Elsewhere,
     /// Only a build can judge it. The text follows "12 links" in a notice.
-    Unjudged(&'a str),
+    Unchecked(&'a str),
 }
 
 /// Which anchors a link's fragment must be among.

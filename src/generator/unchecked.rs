@@ -67,7 +67,7 @@ impl Renderer for UncheckedRoutes {
         {
             Start::on(link.repository, address)
         } else {
-            Start::Unjudged(&self.reason)
+            Start::Unchecked(&self.reason)
         }
     }
 

@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::extract::markdown::Markdown;
 use crate::extract::{Extracted, Link, Role};
-use crate::generator::{FragmentCheck, Start};
+use crate::generator::{ConfigLink, FragmentCheck, Start};
 use crate::host::RuleFile;
 use crate::project::{Deployment, Server};
 use crate::resolve::{Base, Href, ImportMap, Imported, is_bare};
@@ -110,8 +110,8 @@ enum Choice {
 pub(crate) struct LinkBases<'a> {
     list: Vec<LinkBase<'a>>,
     choice: Choice,
-    /// Why each link that only a build can judge has no viewpoint.
-    pub unjudged: Vec<&'a str>,
+    /// The place of each link that only a build can judge, and why. Such a link has no base.
+    pub unchecked: Vec<(Range<usize>, &'a str)>,
 }
 
 impl<'a> LinkBases<'a> {
@@ -119,7 +119,7 @@ impl<'a> LinkBases<'a> {
     pub(crate) fn of_rules(server: &'a Server, rules: &RuleFile) -> Self {
         let mut root = LinkBase::new(server, rules.address.clone(), None);
         root.base.root_is_site = rules.starts_at_site;
-        Self { list: vec![root], choice: Choice::Own, unjudged: Vec::new() }
+        Self { list: vec![root], choice: Choice::Own, unchecked: Vec::new() }
     }
 
     pub(crate) fn of_file(
@@ -173,7 +173,7 @@ impl<'a> LinkBases<'a> {
             }
             _ => Choice::Own,
         };
-        Self { list, choice, unjudged: Vec::new() }
+        Self { list, choice, unchecked: Vec::new() }
     }
 
     pub(crate) fn of_markdown(
@@ -187,28 +187,66 @@ impl<'a> LinkBases<'a> {
         if pages.is_empty() || renderers.is_some_and(|it| it.stands_alone(file)) {
             pages.push(file);
         }
-        let mut unjudged = vec!["with a template's expression"; markdown.computed.len()];
+        let mut bases = Self::for_each_link();
+        let computed = markdown.computed.iter().cloned();
+        bases.unchecked.extend(computed.map(|span| (span, "with a template's expression")));
         let Extracted { links, hints, ignored, inert, .. } = &markdown.found;
-        let count = links.len() + inert.len();
-        let (mut list, mut by_offset) = (Vec::with_capacity(count), HashMap::with_capacity(count));
         for (number, link) in links.iter().chain(hints).chain(ignored).chain(inert).enumerate() {
-            let (first, mut reason) = (list.len(), None);
-            for &page in &pages {
-                match renderers.map(|it| it.start(&deployment.own, page, file, markdown, link)) {
-                    Some(Start::On { server, address, root_is_site, fragment }) => {
-                        let mut from = LinkBase::new(server, address, None);
-                        from.base.root_is_site = root_is_site;
-                        from.base.encodes_backslashes = markdown.encodes_backslashes(link);
-                        list.push(LinkBase { page: Some(page), fragments: fragment, ..from });
-                    }
-                    Some(Start::Unjudged(why)) => reason = Some(why),
-                    Some(Start::Elsewhere) | None => {}
-                }
+            let starts = pages.iter().filter_map(|&page| {
+                Some((page, renderers?.start(&deployment.own, page, file, markdown, link)))
+            });
+            let reason = bases.add_link(link, starts, markdown.encodes_backslashes(link));
+            if let Some(reason) = reason
+                && number < links.len()
+            {
+                bases.unchecked.push((link.span.clone(), reason));
             }
-            unjudged.extend(reason.filter(|_| number < links.len()));
-            by_offset.insert(link.span.start, first..list.len());
         }
-        Self { list, choice: Choice::Markdown(by_offset), unjudged }
+        bases
+    }
+
+    /// For a generator's config. Also returns the links.
+    pub(crate) fn of_config(config_links: Vec<ConfigLink<'a>>) -> (Self, Vec<Link<'a>>) {
+        let mut bases = Self::for_each_link();
+        let mut links = Vec::new();
+        for ConfigLink { file, link, start } in config_links {
+            let reason = bases.add_link(&link, [(file, start)], false);
+            bases.unchecked.extend(reason.map(|reason| (link.span.clone(), reason)));
+            links.push(link);
+        }
+        (bases, links)
+    }
+
+    fn for_each_link() -> Self {
+        Self { list: Vec::new(), choice: Choice::Markdown(HashMap::new()), unchecked: Vec::new() }
+    }
+
+    /// Gives the link a base for each page that shows it. Returns why it is not checked, if that
+    /// is so on all of them.
+    fn add_link(
+        &mut self,
+        link: &Link<'_>,
+        starts: impl IntoIterator<Item = (FileId, Start<'a>)>,
+        encodes_backslashes: bool,
+    ) -> Option<&'a str> {
+        let first = self.list.len();
+        let mut reason = None;
+        for (page, start) in starts {
+            match start {
+                Start::On { server, address, root_is_site, fragment } => {
+                    let mut from = LinkBase::new(server, address, None);
+                    from.base.root_is_site = root_is_site;
+                    from.base.encodes_backslashes = encodes_backslashes;
+                    self.list.push(LinkBase { page: Some(page), fragments: fragment, ..from });
+                }
+                Start::Unchecked(why) => reason = Some(why),
+                Start::Elsewhere => {}
+            }
+        }
+        if let Choice::Markdown(by_offset) = &mut self.choice {
+            by_offset.insert(link.span.start, first..self.list.len());
+        }
+        reason.filter(|_| self.list.len() == first)
     }
 
     /// The one viewpoint of all the document's links, if they share one, as those of a page do.

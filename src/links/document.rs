@@ -158,7 +158,20 @@ fn open_file<T>(
         return Err("it is a Git LFS pointer and not the page; run `git lfs pull`".to_owned());
     }
 
-    let parsed = match parse(deployment, text, format, including_page.unwrap_or(file)) {
+    let config_links = match &deployment.markdown {
+        Some(renderers) if !is_part && deployment.is_generator_config(file) => {
+            Some(renderers.config_links(&deployment.own, file))
+        }
+        _ => None,
+    };
+    let (config_bases, config_links) = config_links.map(LinkBases::of_config).unzip();
+    let parsed = match config_links {
+        Some(links) => {
+            Ok(ParsedText::Other(Extracted { links, ..Extracted::default() }, Reader::NotHtml))
+        }
+        None => parse(deployment, text, format, including_page.unwrap_or(file)),
+    };
+    let parsed = match parsed {
         Ok(parsed) => parsed,
         Err(cause) if may_stay_unread => {
             unread = Some(cause);
@@ -173,10 +186,10 @@ fn open_file<T>(
     if found.unread.is_some() && may_hold_svg_links(text) {
         unread.clone_from(&found.unread);
     }
-    let bases = match markdown {
+    let bases = config_bases.unwrap_or_else(|| match markdown {
         Some(markdown) => LinkBases::of_markdown(deployment, file, markdown, loaders),
         None => LinkBases::of_file(deployment, (file, format), found, decoded.encoding, loaders),
-    };
+    });
     Ok(then(&ParsedDocument {
         deployment,
         document: Document::File(file, format),

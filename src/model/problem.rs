@@ -63,6 +63,10 @@ pub(crate) enum Problem {
         anchor: String,
     },
     UndefinedReference,
+    /// `reason` follows the word "links", as in "to pages that `gen-files` may make".
+    Unchecked {
+        reason: String,
+    },
     RemovedAnchor {
         page: String,
         anchor: String,
@@ -262,6 +266,7 @@ impl Problem {
             Self::MixedContent { .. } => Rule::MixedContent,
             Self::Insecure => Rule::InsecureLink,
             Self::AmbiguousAnchor { .. } => Rule::AmbiguousFragment,
+            Self::Unchecked { .. } => Rule::UncheckedLink,
             Self::UndefinedReference => Rule::UndefinedReference,
             Self::RemovedAnchor { .. } => Rule::RemovedAnchor,
             Self::MissingAnchor { .. } => Rule::MissingFragment,
@@ -301,6 +306,7 @@ impl Problem {
                 | Self::LfsPointer { .. }
                 | Self::EmptyFile { .. }
                 | Self::EmptyLink
+                | Self::Unchecked { .. }
                 | Self::UnreadFile { .. }
                 | Self::AmbiguousAnchor { .. }
                 | Self::Redirected { .. }

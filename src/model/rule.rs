@@ -99,6 +99,7 @@ rules! {
     InsecureLink "insecure-link" OFF "A link leads to a public host over http."
     AmbiguousFragment "ambiguous-fragment" OFF "The anchor that the link names occurs twice on its page."
     UnreadFile "unread-file" WARNING "A script, SVG file or include could not be parsed, so its links are unknown."
+    UncheckedLink "unchecked-link" OFF "Only a build can judge this link."
 }
 
 impl Rule {

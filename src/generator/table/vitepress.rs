@@ -144,7 +144,7 @@ impl Renderer for VitePress {
         match link.href.path {
             _ if link.has_no_local_path() => self.unprefixed.start(link),
             path if is_imported && path.starts_with(['@', '~']) => {
-                Start::Unjudged("through an alias of the bundler")
+                Start::Unchecked("through an alias of the bundler")
             }
             _ if is_imported && link.is_absolute() => Start::on(&self.rooted, "/"),
             _ if link.form == Form::File => link.beside_source(),

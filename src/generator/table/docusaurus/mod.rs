@@ -208,10 +208,12 @@ impl Renderer for Docusaurus {
         let is_static =
             || self.built.target(link).is_some_and(|path| self.built.server.serves(&path));
         match link.href.path {
-            _ if link.href.origin.starts_with("pathname:") => Start::Unjudged("with `pathname://`"),
+            _ if link.href.origin.starts_with("pathname:") => {
+                Start::Unchecked("with `pathname://`")
+            }
             _ if link.has_no_local_path() || link.form == Form::Html => self.built.start(link),
             path if is_markdown && path.starts_with("@site/") => Start::on(&self.rooted, "/"),
-            _ if self.translations.contains(&link.page) => Start::Unjudged(VERSIONS),
+            _ if self.translations.contains(&link.page) => Start::Unchecked(VERSIONS),
             _ if is_markdown && link.names_markdown() && !is_static() => match link.is_absolute() {
                 true => Start::on(&self.rooted, "/"),
                 false => self.start_of_file(link),

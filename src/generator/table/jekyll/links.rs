@@ -217,7 +217,7 @@ impl Renderer for Jekyll {
             (Form::PostTag, _) => Start::on(&self.posts, "/"),
             (Form::Prefixed, _) => Start::on(built, "/").with_prefix(),
             (_, None) if !link.href.origin.is_empty() => Start::on(built, "/"),
-            (_, None) => Start::Unjudged("in Markdown files that are not built as pages"),
+            (_, None) => Start::Unchecked("in Markdown files that are not built as pages"),
             _ if is_rewritten => Start::on(&self.sources, source),
             (_, Some(address)) => Start::on(built, address),
         }
