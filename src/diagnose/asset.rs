@@ -1,7 +1,7 @@
 //! Files that are served, and whose content is not what the link needs.
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
@@ -19,7 +19,9 @@ const LFS_POINTER: u8 = 3;
 
 /// What is known of the linked files, so that each is read once.
 pub(crate) struct Assets {
+    /// For each file, what its first bytes show: one of the constants above.
     starts: Vec<AtomicU8>,
+    /// Whether a file satisfies an `integrity` value.
     pins: Mutex<HashMap<(FileId, String), bool>>,
 }
 
@@ -43,13 +45,20 @@ impl Assets {
             };
             known.store(kind, Relaxed);
         }
-        let path = || server.show(&server.site.path(in_site));
-        match known.load(Relaxed) {
-            EMPTY => Some(Problem::EmptyFile { path: path() }),
+        let path = match known.load(Relaxed) {
+            SOUND => return None,
             // A commit holds the pointer, and a checkout gets the file.
-            LFS_POINTER if !deployment.is_staged() => Some(Problem::LfsPointer { path: path() }),
-            _ => None,
-        }
+            LFS_POINTER if deployment.is_staged() => return None,
+            _ => server.show(&server.site.path(in_site)),
+        };
+        Some(match known.load(Relaxed) {
+            EMPTY => Problem::EmptyFile { path },
+            _ => Problem::LfsPointer { path },
+        })
+    }
+
+    fn pins(&self) -> MutexGuard<'_, HashMap<(FileId, String), bool>> {
+        self.pins.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The problem of a link to `file` that has this `integrity`.
@@ -61,14 +70,13 @@ impl Assets {
     ) -> Option<Problem> {
         let (server, in_site) = deployment.holder(file);
         let key = (file, integrity.to_owned());
-        let known = || self.pins.lock().unwrap_or_else(PoisonError::into_inner);
-        let earlier = known().get(&key).copied();
+        let earlier = self.pins().get(&key).copied();
         let is_accepted = earlier.unwrap_or_else(|| {
             let mut bytes = Vec::new();
             let is_known = deployment.is_served_as_written(file)
                 && server.site.read(in_site, &mut bytes).is_ok();
             let is_accepted = !is_known || satisfies(&bytes, integrity);
-            known().insert(key, is_accepted);
+            self.pins().insert(key, is_accepted);
             is_accepted
         });
         (!is_accepted)

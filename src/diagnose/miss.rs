@@ -14,7 +14,19 @@ use crate::links::{LinkRequest, Lookup};
 use crate::model::{Absence, Asked, Clue, Difference, Problem, Safety, paths, readable};
 use crate::project::{Deployment, Server};
 use crate::resolve::{Href, Route};
-use crate::site::{Entry, FolderId, Site, segments};
+use crate::site::{Entry, Folder, FolderId, Site, segments};
+
+/// What some servers take for a folder's index page.
+const OTHER_INDEX_NAMES: [&str; 8] = [
+    "index.php",
+    "index.shtml",
+    "index.htm",
+    "index.xhtml",
+    "index.asp",
+    "index.aspx",
+    "default.html",
+    "default.htm",
+];
 
 /// What holds for every link to one path.
 struct Miss {
@@ -80,41 +92,44 @@ pub(crate) fn follows_rename(problem: &Problem) -> bool {
 pub(super) fn of_link(
     deployment: &Deployment,
     misses: &Misses,
-    ask: &LinkRequest<'_>,
+    request: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
     (site_path, response): (&[u8], &Response),
 ) -> Fault {
     let miss = misses.explained(deployment, lookup.server, site_path, response);
     let mut problem = miss.problem.clone();
     if let Problem::Missing { path, absence, .. } = &problem {
-        if *absence == Absence::SiteWideRule && !ask.role.is_asset() && ask.role != Role::Rewrite {
+        if *absence == Absence::SiteWideRule
+            && !request.role.is_asset()
+            && request.role != Role::Rewrite
+        {
             problem = Problem::FallbackOnly { path: path.clone(), clues: Vec::new() };
         }
-        if is_unfilled_template(ask.href) {
+        if is_unfilled_template(request.href) {
             return problem.with_clue(Some(Clue::UnfilledTemplate)).into();
         }
-        if ask.from.base.encodes_backslashes
-            && let Some(mended) = with_slashes(ask.href).filter(|href| guess::would_work(ask, href))
+        if request.from.base.encodes_backslashes
+            && let Some(with_slashes) =
+                with_slashes(request.href).filter(|href| guess::would_work(request, href))
         {
             return Fault::new(
                 problem.with_clue(Some(Clue::RenderedBackslash)),
-                Some(mended),
+                Some(with_slashes),
                 Safety::Safe,
             );
         }
-        if miss.guess.is_none() && may_be_other_repository(ask, lookup.server, site_path) {
+        if miss.guess.is_none() && may_be_other_repository(request, lookup.server, site_path) {
             return Problem::OtherRepository { path: lookup.server.show(site_path) }.into();
         }
         let is_own = std::ptr::eq(lookup.server, &deployment.own) && !deployment.base_url_given;
-        if let Some(clue) = is_own.then(|| guess::sub_path(lookup.server, ask, site_path)).flatten()
-        {
+        if is_own && let Some(clue) = guess::sub_path(lookup.server, request, site_path) {
             return problem.with_clue(Some(clue)).into();
         }
         let is_close = miss
             .guess
             .as_ref()
             .is_some_and(|guess| matches!(guess.basis, GuessBasis::Form | GuessBasis::Renamed));
-        if !is_close && let Some((clue, suggestion)) = guess::from_link(ask) {
+        if !is_close && let Some((clue, suggestion)) = guess::from_link(request) {
             return Fault::guessed(problem.with_clue(Some(clue)), Some(suggestion));
         }
     }
@@ -126,11 +141,11 @@ pub(super) fn of_link(
         GuessBasis::Moved => (Route::Shortest, Safety::WeakGuess),
         GuessBasis::Spelling => (Route::AsWritten, Safety::WeakGuess),
     };
-    Fault::new(problem.with_clue(clue.clone()), respell(ask, lookup, path, route), safety)
+    Fault::new(problem.with_clue(clue.clone()), respell(request, lookup, path, route), safety)
 }
 
 /// On `owner.github.io`, the site of the repository `tool` is at `/tool/`.
-fn may_be_other_repository(ask: &LinkRequest<'_>, server: &Server, site_path: &[u8]) -> bool {
+fn may_be_other_repository(request: &LinkRequest<'_>, server: &Server, site_path: &[u8]) -> bool {
     let is_shared = server
         .base_url
         .host()
@@ -138,12 +153,13 @@ fn may_be_other_repository(ask: &LinkRequest<'_>, server: &Server, site_path: &[
     let first = segments(site_path).next().unwrap_or_default();
     is_shared
         && server.base_url.prefix() == b"/"
-        && ask.role == Role::Click
-        && !Href::split(ask.href).is_path_relative()
+        && request.role == Role::Click
+        && !Href::split(request.href).is_path_relative()
         && (site_path.len() > first.len() + 1 || !first.contains(&b'.'))
         && server.site.folder(FolderId::ROOT).child(first).is_none()
 }
 
+/// The miss of a path that is served in another letter case or normal form.
 fn misspelled(deployment: &Deployment, server: &Server, path: &[u8]) -> Option<Miss> {
     let mut variants = served_variants(server, path);
     // A name that has the right letter case is the closer one.
@@ -159,24 +175,14 @@ fn misspelled(deployment: &Deployment, server: &Server, path: &[u8]) -> Option<M
         && !is_composed_by_git
     {
         // To fix the link would break it on disk, and the next run there would change it back.
-        let from_here = |path: &[u8]| {
-            paths::relative(
-                &server.site.root().join(&*readable(&path[1..])),
-                &paths::current_folder(),
-            )
-        };
         let (staged, on_disk) = deployment.staged_and_disk_names(variant, path)?;
-        let (staged, on_disk, difference) =
-            (from_here(&staged), from_here(&on_disk), difference(variant, path));
-        return Some(Miss {
-            problem: Problem::RenamedOnDisk {
-                path: server.show(path),
-                staged,
-                on_disk,
-                difference,
-            },
-            guess: None,
-        });
+        let problem = Problem::RenamedOnDisk {
+            path: server.show(path),
+            staged: from_current_folder(&server.site, &staged),
+            on_disk: from_current_folder(&server.site, &on_disk),
+            difference: difference(variant, path),
+        };
+        return Some(Miss { problem, guess: None });
     }
     let problem = Problem::Misspelled {
         difference: difference(variant, path),
@@ -187,6 +193,12 @@ fn misspelled(deployment: &Deployment, server: &Server, path: &[u8]) -> Option<M
     Some(Miss { problem, guess: Some(Guess::new(basis, variants.swap_remove(0))) })
 }
 
+/// A site path as the user would type it in a command.
+fn from_current_folder(site: &Site, path: &[u8]) -> String {
+    paths::relative(&site.root().join(&*readable(&path[1..])), &paths::current_folder())
+}
+
+/// The miss of a path that is served in no other spelling either.
 fn explain(
     deployment: &Deployment,
     server: &Server,
@@ -199,33 +211,10 @@ fn explain(
     let (problem, guess) = match response.answer {
         Answer::Loop => (Problem::RedirectLoop { path: path.path }, None),
         Answer::NotDeployed(_, reason) => (Problem::NotDeployed { path, reason }, None),
-        _ if renamed.is_none() && deployment.is_only_on_disk(server, site_path) => {
-            (Problem::Untracked { path }, None)
-        }
+        // Even if git sees a rename, the link means the file that waits to be added.
+        _ if deployment.is_only_on_disk(server, site_path) => (Problem::Untracked { path }, None),
         Answer::NoIndex(folder) if renamed.is_none() => {
-            let folder = server.site.folder(folder);
-            let index = [&b"index.html"[..], b"index.htm"]
-                .iter()
-                .find_map(|name| folder.children_like(name).next());
-            let others = [
-                "index.php",
-                "index.shtml",
-                "index.htm",
-                "index.xhtml",
-                "index.asp",
-                "index.aspx",
-                "default.html",
-                "default.htm",
-            ];
-            let other_index = others
-                .into_iter()
-                .find(|name| folder.file(name.as_bytes()).is_some())
-                .map(str::to_owned);
-            let misnamed_index = index.map(|child| readable(child.name()).into_owned());
-            (
-                Problem::NoIndex { path, misnamed_index, other_index, clues: Vec::new() },
-                guess::other_form(server, site_path),
-            )
+            (no_index(server.site.folder(folder), path), guess::other_form(server, site_path))
         }
         ref answer => {
             let absence = match *answer {
@@ -236,24 +225,35 @@ fn explain(
             };
             let folder = missing_folder(&server.site, end.unwrap_or(site_path))
                 .map(|folder| server.show(folder));
-            (
-                Problem::Missing { path, absence, folder, clues: Vec::new() },
-                renamed
-                    .map(|to| Guess {
-                        clue: Some(Clue::Renamed(server.show(&to))),
-                        path: to,
-                        basis: GuessBasis::Renamed,
-                    })
-                    .or_else(|| guess::from_path(server, site_path)),
-            )
+            let guess = match renamed {
+                Some(to) => {
+                    let clue = Some(Clue::Renamed(server.show(&to)));
+                    Some(Guess { path: to, basis: GuessBasis::Renamed, clue })
+                }
+                None => guess::from_path(server, site_path),
+            };
+            (Problem::Missing { path, absence, folder, clues: Vec::new() }, guess)
         }
     };
     Miss { problem, guess }
 }
 
+fn no_index(folder: &Folder, path: Asked) -> Problem {
+    let misnamed_index = [&b"index.html"[..], b"index.htm"]
+        .iter()
+        .find_map(|name| folder.children_like(name).next())
+        .map(|child| readable(child.name()).into_owned());
+    let other_index = OTHER_INDEX_NAMES
+        .into_iter()
+        .find(|name| folder.file(name.as_bytes()).is_some())
+        .map(str::to_owned);
+    Problem::NoIndex { path, misnamed_index, other_index, clues: Vec::new() }
+}
+
 /// The topmost folder on the way to `path` that the site does not have.
 fn missing_folder<'p>(site: &Site, path: &'p [u8]) -> Option<&'p [u8]> {
-    let (mut folder, mut start) = (FolderId::ROOT, 0);
+    let mut folder = FolderId::ROOT;
+    let mut start = 0;
     for slash in memchr::memchr_iter(b'/', path) {
         match site.folder(folder).child(&path[start..slash]) {
             Some(Entry::Folder(inner)) => folder = inner,

@@ -40,7 +40,7 @@ pub(super) fn refuse_unknown_links(before: &Check<'_>, request: &Move) -> Result
 }
 
 fn refusal_for(document: &ParsedDocument<'_>, request: &Move, name: &MovedName) -> Option<Error> {
-    let whole_file = document.unread.as_ref().or(document.found.unread.as_ref());
+    let whole_file = document.unread.as_ref();
     let cause = whole_file.or(document.found.unread_scripts.first())?;
     let path = document.content(false).path;
     if path.starts_with(&request.from) {
