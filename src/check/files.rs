@@ -43,7 +43,8 @@ pub(super) fn check(check: &Check<'_>, report: &mut Report) {
         let mut findings = check.setup.filter.findings_in(deployment, origin);
         let target = Target::Own(base_url.url_path(&path));
         let globs = findings.globs_matching(&target, "");
-        findings.admit([Fault::from(problem).describe(None, target.label())], &globs, || None);
+        findings
+            .add_finding([Fault::from(problem).describe(None, target.label())], &globs, || None);
         report.counts.ignored += findings.ignored;
         report.findings.extend(findings.list);
     }

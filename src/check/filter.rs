@@ -1,4 +1,4 @@
-//! A problem at a place to a finding, or to nothing. Levels, ignores and the baseline apply here alone.
+//! Decides whether a problem becomes a finding. Levels, ignores and the baseline apply only here.
 
 use std::sync::Arc;
 
@@ -7,19 +7,19 @@ use super::ignore::Ignores;
 use crate::model::{Diagnosis, Levels, Origin, Problem, Written};
 use crate::project::Deployment;
 use crate::resolve::Target;
-use crate::{Error, Finding, Options, Rule};
+use crate::{Error, Finding, Options, Rule, Severity};
 
 pub(crate) struct Filter {
-    levels: Levels,
+    pub(super) levels: Levels,
     pub(super) ignores: Ignores,
     pub baseline: Option<Baseline>,
 }
 
-/// A file that may get findings.
-pub(super) struct Findings<'a> {
+/// Gathers one file's findings.
+pub(super) struct FileFindings<'a> {
     filter: &'a Filter,
     deployment: &'a Deployment,
-    pub origin: Arc<Origin>,
+    origin: Arc<Origin>,
     /// The `pages` globs that match the file.
     page_globs: Vec<usize>,
     pub list: Vec<Finding>,
@@ -35,13 +35,22 @@ impl Filter {
         })
     }
 
+    /// A filter with every rule off.
+    pub(super) fn silent() -> Self {
+        let mut levels = Levels::default();
+        for &rule in Rule::ALL {
+            levels.set(rule, None);
+        }
+        Self { levels, ignores: Ignores::default(), baseline: None }
+    }
+
     pub(super) fn findings_in<'a>(
         &'a self,
         deployment: &'a Deployment,
         origin: Origin,
-    ) -> Findings<'a> {
+    ) -> FileFindings<'a> {
         let page_globs = self.ignores.on_page(&origin.label);
-        Findings {
+        FileFindings {
             filter: self,
             deployment,
             origin: origin.into(),
@@ -52,44 +61,74 @@ impl Filter {
     }
 }
 
-impl Findings<'_> {
-    /// The `target` globs that match, for [`Self::admit`].
+impl FileFindings<'_> {
+    /// The `target` globs that match, for [`Self::add_finding`].
     pub(super) fn globs_matching(&self, target: &Target, href: &str) -> Box<[usize]> {
         self.filter.ignores.matching(&self.deployment.own.base_url, target, href)
     }
 
     /// Whether a link that matches these `target` globs is ignored whatever is wrong with it.
-    pub(super) fn ignores_wholly(&self, target_globs: &[usize]) -> bool {
+    pub(super) fn ignores_every_rule(&self, target_globs: &[usize]) -> bool {
         self.filter.ignores.covers(target_globs, &self.page_globs, None)
     }
 
     fn is_ignored(&self, diagnosis: &Diagnosis, target_globs: &[usize]) -> bool {
         let rule = diagnosis.problem.rule();
-        let covers =
-            |globs: &[usize]| self.filter.ignores.covers(globs, &self.page_globs, Some(rule));
+        let ignores = &self.filter.ignores;
+        if ignores.covers(target_globs, &self.page_globs, Some(rule)) {
+            return true;
+        }
         // A missing anchor can also be named with its fragment, as the report has it.
-        let with_fragment = diagnosis.target.as_deref().filter(|_| rule == Rule::MissingFragment);
-        covers(target_globs)
-            || with_fragment
-                .is_some_and(|target| covers(&self.globs_matching(&Target::Own(target.into()), "")))
+        match diagnosis.target.as_deref() {
+            Some(target) if rule == Rule::MissingFragment => {
+                let with_fragment = self.globs_matching(&Target::Own(target.into()), "");
+                ignores.covers(&with_fragment, &self.page_globs, Some(rule))
+            }
+            _ => false,
+        }
     }
 
-    /// Adds at most one finding for the problems of one link, which come most specific first.
-    /// An error beats a warning. `place` is asked only if there is a finding.
-    pub(super) fn admit(
+    /// Adds at most one finding for the `problems` of one link, which come most specific first.
+    /// `place` gives the link's number and place, and is called only if there is a finding.
+    pub(super) fn add_finding(
         &mut self,
         problems: impl IntoIterator<Item = Arc<Diagnosis>>,
         target_globs: &[usize],
         place: impl FnOnce() -> Option<(usize, Written)>,
     ) {
-        let (mut winner, mut is_ignored) = (None, false);
+        let Some((severity, diagnosis)) = self.choose(problems, target_globs) else { return };
+        let baseline = self.filter.baseline.as_ref();
+        let is_in_baseline =
+            baseline.is_some_and(|it| it.has(self.deployment, &self.origin.label, &diagnosis));
+        let (link_number, written) = place().unzip();
+        self.list.push(Finding {
+            diagnosis,
+            severity,
+            origin: Arc::clone(&self.origin),
+            written,
+            source: None,
+            link_number: link_number.unwrap_or_default(),
+            is_in_baseline,
+        });
+    }
+
+    /// The first error, or else the first warning. If ignores leave neither, the link is counted.
+    fn choose(
+        &mut self,
+        problems: impl IntoIterator<Item = Arc<Diagnosis>>,
+        target_globs: &[usize],
+    ) -> Option<(Severity, Arc<Diagnosis>)> {
+        let mut chosen: Option<(Severity, _)> = None;
+        let mut is_any_ignored = false;
         for diagnosis in problems {
-            let level = self.filter.levels.of_problem(&diagnosis.problem);
-            let is_skipped = level.is_some() && self.is_ignored(&diagnosis, target_globs);
-            is_ignored |= is_skipped;
-            match level.filter(|_| !is_skipped) {
-                Some(severity) if winner.as_ref().is_none_or(|(best, _)| severity < *best) => {
-                    winner = Some((severity, diagnosis))
+            let mut level = self.filter.levels.of_problem(&diagnosis.problem);
+            if level.is_some() && self.is_ignored(&diagnosis, target_globs) {
+                is_any_ignored = true;
+                level = None;
+            }
+            match level {
+                Some(severity) if chosen.as_ref().is_none_or(|(best, _)| severity < *best) => {
+                    chosen = Some((severity, diagnosis))
                 }
                 // Silencing a broken path does not hand the link to a vaguer rule.
                 None if !diagnosis.problem.is_advice()
@@ -100,24 +139,7 @@ impl Findings<'_> {
                 _ => {}
             }
         }
-        let Some((severity, diagnosis)) = winner else {
-            self.ignored += usize::from(is_ignored);
-            return;
-        };
-        let is_in_baseline =
-            self.filter.baseline.as_ref().is_some_and(|baseline| {
-                baseline.has(self.deployment, &self.origin.label, &diagnosis)
-            });
-        let (link_number, written) = place().unzip();
-        let (origin, link_number) = (Arc::clone(&self.origin), link_number.unwrap_or_default());
-        self.list.push(Finding {
-            diagnosis,
-            severity,
-            origin,
-            written,
-            source: None,
-            link_number,
-            is_in_baseline,
-        });
+        self.ignored += usize::from(chosen.is_none() && is_any_ignored);
+        chosen
     }
 }

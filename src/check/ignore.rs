@@ -9,6 +9,7 @@ use crate::project::Globs;
 use crate::resolve::{BaseUrl, Target, encode_path};
 use crate::{Error, Rule};
 
+#[derive(Default)]
 pub(super) struct Ignores {
     list: Vec<Ignore>,
     /// Each distinct `target` glob.

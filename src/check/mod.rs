@@ -1,13 +1,24 @@
-//! Orders the steps of a check, and gives its report. It never prints or exits.
+//! Checks a site's links, and gives the report. Nothing here prints or exits.
+//!
+//! [`Check::run`] orders the steps. A link goes this way from its file to its finding:
+//!
+//! 1. `graph/job.rs` opens the document, and `graph/scan.rs` goes through its links.
+//! 2. `judge.rs` judges the link's target. If that works, only an edge in the graph is left.
+//! 3. Otherwise the link is pending. `collector.rs` asks the judge for its verdict, and `filter.rs`
+//!    applies levels, ignores and the baseline, which leaves a finding or nothing.
+//! 4. Whether an anchor exists, and what another site answers, is known only when all documents are
+//!    scanned. `evidence.rs` gathers that, and the documents that it concerns repeat steps 1 to 3.
+//! 5. `summary.rs` gathers the documents' findings into the report.
 
 mod baseline;
+mod collector;
 mod coverage;
+mod evidence;
 mod files;
 mod filter;
 pub(crate) mod graph;
 mod ignore;
-mod page;
-mod place;
+mod judge;
 mod published;
 pub(crate) mod rendered;
 mod summary;
@@ -15,26 +26,22 @@ mod template;
 mod update;
 mod wrong_model;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 pub(crate) use self::baseline::Baseline;
 use self::filter::Filter;
-pub(crate) use self::place::DocumentReport;
-use self::place::{Evidence, Placer};
+use self::graph::{LinkGraph, ScannedDocument, Uses};
+use self::judge::LinkJudge;
 use self::published::Published;
 pub(crate) use self::published::public_address;
-use self::rendered::{Browsing, Rendered};
+use self::rendered::{Browsing, RenderedSite};
 pub(crate) use self::summary::empty_report;
-use crate::check::graph::{LinkGraph, ScannedDocument, Uses};
-use crate::diagnose::Diagnoser;
+
 use crate::extract::Link;
-use crate::links::{AnchorPresence, Document, ParsedDocument};
+use crate::links::ParsedDocument;
 use crate::model::place::Locator;
-use crate::model::{Diagnosis, Origin, Probe, Prober, Progress, Written};
+use crate::model::{Diagnosis, Origin, Prober, Progress, Written};
 use crate::project::{self, Deployment};
 use crate::resolve::Target;
 use crate::site::{FileId, Overlay, Site};
@@ -61,15 +68,14 @@ impl<'a> Setup<'a> {
         Ok(Self { options, filter: Filter::new(options)?, published, prober: None, browsing: None })
     }
 
-    fn empty_graph(&self, deployment: &Deployment) -> LinkGraph<DocumentReport> {
+    fn empty_graph(&self, deployment: &Deployment) -> LinkGraph {
         LinkGraph::new(deployment, self.options.levels.is_on(Rule::AmbiguousFragment))
     }
 
-    fn diagnoser<'d>(&'d self, deployment: &'d Deployment) -> Diagnoser<'d> {
-        let probes_loopback = self.prober.is_some_and(Prober::contacts_private_hosts);
-        let mut diagnoser = Diagnoser::new(deployment, &self.options.levels, probes_loopback);
-        diagnoser.lacks_browser = self.browsing.is_none();
-        diagnoser
+    fn judge<'d>(&'d self, deployment: &'d Deployment) -> LinkJudge<'d> {
+        let mut judge = LinkJudge::new(deployment, &self.filter, self.prober);
+        judge.diagnoser.lacks_browser = self.browsing.is_none();
+        judge
     }
 }
 
@@ -79,13 +85,13 @@ pub(crate) struct Check<'a> {
     /// All of the site is read through this.
     pub overlay: Overlay,
     pub deployment: Deployment,
-    pub graph: LinkGraph<DocumentReport>,
+    pub graph: LinkGraph,
     /// HTML files that are not judged as pages.
     template_parts: foldhash::HashSet<FileId>,
     /// Why no other site could be asked.
     network_failure: Option<Failure>,
     /// `None` until the pages have been loaded.
-    rendered: Option<Rendered>,
+    rendered: Option<RenderedSite>,
 }
 
 /// The site in `root`, as `overlay` has it.
@@ -125,33 +131,30 @@ impl<'a> Check<'a> {
             network_failure: None,
             rendered: None,
         };
-        check.scan(&[], progress);
+        check.run(&[], progress);
         check
     }
 
     /// Adds the documents that are excluded to the graph.
     pub(crate) fn add_skipped(&mut self) {
-        let diagnoser = self.setup.diagnoser(&self.deployment);
-        let placer =
-            Placer { setup: self.setup, diagnoser: &diagnoser, evidence: Evidence::default() };
-        self.graph.add_skipped(&self.deployment, &placer);
+        self.graph.scan_skipped(&self.setup.judge(&self.deployment));
     }
 
     /// The findings for problems that the caller has found at links of an open document.
     pub(crate) fn findings_at<'l>(
         &self,
-        opened: &ParsedDocument<'_>,
+        parsed: &ParsedDocument<'_>,
         problems: impl Iterator<Item = (&'l Link<'l>, Arc<Diagnosis>)>,
     ) -> Vec<Finding> {
-        let origin = Origin { label: opened.document.label(&self.deployment), content: None };
-        let (mut findings, mut locator) =
-            (self.setup.filter.findings_in(&self.deployment, origin), Locator::new(opened.text));
+        let origin = Origin { label: parsed.document.label(&self.deployment), content: None };
+        let mut findings = self.setup.filter.findings_in(&self.deployment, origin);
+        let mut locator = Locator::new(parsed.text);
         for (link, diagnosis) in problems {
             let globs =
                 findings.globs_matching(&Target::Own(diagnosis.subject().into()), &link.href);
-            let (span, syntax) = (link.span.clone(), link.syntax);
-            findings.admit([diagnosis], &globs, || {
-                Some((0, Written { place: locator.place(&span), span, syntax }))
+            findings.add_finding([diagnosis], &globs, || {
+                let place = locator.place(&link.span);
+                Some((0, Written { place, span: link.span.clone(), syntax: link.syntax }))
             });
         }
         findings.list
@@ -160,86 +163,57 @@ impl<'a> Check<'a> {
     /// Has the browser, if there is one, load the pages as they are now. [`Self::refresh`] does not.
     pub(crate) fn browse_again(&mut self, progress: &dyn Progress) {
         if self.setup.browsing.is_some() {
-            (self.graph, self.rendered) = (self.setup.empty_graph(&self.deployment), None);
-            self.scan(&[], progress);
+            self.graph = self.setup.empty_graph(&self.deployment);
+            self.rendered = None;
+            self.run(&[], progress);
         }
     }
 
-    /// Scans what is new or `changed`. Then it answers what no one document can, and places those answers.
-    fn scan(&mut self, changed: &[PathBuf], progress: &dyn Progress) {
+    /// Checks the documents that are not scanned yet, and those that the `changed` files affect.
+    fn run(&mut self, changed: &[PathBuf], progress: &dyn Progress) {
         let Self { setup, deployment, graph, rendered, .. } = self;
-        let diagnoser = setup.diagnoser(deployment);
-        let mut placer = Placer { setup, diagnoser: &diagnoser, evidence: Evidence::default() };
-        let mut scanned = graph.complete(deployment, &placer, progress);
+        let judge = setup.judge(deployment);
+
+        let mut scanned = graph.scan_new(&judge, progress);
         if !changed.is_empty() {
-            scanned.extend(graph.refresh(deployment, changed, &placer));
+            scanned.extend(graph.scan_changed(&judge, changed));
         }
         if setup.options.levels.is_on(Rule::OrphanFile) {
-            graph.add_skipped(deployment, &placer);
+            graph.scan_skipped(&judge);
         }
-        let rendered =
-            rendered.get_or_insert_with(|| Rendered::load(setup, &diagnoser, graph, progress));
-        rendered.join(graph);
+        let rendered = rendered.get_or_insert_with(|| match &setup.browsing {
+            Some(browsing) => RenderedSite::load(browsing, &judge, graph, progress),
+            None => RenderedSite::default(),
+        });
+        rendered.add_to(graph);
         graph.confirm_anchors(deployment);
-        placer.evidence = missing_anchors(graph, deployment, setup);
+
+        let mut evidence = evidence::gather(&judge, graph, rendered, &scanned);
         if let Some(prober) = setup.prober {
-            let urls = graph
-                .nodes()
-                .filter_map(|node| node.kept.as_ref())
-                .flat_map(|placed| &placed.external_urls)
-                .chain(rendered.external_urls());
-            match prober.probe(BTreeSet::from_iter(urls.cloned()).into_iter().collect(), progress) {
-                Ok(probes) => placer.evidence.probes = probes,
+            match prober.probe(evidence::urls_to_probe(graph, rendered), progress) {
+                Ok(probes) => evidence.probes = probes,
                 Err(message) => self.network_failure = Some(Failure { file: None, message }),
             }
-            rendered.keep_probes(&placer.evidence.probes);
         }
 
-        let is_reportable = |url: &Arc<str>| match placer.evidence.probes.get(url) {
-            None | Some(Probe::Works) => false,
-            Some(Probe::Moved(_)) => setup.options.levels.is_on(Rule::RedirectedLink),
-            Some(Probe::Dead(_) | Probe::Unverified(_)) => true,
-        };
-        let has_bad_answer = |document: &Document| {
-            graph.node_of(deployment, *document).is_some_and(|node| {
-                let loops = node
-                    .document
-                    .file()
-                    .is_some_and(|page| graph.anchors.refreshes_in_a_loop(page));
-                loops
-                    || node
-                        .unconfirmed
-                        .iter()
-                        .any(|wanted| placer.evidence.anchors.contains_key(wanted))
-                    || node
-                        .kept
-                        .as_ref()
-                        .is_some_and(|placed| placed.external_urls.iter().any(is_reportable))
-            })
-        };
-        let mut scanned: Vec<_> = scanned.into_par_iter().filter(has_bad_answer).collect();
-        scanned.sort_unstable_by_key(|document| document.slot(deployment));
-        scanned.dedup_by_key(|document| document.slot(deployment));
-        graph.scan(deployment, &scanned, &placer, &());
-        graph.confirm_anchors(deployment);
+        graph.place_findings(&judge, &scanned, &evidence);
+        rendered.judge_links(&judge, graph, &evidence);
         self.template_parts = template::unlinked_parts(graph, deployment);
     }
 
-    /// The documents whose findings are wanted.
-    fn checked_nodes(&self) -> impl Iterator<Item = &ScannedDocument<DocumentReport>> {
-        let is_part = |node: &ScannedDocument<DocumentReport>| {
-            node.document.file().is_some_and(|file| self.template_parts.contains(&file))
-        };
-        self.graph.nodes().filter(move |node| {
-            node.is_checked && (self.template_parts.is_empty() || !is_part(node))
+    /// The documents whose findings are reported.
+    fn checked_nodes(&self) -> impl Iterator<Item = &ScannedDocument> {
+        self.graph.nodes().filter(|node| {
+            let file = node.document.file();
+            node.is_checked && !file.is_some_and(|file| self.template_parts.contains(&file))
         })
     }
 
     /// The findings about links, in no order.
     pub(crate) fn link_findings(&self) -> impl Iterator<Item = &Finding> {
         self.checked_nodes()
-            .filter_map(|node| node.kept.as_ref())
-            .flat_map(|placed| &placed.findings)
+            .filter_map(|node| node.report.as_ref())
+            .flat_map(|document| &document.findings)
     }
 
     /// The files whose content some page pins with `integrity`.
@@ -264,22 +238,4 @@ impl<'a> Check<'a> {
     pub(crate) fn report(&self) -> Report {
         summary::report(self)
     }
-}
-
-fn missing_anchors(
-    graph: &LinkGraph<DocumentReport>,
-    deployment: &Deployment,
-    setup: &Setup<'_>,
-) -> Evidence {
-    let unconfirmed = graph.nodes().flat_map(|node| &node.unconfirmed);
-    let mut anchors: foldhash::HashMap<_, _> = unconfirmed
-        .map(|wanted| (wanted.clone(), graph.anchors.find(deployment, wanted)))
-        .collect();
-    anchors.retain(|_, presence| {
-        *presence == AnchorPresence::Repeated || setup.options.levels.is_on(Rule::MissingFragment)
-    });
-    let only_pages = graph
-        .anchors
-        .only_pages_with(deployment, &anchors.keys().map(|wanted| wanted.anchor).collect());
-    Evidence { is_complete: true, anchors, only_pages, ..Evidence::default() }
 }

@@ -39,7 +39,8 @@ pub(super) fn report(check: &Check<'_>) -> Report {
     if let Some(published) = &setup.published {
         published.check(check, &mut report);
     }
-    let (mut lists, mut unchecked) = (Vec::new(), BTreeMap::<_, usize>::new());
+    let mut lists = Vec::new();
+    let mut unchecked = BTreeMap::<_, usize>::new();
     let mut ignored_own = 0;
     let mut excused = 0;
     for node in check.checked_nodes() {
@@ -52,24 +53,25 @@ pub(super) fn report(check: &Check<'_>) -> Report {
             Reader::NotHtml => {}
         }
         report.failures.extend(node.failure.as_deref().cloned());
-        let Some(placed) = &node.kept else { continue };
-        report.counts.ignored += placed.ignored;
-        excused += placed.excused;
-        ignored_own += placed.ignored_own;
+        let Some(document) = &node.report else { continue };
+        report.counts.ignored += document.ignored;
+        excused += document.excused;
+        ignored_own += document.ignored_own;
 
-        report.failures.extend_from_slice(&placed.failures);
-        report.counts.unchecked += placed.unchecked.len();
-        placed
-            .unchecked
-            .iter()
-            .for_each(|reason| *unchecked.entry(reason.clone()).or_default() += 1);
-        lists.extend(placed.findings.first().map(|first| (first.file(), &placed.findings)));
+        report.failures.extend_from_slice(&document.failures);
+        report.counts.unchecked += document.unchecked.len();
+        for reason in &document.unchecked {
+            *unchecked.entry(reason.clone()).or_default() += 1;
+        }
+        lists.extend(document.findings.first().map(|first| (first.file(), &document.findings)));
     }
     files::check(check, &mut report);
     lists.par_sort_by_key(|&(file, _)| file);
     let findings: Vec<_> = lists.into_iter().flat_map(|(_, findings)| findings).collect();
     report.findings.par_extend(findings.into_par_iter().cloned());
-    check.rendered.iter().for_each(|rendered| rendered.report(check, &mut report));
+    if let Some(rendered) = &check.rendered {
+        rendered.add_to_report(&check.template_parts, &mut report);
+    }
     // The findings come in long sorted runs, which this sort only merges.
     report.findings.par_sort_by(|a, b| {
         let files = if Arc::ptr_eq(&a.origin, &b.origin) {

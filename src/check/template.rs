@@ -2,7 +2,6 @@
 
 use foldhash::HashSet;
 
-use super::DocumentReport;
 use crate::check::graph::LinkGraph;
 use crate::extract;
 use crate::project::Deployment;
@@ -23,12 +22,10 @@ pub(super) fn looks_like_part(label: &str, html: &str) -> bool {
 }
 
 /// The files that look like parts, that nothing links to, and that are no folder's index page.
-pub(super) fn unlinked_parts(
-    graph: &LinkGraph<DocumentReport>,
-    deployment: &Deployment,
-) -> HashSet<FileId> {
+pub(super) fn unlinked_parts(graph: &LinkGraph, deployment: &Deployment) -> HashSet<FileId> {
     let suspects = graph.nodes().filter(|node| {
-        node.loaders.is_empty() && node.kept.as_ref().is_some_and(|placed| placed.looks_like_part)
+        node.loaders.is_empty()
+            && node.report.as_ref().is_some_and(|document| document.looks_like_part)
     });
     let is_index = |file| {
         deployment.own.request(&deployment.site().folder_of(file).path, "").answer.file()

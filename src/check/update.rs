@@ -14,14 +14,14 @@ impl Check<'_> {
             return self.start_again();
         }
         self.deployment.markdown.iter_mut().for_each(Renderers::forget_texts);
-        self.scan(changed, &());
+        self.run(changed, &());
         Ok(())
     }
 
     fn start_again(&mut self) -> Result<(), Error> {
         self.deployment = deploy(&self.overlay, self.deployment.site().root(), self.setup.options)?;
         self.graph = self.setup.empty_graph(&self.deployment);
-        self.scan(&[], &());
+        self.run(&[], &());
         Ok(())
     }
 
@@ -81,7 +81,7 @@ impl Check<'_> {
                 self.graph = graph.carried_over(&old, &self.deployment);
             }
         }
-        self.scan(&changed, &());
+        self.run(&changed, &());
         Ok(true)
     }
 }

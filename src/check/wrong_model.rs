@@ -40,7 +40,7 @@ pub(super) fn replace_misses(check: &Check<'_>, report: &mut Report) {
         let Some(file) = node.document.file() else { continue };
         let links = sections.entry(section_of(check, file)).or_default();
         links.local += node.counts.links.saturating_sub(node.counts.external) as usize;
-        let findings = node.kept.iter().flat_map(|kept| &kept.findings);
+        let findings = node.report.iter().flat_map(|report| &report.findings);
         links.misses.extend(findings.filter(|finding| is_unexplained_miss(finding)));
     }
     for (section, SectionLinks { local, misses }) in sections {

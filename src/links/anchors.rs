@@ -17,7 +17,7 @@ use crate::site::{Buffer, FileId, Format};
 
 /// Where a page's instant meta refresh leads.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Forward {
+enum RefreshTarget {
     #[default]
     Nowhere,
     To(FileId),
@@ -29,61 +29,62 @@ enum Forward {
 
 /// What few pages have.
 #[derive(Default, PartialEq, Eq)]
-struct Extras {
-    forward: Forward,
+struct PageExtras {
+    forward: RefreshTarget,
     includes: Vec<FileId>,
     repeated: HashSet<u64>,
     failure: Option<Box<Failure>>,
 }
 
-pub(crate) struct Page {
+pub(crate) struct PageAnchors {
     anchors: AnchorSet,
-    extras: Option<Box<Extras>>,
+    extras: Option<Box<PageExtras>>,
     /// The anchors that GitHub gives to a generator's page, read when a link first needs them.
     on_github: OnceLock<Box<[u64]>>,
 }
 
-impl Page {
+impl PageAnchors {
     #[inline(always)]
     fn holds(&self, anchor: u64) -> bool {
         self.anchors.contains(anchor)
     }
 
     #[inline(always)]
-    fn presence(&self, wanted: &AnchorRef) -> AnchorPresence {
-        if self.holds(wanted.anchor) {
+    fn presence(&self, needed: &AnchorRef) -> AnchorPresence {
+        if self.holds(needed.anchor) {
             let is_repeated =
-                self.extras.as_ref().is_some_and(|extras| extras.repeated.contains(&wanted.anchor));
+                self.extras.as_ref().is_some_and(|extras| extras.repeated.contains(&needed.anchor));
             return if is_repeated { AnchorPresence::Repeated } else { AnchorPresence::Present };
         }
-        match wanted.otherwise.iter().all(|&anchor| self.holds(anchor)) {
+        match needed.otherwise.iter().all(|&anchor| self.holds(anchor)) {
             true => AnchorPresence::Present,
             false => AnchorPresence::Absent,
         }
     }
 
-    /// Those of the `wanted` that it has. The smaller set is the one that is walked.
-    fn among(&self, wanted: &HashSet<u64>) -> Vec<u64> {
-        match wanted.len() < self.anchors.room() {
-            true => wanted.iter().copied().filter(|&anchor| self.holds(anchor)).collect(),
-            false => self.anchors.iter().filter(|anchor| wanted.contains(anchor)).collect(),
+    /// Those of the `needed` that it has. The smaller set is the one that is walked.
+    fn among(&self, needed: &HashSet<u64>) -> Vec<u64> {
+        match needed.len() < self.anchors.room() {
+            true => needed.iter().copied().filter(|&anchor| self.holds(anchor)).collect(),
+            false => self.anchors.iter().filter(|anchor| needed.contains(anchor)).collect(),
         }
     }
 
-    fn presence_on_github(&self, deployment: &Deployment, wanted: &AnchorRef) -> AnchorPresence {
+    fn presence_on_github(&self, deployment: &Deployment, needed: &AnchorRef) -> AnchorPresence {
         let anchors = self.on_github.get_or_init(|| {
-            let names = deployment.markdown.iter().flat_map(|it| it.anchors_on_github(wanted.page));
+            let names = deployment.markdown.iter().flat_map(|it| it.anchors_on_github(needed.page));
             let mut anchors: Box<[u64]> = names.map(|name| lenient_hash(&name)).collect();
             anchors.sort_unstable();
             anchors
         });
-        wanted.among_lenient(anchors)
+        needed.among_lenient(anchors)
     }
 
     /// The other files that a fragment of this page can be found in.
     pub(crate) fn borrows_from(&self) -> impl Iterator<Item = FileId> {
         self.extras.iter().flat_map(|extras| {
-            let forward = if let Forward::To(page) = extras.forward { Some(page) } else { None };
+            let forward =
+                if let RefreshTarget::To(page) = extras.forward { Some(page) } else { None };
             extras.includes.iter().copied().chain(forward)
         })
     }
@@ -101,7 +102,7 @@ impl Page {
 }
 
 pub(crate) struct AnchorIndex {
-    pub(crate) pages: Vec<OnceLock<Page>>,
+    pub(crate) pages: Vec<OnceLock<PageAnchors>>,
     pub(crate) notes_repeats: bool,
 }
 
@@ -117,15 +118,21 @@ impl AnchorIndex {
     pub(crate) fn record(
         &self,
         file: FileId,
-        opened: &ParsedDocument<'_>,
+        parsed: &ParsedDocument<'_>,
         forwards_to: Option<FileId>,
     ) {
-        self.pages[file.index()].get_or_init(|| self.page(file, opened, forwards_to));
+        self.pages[file.index()].get_or_init(|| self.page(file, parsed, forwards_to));
     }
 
-    fn page(&self, file: FileId, opened: &ParsedDocument<'_>, forwards_to: Option<FileId>) -> Page {
-        let (deployment, found, mut extras) = (opened.deployment, opened.found, Extras::default());
-        let is_lenient = opened.markdown.is_some()
+    fn page(
+        &self,
+        file: FileId,
+        parsed: &ParsedDocument<'_>,
+        forwards_to: Option<FileId>,
+    ) -> PageAnchors {
+        let (deployment, found, mut extras) =
+            (parsed.deployment, parsed.found, PageExtras::default());
+        let is_lenient = parsed.markdown.is_some()
             && deployment
                 .markdown
                 .as_ref()
@@ -137,20 +144,20 @@ impl AnchorIndex {
         if is_lenient {
             anchors.add(found.anchors.iter().map(|anchor| lenient_hash(anchor)));
         }
-        let unread = found.unread.as_ref().or(opened.unread.as_ref());
+        let unread = found.unread.as_ref().or(parsed.unread.as_ref());
         extras.failure = unread.map(|cause| Failure::new(deployment.label(file), cause).into());
         extras.forward = match (forwards_to, &found.forward) {
-            (Some(page), _) => Forward::To(page),
-            (None, Some(link)) => forward(opened, link),
-            (None, None) => Forward::Nowhere,
+            (Some(page), _) => RefreshTarget::To(page),
+            (None, Some(link)) => forward(parsed, link),
+            (None, None) => RefreshTarget::Nowhere,
         };
-        if !matches!(opened.document, Document::File(_, Format::Html)) {
+        if !matches!(parsed.document, Document::File(_, Format::Html)) {
             let includes = found.links.iter().filter(|link| link.role == Role::Include);
-            extras.includes.extend(includes.filter_map(|link| destination(opened, link)?.file()));
+            extras.includes.extend(includes.filter_map(|link| destination(parsed, link)?.file()));
         }
-        Page {
+        PageAnchors {
             anchors,
-            extras: (extras != Extras::default()).then(|| extras.into()),
+            extras: (extras != PageExtras::default()).then(|| extras.into()),
             on_github: OnceLock::new(),
         }
     }
@@ -167,31 +174,34 @@ impl AnchorIndex {
 
     /// The answer of the page itself, if it is scanned already.
     #[inline(always)]
-    pub(crate) fn peek(&self, wanted: &AnchorRef) -> Option<AnchorPresence> {
-        let page = self.pages[wanted.page.index()].get()?;
-        match wanted.on_github {
-            false => Some(page.presence(wanted)),
-            true => page.on_github.get().map(|anchors| wanted.among_lenient(anchors)),
+    pub(crate) fn peek(&self, needed: &AnchorRef) -> Option<AnchorPresence> {
+        let page = self.pages[needed.page.index()].get()?;
+        match needed.on_github {
+            false => Some(page.presence(needed)),
+            true => page.on_github.get().map(|anchors| needed.among_lenient(anchors)),
         }
     }
 
     /// Follows instant refreshes and includes, and reads the pages that were not scanned.
-    pub(crate) fn find(&self, deployment: &Deployment, wanted: &AnchorRef) -> AnchorPresence {
-        let first = self.get(deployment, wanted.page, wanted.page);
-        if wanted.on_github {
-            return first.presence_on_github(deployment, wanted);
+    pub(crate) fn find(&self, deployment: &Deployment, needed: &AnchorRef) -> AnchorPresence {
+        let first = self.get(deployment, needed.page, needed.page);
+        if needed.on_github {
+            return first.presence_on_github(deployment, needed);
         }
         if first.is_plain() {
-            return first.presence(wanted);
+            return first.presence(needed);
         }
-        let (mut pending, mut seen) = (vec![wanted.page], HashSet::default());
+        let (mut pending, mut seen) = (vec![needed.page], HashSet::default());
         while let Some(file) = pending.pop() {
-            let page = self.get(deployment, file, wanted.page);
-            match (page.presence(wanted), page.extras.as_deref()) {
-                (AnchorPresence::Absent, Some(Extras { failure: Some(_), .. })) => {
+            let page = self.get(deployment, file, needed.page);
+            match (page.presence(needed), page.extras.as_deref()) {
+                (AnchorPresence::Absent, Some(PageExtras { failure: Some(_), .. })) => {
                     return AnchorPresence::Unknown;
                 }
-                (AnchorPresence::Absent, Some(Extras { forward: Forward::OutOfSight, .. })) => {
+                (
+                    AnchorPresence::Absent,
+                    Some(PageExtras { forward: RefreshTarget::OutOfSight, .. }),
+                ) => {
                     return AnchorPresence::Present;
                 }
                 (AnchorPresence::Absent, _) => {
@@ -204,19 +214,19 @@ impl AnchorIndex {
     }
 
     /// `file` is `asked` itself, or a file that `asked` borrows anchors from.
-    fn get(&self, deployment: &Deployment, file: FileId, asked: FileId) -> &Page {
+    fn get(&self, deployment: &Deployment, file: FileId, asked: FileId) -> &PageAnchors {
         self.pages[file.index()].get_or_init(|| {
             let is_part = file != asked && deployment.format(asked) == Format::Markdown;
             let document =
                 Document::File(file, deployment.format(if is_part { asked } else { file }));
             let includer = is_part.then(|| Loader { page: Some(asked), ..Loader::default() });
             let page =
-                open(deployment, document, includer.as_slice(), &mut Buffer::default(), |opened| {
-                    self.page(file, opened, None)
+                open(deployment, document, includer.as_slice(), &mut Buffer::default(), |parsed| {
+                    self.page(file, parsed, None)
                 });
             page.unwrap_or_else(|failure| {
-                let extras = Extras { failure: Some(failure.into()), ..Extras::default() };
-                Page {
+                let extras = PageExtras { failure: Some(failure.into()), ..PageExtras::default() };
+                PageAnchors {
                     anchors: AnchorSet::default(),
                     extras: Some(extras.into()),
                     on_github: OnceLock::new(),
@@ -238,14 +248,14 @@ impl AnchorIndex {
 
     /// Adds anchors that the page has only once its scripts have run.
     pub(crate) fn add(&mut self, page: FileId, names: &[String]) {
-        let Some(Page { anchors, .. }) = self.pages[page.index()].get_mut() else { return };
+        let Some(PageAnchors { anchors, .. }) = self.pages[page.index()].get_mut() else { return };
         anchors.add(names.iter().map(|name| hash(name)));
     }
 
     /// The page, and then each that instant refreshes lead to, as far as a browser would go.
     fn forwards(&self, page: FileId) -> impl Iterator<Item = FileId> {
         let next = |page: &FileId| match self.pages[page.index()].get()?.extras.as_ref()?.forward {
-            Forward::To(next) => Some(next),
+            RefreshTarget::To(next) => Some(next),
             _ => None,
         };
         std::iter::successors(Some(page), next).take(limits::REDIRECTS + 1)
@@ -276,22 +286,24 @@ impl AnchorIndex {
     }
 }
 
-fn ask<'a>(opened: &'a ParsedDocument<'_>, link: &'a Link<'_>) -> Option<LinkRequest<'a>> {
-    let from = opened.bases.of(link).first()?;
+fn ask<'a>(parsed: &'a ParsedDocument<'_>, link: &'a Link<'_>) -> Option<LinkRequest<'a>> {
+    let from = parsed.bases.of(link).first()?;
     Some(LinkRequest { href: split_fragment(&link.href).0, role: link.role, is_hint: false, from })
 }
 
-fn destination(opened: &ParsedDocument<'_>, link: &Link<'_>) -> Option<Destination> {
-    Some(look_up(opened.deployment, &ask(opened, link)?).destination(opened.deployment, link.role))
+fn destination(parsed: &ParsedDocument<'_>, link: &Link<'_>) -> Option<Destination> {
+    Some(look_up(parsed.deployment, &ask(parsed, link)?).destination(parsed.deployment, link.role))
 }
 
-fn forward(opened: &ParsedDocument<'_>, link: &Link<'_>) -> Forward {
-    let Some(ask) = ask(opened, link) else { return Forward::OutOfSight };
-    let lookup = look_up(opened.deployment, &ask);
-    match (lookup.destination(opened.deployment, link.role), &lookup.response) {
-        (Destination::Document(page, _), _) if opened.deployment.is_page(page) => Forward::To(page),
-        (_, Some(response)) if !response.answer.works() => Forward::Broken,
-        _ if matches!(lookup.target, Target::Invalid(_)) => Forward::Broken,
-        _ => Forward::OutOfSight,
+fn forward(parsed: &ParsedDocument<'_>, link: &Link<'_>) -> RefreshTarget {
+    let Some(ask) = ask(parsed, link) else { return RefreshTarget::OutOfSight };
+    let lookup = look_up(parsed.deployment, &ask);
+    match (lookup.destination(parsed.deployment, link.role), &lookup.response) {
+        (Destination::Document(page, _), _) if parsed.deployment.is_page(page) => {
+            RefreshTarget::To(page)
+        }
+        (_, Some(response)) if !response.answer.works() => RefreshTarget::Broken,
+        _ if matches!(lookup.target, Target::Invalid(_)) => RefreshTarget::Broken,
+        _ => RefreshTarget::OutOfSight,
     }
 }

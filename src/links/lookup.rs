@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::LinkBase;
-use crate::extract::Role;
+use crate::extract::{Link, Role};
 use crate::host::{Answer, Response};
 use crate::model::readable;
 use crate::project::{Deployment, Server};
-use crate::resolve::{Href, Imported, Target};
+use crate::resolve::{Href, Imported, Target, split_fragment};
 use crate::site::{FileId, Format};
 
 /// A link without its fragment, as one page sees it.
@@ -20,7 +20,23 @@ pub(crate) struct LinkRequest<'a> {
     pub from: &'a LinkBase<'a>,
 }
 
-/// An ask, resolved and answered.
+impl<'a> LinkRequest<'a> {
+    pub(crate) fn of(link: &'a Link<'_>, from: &'a LinkBase<'a>) -> Self {
+        Self { href: split_link(link).0, role: link.role, is_hint: false, from }
+    }
+}
+
+/// The link without its fragment, and the fragment with its `#`.
+#[inline(always)]
+pub(crate) fn split_link<'a>(link: &'a Link<'_>) -> (&'a str, &'a str) {
+    match split_fragment(&link.href) {
+        // In an import, `#entry` is a name for the import map.
+        ("", name) if link.role == Role::Import => (name, ""),
+        parts => parts,
+    }
+}
+
+/// A request with its resolved target and the host's answer.
 pub(crate) struct Lookup<'a> {
     /// The ask's own server, or a mount.
     pub server: &'a Server,

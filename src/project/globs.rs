@@ -9,6 +9,7 @@ use globset::{Glob, GlobBuilder, GlobMatcher};
 use crate::Error;
 
 /// `*` crosses `/`, so that `*.pdf` and `https://example.org/*` mean what they seem to.
+#[derive(Default)]
 pub(crate) struct Globs {
     /// Each is compiled when a text first has its keyword, which most of thousands never see.
     globs: Vec<(Glob, OnceLock<GlobMatcher>)>,

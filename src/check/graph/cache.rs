@@ -1,11 +1,12 @@
-//! One worker's look-ups, so that a link that pages repeat is resolved once.
+//! One worker's judged targets, so that a link which many pages repeat is resolved only once.
 
 use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::HashTable;
 
-use super::{Destination, LinkBase, LinkRequest};
+use crate::check::judge::JudgedTarget;
 use crate::extract::{Role, position};
+use crate::links::{Destination, LinkBase, LinkRequest};
 use crate::resolve::can_climb;
 use crate::site::{FileId, Format};
 
@@ -15,107 +16,87 @@ const CAPACITY: usize = 7 << 13;
 /// Makes the seeds of two roles differ in many bits.
 const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// What is known of a distinct link.
-pub(super) struct CachedLookup<N> {
-    pub destination: Destination,
-    pub note: Option<N>,
-    pub is_direct: bool,
-    /// It leads to another site, and no link to that site gets a note.
-    pub is_quiet_site: bool,
+/// Each table is keyed by a 64-bit hash of the link, its role, and the folder that it starts from.
+#[derive(Default)]
+pub(super) struct TargetCache {
+    folder: BaseFolder,
+    /// The links that lead straight to a document, and have no remarks.
+    working: HashTable<(u64, FileId, Format)>,
+    /// The origins of the other sites to which all links pass.
+    skipped_origins: HashTable<u64>,
+    /// The other relative links. A suggestion is spelled like its link, so it holds for one folder.
+    relative: HashTable<(u64, JudgedTarget)>,
+    /// The other absolute links.
+    absolute: HashTable<(u64, JudgedTarget)>,
 }
 
-impl<N> CachedLookup<N> {
-    pub(super) fn direct(destination: Destination, note: Option<N>) -> Self {
-        Self { destination, note, is_direct: true, is_quiet_site: false }
-    }
-}
-
-/// A link is known by a 64-bit hash, as an anchor is.
-pub(super) struct Cache<N> {
-    folder: Folder,
-    /// The links that lead straight to a document, and have no note.
-    sound: HashTable<(u64, FileId, Format)>,
-    /// The origins of the other sites whose links get no note.
-    quiet_sites: HashTable<u64>,
-    /// The others. A note speaks of a link as it is written, so a relative one holds for one folder.
-    relative: HashTable<(u64, CachedLookup<N>)>,
-    absolute: HashTable<(u64, CachedLookup<N>)>,
-}
-
-impl<N> Cache<N> {
-    pub(super) fn new() -> Self {
-        Self {
-            folder: Folder::default(),
-            sound: HashTable::new(),
-            quiet_sites: HashTable::new(),
-            relative: HashTable::new(),
-            absolute: HashTable::new(),
+impl TargetCache {
+    /// Prepares for the links that have this base. Returns false if those cannot be cached.
+    pub(super) fn enter(&mut self, base: &LinkBase<'_>) -> bool {
+        if base.served_at_any_depth || base.base.root_is_site {
+            return false;
         }
-    }
-
-    /// Whether the links from this viewpoint can be kept. If so, those that follow must be its own.
-    pub(super) fn enter(&mut self, from: &LinkBase<'_>) -> bool {
-        let is_usual = !from.served_at_any_depth && !from.base.root_is_site;
-        let Some(path) = from.base.exact_folder().filter(|_| is_usual) else { return false };
+        let Some(path) = base.base.exact_folder() else { return false };
         if path != self.folder.path {
             self.relative.clear();
             // Clearing costs as much as the table is large, however little it holds.
             self.relative.shrink_to(CAPACITY / 64, |entry| entry.0);
-            self.folder = Folder::new(path);
+            self.folder = BaseFolder::new(path);
         }
         true
     }
 
     /// The document that the link is known to lead straight to.
     #[inline(always)]
-    pub(super) fn sound(&self, href: &str, role: Role) -> Option<(FileId, Format)> {
+    pub(super) fn working(&self, href: &str, role: Role) -> Option<(FileId, Format)> {
         let key = self.folder.key(href, role);
-        self.sound.find(key, |entry| entry.0 == key).map(|entry| (entry.1, entry.2))
+        self.working.find(key, |entry| entry.0 == key).map(|entry| (entry.1, entry.2))
     }
 
-    /// Whether the link is known to lead to another site, and to need no note.
+    /// Whether the link leads to another site to which all links are known to pass.
     #[inline]
-    pub(super) fn is_quiet_site(&self, href: &str, role: Role) -> bool {
+    pub(super) fn can_skip_origin(&self, href: &str, role: Role) -> bool {
         origin(href).is_some_and(|origin| {
             let key = self.folder.key(origin, role);
-            self.quiet_sites.find(key, |&known| known == key).is_some()
+            self.skipped_origins.find(key, |&known| known == key).is_some()
         })
     }
 
-    /// For a link that is not known to be [`Self::sound`]: calls `then` with what `look_up` gives the first time.
-    pub(super) fn with(
+    /// Calls `then` with the target of a link that is not known to be [`Self::working`]. `judge`
+    /// is called only if the target is not cached.
+    pub(super) fn with_target(
         &mut self,
-        ask: &LinkRequest<'_>,
-        look_up: impl FnOnce() -> CachedLookup<N>,
-        then: impl FnOnce(&CachedLookup<N>),
+        request: &LinkRequest<'_>,
+        judge: impl FnOnce() -> JudgedTarget,
+        then: impl FnOnce(&JudgedTarget),
     ) {
-        // These depend on more than the folder.
-        if ask.href.is_empty() || ask.href.starts_with('?') || ask.role == Role::Import {
-            return then(&look_up());
+        let LinkRequest { href, role, .. } = *request;
+        // These depend on the page, and not only on its folder.
+        if href.is_empty() || href.starts_with('?') || role == Role::Import {
+            return then(&judge());
         }
-        let key = self.folder.key(ask.href, ask.role);
+        let key = self.folder.key(href, role);
         let table =
-            if is_absolute(ask.href.as_bytes()) { &mut self.absolute } else { &mut self.relative };
-        if let Some((_, known)) = table.find(key, |entry| entry.0 == key) {
-            return then(known);
+            if is_absolute(href.as_bytes()) { &mut self.absolute } else { &mut self.relative };
+        if let Some((_, target)) = table.find(key, |entry| entry.0 == key) {
+            return then(target);
         }
-        let known = look_up();
-        then(&known);
-        match known {
-            CachedLookup {
-                destination: Destination::Document(file, format),
-                note: None,
-                is_direct: true,
-                ..
-            } => insert(&mut self.sound, (key, file, format), |entry| entry.0),
-            CachedLookup {
-                destination: Destination::External(ref url),
-                is_quiet_site: true,
-                ..
-            } if let Some(origin) = origin(ask.href).filter(|&origin| url.starts_with(origin)) => {
-                insert(&mut self.quiet_sites, self.folder.key(origin, ask.role), |&key| key)
+        let target = judge();
+        then(&target);
+        match &target.destination {
+            &Destination::Document(file, format)
+                if target.is_direct && target.remarks.is_none() =>
+            {
+                insert(&mut self.working, (key, file, format), |entry| entry.0)
             }
-            known => insert(table, (key, known), |entry| entry.0),
+            Destination::External(url)
+                if target.can_skip_origin
+                    && let Some(origin) = origin(href)
+                    && url.starts_with(origin) =>
+            {
+                insert(&mut self.skipped_origins, self.folder.key(origin, role), |&key| key)
+            }
+            _ => insert(table, (key, target), |entry| entry.0),
         }
     }
 }
@@ -142,29 +123,31 @@ fn origin(href: &str) -> Option<&str> {
 
 /// The URL path that relative links start from.
 #[derive(Default)]
-struct Folder {
+struct BaseFolder {
     path: Vec<u8>,
     own: u64,
     /// A hash for each folder above, the nearest first.
     above: Vec<u64>,
 }
 
-impl Folder {
+impl BaseFolder {
     fn new(path: &[u8]) -> Self {
         let slashes = memchr::memrchr_iter(b'/', path).skip(1).filter(|_| can_climb(path));
         let above = slashes.map(|slash| hash(1, &path[..=slash])).collect();
         Self { path: path.to_owned(), own: hash(0, path), above }
     }
 
-    /// Equal for links that are the same once their `../` has been climbed, as `../b/c` is from
-    /// all folders that share a parent.
+    /// The key is made after each `../` is climbed, so `../b/c` has one key in all folders that
+    /// share a parent.
     #[inline(always)]
     fn key(&self, href: &str, role: Role) -> u64 {
         let href = href.as_bytes();
-        let (mut start, mut rest) = (if is_absolute(href) { 0 } else { self.own }, href);
+        let mut start = if is_absolute(href) { 0 } else { self.own };
+        let mut rest = href;
         for &above in &self.above {
             let Some(after) = rest.strip_prefix(b"../") else { break };
-            (start, rest) = (above, after);
+            start = above;
+            rest = after;
         }
         hash(start ^ (role as u64).wrapping_mul(SPREAD), rest)
     }
@@ -182,7 +165,7 @@ mod tests {
     use super::*;
 
     fn key(folder: &str, href: &str) -> u64 {
-        Folder::new(folder.as_bytes()).key(href, Role::Click)
+        BaseFolder::new(folder.as_bytes()).key(href, Role::Click)
     }
 
     #[test]

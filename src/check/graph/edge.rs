@@ -81,7 +81,7 @@ impl Edge {
 }
 
 /// Gathers one document's edges, each file once.
-pub(super) struct Edges {
+pub(super) struct EdgeCollector {
     /// The first `count` are the files that it leads to.
     files: Vec<u32>,
     count: usize,
@@ -89,14 +89,14 @@ pub(super) struct Edges {
     uses: Vec<u8>,
 }
 
-impl Edges {
+impl EdgeCollector {
     const LINKED: u8 = 1 << Uses::BITS;
 
     pub(super) fn new(files: usize) -> Self {
         Self { files: vec![0; files + 1], count: 0, uses: vec![0; files] }
     }
 
-    /// It has no branch, since the processor cannot predict whether the file is new.
+    /// This has no branch, since the processor cannot predict whether the file is new.
     #[inline]
     pub(super) fn add(&mut self, file: FileId, uses: Uses) {
         let known = &mut self.uses[file.index()];
@@ -125,7 +125,7 @@ mod tests {
     #[test]
     fn links_to_one_file_merge_and_the_next_document_starts_afresh() {
         let [a, b] = [0, 5].map(FileId::from_index);
-        let mut edges = Edges::new(6);
+        let mut edges = EdgeCollector::new(6);
         [(b, Uses::SCRIPT), (a, Uses::LINK), (b, Uses::PINNED)]
             .into_iter()
             .for_each(|(file, uses)| edges.add(file, uses));

@@ -1,11 +1,13 @@
-//! Every link with its place and resolved URL, judging none.
+//! Lists every link with its place and its resolved URL, for `--list-links`.
 
 use rayon::prelude::*;
 
-use super::scan::parts;
-use super::{LinkGraph, LinkRequest, ParsedDocument, look_up, open};
+use super::LinkGraph;
 use crate::Failure;
+use crate::check::filter::Filter;
+use crate::check::judge::LinkJudge;
 use crate::extract::Link;
+use crate::links::{LinkRequest, ParsedDocument, look_up, open, split_link};
 use crate::model::place::Locator;
 use crate::model::{ListedLink, encode_path};
 use crate::project::Deployment;
@@ -20,8 +22,9 @@ pub(crate) fn list_links(
     deployment: &Deployment,
     mut each: impl FnMut(&str, Vec<ListedLink>),
 ) -> Vec<Failure> {
+    // The scan finds the scripts and parts that pages load. Its findings are not wanted.
     let mut graph = LinkGraph::new(deployment, false);
-    graph.complete(deployment, &(), &());
+    graph.scan_new(&LinkJudge::new(deployment, &Filter::silent(), None), &());
     let checked = graph.nodes().filter(|node| node.is_checked);
     let mut nodes: Vec<_> = checked.map(|node| (node.document.label(deployment), node)).collect();
     nodes.sort_unstable_by(|a, b| a.0.cmp(&b.0));
@@ -40,25 +43,23 @@ pub(crate) fn list_links(
     failures
 }
 
-fn links_of(opened: &ParsedDocument<'_>) -> Vec<ListedLink> {
-    let mut locator = Locator::new(opened.text);
-    let listed = |link: &Link<'_>| ListedLink {
+fn links_of(parsed: &ParsedDocument<'_>) -> Vec<ListedLink> {
+    let mut locator = Locator::new(parsed.text);
+    let listed = parsed.found.links.iter().map(|link| ListedLink {
         position: locator.position(link.span.start),
         href: link.href.to_string(),
-        url: url_of(opened, link),
-    };
-    opened.found.links.iter().map(listed).collect()
+        url: url_of(parsed, link),
+    });
+    listed.collect()
 }
 
-fn url_of(opened: &ParsedDocument<'_>, link: &Link<'_>) -> Option<String> {
-    let (query, fragment) = (Href::split(&link.href).query, parts(link).1);
-    let from = opened.bases.of(link).first()?;
-    let ask = LinkRequest { href: parts(link).0, role: link.role, is_hint: false, from };
-    let lookup = look_up(opened.deployment, &ask);
+fn url_of(parsed: &ParsedDocument<'_>, link: &Link<'_>) -> Option<String> {
+    let (_, fragment) = split_link(link);
+    let lookup = look_up(parsed.deployment, &LinkRequest::of(link, parsed.bases.of(link).first()?));
     match &lookup.target {
         Target::Own(path) => {
             let origin = lookup.server.base_url.origin().unwrap_or_default();
-            Some([&origin, &encode_path(path), query, fragment].concat())
+            Some([&origin, &encode_path(path), Href::split(&link.href).query, fragment].concat())
         }
         target => target.label().map(|url| url + fragment),
     }

@@ -1,135 +1,132 @@
-//! Files that are documents only because something loads them: scripts, manifests, included parts.
+//! Scans the files that are documents only because something loads them: scripts, manifests and
+//! included parts.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{Document, Inspector, Job, LinkGraph, Loader, ScannedDocument, Uses};
+use super::{Edge, LinkGraph, ScanJob, ScannedDocument, Uses};
+use crate::check::judge::LinkJudge;
+use crate::links::{Document, Loader};
 use crate::project::Deployment;
 use crate::site::{FileId, Format, split_name};
 
-/// For each loaded file, the documents that load it and how.
-type Loads = HashMap<FileId, Vec<(FileId, super::Edge)>>;
+/// One document's loading of a file.
+#[derive(Clone, Copy)]
+struct Load {
+    by: FileId,
+    /// Leads to the loaded file, and tells how it is loaded.
+    edge: Edge,
+}
 
-/// How many pages one thread looks through for loaders that are alike.
-const PAGES_IN_A_ROW: usize = 1024;
+/// All loads, by the file that is loaded.
+type LoadsByFile = HashMap<FileId, Vec<Load>>;
 
-impl<K> ScannedDocument<K> {
+/// How many pages one thread looks through for loads that are alike.
+const PAGES_IN_A_BATCH: usize = 1024;
+
+impl ScannedDocument {
+    /// The edges that have one of these uses.
+    pub(super) fn edges_with(&self, uses: Uses) -> impl Iterator<Item = Edge> {
+        self.edges.iter().copied().filter(move |edge| edge.is(uses))
+    }
+
     fn is_plain_page(&self) -> bool {
         self.loaders.is_empty() && matches!(self.document, Document::File(_, Format::Html))
     }
 }
 
-impl<K: Send + Sync> LinkGraph<K> {
-    /// Scans what the scanned documents load, and what that loads. A file whose links depend on the
-    /// pages that load it is scanned again once those are known. Returns what it scanned.
-    pub(super) fn follow_loads(
-        &mut self,
-        deployment: &Deployment,
-        inspector: &impl Inspector<Kept = K>,
-    ) -> Vec<Document> {
-        let mut loads = Loads::default();
-        let mut fresh: Vec<_> = self.nodes().filter_map(|node| node.document.file()).collect();
+impl LinkGraph {
+    /// Scans what the scanned documents load, and then what that loads. A file whose links depend
+    /// on its loaders is scanned again once those are known. Returns the documents that it scanned.
+    pub(super) fn scan_loaded_files(&mut self, judge: &LinkJudge<'_>) -> Vec<Document> {
+        let deployment = judge.deployment;
+        let mut loads = LoadsByFile::default();
+        let mut just_scanned: Vec<_> =
+            self.nodes().filter_map(|node| node.document.file()).collect();
         let mut scanned = Vec::new();
-        while !fresh.is_empty() {
-            let loaded = self.add_loads(&fresh, &mut loads);
-            let mut jobs: Vec<_> = loaded
+        while !just_scanned.is_empty() {
+            let newly_loaded = self.add_loads(&just_scanned, &mut loads);
+            let mut jobs: Vec<_> = newly_loaded
                 .into_iter()
-                .filter_map(|file| self.first_job(deployment, file, &loads[&file]))
+                .filter_map(|file| self.first_scan(deployment, file, &loads[&file]))
                 .collect();
             if jobs.is_empty() {
-                jobs = self.jobs_with_loaders(deployment, &loads);
+                jobs = self.scans_with_loaders(deployment, &loads);
             }
-            fresh = jobs.iter().filter_map(|job| job.document.file()).collect();
+            just_scanned = jobs.iter().filter_map(|job| job.document.file()).collect();
             scanned.extend(jobs.iter().map(|job| job.document));
-            self.run(deployment, jobs, inspector, &());
+            self.run_scans(judge, jobs, &());
         }
         scanned
     }
 
-    /// Notes what `files` load, and returns the files that had no loader before.
-    fn add_loads(&self, files: &[FileId], loads: &mut Loads) -> Vec<FileId> {
-        // Pages that pass the same on are one loader, unless one of them could turn out to be a part.
-        let has_parts = self.has_parts();
-        let edges = files.par_chunks(PAGES_IN_A_ROW).flat_map_iter(|files| {
-            let mut seen = HashSet::default();
-            let nodes = files.iter().filter_map(|&file| Some((file, self.node(file)?)));
-            let edges =
-                nodes.filter(|(_, node)| node.uses.has(Uses::LOADS)).flat_map(|(file, node)| {
-                    let loads = node.edges.iter().filter(|edge| edge.is(Uses::LOADS));
-                    loads.map(move |&edge| (file, node, edge))
-                });
-            let is_new = move |&(_, node, edge): &(_, &ScannedDocument<K>, _)| match node.loader_key
-            {
-                Some(key) if !has_parts && node.is_plain_page() => {
-                    seen.insert((key, node.is_checked, edge))
-                }
-                _ => true,
-            };
-            edges.filter(is_new).map(|(file, _, edge)| (file, edge))
-        });
-        let mut loaded = Vec::new();
-        for (file, edge) in edges.collect::<Vec<_>>() {
-            let loaders = loads.entry(edge.file()).or_default();
-            loaded.extend(loaders.is_empty().then_some(edge.file()));
-            loaders.push((file, edge));
+    /// Adds what `files` load to `loads`, and returns the files that had no loader before.
+    fn add_loads(&self, files: &[FileId], loads: &mut LoadsByFile) -> Vec<FileId> {
+        // A page could turn out to be an included part, and then it is like no other page.
+        let merges_pages = !self.has_includes();
+        let batches = files.par_chunks(PAGES_IN_A_BATCH);
+        let new_loads: Vec<_> =
+            batches.flat_map_iter(|files| self.loads_by(files, merges_pages)).collect();
+        let mut newly_loaded = Vec::new();
+        for load in new_loads {
+            let known = loads.entry(load.edge.file()).or_default();
+            if known.is_empty() {
+                newly_loaded.push(load.edge.file());
+            }
+            known.push(load);
         }
-        loaded
+        newly_loaded
     }
 
-    fn first_job(
-        &self,
-        deployment: &Deployment,
-        file: FileId,
-        loaded_by: &[(FileId, super::Edge)],
-    ) -> Option<Job> {
+    /// With `merges_pages`, one page stands for all that have the same `loader_key`.
+    fn loads_by(&self, files: &[FileId], merges_pages: bool) -> Vec<Load> {
+        let mut loads = Vec::new();
+        let mut seen = HashSet::default();
+        for &by in files {
+            let Some(node) = self.node(by).filter(|node| node.uses.has(Uses::LOADS)) else {
+                continue;
+            };
+            let key = if merges_pages && node.is_plain_page() { node.loader_key } else { None };
+            for edge in node.edges_with(Uses::LOADS) {
+                if key.is_none_or(|key| seen.insert((key, node.is_checked, edge))) {
+                    loads.push(Load { by, edge });
+                }
+            }
+        }
+        loads
+    }
+
+    /// The job for a file that has just been found to be loaded, if it is to be read.
+    fn first_scan(&self, deployment: &Deployment, file: FileId, loads: &[Load]) -> Option<ScanJob> {
         let site = deployment.site();
-        if file.index() >= site.file_count()
+        let is_in_a_mount = file.index() >= site.file_count();
+        if is_in_a_mount
             || self.node(file).is_some()
-            || deployment.is_markdown_only && !loaded_by[0].1.is(Uses::INCLUDE)
+            || deployment.is_markdown_only && !loads[0].edge.is(Uses::INCLUDE)
         {
             return None;
         }
-        let format = loaded_by.iter().find_map(|&(loader, edge)| match site.format(file) {
-            _ if edge.is(Uses::INCLUDE) => Some(part_format(deployment, loader)),
-            Format::Other
-                if edge.is(Uses::SCRIPT.and(Uses::WORKER))
-                    && deployment.is_served_as_written(file)
-                    && !is_data(site.name(file)) =>
-            {
-                Some(Format::Script)
-            }
-            Format::Other if edge.is(Uses::MANIFEST) => Some(Format::Manifest),
-            _ => None,
-        })?;
-        let is_checked = loaded_by
-            .iter()
-            .any(|&(loader, _)| self.node(loader).is_some_and(|node| node.is_checked))
+        let format = loads.iter().find_map(|&load| loaded_format(deployment, load))?;
+        let is_checked = loads.iter().filter_map(|load| self.node(load.by)).any(|it| it.is_checked)
             && deployment.scope.includes_path(site, &site.path(file));
-        Some(Job { document: Document::File(file, format), is_checked, loaders: Box::default() })
+        Some(ScanJob {
+            document: Document::File(file, format),
+            is_checked,
+            loaders: Box::default(),
+        })
     }
 
     /// A job for each file that depends on its loaders, unless it was scanned with all of them.
-    fn jobs_with_loaders(&mut self, deployment: &Deployment, loads: &Loads) -> Vec<Job> {
+    fn scans_with_loaders(&mut self, deployment: &Deployment, loads: &LoadsByFile) -> Vec<ScanJob> {
         let has_import_maps = self
             .nodes()
             .any(|node| node.settings.as_ref().is_some_and(|page| !page.import_map.is_empty()));
-        let job = |(&file, loaded_by): (&FileId, &Vec<(FileId, super::Edge)>)| {
-            let node = self.node(file)?;
-            let includer = includer(file, loaded_by);
-            let document = includer
-                .map_or(node.document, |page| Document::File(file, part_format(deployment, page)));
-            let depends = includer.is_some()
-                || node.depends.on_loaders
-                || node.depends.on_import_maps && has_import_maps;
-            let loaders =
-                depends.then(|| self.loaders_of(deployment, file, loads, includer.is_some()))?;
-            (loaders != node.loaders).then_some(Job {
-                document,
-                is_checked: node.is_checked,
-                loaders,
+        let jobs: Vec<_> = loads
+            .par_iter()
+            .filter_map(|(&file, _)| {
+                self.scan_with_loaders(deployment, file, loads, has_import_maps)
             })
-        };
-        let jobs: Vec<_> = loads.par_iter().filter_map(job).collect();
+            .collect();
         for file in jobs.iter().filter_map(|job| job.document.file()) {
             // Read as a part, a file can include others, and so offer more anchors.
             self.anchors.pages[file.index()].take();
@@ -137,48 +134,77 @@ impl<K: Send + Sync> LinkGraph<K> {
         jobs
     }
 
+    fn scan_with_loaders(
+        &self,
+        deployment: &Deployment,
+        file: FileId,
+        loads: &LoadsByFile,
+        has_import_maps: bool,
+    ) -> Option<ScanJob> {
+        let node = self.node(file)?;
+        let document = match includer(file, loads) {
+            Some(page) => Document::File(file, part_format(deployment, page)),
+            None if node.depends.on_loaders || node.depends.on_import_maps && has_import_maps => {
+                node.document
+            }
+            None => return None,
+        };
+        let loaders = self.loaders_of(deployment, file, loads);
+        (loaders != node.loaders).then_some(ScanJob {
+            document,
+            is_checked: node.is_checked,
+            loaders,
+        })
+    }
+
     /// The pages and workers from which a chain of loads leads to `file`, sorted.
     fn loaders_of(
         &self,
         deployment: &Deployment,
         file: FileId,
-        loads: &Loads,
-        is_part: bool,
+        loads: &LoadsByFile,
     ) -> Box<[Loader]> {
-        let uses = if is_part { Uses::INCLUDE } else { Uses::SCRIPT.and(Uses::STYLE) };
-        let loader = |node: &ScannedDocument<K>, file: FileId| {
-            let mut address = deployment.own.host.address_of(deployment.site(), file);
-            if !is_part {
-                address.truncate(split_name(&address).0.len());
-            }
-            let (page, settings) = (is_part.then_some(file), node.settings.clone());
-            Loader { address, page, is_worker: false, settings }
-        };
-        let (mut loaders, mut keys) = (HashSet::default(), HashSet::default());
-        let (mut pending, mut seen) = (vec![file], HashSet::from_iter([file]));
+        let is_part = includer(file, loads).is_some();
+        let followed = if is_part { Uses::INCLUDE } else { Uses::SCRIPT.and(Uses::STYLE) };
+        let mut loaders = HashSet::default();
+        let mut seen_files = HashSet::from_iter([file]);
+        let mut seen_keys = HashSet::default();
+        let mut pending = vec![file];
         while let Some(loaded) = pending.pop() {
-            for &(by, edge) in loads.get(&loaded).into_iter().flatten() {
-                if let Some(worker) =
-                    self.node(loaded).filter(|_| edge.is(Uses::WORKER) && !is_part)
+            for &Load { by, edge } in loads.get(&loaded).into_iter().flatten() {
+                // In a worker, URLs start at the worker's own script.
+                if !is_part
+                    && edge.is(Uses::WORKER)
+                    && let Some(worker) = self.node(loaded)
                 {
-                    loaders.insert(Loader { is_worker: true, ..loader(worker, loaded) });
+                    loaders.insert(Loader {
+                        is_worker: true,
+                        ..as_loader(deployment, worker, loaded, false)
+                    });
                 }
-                let Some(node) = self.node(by).filter(|_| edge.is(uses)) else { continue };
+                if !edge.is(followed) {
+                    continue;
+                }
+                let Some(node) = self.node(by) else { continue };
                 let is_new = match node.loader_key {
-                    Some(key) if !is_part && node.is_plain_page() => keys.insert(key),
-                    _ => seen.insert(by),
+                    Some(key) if !is_part && node.is_plain_page() => seen_keys.insert(key),
+                    _ => seen_files.insert(by),
                 };
                 if !is_new {
                     continue;
                 }
-                let is_included = loads.get(&by).and_then(|above| includer(by, above)).is_some();
-                match node.document {
-                    Document::File(_, Format::Script | Format::Css) => pending.push(by),
-                    _ if is_included && is_part => pending.push(by),
-                    _ if is_included && !node.loaders.is_empty() => loaders.extend(
+                let is_included = includer(by, loads).is_some();
+                if matches!(node.document, Document::File(_, Format::Script | Format::Css))
+                    || is_included && is_part
+                {
+                    pending.push(by);
+                } else if is_included && !node.loaders.is_empty() {
+                    // A part loads the file on behalf of the pages that include the part.
+                    loaders.extend(
                         node.loaders.iter().map(|page| Loader { page: None, ..page.clone() }),
-                    ),
-                    _ => drop(loaders.insert(loader(node, by))),
+                    );
+                } else {
+                    loaders.insert(as_loader(deployment, node, by, is_part));
                 }
             }
         }
@@ -188,17 +214,52 @@ impl<K: Send + Sync> LinkGraph<K> {
     }
 }
 
+/// `node` is that of `file`. `includes` is true if it includes the loaded file as a part.
+fn as_loader(
+    deployment: &Deployment,
+    node: &ScannedDocument,
+    file: FileId,
+    includes: bool,
+) -> Loader {
+    let mut address = deployment.own.host.address_of(deployment.site(), file);
+    if !includes {
+        address.truncate(split_name(&address).0.len());
+    }
+    Loader {
+        address,
+        page: includes.then_some(file),
+        is_worker: false,
+        settings: node.settings.clone(),
+    }
+}
+
 /// A file that includes `file`. A page that only includes itself is still a page.
-fn includer(file: FileId, loaded_by: &[(FileId, super::Edge)]) -> Option<FileId> {
-    loaded_by.iter().find(|(by, edge)| edge.is(Uses::INCLUDE) && *by != file).map(|&(by, _)| by)
+fn includer(file: FileId, loads: &LoadsByFile) -> Option<FileId> {
+    let load =
+        loads.get(&file)?.iter().find(|load| load.edge.is(Uses::INCLUDE) && load.by != file)?;
+    Some(load.by)
 }
 
-/// A module can import these too.
-fn is_data(name: &[u8]) -> bool {
-    [&b".json"[..], b".wasm"].iter().any(|ending| name.ends_with(ending))
+/// The format that this load makes the file be read as, if it makes a document of it.
+fn loaded_format(deployment: &Deployment, Load { by, edge }: Load) -> Option<Format> {
+    let file = edge.file();
+    if edge.is(Uses::INCLUDE) {
+        return Some(part_format(deployment, by));
+    }
+    if deployment.site().format(file) != Format::Other {
+        return None;
+    }
+    let name = deployment.site().name(file);
+    // A module can import data too.
+    let is_data = name.ends_with(b".json") || name.ends_with(b".wasm");
+    if edge.is(Uses::SCRIPT.and(Uses::WORKER)) && !is_data && deployment.is_served_as_written(file)
+    {
+        return Some(Format::Script);
+    }
+    edge.is(Uses::MANIFEST).then_some(Format::Manifest)
 }
 
-/// An included part is read as what includes it.
+/// An included part is read in the format of the file that includes it.
 fn part_format(deployment: &Deployment, includer: FileId) -> Format {
     let is_markdown =
         deployment.is_markdown_only || deployment.format(includer) == Format::Markdown;

@@ -1,7 +1,7 @@
-//! What each document asks for and offers, and so who links where.
+//! The scanned documents, and the files that each leads to.
 //!
-//! The graph keeps what, not where. An [`Inspector`] sees each document while it is open, and
-//! the few that turn out to have a bad link are opened again.
+//! To save memory, the graph keeps what a document links to, and not where each link stands. The
+//! few documents in which an anchor or an external URL turns out to be bad are read again.
 
 mod cache;
 mod edge;
@@ -13,138 +13,81 @@ mod update;
 mod worker;
 
 use std::num::NonZeroU64;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use url::Url;
 
 pub(crate) use self::edge::{Edge, Uses};
-use self::job::Job;
+use self::job::ScanJob;
 pub(crate) use self::list::list_links;
-pub(crate) use self::scan::PendingLink;
-use self::worker::Workers;
+pub(super) use self::scan::WrittenLink;
+use self::worker::run_jobs;
+use super::collector::DocumentReport;
+use super::judge::{LinkJudge, SiteEvidence};
 use crate::Failure;
 use crate::extract::Reader;
-use crate::links::{
-    AnchorIndex, AnchorPresence, AnchorRef, Destination, Document, LinkBase, LinkRequest, Loader,
-    Lookup, PageSettings, ParsedDocument, look_up, open,
-};
+use crate::links::{AnchorIndex, AnchorPresence, AnchorRef, Document, Loader, PageSettings};
 use crate::model::Progress;
-use crate::project::{Deployment, format_when_named};
+use crate::project::Deployment;
 use crate::site::FileId;
 
-/// A thread keeps a run of jobs to itself, so with longer runs the others could be idle at the end.
-const JOBS_IN_A_ROW: usize = 16;
-
-/// Looks at the links while they are scanned, and keeps what it needs of each document.
-pub(crate) trait Inspector: Sync {
-    type Note: Clone + Send;
-    type Kept: Send + Sync;
-
-    /// Asked once for each distinct link in a folder. A link without a note costs nothing more.
-    fn note(&self, ask: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Self::Note>;
-
-    /// The note for links that are only a fragment.
-    fn note_same_page(&self, from: &LinkBase<'_>) -> Option<Self::Note>;
-
-    /// Whether the note on a link to this other site would be the same for any path without a backslash.
-    fn judges_by_origin(&self, url: &Url) -> bool;
-
-    /// Whether the link leads nowhere, whatever its look-up says.
-    fn is_broken(note: &Self::Note) -> bool;
-
-    fn inspect(
-        &self,
-        opened: &ParsedDocument<'_>,
-        doubts: &[PendingLink<'_, Self::Note>],
-        anchors: &AnchorIndex,
-    ) -> Option<Self::Kept>;
-}
-
-/// For a document that is only followed.
-impl Inspector for () {
-    type Note = ();
-    type Kept = ();
-
-    fn note(&self, _: &LinkRequest<'_>, _: &Lookup<'_>) -> Option<()> {
-        None
-    }
-
-    fn note_same_page(&self, _: &LinkBase<'_>) -> Option<()> {
-        None
-    }
-
-    fn judges_by_origin(&self, _: &Url) -> bool {
-        true
-    }
-
-    fn is_broken(_: &()) -> bool {
-        false
-    }
-
-    fn inspect(
-        &self,
-        _: &ParsedDocument<'_>,
-        _: &[PendingLink<'_, ()>],
-        _: &AnchorIndex,
-    ) -> Option<()> {
-        None
-    }
-}
-
-/// A document after its scan.
-pub(crate) struct ScannedDocument<K = super::DocumentReport> {
+/// What is kept of a document after its scan. It is a node of the graph.
+pub(crate) struct ScannedDocument {
     pub document: Document,
-    /// False for a document that is only followed, such as an excluded page.
+    /// False if the document's links are followed but not reported, as for an excluded page.
     pub is_checked: bool,
-    /// Each file that it leads to, once.
+    /// One edge for each file that the document leads to.
     pub edges: Box<[Edge]>,
-    /// All the uses that its edges have.
+    /// The uses of all those edges together.
     uses: Uses,
-    pub counts: Counts,
+    pub counts: LinkCounts,
     pub reader: Reader,
     pub has_script: bool,
-    /// The anchors that it asks for and that no scanned page is known to have.
+    /// The anchors that the document's links need, and that no scanned page is known to have.
     pub unconfirmed: Box<[AnchorRef]>,
-    /// The pages that load it, where those decide what its links mean.
+    /// The pages that load the document, where those decide what its links mean.
     pub loaders: Box<[Loader]>,
-    /// The encoding that it has from them.
+    /// The encoding that the document takes from its loaders.
     pub inherited_encoding: Option<&'static encoding_rs::Encoding>,
     settings: Option<Arc<PageSettings>>,
-    /// Equal for the pages that pass the same on to their scripts.
+    /// A hash of the page's folder, `<base>`, import map and encoding. Pages with the same hash
+    /// resolve a script's URLs alike.
     loader_key: Option<NonZeroU64>,
-    depends: Depends,
+    depends: Dependencies,
+    /// Why the document could not be read.
     pub failure: Option<Box<Failure>>,
-    pub kept: Option<Box<K>>,
+    pub report: Option<Box<DocumentReport>>,
 }
 
 /// A document's share of the report's counts.
 #[derive(Default, Clone, Copy)]
-pub(crate) struct Counts {
+pub(crate) struct LinkCounts {
     pub is_page: bool,
     pub links: u32,
     pub external: u32,
 }
 
-/// What a document's verdicts rest on, besides the files that it links to.
+/// What a document's verdicts depend on, besides the files that it links to. When one of these
+/// changes, the document must be scanned again.
 #[derive(Default, Clone, Copy)]
-struct Depends {
+struct Dependencies {
+    /// The pages that load it, as for `new Worker("a.js")` in a script.
     on_loaders: bool,
     on_import_maps: bool,
-    /// It has a miss, or a link that a rule answers, so any new or deleted file could matter.
+    /// Which files exist, as for a link that misses or that a redirect rule answers.
     on_listing: bool,
-    /// It has a miss with a fragment, whose suggestion looks at other pages' anchors.
+    /// Other pages' anchors, which the suggestion for a broken link with a fragment looks at.
     on_anchors: bool,
 }
 
-pub(crate) struct LinkGraph<K> {
-    /// By file, and then one for each file of rules.
-    nodes: Vec<Option<ScannedDocument<K>>>,
+pub(crate) struct LinkGraph {
+    /// By [`Document::slot`].
+    nodes: Vec<Option<ScannedDocument>>,
     pub anchors: AnchorIndex,
 }
 
-impl<K: Send + Sync> LinkGraph<K> {
-    pub(crate) fn new(deployment: &Deployment, notes_repeated_anchors: bool) -> Self {
+impl LinkGraph {
+    pub(super) fn new(deployment: &Deployment, notes_repeated_anchors: bool) -> Self {
         let slots = deployment.site().file_count() + deployment.own.host.rule_files.len();
         Self {
             nodes: (0..slots).into_par_iter().map(|_| None).collect(),
@@ -152,109 +95,123 @@ impl<K: Send + Sync> LinkGraph<K> {
         }
     }
 
-    /// Scans the deployment's documents, and all that they load, unless they are scanned already.
-    /// Returns those that it scanned.
-    pub(crate) fn complete(
+    /// Scans the deployment's documents and all that they load, except those that are scanned
+    /// already. Returns the documents that it scanned.
+    pub(super) fn scan_new(
         &mut self,
-        deployment: &Deployment,
-        inspector: &impl Inspector<Kept = K>,
+        judge: &LinkJudge<'_>,
         progress: &dyn Progress,
     ) -> Vec<Document> {
-        let files = deployment
-            .documents
-            .iter()
-            .map(|&file| Document::File(file, format_when_named(deployment.site(), file)));
-        let reads_rules = deployment.scope.is_whole_site() && !deployment.is_markdown_only;
-        let rules =
-            (0..deployment.own.host.rule_files.len()).filter(|_| reads_rules).map(Document::Rules);
-        let mut scanned = self.unscanned(deployment, files.chain(rules));
-        progress.begin("files", scanned.len());
-        self.scan(deployment, &scanned, inspector, progress);
-        scanned.extend(self.follow_loads(deployment, inspector));
-        scanned
+        let deployment = judge.deployment;
+        let mut documents: Vec<_> =
+            deployment.documents.iter().map(|&file| Document::of(deployment, file)).collect();
+        if deployment.scope.is_whole_site() && !deployment.is_markdown_only {
+            documents.extend((0..deployment.own.host.rule_files.len()).map(Document::Rules));
+        }
+        documents.retain(|&document| self.node_of(deployment, document).is_none());
+        progress.begin("files", documents.len());
+        self.scan(judge, &documents, progress);
+        documents.extend(self.scan_loaded_files(judge));
+        documents
     }
 
-    /// Adds the documents that are not checked, for questions about the whole site.
-    pub(crate) fn add_skipped(
-        &mut self,
-        deployment: &Deployment,
-        inspector: &impl Inspector<Kept = K>,
-    ) {
-        let skipped =
-            deployment.skipped.iter().map(|&file| Document::File(file, deployment.format(file)));
-        self.scan(deployment, &self.unscanned(deployment, skipped), inspector, &());
-        self.follow_loads(deployment, inspector);
+    /// Scans the documents that are not checked, for questions about the whole site.
+    pub(super) fn scan_skipped(&mut self, judge: &LinkJudge<'_>) {
+        let deployment = judge.deployment;
+        let unscanned = deployment.skipped.iter().filter(|&&file| self.node(file).is_none());
+        let documents: Vec<_> =
+            unscanned.map(|&file| Document::File(file, deployment.format(file))).collect();
+        self.scan(judge, &documents, &());
+        self.scan_loaded_files(judge);
     }
 
-    fn unscanned(
-        &self,
-        deployment: &Deployment,
-        documents: impl Iterator<Item = Document>,
-    ) -> Vec<Document> {
-        documents.filter(|document| self.nodes[document.slot(deployment)].is_none()).collect()
+    /// A document that was scanned before keeps its loaders.
+    fn scan(&mut self, judge: &LinkJudge<'_>, documents: &[Document], progress: &dyn Progress) {
+        let deployment = judge.deployment;
+        let mut jobs = Vec::with_capacity(documents.len());
+        for &document in documents {
+            jobs.push(match self.nodes[document.slot(deployment)].take() {
+                Some(node) => {
+                    ScanJob { document, is_checked: node.is_checked, loaders: node.loaders }
+                }
+                None => {
+                    let is_checked = document
+                        .file()
+                        .is_none_or(|file| deployment.scope.includes(deployment.site(), file));
+                    ScanJob { document, is_checked, loaders: Box::default() }
+                }
+            });
+        }
+        self.run_scans(judge, jobs, progress);
     }
 
-    /// Scans documents, in parallel. One that was scanned before keeps its loaders.
-    pub(crate) fn scan(
-        &mut self,
-        deployment: &Deployment,
-        documents: &[Document],
-        inspector: &impl Inspector<Kept = K>,
-        progress: &dyn Progress,
-    ) {
-        let jobs = documents.iter().map(|&document| {
-            let (is_checked, loaders) =
-                match (self.nodes[document.slot(deployment)].take(), document) {
-                    (Some(node), _) => (node.is_checked, node.loaders),
-                    (None, Document::File(file, _)) => {
-                        (deployment.scope.includes(deployment.site(), file), Box::default())
-                    }
-                    (None, Document::Rules(_)) => (true, Box::default()),
-                };
-            Job { document, is_checked, loaders }
-        });
-        let jobs = jobs.collect();
-        self.run(deployment, jobs, inspector, progress);
-    }
-
-    fn run<I: Inspector<Kept = K>>(
-        &mut self,
-        deployment: &Deployment,
-        jobs: Vec<Job>,
-        inspector: &I,
-        progress: &dyn Progress,
-    ) {
-        let (anchors, slots) = (&self.anchors, Mutex::new(&mut self.nodes));
-        let workers = Workers::new(deployment);
-        let in_a_row = (jobs.len() / 256).clamp(1, JOBS_IN_A_ROW);
-        jobs.into_par_iter().chunks(in_a_row).with_max_len(1).for_each(|jobs| {
-            let mut lent = workers.lend();
-            let run = |job: Job| job.run(deployment, anchors, inspector, lent.worker());
-            let nodes: Vec<_> = jobs.into_iter().map(run).inspect(|_| progress.advance()).collect();
-            // One lock for the whole run, since threads that take turns at it slow each other down.
-            let mut slots = slots.lock().unwrap_or_else(PoisonError::into_inner);
-            for node in nodes {
-                let slot = node.document.slot(deployment);
-                slots[slot] = Some(node);
-            }
-        });
-    }
-
-    /// Looks for the unconfirmed anchors again, now that all pages are scanned. What stays is missing.
-    pub(crate) fn confirm_anchors(&mut self, deployment: &Deployment) {
-        let anchors = &self.anchors;
-        self.nodes.par_iter_mut().flatten().filter(|node| !node.unconfirmed.is_empty()).for_each(
+    fn run_scans(&mut self, judge: &LinkJudge<'_>, jobs: Vec<ScanJob>, progress: &dyn Progress) {
+        let Self { nodes, anchors } = self;
+        let deployment = judge.deployment;
+        run_jobs(
+            deployment,
+            jobs,
+            |job, worker| {
+                let node = job::scan_document(job, judge, anchors, worker);
+                progress.advance();
+                node
+            },
             |node| {
-                let is_in_doubt = |wanted: &&AnchorRef| {
-                    anchors.find(deployment, wanted) != AnchorPresence::Present
-                };
-                node.unconfirmed = node.unconfirmed.iter().filter(is_in_doubt).cloned().collect();
+                let slot = node.document.slot(deployment);
+                nodes[slot] = Some(node);
             },
         );
     }
 
+    /// Looks for the unconfirmed anchors again, now that all pages are scanned. Those that stay
+    /// unconfirmed are missing, repeated, or on a page that cannot be read.
+    pub(super) fn confirm_anchors(&mut self, deployment: &Deployment) {
+        let Self { nodes, anchors } = self;
+        nodes.par_iter_mut().flatten().filter(|node| !node.unconfirmed.is_empty()).for_each(
+            |node| {
+                let mut unconfirmed = std::mem::take(&mut node.unconfirmed).into_vec();
+                unconfirmed
+                    .retain(|needed| anchors.find(deployment, needed) != AnchorPresence::Present);
+                node.unconfirmed = unconfirmed.into();
+            },
+        );
+    }
+
+    /// Gives a new report to each of the `documents` that the `evidence` concerns.
+    pub(super) fn place_findings(
+        &mut self,
+        judge: &LinkJudge<'_>,
+        documents: &[Document],
+        evidence: &SiteEvidence,
+    ) {
+        let deployment = judge.deployment;
+        let mut concerned: Vec<_> = documents
+            .par_iter()
+            .filter_map(|&document| self.node_of(deployment, document))
+            .filter(|node| node.is_checked && evidence.concerns(node, &judge.filter.levels))
+            .collect();
+        concerned.sort_unstable_by_key(|node| node.document.slot(deployment));
+        concerned.dedup_by_key(|node| node.document.slot(deployment));
+        let mut outcomes = Vec::new();
+        run_jobs(
+            deployment,
+            concerned,
+            |node, worker| {
+                (node.document, job::place_findings(node, judge, &self.anchors, evidence, worker))
+            },
+            |outcome| outcomes.push(outcome),
+        );
+        for (document, outcome) in outcomes {
+            let Some(node) = &mut self.nodes[document.slot(deployment)] else { continue };
+            match outcome {
+                Ok(report) => node.report = report,
+                Err(failure) => node.failure = Some(failure.into()),
+            }
+        }
+    }
+
     /// Adds links that the page has only once its scripts have run.
-    pub(crate) fn add_links(&mut self, page: FileId, files: &[FileId]) {
+    pub(super) fn add_links(&mut self, page: FileId, files: &[FileId]) {
         let Some(node) = &mut self.nodes[page.index()] else { return };
         let known: foldhash::HashSet<_> = node.edges.iter().map(|edge| edge.file()).collect();
         let new = files.iter().filter(|file| !known.contains(file));
@@ -262,32 +219,26 @@ impl<K: Send + Sync> LinkGraph<K> {
         node.edges = node.edges.iter().copied().chain(new).collect();
     }
 
-    pub(crate) fn nodes(&self) -> impl Iterator<Item = &ScannedDocument<K>> {
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &ScannedDocument> {
         self.nodes.iter().flatten()
     }
 
-    pub(crate) fn node(&self, file: FileId) -> Option<&ScannedDocument<K>> {
+    pub(crate) fn node(&self, file: FileId) -> Option<&ScannedDocument> {
+        // A mount's files are numbered after the site's, where the rule files have their slots.
         self.nodes.get(file.index())?.as_ref().filter(|node| node.document.file().is_some())
     }
 
-    pub(crate) fn node_of(
-        &self,
-        deployment: &Deployment,
-        document: Document,
-    ) -> Option<&ScannedDocument<K>> {
+    fn node_of(&self, deployment: &Deployment, document: Document) -> Option<&ScannedDocument> {
         self.nodes[document.slot(deployment)].as_ref()
     }
 
     /// The documents that use some file in one of these ways.
-    pub(crate) fn using(&self, uses: Uses) -> impl Iterator<Item = &ScannedDocument<K>> {
+    pub(crate) fn using(&self, uses: Uses) -> impl Iterator<Item = &ScannedDocument> {
         self.nodes().filter(move |node| node.uses.has(uses))
     }
 
-    /// Who links here: the documents that have an edge that `is_wanted`.
-    pub(crate) fn linking(
-        &self,
-        is_wanted: impl Fn(Edge) -> bool + Sync,
-    ) -> Vec<&ScannedDocument<K>> {
+    /// The documents that have an edge for which `is_wanted` holds.
+    pub(crate) fn linking(&self, is_wanted: impl Fn(Edge) -> bool + Sync) -> Vec<&ScannedDocument> {
         let nodes = self.nodes.par_iter().flatten();
         nodes.filter(|node| node.edges.iter().any(|&edge| is_wanted(edge))).collect()
     }

@@ -1,57 +1,61 @@
-//! What a thread keeps from one document to the next.
+//! Runs one job for each document in parallel. A thread reuses its buffers and its cache from one
+//! document to the next.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::AnchorRef;
-use super::cache::Cache;
-use super::edge::Edges;
+use rayon::prelude::*;
+
+use super::cache::TargetCache;
+use super::edge::EdgeCollector;
+use crate::links::AnchorRef;
 use crate::project::Deployment;
 use crate::site::Buffer;
 
-pub(super) struct Memory<N> {
-    pub cache: Cache<N>,
-    pub edges: Edges,
+/// A thread keeps a batch to itself, so with longer batches the others could be idle at the end.
+const LONGEST_BATCH: usize = 16;
+
+pub(super) struct Worker {
+    pub buffer: Buffer,
+    pub memory: ScanMemory,
+}
+
+pub(super) struct ScanMemory {
+    pub cache: TargetCache,
+    pub edges: EdgeCollector,
     pub unconfirmed: Vec<AnchorRef>,
 }
 
-pub(super) struct Worker<N> {
-    pub buffer: Buffer,
-    pub memory: Memory<N>,
-}
-
-/// Workers wait here between one run of jobs and the next.
-pub(super) struct Workers<N> {
-    files: usize,
-    idle: Mutex<Vec<Worker<N>>>,
-}
-
-pub(super) struct Lent<'a, N>(Option<Worker<N>>, &'a Workers<N>);
-
-impl<N> Workers<N> {
-    pub(super) fn new(deployment: &Deployment) -> Self {
-        Self { files: deployment.file_count(), idle: Mutex::default() }
-    }
-
-    pub(super) fn lend(&self) -> Lent<'_, N> {
-        Lent(self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop(), self)
+impl Worker {
+    fn new(deployment: &Deployment) -> Self {
+        let memory = ScanMemory {
+            cache: TargetCache::default(),
+            edges: EdgeCollector::new(deployment.file_count()),
+            unconfirmed: Vec::new(),
+        };
+        Self { buffer: Buffer::default(), memory }
     }
 }
 
-impl<N> Lent<'_, N> {
-    pub(super) fn worker(&mut self) -> &mut Worker<N> {
-        self.0.get_or_insert_with(|| Worker {
-            buffer: Buffer::default(),
-            memory: Memory {
-                cache: Cache::new(),
-                edges: Edges::new(self.1.files),
-                unconfirmed: Vec::new(),
-            },
-        })
-    }
+/// Calls `run` for each job, and `store` for each result, in no order.
+pub(super) fn run_jobs<Job: Send, Outcome>(
+    deployment: &Deployment,
+    jobs: Vec<Job>,
+    run: impl Fn(Job, &mut Worker) -> Outcome + Sync,
+    store: impl FnMut(Outcome) + Send,
+) {
+    let idle_workers = Mutex::new(Vec::new());
+    let store = Mutex::new(store);
+    let batch_length = (jobs.len() / 256).clamp(1, LONGEST_BATCH);
+    jobs.into_par_iter().chunks(batch_length).with_max_len(1).for_each(|batch| {
+        let idle = lock(&idle_workers).pop();
+        let mut worker = idle.unwrap_or_else(|| Worker::new(deployment));
+        let outcomes: Vec<_> = batch.into_iter().map(|job| run(job, &mut worker)).collect();
+        lock(&idle_workers).push(worker);
+        // The lock is taken once for a batch, since threads that take turns slow each other down.
+        outcomes.into_iter().for_each(&mut *lock(&store));
+    });
 }
 
-impl<N> Drop for Lent<'_, N> {
-    fn drop(&mut self) {
-        self.1.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(self.0.take());
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

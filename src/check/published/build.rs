@@ -87,7 +87,8 @@ impl PreviousBuild {
     }
 
     pub(super) fn check(&self, check: &Check<'_>, report: &mut Report) {
-        let (deployment, diagnoser) = (&check.deployment, check.setup.diagnoser(&check.deployment));
+        let deployment = &check.deployment;
+        let diagnoser = check.setup.judge(deployment).diagnoser;
         let home = LinkBase::new(&deployment.own, b"/".to_vec(), None);
         for Promise { label, address, headings } in self.promises.get().into_iter().flatten() {
             let url_path = deployment.own.base_url.url_path(address);
@@ -123,8 +124,11 @@ impl PreviousBuild {
                 .findings_in(deployment, Origin { label: label.clone(), content: None });
             let globs = findings.globs_matching(&Target::Own(url_path), &href);
             for (problem, target) in problems {
-                findings
-                    .admit([Fault::from(problem).describe(None, Some(target))], &globs, || None);
+                findings.add_finding(
+                    [Fault::from(problem).describe(None, Some(target))],
+                    &globs,
+                    || None,
+                );
             }
             report.counts.ignored += findings.ignored;
             report.findings.extend(findings.list);

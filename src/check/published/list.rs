@@ -104,8 +104,8 @@ impl List {
             paths::relative(&paths::join(&paths::current_folder(), &self.path), site.root());
         let mut findings =
             check.setup.filter.findings_in(&check.deployment, Origin { label, content: None });
-        let (diagnoser, mut locator) =
-            (check.setup.diagnoser(&check.deployment), Locator::new(&self.text));
+        let diagnoser = check.setup.judge(&check.deployment).diagnoser;
+        let mut locator = Locator::new(&self.text);
         let (mut seen, mut own) = (foldhash::HashSet::default(), 0);
         for (link, url_path) in self.own_links(base_url) {
             own += 1;
@@ -119,7 +119,7 @@ impl List {
             let diagnosis =
                 Fault::from(problem).describe(Some(link.href.to_string()), target.label());
             let globs = findings.globs_matching(&target, &link.href);
-            findings.admit([diagnosis], &globs, || {
+            findings.add_finding([diagnosis], &globs, || {
                 Some((
                     own,
                     Written {

@@ -18,11 +18,7 @@ pub(super) struct Addresses<'a> {
 }
 
 impl<'a> Addresses<'a> {
-    pub(super) fn new<K: Send + Sync>(
-        deployment: &'a Deployment,
-        graph: &LinkGraph<K>,
-        pages: &[FileId],
-    ) -> Self {
+    pub(super) fn new(deployment: &'a Deployment, graph: &LinkGraph, pages: &[FileId]) -> Self {
         let mut linked = HashMap::default();
         let has_choice = deployment.own.host.has_clean_urls();
         let mut unseen: HashSet<_> = pages.iter().copied().filter(|_| has_choice).collect();

@@ -2,9 +2,9 @@
 
 mod address;
 mod browser;
+mod browser_link;
 mod review;
 mod serve;
-mod suspect;
 #[cfg(test)]
 mod tests;
 mod written;
@@ -19,15 +19,13 @@ use self::address::Addresses;
 pub(crate) use self::browser::{Browser, Maker};
 #[cfg(any(test, feature = "browser"))]
 pub(crate) use self::browser::{Purpose, Reply, Request, Snapshot, Visit};
-use self::review::{Review, Reviewer};
-use self::suspect::Suspect;
-use self::written::{Subject, settled_subjects};
-use super::Setup;
-use super::place::DocumentReport;
-use crate::check::graph::LinkGraph;
-use crate::diagnose::{self, Diagnoser};
-use crate::links::{AnchorPresence, Document, open};
-use crate::model::{Notice, Origin, Probes, Progress};
+use self::review::{RenderedPage, link_base, review};
+use self::written::{LinkSubject, ResolvedLink, applies_in_a_browser, settled_subjects};
+use super::collector::DocumentReport;
+use super::graph::LinkGraph;
+use super::judge::{LinkJudge, LinkingDocument, SiteEvidence, Verdict};
+use crate::links::{AnchorRef, Document, open};
+use crate::model::{Notice, Origin, Progress};
 use crate::project::{Deployment, Globs};
 use crate::site::{Buffer, FileId};
 use crate::{Failure, Report, Rule};
@@ -41,49 +39,51 @@ pub(crate) struct Browsing {
 
 /// What the browser saw. It is kept while edits are tried, since loading pages takes long.
 #[derive(Default)]
-pub(crate) struct Rendered {
-    pages: BTreeMap<FileId, Review>,
+pub(crate) struct RenderedSite {
+    pages: BTreeMap<FileId, RenderedPage>,
+    /// The verdicts on the pages' links, for the site as it was last checked.
+    reports: BTreeMap<FileId, DocumentReport>,
     failures: Vec<Failure>,
     notices: Vec<Notice>,
-    /// What other sites said of the links that scripts add.
-    probes: Probes,
 }
 
-impl Rendered {
-    /// Loads the pages that have a script, if the check has a browser.
+impl RenderedSite {
+    /// Loads the pages that have a script.
     pub(super) fn load(
-        setup: &Setup<'_>,
-        diagnoser: &Diagnoser<'_>,
-        graph: &LinkGraph<DocumentReport>,
+        browsing: &Browsing,
+        judge: &LinkJudge<'_>,
+        graph: &LinkGraph,
         progress: &dyn Progress,
     ) -> Self {
-        let (mut rendered, deployment) = (Self::default(), diagnoser.deployment);
-        let Some(browsing) = &setup.browsing else { return rendered };
+        let deployment = judge.deployment;
+        let mut rendered = Self::default();
         let (files, urls) = rendered.choose_pages(deployment, graph, &browsing.pages);
         if files.is_empty() {
             return rendered;
         }
         progress.begin("pages in the browser", files.len());
-        let (reviewer, mut buffer) =
-            (Reviewer { setup, diagnoser, anchors: &graph.anchors }, Buffer::default());
-        let answer = |url: &Url| serve::reply(deployment, url);
-        let outcome = browsing.browser.load(&urls, &answer, &mut |number, visit| {
-            let (file, url) = (files[number], &urls[number]);
-            let review =
-                open(deployment, Document::of(deployment, file), &[], &mut buffer, |opened| {
-                    reviewer.review(opened, url, &visit)
-                });
-            match review {
-                Ok(review) => drop(rendered.pages.insert(file, review)),
-                Err(failure) => rendered.failures.push(failure),
-            }
-            let failure =
-                visit.document.err().map(|cause| Failure::new(deployment.label(file), cause));
-            rendered.failures.extend(failure);
-            progress.advance();
-        });
+        let mut buffer = Buffer::default();
+        let outcome = browsing.browser.load(
+            &urls,
+            &|url| serve::reply(deployment, url),
+            &mut |index, visit| {
+                let file = files[index];
+                let page =
+                    open(deployment, Document::of(deployment, file), &[], &mut buffer, |parsed| {
+                        review(judge, &graph.anchors, parsed, &urls[index], &visit)
+                    });
+                match page {
+                    Ok(page) => drop(rendered.pages.insert(file, page)),
+                    Err(failure) => rendered.failures.push(failure),
+                }
+                if let Err(cause) = visit.document {
+                    rendered.failures.push(Failure::new(deployment.label(file), cause));
+                }
+                progress.advance();
+            },
+        );
         rendered.failures.extend(outcome.err().map(|message| Failure { file: None, message }));
-        rendered.drop_repeats(diagnoser, graph);
+        rendered.drop_repeats(judge, graph);
         rendered.note_other_sites();
         rendered
     }
@@ -91,18 +91,18 @@ impl Rendered {
     fn choose_pages(
         &mut self,
         deployment: &Deployment,
-        graph: &LinkGraph<DocumentReport>,
+        graph: &LinkGraph,
         globs: &Globs,
     ) -> (Vec<FileId>, Vec<Url>) {
         let nodes =
             graph.nodes().filter(|node| node.is_checked && node.has_script && node.counts.is_page);
-        let is_wanted = |&file: &FileId| {
-            globs.is_empty() || !globs.matching_file(&deployment.label(file)).is_empty()
-        };
         let (wanted, unmatched): (Vec<_>, Vec<_>) =
-            nodes.filter_map(|node| node.document.file()).partition(is_wanted);
+            nodes.filter_map(|node| node.document.file()).partition(|&file| {
+                globs.is_empty() || !globs.matching_file(&deployment.label(file)).is_empty()
+            });
         let addresses = Addresses::new(deployment, graph, &wanted);
-        let (mut chosen, mut unserved) = (Vec::new(), Vec::new());
+        let mut chosen = Vec::new();
+        let mut unserved = Vec::new();
         for file in wanted {
             match addresses.of(file) {
                 Some(url) => chosen.push((file, url)),
@@ -121,32 +121,34 @@ impl Rendered {
         chosen.into_iter().unzip()
     }
 
-    /// Drops the suspects that are reported elsewhere.
-    fn drop_repeats(&mut self, diagnoser: &Diagnoser<'_>, graph: &LinkGraph<DocumentReport>) {
-        let of_page = |(&file, page): (&FileId, &Review)| {
-            let own = page.suspects.iter().filter(|suspect| suspect.maker == Maker::Page);
-            (file, own.map(|suspect| suspect.subject.clone()).collect())
-        };
-        let own_subjects: HashMap<FileId, HashSet<Subject>> =
-            self.pages.iter().map(of_page).collect();
-        let (mut settled, mut by_service_workers) = (HashMap::default(), HashSet::default());
-        for (&file, page) in self.pages.iter_mut().filter(|(_, page)| !page.suspects.is_empty()) {
-            let documents = page.parts.iter().chain([&file]);
-            for (part, node) in documents.filter_map(|&part| Some((part, graph.node(part)?))) {
+    /// Drops the links that are reported elsewhere: where a file has them in writing, on the page
+    /// in a frame that asks for them, or on the first page whose service worker does.
+    fn drop_repeats(&mut self, judge: &LinkJudge<'_>, graph: &LinkGraph) {
+        let mut own_subjects = HashMap::<FileId, HashSet<LinkSubject>>::default();
+        for (&file, page) in &self.pages {
+            let own =
+                page.links.iter().filter(|it| matches!(it.requested_by, None | Some(Maker::Page)));
+            own_subjects.insert(file, own.map(|link| link.subject.clone()).collect());
+        }
+        let mut settled = HashMap::default();
+        let mut of_service_workers = HashSet::default();
+        for (&file, page) in self.pages.iter_mut().filter(|(_, page)| !page.links.is_empty()) {
+            for &part in page.parts.iter().chain([&file]) {
+                let Some(node) = graph.node(part) else { continue };
                 if node.is_checked {
-                    let known =
-                        settled.entry(part).or_insert_with(|| settled_subjects(diagnoser, node));
-                    page.suspects.retain(|suspect| !known.contains(&suspect.subject));
+                    let written =
+                        settled.entry(part).or_insert_with(|| settled_subjects(judge, node));
+                    page.links.retain(|link| !written.contains(&link.subject));
                 }
                 if let Some(framed) = own_subjects.get(&part) {
-                    page.suspects.retain(|suspect| {
-                        suspect.maker != Maker::Frame || !framed.contains(&suspect.subject)
+                    page.links.retain(|link| {
+                        link.requested_by != Some(Maker::Frame) || !framed.contains(&link.subject)
                     });
                 }
             }
-            page.suspects.retain(|suspect| {
-                suspect.maker != Maker::ServiceWorker
-                    || by_service_workers.insert(suspect.subject.clone())
+            page.links.retain(|link| {
+                link.requested_by != Some(Maker::ServiceWorker)
+                    || of_service_workers.insert(link.subject.clone())
             });
         }
     }
@@ -163,7 +165,7 @@ impl Rendered {
     }
 
     /// Adds the anchors and the links that scripts make to the graph.
-    pub(super) fn join(&self, graph: &mut LinkGraph<DocumentReport>) {
+    pub(super) fn add_to(&self, graph: &mut LinkGraph) {
         for (&file, page) in &self.pages {
             graph.anchors.add(file, &page.anchors);
             graph.add_links(file, &page.files);
@@ -171,54 +173,80 @@ impl Rendered {
     }
 
     pub(super) fn external_urls(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.pages
-            .values()
-            .flat_map(|page| &page.suspects)
-            .filter_map(|suspect| suspect.external_url.as_ref())
+        let links = self.pages.values().flat_map(|page| &page.links);
+        links.filter_map(|link| link.external_url.as_ref())
     }
 
-    pub(super) fn keep_probes(&mut self, probes: &Probes) {
-        let known = self
-            .external_urls()
-            .filter_map(|url| Some((Arc::clone(url), probes.get(url)?.clone())));
-        self.probes = known.collect();
+    pub(super) fn needed_anchors(&self) -> impl Iterator<Item = &AnchorRef> {
+        self.pages.values().flat_map(|page| &page.links).filter_map(|link| match &link.subject {
+            LinkSubject::Anchor(needed) => Some(needed),
+            _ => None,
+        })
     }
 
-    pub(super) fn report(&self, check: &super::Check<'_>, report: &mut Report) {
-        let super::Check { setup, deployment, graph, .. } = check;
-        let stands = |suspect: &&Suspect| match &suspect.subject {
-            Subject::Anchor(wanted) => {
-                graph.anchors.find(deployment, wanted) == AnchorPresence::Absent
-            }
-            _ => true,
-        };
-        let mut proven = HashSet::default();
-        let mut found = Vec::new();
-        let pages = self.pages.iter().filter(|(file, _)| !check.template_parts.contains(file));
-        for (&file, page) in pages.filter(|(_, page)| !page.suspects.is_empty()) {
-            let origin = Origin { label: deployment.label(file), content: None };
-            let mut findings = setup.filter.findings_in(deployment, origin);
-            for suspect in page.suspects.iter().filter(stands) {
-                let external = suspect
-                    .external_url
-                    .as_ref()
-                    .and_then(|url| diagnose::external(url, self.probes.get(url)?, &suspect.href));
-                let problems =
-                    suspect.problems.iter().chain(&external).map(|known| suspect.explain(known));
-                findings.admit(problems, &suspect.globs, || {
-                    Some((usize::MAX, suspect.written.clone()?))
+    /// Has the judge look at each link that is not known to work.
+    pub(super) fn judge_links(
+        &mut self,
+        judge: &LinkJudge<'_>,
+        graph: &LinkGraph,
+        evidence: &SiteEvidence,
+    ) {
+        let deployment = judge.deployment;
+        let mut buffer = Buffer::default();
+        for (&file, page) in self.pages.iter().filter(|(_, page)| !page.links.is_empty()) {
+            let report =
+                open(deployment, Document::of(deployment, file), &[], &mut buffer, |parsed| {
+                    judge_page(judge, page, LinkingDocument::new(parsed, &graph.anchors, evidence))
                 });
-            }
-            report.counts.ignored += findings.ignored;
-            proven.extend(findings.list.iter().map(|finding| finding.subject().to_owned()));
-            found.extend(findings.list);
+            let report = report.unwrap_or_else(|failure| DocumentReport {
+                failures: vec![failure],
+                ..DocumentReport::default()
+            });
+            self.reports.insert(file, report);
         }
-        // What was only suspected of a string is now known of a request.
-        report.findings.retain(|finding| {
-            finding.rule() != Rule::SuspectPath || !proven.contains(finding.subject())
-        });
-        report.findings.extend(found);
+    }
+
+    pub(super) fn add_to_report(&self, template_parts: &HashSet<FileId>, report: &mut Report) {
+        let mut findings = Vec::new();
+        for (_, page) in self.reports.iter().filter(|(file, _)| !template_parts.contains(file)) {
+            findings.extend_from_slice(&page.findings);
+            report.failures.extend_from_slice(&page.failures);
+            report.counts.ignored += page.ignored;
+        }
+        // What was only suspected of a string in a script is now known of a request.
+        let proven: HashSet<_> = findings.iter().map(|finding| finding.subject()).collect();
+        report
+            .findings
+            .retain(|it| it.rule() != Rule::SuspectPath || !proven.contains(it.subject()));
+        report.findings.extend(findings);
         report.failures.extend_from_slice(&self.failures);
         report.notices.extend_from_slice(&self.notices);
+    }
+}
+
+fn judge_page(
+    judge: &LinkJudge<'_>,
+    page: &RenderedPage,
+    mut document: LinkingDocument<'_>,
+) -> DocumentReport {
+    let origin = Origin { label: document.label.clone(), content: None };
+    let mut findings = judge.filter.findings_in(judge.deployment, origin);
+    for link in &page.links {
+        let base = link_base(judge.deployment, &page.url, link.base.as_deref());
+        let pending = ResolvedLink::new(judge, &link.href, link.role, &base).pending;
+        let Verdict::Problems(mut problems) = judge.judge(&pending, &mut document) else {
+            continue;
+        };
+        problems.retain(|diagnosis| applies_in_a_browser(&diagnosis.problem));
+        let explained = problems.iter().map(|diagnosis| link.explain(diagnosis));
+        findings.add_finding(explained, pending.ignore_globs(), || {
+            Some((usize::MAX, link.written.clone()?))
+        });
+    }
+    DocumentReport {
+        findings: findings.list,
+        ignored: findings.ignored,
+        failures: document.failures,
+        ..DocumentReport::default()
     }
 }

@@ -1,223 +1,198 @@
-//! One visit to what it adds to the static reading: files, anchors and faults.
-
-use std::sync::Arc;
+//! Compares what the browser saw of a page with the page's text, and keeps what scripts added.
 
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use super::browser::{Maker, Purpose, Request, Snapshot, Visit};
+use super::browser_link::BrowserLink;
 use super::serve::as_link;
-use super::suspect::Suspect;
-use super::written::{Subject, applies_in_a_browser, wanted_anchor};
-use crate::check::Setup;
-use crate::diagnose::{self, Diagnoser};
+use super::written::{LinkSubject, ResolvedLink};
+use crate::check::judge::LinkJudge;
 use crate::extract::{self, Link, Role};
-use crate::links::{
-    AnchorIndex, AnchorPresence, Destination, LinkBase, LinkRequest, Lookup, ParsedDocument,
-    look_up,
-};
-
-use crate::generator::{self, Generator};
-use crate::model::{Problem, decode_path, readable};
+use crate::links::{AnchorIndex, AnchorPresence, Destination, LinkBase, ParsedDocument};
+use crate::model::decode_path;
 use crate::project::Deployment;
-use crate::resolve::{Href, Target, split_fragment};
+use crate::resolve::Href;
 use crate::site::{FileId, Format, split_name};
 
 /// What a page has only once its scripts have run.
-#[derive(Default)]
-pub(super) struct Review {
+pub(super) struct RenderedPage {
+    /// The address at which it was loaded.
+    pub url: Url,
     pub anchors: Vec<String>,
-    /// The files that it asks for or links to.
+    /// The files that it requests or links to.
     pub files: Vec<FileId>,
-    /// Those that it runs, applies or frames.
+    /// The files that it runs, applies or frames.
     pub parts: Vec<FileId>,
-    pub suspects: Vec<Suspect>,
-    /// The origins of other sites that it asked in vain.
+    /// The links and requests that are not known to work.
+    pub links: Vec<BrowserLink>,
+    /// The origins of the other sites that the browser was kept from.
     pub refused: Vec<String>,
 }
 
-pub(super) struct Reviewer<'a> {
-    pub setup: &'a Setup<'a>,
-    pub diagnoser: &'a Diagnoser<'a>,
-    pub anchors: &'a AnchorIndex,
-}
-
-/// A page while it is reviewed.
-struct Page<'a> {
-    reviewer: &'a Reviewer<'a>,
+/// The base of the links on the page at `url`, whose document has this base URL.
+pub(super) fn link_base<'a>(
     deployment: &'a Deployment,
-    opened: &'a ParsedDocument<'a>,
-    url: &'a Url,
-    generator: Option<&'static Generator>,
-    review: Review,
-    /// For each subject, its number among the suspects. `None` if it is not to be reported.
-    seen: HashMap<Subject, Option<usize>>,
+    url: &Url,
+    base: Option<&str>,
+) -> LinkBase<'a> {
+    let own = &deployment.own;
+    let path = decode_path(url.path());
+    LinkBase::new(own, own.base_url.site_path(&path).unwrap_or(b"/").to_vec(), base)
 }
 
-impl Reviewer<'_> {
-    pub(super) fn review(&self, opened: &ParsedDocument<'_>, url: &Url, visit: &Visit) -> Review {
-        let (deployment, review, seen) = (opened.deployment, Review::default(), HashMap::default());
-        let generator = generator::of_page(opened.text).or(deployment.generator);
-        let mut page = Page { reviewer: self, deployment, opened, url, generator, review, seen };
-        // The document comes first, since it has each link as its author spelled it.
-        if let Ok(snapshot) = &visit.document {
-            page.snapshot(snapshot);
-        }
-        let from = page.viewpoint(None);
-        visit.requests.iter().for_each(|request| page.request(request, &from));
-        page.review.files.sort_unstable();
-        page.review.files.dedup();
-        page.review
+pub(super) fn review(
+    judge: &LinkJudge<'_>,
+    anchors: &AnchorIndex,
+    parsed: &ParsedDocument<'_>,
+    url: &Url,
+    visit: &Visit,
+) -> RenderedPage {
+    let page = RenderedPage {
+        url: url.clone(),
+        anchors: Vec::new(),
+        files: Vec::new(),
+        parts: Vec::new(),
+        links: Vec::new(),
+        refused: Vec::new(),
+    };
+    let mut reviewer = PageReviewer { judge, anchors, parsed, page, seen: HashMap::default() };
+    // The document comes first, since it has each link as its author spelled it.
+    if let Ok(snapshot) = &visit.document {
+        reviewer.add_snapshot(snapshot);
     }
+    let base = link_base(judge.deployment, url, None);
+    for request in &visit.requests {
+        reviewer.add_request(request, &base);
+    }
+    let mut page = reviewer.page;
+    page.files.sort_unstable();
+    page.files.dedup();
+    page
 }
 
-impl<'a> Page<'a> {
-    fn viewpoint(&self, base: Option<&str>) -> LinkBase<'a> {
-        let (own, path) = (&self.deployment.own, decode_path(self.url.path()));
-        LinkBase::new(own, own.base_url.site_path(&path).unwrap_or(b"/").to_vec(), base)
-    }
+struct PageReviewer<'a> {
+    judge: &'a LinkJudge<'a>,
+    anchors: &'a AnchorIndex,
+    parsed: &'a ParsedDocument<'a>,
+    page: RenderedPage,
+    /// For each subject, its index in the page's `links`. `None` if the markup says to ignore it.
+    seen: HashMap<LinkSubject, Option<usize>>,
+}
 
-    fn snapshot(&mut self, snapshot: &Snapshot) {
-        let (written, parser) = (self.opened.found, self.deployment.reading.parser);
-        let from = self.viewpoint(Some(&snapshot.base));
-        let has_moved = from.base.folder() != self.viewpoint(written.base.as_deref()).base.folder();
-        let hrefs: HashSet<_> = written.links.iter().map(|link| &*link.href).collect();
-        let anchors: HashSet<_> = written.anchors.iter().map(|name| &**name).collect();
-        // An element keeps what it loaded before a script changed the page's address.
-        let is_new = |link: &&Link<'_>| {
-            let is_stale =
-                has_moved && link.role != Role::Click && Href::split(&link.href).is_path_relative();
-            // The error page is served at every missing address, so the one that it claims is made up.
-            let is_made_up =
-                from.is_error_page && matches!(link.role, Role::Canonical | Role::Alternate);
-            !is_stale && !is_made_up && !hrefs.contains(&*link.href) && !is_in_script(link.role)
-        };
-        for (markup, number) in [&snapshot.markup].into_iter().chain(&snapshot.shadows).zip(0..) {
+impl PageReviewer<'_> {
+    fn add_snapshot(&mut self, snapshot: &Snapshot) {
+        let deployment = self.judge.deployment;
+        let written = self.parsed.found;
+        let written_hrefs: HashSet<_> = written.links.iter().map(|link| &*link.href).collect();
+        let written_anchors: HashSet<_> = written.anchors.iter().map(|name| &**name).collect();
+        let written_base = link_base(deployment, &self.page.url, written.base.as_deref());
+        let base = link_base(deployment, &self.page.url, Some(&snapshot.base));
+        let has_moved = base.base.folder() != written_base.base.folder();
+
+        for (index, markup) in [&snapshot.markup].into_iter().chain(&snapshot.shadows).enumerate() {
+            let parser = deployment.reading.parser;
             let Ok((found, _)) = extract::extract(markup, Format::Html, parser) else { continue };
             // A fragment does not reach into a shadow tree.
-            let is_shadow = number > 0;
-            let drawn =
-                found.anchors.iter().filter(|name| !is_shadow && !anchors.contains(&***name));
-            self.review.anchors.extend(drawn.map(|name| name.to_string()));
-            for link in &found.ignored {
-                let href = split_fragment(&link.href).0;
-                let ask = LinkRequest { href, role: link.role, is_hint: false, from: &from };
-                let subject = Subject::of(self.deployment, &ask, &look_up(self.deployment, &ask));
-                self.seen.insert(subject, None);
+            let is_shadow = index > 0;
+            if !is_shadow {
+                let drawn = found.anchors.iter().filter(|name| !written_anchors.contains(&***name));
+                self.page.anchors.extend(drawn.map(|name| name.to_string()));
             }
-            let is_local =
-                |link: &Link<'_>| link.role == Role::Symbol && link.href.starts_with('#');
-            for link in
-                found.links.iter().filter(is_new).filter(|link| !(is_shadow && is_local(link)))
-            {
-                self.link(link, &from);
+            for link in &found.ignored {
+                let resolved = ResolvedLink::new(self.judge, &link.href, link.role, &base);
+                self.seen.insert(resolved.target_subject(), None);
+            }
+            for link in &found.links {
+                // An element keeps what it loaded before a script changed the page's address.
+                let is_stale = has_moved
+                    && link.role != Role::Click
+                    && Href::split(&link.href).is_path_relative();
+                let stays_in_shadow =
+                    is_shadow && link.role == Role::Symbol && link.href.starts_with('#');
+                if !is_stale
+                    && !stays_in_shadow
+                    && !written_hrefs.contains(&*link.href)
+                    && !is_in_script(link.role)
+                {
+                    self.add_link(link, &base, &snapshot.base);
+                }
             }
         }
     }
 
-    fn link(&mut self, link: &Link<'_>, from: &LinkBase<'_>) {
+    fn add_link(&mut self, link: &Link<'_>, base: &LinkBase<'_>, base_url: &str) {
+        let mut href = &*link.href;
         // The origin that stands in for an unknown one would only puzzle a reader.
-        let own = &self.deployment.own.base_url;
-        let stand_in = &self.url[..url::Position::BeforePath];
-        let path = link.href.strip_prefix(stand_in).filter(|_| !own.has_origin());
-        let (href, fragment) = split_fragment(path.unwrap_or(&link.href));
-        let ask = LinkRequest { href, role: link.role, is_hint: false, from };
-        self.judge((&ask, fragment), None);
+        if !self.judge.deployment.own.base_url.has_origin() {
+            href = href.strip_prefix(&self.page.url[..url::Position::BeforePath]).unwrap_or(href);
+        }
+        self.keep(&ResolvedLink::new(self.judge, href, link.role, base), None, Some(base_url));
     }
 
-    fn request(&mut self, request: &Request, from: &LinkBase<'_>) {
-        let href = as_link(self.deployment, &request.url);
-        // Browsers ask for it by themselves. A link to it is in the document.
+    fn add_request(&mut self, request: &Request, base: &LinkBase<'_>) {
+        let deployment = self.judge.deployment;
+        let href = as_link(deployment, &request.url);
+        // Browsers ask for the icon by themselves. If the page links to it, the snapshot has that link.
         if href == "/favicon.ico" && request.purpose == Purpose::Other && request.script.is_none() {
             return;
         }
-        let ask = LinkRequest { href, role: role(request), is_hint: false, from };
-        let (destination, suspect) = self.judge((&ask, ""), Some(request.maker));
-        match (destination, request.purpose) {
-            (_, Purpose::Navigation) => {}
-            (Destination::External(_), _) => {
-                self.review.refused.push(request.url.origin().ascii_serialization());
+        let role = role_of(request);
+        let resolved = ResolvedLink::new(self.judge, href, role, base);
+        let index = self.keep(&resolved, Some(request.maker), None);
+        match resolved.lookup.destination(deployment, role) {
+            _ if request.purpose == Purpose::Navigation => {}
+            Destination::External(_) => {
+                self.page.refused.push(request.url.origin().ascii_serialization())
             }
             // A page that is only fetched ahead of time loads nothing.
-            _ if ask.role == Role::Reference => {}
-            (destination, _) => self.review.parts.extend(destination.file()),
+            _ if role == Role::Reference => {}
+            destination => self.page.parts.extend(destination.file()),
         }
-        if let Some((number, script)) = suspect.zip(request.script.as_ref()) {
-            self.review.suspects[number].trace(script, self.url, self.opened.text);
+        if let Some((index, script)) = index.zip(request.script.as_ref()) {
+            self.page.links[index].trace(script, &self.page.url, self.parsed.text);
         }
     }
 
-    /// Gives where a link leads, and its number among the suspects if it is one. A request has a `maker`.
-    fn judge(
+    /// Notes the file that a link leads to. Unless the link is known to work, it is kept for the
+    /// judge, and its index in the page's `links` is returned.
+    fn keep(
         &mut self,
-        (ask, fragment): (&LinkRequest<'_>, &str),
-        maker: Option<Maker>,
-    ) -> (Destination, Option<usize>) {
-        let (Reviewer { setup, diagnoser, anchors }, deployment) = (self.reviewer, self.deployment);
-        let lookup = look_up(deployment, ask);
-        let destination = lookup.destination(deployment, ask.role);
-        self.review.files.extend(destination.file());
+        link: &ResolvedLink<'_>,
+        requested_by: Option<Maker>,
+        base: Option<&str>,
+    ) -> Option<usize> {
+        let deployment = self.judge.deployment;
+        let role = link.pending.request.role;
+        self.page.files.extend(link.lookup.destination(deployment, role).file());
 
-        let mut problems = diagnoser.diagnose(ask, &lookup);
-        problems.retain(|known| applies_in_a_browser(&known.problem));
-        let missing = wanted_anchor(deployment, (ask, fragment), &lookup).filter(|wanted| {
-            problems.is_empty() && anchors.find(deployment, wanted) == AnchorPresence::Absent
-        });
-        let is_foreign = matches!(lookup.target, Target::Web(_));
-        let subject = match missing {
-            Some(wanted) => {
-                problems.push(diagnose::missing_anchor(
-                    diagnoser,
-                    (ask, fragment),
-                    wanted.page,
-                    None,
-                ));
-                Subject::Anchor(wanted)
-            }
-            None if problems.is_empty() && !is_foreign => return (destination, None),
-            None => Subject::of(deployment, ask, &lookup),
-        };
-        if self.is_generators_own(&lookup, &[ask.href, fragment].concat()) {
-            problems.retain(|known| matches!(known.problem, Problem::Misspelled { .. }));
-        }
         // An address that a script fetches may be a service that answers only that script.
-        let external_url = match &destination {
-            Destination::External(url) if setup.prober.is_some() && maker.is_none() => {
-                Some(Arc::clone(url))
-            }
-            _ => None,
-        };
-        let suspects = &mut self.review.suspects;
-        let number = *self.seen.entry(subject.clone()).or_insert_with(|| {
-            (!problems.is_empty() || external_url.is_some()).then(|| {
-                let source = match maker {
-                    Some(_) => "requested in the browser",
-                    None => "a script adds this link",
-                };
-                suspects.push(Suspect {
-                    subject,
-                    maker: maker.unwrap_or(Maker::Page),
-                    href: [ask.href, fragment].concat(),
-                    problems,
-                    external_url,
-                    globs: setup.filter.ignores.matching(
-                        &lookup.server.base_url,
-                        &lookup.target,
-                        ask.href,
-                    ),
-                    source: source.to_owned(),
-                    written: None,
-                });
-                suspects.len() - 1
-            })
+        let external_url = if requested_by.is_none() { link.external_url.clone() } else { None };
+        let lacks_anchor = link.pending.anchor.as_ref().is_some_and(|needed| {
+            matches!(
+                self.anchors.find(deployment, needed),
+                AnchorPresence::Absent | AnchorPresence::Unknown
+            )
         });
-        (destination, number)
-    }
-
-    /// Whether it is one of the harmless dead links that a generator has in every site.
-    fn is_generators_own(&self, lookup: &Lookup<'_>, href: &str) -> bool {
-        self.generator.zip(lookup.site_path()).is_some_and(|(generator, path)| {
-            generator.excuses(&self.opened.document.label(self.deployment), href, &readable(path))
+        let subject = if link.has_problem() {
+            link.target_subject()
+        } else if lacks_anchor || external_url.is_some() {
+            link.fragment_subject().unwrap_or_else(|| link.target_subject())
+        } else {
+            return None;
+        };
+        *self.seen.entry(subject.clone()).or_insert_with(|| {
+            self.page.links.push(BrowserLink {
+                subject,
+                requested_by,
+                href: link.pending.href.to_owned(),
+                role,
+                base: base.map(str::to_owned),
+                external_url,
+                script: None,
+                written: None,
+            });
+            Some(self.page.links.len() - 1)
         })
     }
 }
@@ -227,7 +202,7 @@ fn is_in_script(role: Role) -> bool {
     role.starts_at_page() || matches!(role, Role::Import | Role::Worker)
 }
 
-fn role(request: &Request) -> Role {
+fn role_of(request: &Request) -> Role {
     match request.purpose {
         Purpose::Navigation => Role::Click,
         Purpose::Frame => Role::Frame,

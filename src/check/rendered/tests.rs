@@ -3,7 +3,8 @@
 use tempfile::TempDir;
 
 use super::*;
-use crate::check::Check;
+use crate::check::{Check, Setup};
+use crate::model::{Probe, Prober, Probes};
 use crate::{Options, Severity};
 
 const SCRIPT: &str = "<script>run()</script>";
@@ -147,6 +148,43 @@ fn drawn_anchors_answer_written_and_drawn_links() {
         ],
     );
     assert_eq!(findings(&report), ["missing-fragment index.html /trees.html#yew"]);
+}
+
+/// Another site, whose one page has only the anchor `ripe`.
+struct Orchard;
+
+impl Prober for Orchard {
+    fn contacts_private_hosts(&self) -> bool {
+        false
+    }
+
+    fn checks_fragments(&self) -> bool {
+        true
+    }
+
+    fn probe(&self, urls: Vec<Arc<str>>, _: &dyn Progress) -> Result<Probes, String> {
+        let missing = urls.into_iter().filter(|url| url.contains('#') && !url.ends_with("#ripe"));
+        Ok(missing.map(|url| (url, Probe::Dead("no such anchor".to_owned()))).collect())
+    }
+
+    fn notices(&self) -> Vec<Notice> {
+        Vec::new()
+    }
+}
+
+#[test]
+fn the_fragment_of_a_drawn_link_to_another_site_is_checked() {
+    let (_folder, options) =
+        site(&[("index.html", "<a href=https://orchard.example/></a><script>run()</script>")]);
+    const DRAWN: &str =
+        "<a href=https://orchard.example/#ripe></a><a href=https://orchard.example/#rotten></a>";
+    let mut setup = Setup::new(&options).unwrap();
+    let browser = Box::new(Playback(&[("/", DRAWN, &[])]));
+    setup.browsing = Some(Browsing { browser, pages: Globs::default() });
+    setup.prober = Some(&Orchard);
+    let report = Check::new(&setup, &()).unwrap().report();
+    let found: Vec<_> = report.findings.iter().map(|it| (it.rule(), it.href())).collect();
+    assert_eq!(found, [(Rule::DeadExternal, Some("https://orchard.example/#rotten"))]);
 }
 
 #[test]
