@@ -59,10 +59,10 @@ pub(super) enum Hop {
     Done(Answer),
     /// The answer is that of another path, and the browser is not told.
     Rewritten(Answer, Vec<u8>),
-    Redirect(Redirect),
+    Redirect(RedirectHop),
 }
 
-pub(super) struct Redirect {
+pub(super) struct RedirectHop {
     /// A site path.
     pub to: Vec<u8>,
     /// With its `?`, or empty. `None` passes the request's own on.
@@ -75,6 +75,6 @@ pub(super) struct Redirect {
 impl Hop {
     /// The host's own redirect, such as from `/folder` to `/folder/`.
     pub(super) fn respell(to: Vec<u8>) -> Self {
-        Self::Redirect(Redirect { to, query: None, rule: None, has_fragment: false })
+        Self::Redirect(RedirectHop { to, query: None, rule: None, has_fragment: false })
     }
 }

@@ -5,7 +5,7 @@ use crate::site::{Entry, FileId, Folder, FolderId, Site, segments, split_name};
 
 /// What the files hold for a path, before rules and before asking what is published.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Lookup {
+pub(super) enum FileLookup {
     File(FileId),
     /// The host sends the browser to another spelling of the path, which serves the file.
     Moved(FileId, Vec<u8>),
@@ -14,7 +14,7 @@ pub(super) enum Lookup {
     Nothing,
 }
 
-impl Lookup {
+impl FileLookup {
     pub(super) fn file(&self) -> Option<FileId> {
         match *self {
             Self::File(file) | Self::Moved(file, _) => Some(file),
@@ -23,17 +23,17 @@ impl Lookup {
     }
 }
 
-pub(super) fn find(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+pub(super) fn find(profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
     match find_once(profile, site, path) {
         // Most hosts do not redirect to a spelling that another file has taken.
-        Lookup::Moved(file, to)
+        FileLookup::Moved(file, to)
             if !profile.redirects_to_taken_spellings
                 && find_once(profile, site, &to).file() != Some(file) =>
         {
-            Lookup::File(file)
+            FileLookup::File(file)
         }
-        Lookup::Nothing if profile.merges_slashes && segments(path).any(is_dots) => {
-            without_dots(path).map_or(Lookup::Nothing, |path| find(profile, site, &path))
+        FileLookup::Nothing if profile.merges_slashes && segments(path).any(is_dots) => {
+            without_dots(path).map_or(FileLookup::Nothing, |path| find(profile, site, &path))
         }
         found => found,
     }
@@ -45,14 +45,14 @@ pub(super) fn find_without_ending(
     site: &Site,
     path: &[u8],
     endings: &[&str],
-) -> Lookup {
+) -> FileLookup {
     let found = find(profile, site, path);
     let bare = endings.iter().find_map(|ending| path.strip_suffix(ending.as_bytes()));
-    let Some(bare) = bare.filter(|_| found == Lookup::Nothing) else { return found };
+    let Some(bare) = bare.filter(|_| found == FileLookup::Nothing) else { return found };
     let is_page = |file| site.name(file) != split_name(bare).1;
     match find(profile, site, bare) {
-        Lookup::File(file) if is_page(file) => Lookup::Moved(file, bare.to_vec()),
-        Lookup::Moved(file, to) if is_page(file) => Lookup::Moved(file, to),
+        FileLookup::File(file) if is_page(file) => FileLookup::Moved(file, bare.to_vec()),
+        FileLookup::Moved(file, to) if is_page(file) => FileLookup::Moved(file, to),
         _ => found,
     }
 }
@@ -75,26 +75,28 @@ pub(super) fn without_dots(path: &[u8]) -> Option<Vec<u8>> {
     Some([names.concat(), if ends_in_folder { vec![b'/'] } else { Vec::new() }].concat())
 }
 
-fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
     if !profile.merges_slashes && path.windows(2).any(|pair| pair == b"//") {
-        return Lookup::Nothing;
+        return FileLookup::Nothing;
     }
     let bare = &path[..path.iter().rposition(|&byte| byte != b'/').map_or(0, |last| last + 1)];
     let slash = bare.len() < path.len();
     let (parent_path, name) = split_name(bare);
     let parent = match site.find_folder(parent_path) {
         Some(Entry::Folder(parent)) => site.folder(parent),
-        Some(Entry::Opaque) => return Lookup::Opaque,
-        Some(Entry::File(_)) | None => return Lookup::Nothing,
+        Some(Entry::Opaque) => return FileLookup::Opaque,
+        Some(Entry::File(_)) | None => return FileLookup::Nothing,
     };
     if name.is_empty() {
         return index(profile, parent)
-            .map_or(Lookup::FolderWithoutIndex(FolderId::ROOT), Lookup::File);
+            .map_or(FileLookup::FolderWithoutIndex(FolderId::ROOT), FileLookup::File);
     }
     let folder = match parent.child(name) {
-        Some(Entry::Opaque) => return Lookup::Opaque,
+        Some(Entry::Opaque) => return FileLookup::Opaque,
         Some(Entry::File(file)) if !slash => return exact(profile, file, parent_path, name),
-        Some(Entry::File(file)) if profile.ignores_slash_after_file => return Lookup::File(file),
+        Some(Entry::File(file)) if profile.ignores_slash_after_file => {
+            return FileLookup::File(file);
+        }
         Some(Entry::Folder(folder)) => Some(folder),
         Some(Entry::File(_)) | None => None,
     };
@@ -102,8 +104,8 @@ fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
     let handle =
         |file, spellings: Spellings| match if slash { spellings.slash } else { spellings.bare } {
             Handling::Miss => None,
-            Handling::Serve => Some(Lookup::File(file)),
-            Handling::Redirect => Some(Lookup::Moved(file, served_spelling(bare, spellings))),
+            Handling::Serve => Some(FileLookup::File(file)),
+            Handling::Redirect => Some(FileLookup::Moved(file, served_spelling(bare, spellings))),
         };
     let as_folder = || handle(index(profile, site.folder(folder?))?, profile.folder);
     let as_page = || {
@@ -123,20 +125,20 @@ fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
         Winner::Spelling if !slash => as_page().or_else(as_folder),
         _ => as_folder().or_else(as_page),
     };
-    found.or(folder.map(Lookup::FolderWithoutIndex)).unwrap_or(Lookup::Nothing)
+    found.or(folder.map(FileLookup::FolderWithoutIndex)).unwrap_or(FileLookup::Nothing)
 }
 
-fn exact(profile: &Profile, file: FileId, parent: &[u8], name: &[u8]) -> Lookup {
+fn exact(profile: &Profile, file: FileId, parent: &[u8], name: &[u8]) -> FileLookup {
     let (stem, spellings) = match name.strip_suffix(b".html") {
         Some(b"index") => (&b""[..], profile.folder),
         Some(stem) => (stem, profile.page),
-        None => return Lookup::File(file),
+        None => return FileLookup::File(file),
     };
     if spellings.exact != Handling::Redirect {
-        return Lookup::File(file);
+        return FileLookup::File(file);
     }
     let path = [parent, stem].concat();
-    Lookup::Moved(file, served_spelling(path.strip_suffix(b"/").unwrap_or(&path), spellings))
+    FileLookup::Moved(file, served_spelling(path.strip_suffix(b"/").unwrap_or(&path), spellings))
 }
 
 fn served_spelling(bare: &[u8], spellings: Spellings) -> Vec<u8> {
@@ -173,7 +175,8 @@ mod tests {
 
     /// The file that answers, `→ path` for a redirect, or why nothing does.
     fn found(profile: &Profile, path: &str) -> String {
-        let (root, mut snapshot) = (Path::new("/memory"), Snapshot::new());
+        let root = Path::new("/memory");
+        let mut snapshot = Snapshot::new();
         for name in [
             "page.html",
             "folder/index.html",
@@ -186,10 +189,10 @@ mod tests {
         }
         let site = Site::list(Arc::new(snapshot), root).unwrap();
         match find(profile, &site, path.as_bytes()) {
-            Lookup::File(file) => site.label(file),
-            Lookup::Moved(_, to) => format!("→ {}", readable(&to)),
-            Lookup::FolderWithoutIndex(_) => "no index".to_owned(),
-            Lookup::Opaque | Lookup::Nothing => "nothing".to_owned(),
+            FileLookup::File(file) => site.label(file),
+            FileLookup::Moved(_, to) => format!("→ {}", readable(&to)),
+            FileLookup::FolderWithoutIndex(_) => "no index".to_owned(),
+            FileLookup::Opaque | FileLookup::Nothing => "nothing".to_owned(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! A site path to a file, a redirect or a miss: a pure function of the index and the host's rules.
 //!
-//! Each host has a file or folder in `providers`, which gives a `Server`: a profile of how paths
+//! Each host has a file or folder in `providers`, which gives a `Responder`: a profile of how paths
 //! map to files, the site's rules, and the host's quirks. All else here is the same for every host.
 
 mod answer;
@@ -10,9 +10,9 @@ mod lookup;
 mod profile;
 mod providers;
 mod renderer;
+mod responder;
 mod rules;
 mod served_site;
-mod server;
 mod setup;
 mod source_build;
 mod unpublished;
@@ -28,7 +28,7 @@ pub(crate) use self::providers::{
 pub(crate) use self::renderer::{LeavesOut, Serving};
 pub(crate) use self::rules::file::RuleFile;
 pub(crate) use self::served_site::{Numbering, Server};
-use self::setup::Setup;
+use self::setup::HostSetup;
 pub(crate) use self::source_build::{BuildOutput, RunGenerator, SourceBuild};
 use crate::Error;
 use crate::model::{Notice, limits};
@@ -37,7 +37,7 @@ use crate::site::{FileId, Site};
 
 pub(crate) struct Host {
     pub name: HostName,
-    server: server::Server,
+    responder: responder::Responder,
     /// It stands in for a Markdown renderer, which flags for hosts do not change.
     is_renderer: bool,
     pub rule_files: Vec<RuleFile>,
@@ -54,7 +54,7 @@ impl Host {
         run_generator: RunGenerator,
         pages_upload: PagesUpload,
     ) -> Result<Self, Error> {
-        let mut setup = Setup {
+        let mut setup = HostSetup {
             site,
             base_url,
             run_generator,
@@ -67,25 +67,30 @@ impl Host {
             site.project_files().bytes(&path)?;
         }
         setup.note_misplaced_redirects();
-        let server = (name.provider().load)(&mut setup)?;
+        let responder = (name.provider().load)(&mut setup)?;
         let unread = setup.unread(providers::config_files());
-        let Setup { rule_files, mut notices, .. } = setup;
+        let HostSetup { rule_files, mut notices, .. } = setup;
         notices.extend(
             unread.iter().map(|&file| Notice::UnreadHostFile { host: name.to_string(), file }),
         );
-        Ok(Self { name, server, is_renderer: false, rule_files, notices })
+        Ok(Self { name, responder, is_renderer: false, rule_files, notices })
     }
 
     pub(crate) fn of_renderer(serving: Serving, leaves_out: LeavesOut) -> Self {
-        let (server, rule_files, notices) = (renderer::server(serving, leaves_out), vec![], vec![]);
-        Self { name: HostName::Plain, server, is_renderer: true, rule_files, notices }
+        Self {
+            name: HostName::Plain,
+            responder: renderer::responder(serving, leaves_out),
+            is_renderer: true,
+            rule_files: Vec::new(),
+            notices: Vec::new(),
+        }
     }
 
     /// Serves what a generator would build from the sources, wherever the site is then hosted.
     pub(crate) fn of_source_build(build: Box<dyn SourceBuild>) -> Self {
         Self {
             name: HostName::GithubPagesBranch,
-            server: providers::serve_source_build(build),
+            responder: providers::serve_source_build(build),
             is_renderer: false,
             rule_files: Vec::new(),
             notices: Vec::new(),
@@ -94,13 +99,13 @@ impl Host {
 
     /// `--clean-urls`: `/page` is also answered with `page.html`.
     pub(crate) fn serve_clean_urls(&mut self) {
-        self.server.profile.serve_clean_urls();
+        self.responder.profile.serve_clean_urls();
     }
 
     /// `--index`: replaces the names of a folder's index page, unless `names` is empty.
     pub(crate) fn set_indexes(&mut self, names: &[String]) {
         if !names.is_empty() {
-            self.server.profile.set_indexes(names);
+            self.responder.profile.set_indexes(names);
         }
     }
 
@@ -111,7 +116,7 @@ impl Host {
         let mut rules_used = Vec::new();
         for _ in 0..=limits::REDIRECTS {
             let path = response.redirected_to.as_deref().unwrap_or(path);
-            let redirect = match self.server.hop(site, path, &query) {
+            let redirect = match self.responder.hop(site, path, &query) {
                 Hop::Done(answer) => return Response { answer, ..response },
                 Hop::Rewritten(answer, to) => {
                     return Response { answer, rewritten_to: Some(to), ..response };
@@ -137,21 +142,21 @@ impl Host {
 
     /// What the files alone give for a path, as they do for a rewrite.
     pub(crate) fn file_at(&self, site: &Site, path: &[u8]) -> Answer {
-        self.server.file_at(site, path)
+        self.responder.file_at(site, path)
     }
 
     pub(crate) fn publishes(&self, site: &Site, file: FileId) -> bool {
-        self.server.quirks.leaves_out(site, file).is_none()
+        self.responder.quirks.leaves_out(site, file).is_none()
     }
 
     /// Whether the host makes pages of Markdown files.
     pub(crate) fn renders_markdown(&self) -> bool {
-        self.server.quirks.renders_markdown()
+        self.responder.quirks.renders_markdown()
     }
 
     /// Whether the host runs a template language in the file, so that it is not served as written.
     pub(crate) fn is_template(&self, site: &Site, file: FileId) -> bool {
-        self.server.quirks.is_template(site, file)
+        self.responder.quirks.is_template(site, file)
     }
 
     /// The published file whose own path is `path`, wherever it is served.
@@ -160,36 +165,36 @@ impl Host {
     }
 
     pub(crate) fn has_clean_urls(&self) -> bool {
-        self.server.profile.page.bare != Handling::Miss
+        self.responder.profile.page.bare != Handling::Miss
     }
 
     /// Whether some pages answer both with and without a final slash, and neither redirects.
     pub(crate) fn serves_both_slashes(&self) -> bool {
-        let profile = &self.server.profile;
+        let profile = &self.responder.profile;
         !self.is_renderer
             && (profile.page.serves_both_slashes() || profile.folder.serves_both_slashes())
     }
 
     /// The response for a link that writes one of its path's slashes as `%2F`.
     pub(crate) fn with_encoded_slash(&self, response: Response) -> Response {
-        match response.answer.file().zip(self.server.quirks.refuses_encoded_slashes()) {
+        match response.answer.file().zip(self.responder.quirks.refuses_encoded_slashes()) {
             Some((file, reason)) => Response::direct(Answer::NotDeployed(file, reason)),
             None => response,
         }
     }
 
     pub(crate) fn is_error_page(&self, path: &[u8]) -> bool {
-        self.server.quirks.is_error_page(path)
+        self.responder.quirks.is_error_page(path)
     }
 
     /// The path that a browser shows for a file, which its relative links start from.
     pub(crate) fn address_of(&self, site: &Site, file: FileId) -> Vec<u8> {
-        self.server.quirks.address_of(&self.server.profile, site, file)
+        self.responder.quirks.address_of(&self.responder.profile, site, file)
     }
 
     /// The paths that no file has, such as rules' sources, that are `path` in some letter case.
     pub(crate) fn rule_paths_like(&self, path: &[u8]) -> Vec<Vec<u8>> {
-        self.server.paths_like(path)
+        self.responder.paths_like(path)
     }
 
     /// How to keep the encoded path `from` working on this host, now that it is at `to`.

@@ -1,10 +1,10 @@
 //! Stands in for a host where Markdown is checked as it is written. It reads no settings.
 
-use super::lookup::{self, Lookup};
+use super::lookup::{self, FileLookup};
 use super::profile::Handling::Serve;
 use super::profile::{Profile, spellings};
-use super::rules::set::Rules;
-use super::server::{Quirks, Server};
+use super::responder::{Quirks, Responder};
+use super::rules::set::RuleSet;
 use crate::site::{FileId, Site};
 
 /// How a Markdown renderer answers for the files that it is given.
@@ -20,8 +20,9 @@ pub(crate) enum Serving {
 /// Why the renderer does not publish a file, if it does not.
 pub(crate) type LeavesOut = Box<dyn Fn(&Site, FileId) -> Option<&'static str> + Send + Sync>;
 
-pub(super) fn server(serving: Serving, leaves_out: LeavesOut) -> Server {
-    let (plain, all) = (Profile::with_indexes(&["index.html"]), spellings(Serve, Serve, Serve));
+pub(super) fn responder(serving: Serving, leaves_out: LeavesOut) -> Responder {
+    let plain = Profile::with_indexes(&["index.html"]);
+    let all = spellings(Serve, Serve, Serve);
     let profile = match serving {
         Serving::Files => plain,
         Serving::CleanUrls => Profile { page: all, folder: all, ..plain },
@@ -31,22 +32,24 @@ pub(super) fn server(serving: Serving, leaves_out: LeavesOut) -> Server {
             ..Profile::with_indexes(&["README.md", "readme.md", "Readme.md"])
         },
     };
-    Server::new(profile, Rules::default(), Renderer { serving, leaves_out })
+    Responder::new(profile, RuleSet::default(), RendererQuirks { serving, leaves_out })
 }
 
-struct Renderer {
+struct RendererQuirks {
     serving: Serving,
     leaves_out: LeavesOut,
 }
 
-impl Quirks for Renderer {
+impl Quirks for RendererQuirks {
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
         (self.leaves_out)(site, file)
     }
 
-    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
         match lookup::find(profile, site, path) {
-            Lookup::FolderWithoutIndex(_) if self.serving == Serving::Repository => Lookup::Opaque,
+            FileLookup::FolderWithoutIndex(_) if self.serving == Serving::Repository => {
+                FileLookup::Opaque
+            }
             found => found,
         }
     }

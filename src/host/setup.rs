@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::config_file::{HostConfigFile, REDIRECTS, nearest, read};
 use super::providers::PagesUpload;
+use super::responder::Responder;
 use super::rules::file::RuleFile;
-use super::rules::reader::Reader;
-use super::rules::set::Rules;
-use super::server::Server;
+use super::rules::reader::RuleReader;
+use super::rules::set::RuleSet;
 use super::source_build::RunGenerator;
 use crate::Error;
 use crate::model::{Notice, paths};
@@ -18,7 +18,7 @@ use crate::site::Site;
 pub(super) struct Provider {
     /// The company or program, as messages name it.
     pub title: &'static str,
-    pub load: fn(&mut Setup<'_>) -> Result<Server, Error>,
+    pub load: fn(&mut HostSetup<'_>) -> Result<Responder, Error>,
     /// The name of a file that shows that the site is on this host, if the site has one.
     pub evidence: fn(&Site) -> Option<&'static str>,
     /// The evidence counts only if no other host has any.
@@ -35,7 +35,7 @@ impl Provider {
     /// A host that has no settings in the repository.
     pub(super) const fn new(
         title: &'static str,
-        load: fn(&mut Setup<'_>) -> Result<Server, Error>,
+        load: fn(&mut HostSetup<'_>) -> Result<Responder, Error>,
     ) -> Self {
         Self {
             title,
@@ -53,7 +53,7 @@ impl Provider {
     }
 }
 
-pub(super) struct Setup<'a> {
+pub(super) struct HostSetup<'a> {
     pub site: &'a Site,
     pub base_url: &'a BaseUrl,
     pub run_generator: RunGenerator,
@@ -62,12 +62,12 @@ pub(super) struct Setup<'a> {
     pub notices: Vec<Notice>,
 }
 
-impl<'a> Setup<'a> {
+impl<'a> HostSetup<'a> {
     /// Adds the rules of `_redirects` in the site's root, if it is there.
     pub(super) fn read_redirects(
         &mut self,
-        rules: &mut Rules,
-        parse: impl FnOnce(&mut Reader<'_>),
+        rules: &mut RuleSet,
+        parse: impl FnOnce(&mut RuleReader<'_>),
     ) -> Result<(), Error> {
         let Some(path) = REDIRECTS.find(self.site) else { return Ok(()) };
         self.read_rules(path, rules, |reader| {
@@ -80,11 +80,11 @@ impl<'a> Setup<'a> {
     pub(super) fn read_rules<T>(
         &mut self,
         path: PathBuf,
-        rules: &mut Rules,
-        parse: impl FnOnce(&mut Reader<'_>) -> Result<T, String>,
+        rules: &mut RuleSet,
+        parse: impl FnOnce(&mut RuleReader<'_>) -> Result<T, String>,
     ) -> Result<T, Error> {
         let text = read(self.site, &path)?;
-        let mut reader = Reader::new(&text, self.base_url, rules);
+        let mut reader = RuleReader::new(&text, self.base_url, rules);
         let settings = parse(&mut reader).map_err(|cause| Error::in_file(&path, cause))?;
         let (file, notices) = reader.finish(path);
         self.rule_files.push(file);

@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::answer::{Answer, Hop, Redirect};
-use super::lookup::{self, Lookup};
+use super::answer::{Answer, Hop, RedirectHop};
+use super::lookup::{self, FileLookup};
 use super::profile::Profile;
+use super::responder::Quirks;
 use super::rules::lines::is_url;
-use super::server::Quirks;
 use crate::Error;
 use crate::model::{Notice, decode_path, readable};
 use crate::resolve::Href;
@@ -101,9 +101,9 @@ impl BuiltFromSources {
     }
 
     /// For a path that the build does not write.
-    fn find_unbuilt(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+    fn find_unbuilt(&self, profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
         if self.build.may_make(&readable(path)) && !has_in_some_case(site, path) {
-            return Lookup::Opaque;
+            return FileLookup::Opaque;
         }
         let found = lookup::find(profile, site, path);
         let is_published_elsewhere = found
@@ -111,7 +111,7 @@ impl BuiltFromSources {
             .map(|file| site.label(file))
             .is_some_and(|it| self.build.leaves_out(&it).is_none() && !self.build.copies(&it));
         // What is found may be a source that is left out, and that has a reason to give.
-        if is_published_elsewhere { Lookup::Nothing } else { found }
+        if is_published_elsewhere { FileLookup::Nothing } else { found }
     }
 }
 
@@ -145,7 +145,7 @@ impl Quirks for BuiltFromSources {
             return Some(Hop::Done(Answer::Elsewhere(to.clone())));
         }
         let Href { path, fragment, .. } = Href::split(to);
-        Some(Hop::Redirect(Redirect {
+        Some(Hop::Redirect(RedirectHop {
             to: decode_path(&format!("/{}", path.trim_start_matches('/'))),
             query: Some(String::new()),
             // All redirect pages count as one rule, so a chain that passes the limit is a loop.
@@ -154,7 +154,7 @@ impl Quirks for BuiltFromSources {
         }))
     }
 
-    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
         let Some((served, adds_slash)) = self.serve(profile, site, path) else {
             return self.find_unbuilt(profile, site, path);
         };
@@ -164,12 +164,12 @@ impl Quirks for BuiltFromSources {
                 site.find(source.as_bytes()).and_then(Entry::file)
             }
             ServedFile::Output(BuildOutput::Redirect(_) | BuildOutput::Added) => {
-                return Lookup::Opaque;
+                return FileLookup::Opaque;
             }
         };
         match file {
-            Some(file) if adds_slash => Lookup::Moved(file, [path, b"/"].concat()),
-            file => file.map_or(Lookup::Nothing, Lookup::File),
+            Some(file) if adds_slash => FileLookup::Moved(file, [path, b"/"].concat()),
+            file => file.map_or(FileLookup::Nothing, FileLookup::File),
         }
     }
 

@@ -17,10 +17,9 @@ pub(crate) struct Scope {
 
 impl Scope {
     pub(super) fn new(site: &Site, options: &Options) -> Result<Self, Error> {
-        let holds_packages = |folder: &&Folder| {
+        let folders = site.folders().iter().skip(1).filter(|folder: &&Folder| {
             folder.path.ends_with(b"/node_modules/") || folder.file(b"pyvenv.cfg").is_some()
-        };
-        let folders = site.folders().iter().skip(1).filter(holds_packages);
+        });
         let mut package_folders: Vec<_> = folders.map(|folder| folder.path.clone()).collect();
         package_folders.sort_unstable();
         package_folders.dedup_by(|inner, outer| inner.starts_with(outer));

@@ -245,7 +245,5 @@ impl Storage for DiskWithout {
 
 /// Whether the folder lists this very name. A disk that folds case would also open other spellings.
 pub(crate) fn exists_as_spelled(path: &Path) -> bool {
-    let Some((folder, name)) = path.parent().zip(path.file_name()) else { return false };
-    path.symlink_metadata().is_ok()
-        && folder.read_dir().is_ok_and(|entries| entries.flatten().any(|it| it.file_name() == name))
+    path.parent().zip(path.file_name()).is_some_and(|(folder, name)| Disk.lists(folder, name))
 }

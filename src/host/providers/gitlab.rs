@@ -5,23 +5,23 @@ use crate::extract::Link;
 use crate::host::config_file::REDIRECTS;
 use crate::host::profile::Handling::Serve;
 use crate::host::profile::{Profile, Winner, spellings};
+use crate::host::responder::{Quirks, Responder};
 use crate::host::rules::file::{Skipped, dropped};
 use crate::host::rules::lines::{
-    Dialect, Placeholder, is_url, lines, own_path, redirect_advice, simple_line,
+    Placeholder, RedirectsDialect, is_url, lines, own_path, redirect_advice, simple_line,
 };
 use crate::host::rules::pattern::Leniency;
-use crate::host::rules::reader::{Draft, Reader, Unbound};
+use crate::host::rules::reader::{RuleDraft, RuleReader, Unbound};
 use crate::host::rules::rule::Action;
-use crate::host::rules::set::Rules;
-use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup};
+use crate::host::rules::set::RuleSet;
+use crate::host::setup::{HostSetup, Provider};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_top};
 use crate::site::{FileId, Site};
 
 pub(super) const PROVIDER: Provider =
     Provider { config_files: &[REDIRECTS], redirect_advice, ..Provider::new("GitLab Pages", load) };
 
-const DIALECT: Dialect = Dialect {
+const DIALECT: RedirectsDialect = RedirectsDialect {
     splat_is_segment: true,
     placeholder: Placeholder::StartOfSegment,
     leniency: Leniency { trailing_slash: true, letter_case: true },
@@ -30,8 +30,8 @@ const MOST_RULES: usize = 1000;
 const MOST_FILE_BYTES: usize = 64 << 10;
 const MOST_SLASHES: usize = 25;
 
-fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
-    let mut rules = Rules::default();
+fn load(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
+    let mut rules = RuleSet::default();
     setup.read_redirects(&mut rules, read_redirects)?;
     let profile = Profile {
         page: spellings(Serve, Serve, Serve),
@@ -39,7 +39,7 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
         ignores_slash_after_file: true,
         ..Profile::with_indexes(&["index.html"])
     };
-    Ok(Server::new(profile, rules, Gitlab))
+    Ok(Responder::new(profile, rules, Gitlab))
 }
 
 struct Gitlab;
@@ -50,7 +50,7 @@ impl Quirks for Gitlab {
     }
 }
 
-fn read_redirects(reader: &mut Reader<'_>) {
+fn read_redirects(reader: &mut RuleReader<'_>) {
     let text = reader.text;
     reader.unbound = Unbound::BecomesEmpty;
     if let Some((field, reason)) = refuses_file(text) {
@@ -77,7 +77,7 @@ fn refuses_file(text: &str) -> Option<(&str, &'static str)> {
     })
 }
 
-fn rule<'a>(fields: &[&'a str], reader: &Reader<'a>) -> Result<Draft<'a>, Skipped> {
+fn rule<'a>(fields: &[&'a str], reader: &RuleReader<'a>) -> Result<RuleDraft<'a>, Skipped> {
     let (from, to, action) = simple_line(fields, &[200, 301, 302])?;
     let path = own_path(from, reader)?;
     let leaves_site = is_url(to) && action == Action::Redirect;
@@ -90,7 +90,7 @@ fn rule<'a>(fields: &[&'a str], reader: &Reader<'a>) -> Result<Draft<'a>, Skippe
     if reader.without_prefix(path).is_none() && !path.starts_with("/*") && !path.starts_with("/:") {
         return dropped("the source lacks the site's sub-path, so it never matches");
     }
-    Ok(Draft::new(
+    Ok(RuleDraft::new(
         DIALECT.pattern(&reader.site_path(path)),
         Some(Link::bare(reader.text, to)),
         action,

@@ -12,17 +12,17 @@ use crate::extract::{Link, Role, Syntax, data};
 use crate::host::config_file::{HEADERS, HostConfigFile, REDIRECTS, below};
 use crate::host::profile::Handling::{self, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
+use crate::host::responder::{Quirks, Responder};
 use crate::host::rules::file::{Skipped, dropped};
 use crate::host::rules::lines::{
-    Dialect, Placeholder, before_comment, is_url, lines, own_path, redirect_advice,
+    Placeholder, RedirectsDialect, before_comment, is_url, lines, own_path, redirect_advice,
 };
 use crate::host::rules::pattern::Leniency;
-use crate::host::rules::reader::{Draft, Reader};
+use crate::host::rules::reader::{RuleDraft, RuleReader};
 use crate::host::rules::rule::Action;
-use crate::host::rules::set::Rules;
+use crate::host::rules::set::RuleSet;
 use crate::host::rules::template::Parameters;
-use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup};
+use crate::host::setup::{HostSetup, Provider};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_any_depth, at_top};
 use crate::site::{FileId, ProjectFiles, Site, segments};
 
@@ -38,7 +38,7 @@ pub(super) const PROVIDER: Provider = Provider {
     ..Provider::new("Netlify", load)
 };
 
-const DIALECT: Dialect = Dialect {
+const DIALECT: RedirectsDialect = RedirectsDialect {
     splat_is_segment: false,
     placeholder: Placeholder::WholeSegment,
     leniency: Leniency { trailing_slash: true, letter_case: false },
@@ -69,8 +69,8 @@ fn published_folders(config: &Config, project: &Path, files: ProjectFiles<'_>) -
     vec![if is_older { from_root } else { from_base }]
 }
 
-fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
-    let mut rules = Rules::default();
+fn load(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
+    let mut rules = RuleSet::default();
     setup.read_redirects(&mut rules, read_redirects)?;
     let has_pretty_urls = match SETTINGS.find(setup.site) {
         Some(path) => setup.read_rules(path, &mut rules, read_settings)?,
@@ -85,7 +85,7 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
         reserved: Some("/.netlify/"),
         ..Profile::with_indexes(&["index.html", "index.htm"])
     };
-    Ok(Server::new(profile, rules, Netlify))
+    Ok(Responder::new(profile, rules, Netlify))
 }
 
 struct Netlify;
@@ -96,13 +96,12 @@ impl Quirks for Netlify {
         if at_top(&path, &[REDIRECTS.name, HEADERS.name]) {
             return Some(READ_AS_SETTINGS);
         }
-        let is_hidden = |name: &[u8]| name.starts_with(b".") && name != b".well-known";
         (segments(&path).any(is_hidden) || at_any_depth(&path, &["__MACOSX"]))
             .then_some("Netlify leaves out `__MACOSX` and names that start with a dot")
     }
 }
 
-pub(super) fn read_redirects(reader: &mut Reader<'_>) {
+pub(super) fn read_redirects(reader: &mut RuleReader<'_>) {
     let text = reader.text;
     for fields in lines(text) {
         let draft = line(before_comment(&fields), reader);
@@ -110,31 +109,25 @@ pub(super) fn read_redirects(reader: &mut Reader<'_>) {
     }
 }
 
-fn line<'a>(fields: &[&'a str], reader: &Reader<'a>) -> Result<Draft<'a>, Skipped> {
-    let is_target = |field: &&str| field.starts_with('/') || is_url(field);
-    let (from, rest) = (fields[0], &fields[1..]);
+fn line<'a>(fields: &[&'a str], reader: &RuleReader<'a>) -> Result<RuleDraft<'a>, Skipped> {
+    let from = fields[0];
+    let rest = &fields[1..];
     // A status in place of the target passes the request on unchanged.
     let has_target = rest.first().is_none_or(|field| {
         !field.starts_with(|c: char| c.is_ascii_digit()) || field.contains('=')
     });
-    let (parameters, to, after) = match rest.iter().position(is_target) {
-        _ if !has_target => (&[][..], None, rest),
-        Some(at) => (&rest[..at], Some(Link::bare(reader.text, rest[at])), &rest[at + 1..]),
-        None => return dropped("it has no target that starts with `/` or `https://`"),
-    };
-    let pairs = |fields: &[&str]| -> Result<Parameters, Skipped> {
-        let pair = |field: &&str| match field.split_once('=') {
-            Some((key, value)) => Ok((key.to_owned(), value.to_owned())),
-            None => dropped(format!("`{}` is neither a status nor a `key=value` pair", field)),
+    let (parameters, to, after) =
+        match rest.iter().position(|field: &&str| field.starts_with('/') || is_url(field)) {
+            _ if !has_target => (&[][..], None, rest),
+            Some(at) => (&rest[..at], Some(Link::bare(reader.text, rest[at])), &rest[at + 1..]),
+            None => return dropped("it has no target that starts with `/` or `https://`"),
         };
-        fields.iter().map(pair).collect()
-    };
     let status = after.first().and_then(|field| field.trim_end_matches('!').parse().ok());
     let forced = status.is_some() && after[0].ends_with('!');
     let conditions = pairs(&after[status.is_some() as usize..])?;
     let draft = rule(from, to, status, reader)?;
     let conditional = conditions.iter().any(|(key, _)| key != "Sign");
-    Ok(Draft { parameters: pairs(parameters)?, forced, conditional, ..draft })
+    Ok(RuleDraft { parameters: pairs(parameters)?, forced, conditional, ..draft })
 }
 
 /// What `_redirects` and `netlify.toml` have in common.
@@ -142,8 +135,8 @@ fn rule<'a>(
     from: &str,
     to: Option<Link<'a>>,
     status: Option<u16>,
-    reader: &Reader<'_>,
-) -> Result<Draft<'a>, Skipped> {
+    reader: &RuleReader<'_>,
+) -> Result<RuleDraft<'a>, Skipped> {
     let action = Action::of_status(status.unwrap_or(301));
     let to = match (to, from.strip_suffix("/*")) {
         (Some(to), _) => to,
@@ -172,21 +165,21 @@ fn rule<'a>(
         && pattern.may_match(&fixed_target)
         && pattern.matches(&fixed_target).is_some();
     let to = Some(to).filter(|to| !to.href.starts_with("/.netlify/"));
-    Ok(Draft {
+    Ok(RuleDraft {
         except_under: leads_into_itself.then_some(fixed_target),
-        ..Draft::new(pattern, to, action)
+        ..RuleDraft::new(pattern, to, action)
     })
 }
 
 #[derive(Deserialize)]
-struct Settings {
+struct NetlifySettings {
     #[serde(default)]
-    redirects: Vec<Spanned<Redirect>>,
+    redirects: Vec<Spanned<RedirectTable>>,
     build: Option<toml::Value>,
 }
 
 #[derive(Deserialize)]
-struct Redirect {
+struct RedirectTable {
     #[serde(alias = "origin")]
     from: Option<Spanned<String>>,
     #[serde(alias = "destination")]
@@ -215,17 +208,18 @@ impl TryFrom<toml::Value> for Status {
 }
 
 /// Returns whether Pretty URLs is on.
-fn read_settings(reader: &mut Reader<'_>) -> Result<bool, String> {
-    let settings: Settings = data::toml(reader.text)?;
+fn read_settings(reader: &mut RuleReader<'_>) -> Result<bool, String> {
+    let settings: NetlifySettings = data::toml(reader.text)?;
     for redirect in settings.redirects {
         let table = redirect.span();
-        let Redirect { from, to, status, force, query, conditions } = redirect.into_inner();
+        let RedirectTable { from, to, status, force, query, conditions } = redirect.into_inner();
         let Some(from) = from else {
             reader.add(table, dropped("it needs both `from` and `to`"));
             continue;
         };
         let span = if to.is_some() { inside_quotes(&from) } else { table };
-        let (syntax, role) = (Syntax::Json, Role::Reference);
+        let syntax = Syntax::Json;
+        let role = Role::Reference;
         let to = to.map(|to| Link {
             span: inside_quotes(&to),
             href: to.into_inner().into(),
@@ -233,7 +227,7 @@ fn read_settings(reader: &mut Reader<'_>) -> Result<bool, String> {
             role,
         });
         let draft = rule(from.get_ref(), to, status.map(|status| status.0), reader);
-        let draft = draft.map(|draft| Draft {
+        let draft = draft.map(|draft| RuleDraft {
             parameters: query.into_iter().map(|(key, value)| (key, text_of(value))).collect(),
             forced: force,
             conditional: !conditions.is_empty(),
@@ -241,9 +235,7 @@ fn read_settings(reader: &mut Reader<'_>) -> Result<bool, String> {
         });
         reader.add(span, draft);
     }
-    let pretty_urls =
-        || settings.build?.get("processing")?.get("html")?.get("pretty_urls")?.as_bool();
-    Ok(pretty_urls().unwrap_or(true))
+    Ok(settings.build.as_ref().and_then(pretty_urls).unwrap_or(true))
 }
 
 fn text_of(value: toml::Value) -> String {
@@ -252,4 +244,21 @@ fn text_of(value: toml::Value) -> String {
 
 fn inside_quotes(string: &Spanned<String>) -> std::ops::Range<usize> {
     string.span().start + 1..string.span().end - 1
+}
+
+fn is_hidden(name: &[u8]) -> bool {
+    name.starts_with(b".") && name != b".well-known"
+}
+
+/// Reads fields such as `id=:id` and `Country=nz`.
+fn pairs(fields: &[&str]) -> Result<Parameters, Skipped> {
+    let pairs = fields.iter().map(|field| match field.split_once('=') {
+        Some((key, value)) => Ok((key.to_owned(), value.to_owned())),
+        None => dropped(format!("`{field}` is neither a status nor a `key=value` pair")),
+    });
+    pairs.collect()
+}
+
+fn pretty_urls(build: &toml::Value) -> Option<bool> {
+    build.get("processing")?.get("html")?.get("pretty_urls")?.as_bool()
 }

@@ -4,10 +4,10 @@ use super::netlify;
 use crate::Error;
 use crate::host::config_file::REDIRECTS;
 use crate::host::profile::Profile;
+use crate::host::responder::{NoQuirks, Responder};
 use crate::host::rules::lines::redirect_advice;
-use crate::host::rules::set::Rules;
-use crate::host::server::{NoQuirks, Server};
-use crate::host::setup::{Provider, Setup};
+use crate::host::rules::set::RuleSet;
+use crate::host::setup::{HostSetup, Provider};
 
 pub(super) const PROVIDER: Provider = Provider {
     config_files: &[REDIRECTS],
@@ -15,9 +15,9 @@ pub(super) const PROVIDER: Provider = Provider {
     ..Provider::new("a plain server", load)
 };
 
-fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+fn load(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
     // A site that ships `_redirects` is on a host that reads it, and most write it as Netlify does.
-    let mut rules = Rules::default();
+    let mut rules = RuleSet::default();
     setup.read_redirects(&mut rules, netlify::read_redirects)?;
-    Ok(Server::new(Profile::with_indexes(&["index.html", "index.htm"]), rules, NoQuirks))
+    Ok(Responder::new(Profile::with_indexes(&["index.html", "index.htm"]), rules, NoQuirks))
 }

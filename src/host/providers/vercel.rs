@@ -10,17 +10,17 @@ use crate::extract::{Role, json_link, json_objects};
 use crate::host::answer::Hop;
 use crate::host::config_file::{HostConfigFile, below, project_folder};
 use crate::host::functions::FunctionRoutes;
-use crate::host::lookup::{self, Lookup, usual_address};
+use crate::host::lookup::{self, FileLookup, usual_address};
 use crate::host::profile::Handling::{Miss, Serve};
 use crate::host::profile::{Profile, spellings};
+use crate::host::responder::{Quirks, Responder};
 use crate::host::rules::file::{Skipped, dropped, unevaluated};
 use crate::host::rules::json::{self, UrlStyle, read_rules, url_style};
 use crate::host::rules::pattern::{Pattern, PatternBuilder, leading_name};
-use crate::host::rules::reader::{Draft, Reader, Unbound};
+use crate::host::rules::reader::{RuleDraft, RuleReader, Unbound};
 use crate::host::rules::rule::Action;
-use crate::host::rules::set::Rules;
-use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup};
+use crate::host::rules::set::RuleSet;
+use crate::host::setup::{HostSetup, Provider};
 use crate::host::unpublished::at_top;
 use crate::model::Notice;
 use crate::site::{FileId, ProjectFiles, Site, split_name};
@@ -40,8 +40,8 @@ fn published_folders(config: &Config, project: &Path, _: ProjectFiles<'_>) -> Ve
     Vec::from_iter(config.text("outputDirectory").map(|folder| below(project, folder)))
 }
 
-fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
-    let mut rules = Rules::default();
+fn load(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
+    let mut rules = RuleSet::default();
     let config = SETTINGS.find(setup.site);
     let api = project_folder(setup.site, config.as_deref()).join("api");
     let functions = FunctionRoutes::in_folder(setup.site.project_files(), &api, &["api"]);
@@ -65,7 +65,7 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
         reserved: Some("/_vercel/"),
         ..Profile::with_indexes(&["index.html"])
     };
-    Ok(Server::new(profile, rules, Vercel { style, functions }))
+    Ok(Responder::new(profile, rules, Vercel { style, functions }))
 }
 
 struct Vercel {
@@ -79,11 +79,15 @@ impl Quirks for Vercel {
     }
 
     /// With `cleanUrls` a page is deployed without its `.html`, so not even a rewrite finds it there.
-    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
         if self.style.clean && path.ends_with(b".html") {
-            return Lookup::Nothing;
+            return FileLookup::Nothing;
         }
-        if self.functions.answer(path) { Lookup::Opaque } else { lookup::find(profile, site, path) }
+        if self.functions.answer(path) {
+            FileLookup::Opaque
+        } else {
+            lookup::find(profile, site, path)
+        }
     }
 
     fn rewrites_fall_through(&self) -> bool {
@@ -114,9 +118,6 @@ fn restyle(style: UrlStyle, path: &[u8]) -> Option<Vec<u8>> {
         bare = page;
     }
     let name = split_name(bare).1;
-    let is_word = |text: &[u8]| {
-        !text.is_empty() && text.iter().all(|&it| it.is_ascii_alphanumeric() || it == b'_')
-    };
     slash = match (style.trailing_slash, name.iter().rposition(|&byte| byte == b'.')) {
         (None, _) => slash,
         (Some(false), _) => false,
@@ -129,7 +130,7 @@ fn restyle(style: UrlStyle, path: &[u8]) -> Option<Vec<u8>> {
     (styled != path).then_some(styled)
 }
 
-fn read(reader: &mut Reader<'_>) -> Result<UrlStyle, String> {
+fn read(reader: &mut RuleReader<'_>) -> Result<UrlStyle, String> {
     let text = reader.text;
     let settings = &json::settings(text)?;
     let style = url_style(text, settings)?;
@@ -154,7 +155,7 @@ fn read(reader: &mut Reader<'_>) -> Result<UrlStyle, String> {
 }
 
 /// Reads `routes`, the older form of redirects and rewrites.
-fn read_routes(text: &str, settings: &Object<'_>, reader: &mut Reader<'_>) {
+fn read_routes(text: &str, settings: &Object<'_>, reader: &mut RuleReader<'_>) {
     let mut is_before_files = true;
     for route in json_objects(settings, "routes") {
         match route.get_string("handle").map(|phase| &*phase.value) {
@@ -165,7 +166,7 @@ fn read_routes(text: &str, settings: &Object<'_>, reader: &mut Reader<'_>) {
         }
         let Some(source) = route.get_string("src") else { continue };
         if let Some(draft) = route_draft(text, route, &source.value).transpose() {
-            let draft = draft.map(|draft| Draft {
+            let draft = draft.map(|draft| RuleDraft {
                 forced: is_before_files && draft.action == Action::Redirect,
                 ..draft
             });
@@ -179,7 +180,7 @@ fn route_draft<'a>(
     text: &'a str,
     route: &Object<'a>,
     source: &str,
-) -> Result<Option<Draft<'a>>, Skipped> {
+) -> Result<Option<RuleDraft<'a>>, Skipped> {
     let status = route.get_number("status").and_then(|code| code.value.parse().ok());
     let action = Action::of_status(status.unwrap_or(200));
     let headers = route.get_object("headers");
@@ -196,7 +197,7 @@ fn route_draft<'a>(
     });
     let to = to.map(|to| json_link(text, to, Role::Reference));
     let conditional = ["has", "missing", "methods"].iter().any(|key| route.get(key).is_some());
-    Ok(Some(Draft { conditional, ..Draft::new(pattern, to, action) }))
+    Ok(Some(RuleDraft { conditional, ..RuleDraft::new(pattern, to, action) }))
 }
 
 fn draft<'a>(
@@ -204,8 +205,8 @@ fn draft<'a>(
     rule: &Object<'a>,
     action: Action,
     style: UrlStyle,
-    reader: &Reader<'_>,
-) -> Result<Draft<'a>, Skipped> {
+    reader: &RuleReader<'_>,
+) -> Result<RuleDraft<'a>, Skipped> {
     let (Some(source), Some(to)) = (rule.get_string("source"), rule.get_string("destination"))
     else {
         return dropped("it needs both `source` and `destination`");
@@ -214,8 +215,11 @@ fn draft<'a>(
         return dropped("it has both `permanent` and `statusCode`");
     }
     let pattern = pattern(&reader.site_path(&source.value))?;
-    let restyled = |path: &String| restyle(style, path.as_bytes()).is_some();
-    if pattern.literal.as_ref().is_some_and(restyled) {
+    if pattern
+        .literal
+        .as_ref()
+        .is_some_and(|path: &String| restyle(style, path.as_bytes()).is_some())
+    {
         return dropped(
             "`cleanUrls` or `trailingSlash` redirects its source first, so it never matches",
         );
@@ -228,7 +232,7 @@ fn draft<'a>(
     let to = Some(json_link(text, to, Role::Reference));
     let to = to.filter(|_| !(is_opaque && (conditional || action == Action::Rewrite)));
     let action = status.filter(|&code| code >= 400).map_or(action, Action::Refuse);
-    Ok(Draft { conditional, ..Draft::new(pattern, to, action) })
+    Ok(RuleDraft { conditional, ..RuleDraft::new(pattern, to, action) })
 }
 
 /// The syntax of path-to-regexp 6.
@@ -284,7 +288,8 @@ fn parameter<'a>(
 }
 
 fn closing_parenthesis(text: &str) -> Option<usize> {
-    let (mut depth, mut escaped) = (0, false);
+    let mut depth = 0;
+    let mut escaped = false;
     text.bytes().position(|byte| {
         match byte {
             b'(' if !escaped => depth += 1,
@@ -294,6 +299,10 @@ fn closing_parenthesis(text: &str) -> Option<usize> {
         escaped = byte == b'\\' && !escaped;
         depth == 0
     })
+}
+
+fn is_word(text: &[u8]) -> bool {
+    !text.is_empty() && text.iter().all(|&it| it.is_ascii_alphanumeric() || it == b'_')
 }
 
 #[cfg(test)]

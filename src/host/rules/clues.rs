@@ -146,8 +146,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..300 {
             let source: String = (0..4).map(|_| parts[random.usize(..parts.len())]).collect();
-            let (regex, clues) =
-                (fancy_regex::Regex::new(&source).unwrap(), Clues::of_regex(&source));
+            let regex = fancy_regex::Regex::new(&source).unwrap();
+            let clues = Clues::of_regex(&source);
             for _ in 0..50 {
                 let text: String = (0..random.usize(..7))
                     .map(|_| ['a', 'b', 'B', '/'][random.usize(..4)])

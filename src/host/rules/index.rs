@@ -7,7 +7,7 @@ use super::clues::{Clues, marked};
 
 /// Each clue has a number. A rule is filed in a tree, along the sorted numbers of its clues, so
 /// a search visits only the branches whose clues the request has.
-pub(crate) struct Index {
+pub(crate) struct RuleIndex {
     /// `None` if the clues are too many for it, and then every rule is filed at the root.
     finder: Option<AhoCorasick>,
     /// From a node and a clue to the node below.
@@ -16,28 +16,30 @@ pub(crate) struct Index {
     rules_at: Vec<Vec<usize>>,
 }
 
-impl Index {
+impl RuleIndex {
     /// Rules are numbered from 0 in the order given.
     pub(crate) fn new(rules: impl Iterator<Item = Clues>) -> Self {
-        let (mut numbers, mut texts) = (HashMap::<String, usize>::default(), Vec::new());
-        let (mut branches, mut rules_at) = (HashMap::default(), vec![Vec::new()]);
+        let mut numbers = HashMap::<String, usize>::default();
+        let mut texts = Vec::new();
+        let mut branches = HashMap::default();
+        let mut rules_at = vec![Vec::new()];
         let mut count = 0;
         for (rule, Clues(alternatives)) in rules.enumerate() {
             count += 1;
             for clues in alternatives {
-                let number = |clue| {
+                let node = sorted(clues.into_iter().map(|clue| {
                     *numbers.entry(clue).or_insert_with_key(|clue| {
                         texts.push(clue.clone());
                         texts.len() - 1
                     })
-                };
-                let node =
-                    sorted(clues.into_iter().map(number)).into_iter().fold(0, |node, clue| {
-                        *branches.entry((node, clue)).or_insert_with(|| {
-                            rules_at.push(Vec::new());
-                            rules_at.len() - 1
-                        })
-                    });
+                }))
+                .into_iter()
+                .fold(0, |node, clue| {
+                    *branches.entry((node, clue)).or_insert_with(|| {
+                        rules_at.push(Vec::new());
+                        rules_at.len() - 1
+                    })
+                });
                 rules_at[node].push(rule);
             }
         }
@@ -57,7 +59,8 @@ impl Index {
         let text: String = texts.into_iter().map(|text| marked(text.as_ref())).collect();
         let found = self.finder.iter().flat_map(|finder| finder.find_overlapping_iter(&text));
         let clues = sorted(found.map(|found| found.pattern().as_usize()));
-        let (mut lists, mut pending) = (Vec::new(), vec![(0, 0)]);
+        let mut lists = Vec::new();
+        let mut pending = vec![(0, 0)];
         while let Some((node, first_clue)) = pending.pop() {
             lists.push(&self.rules_at[node][..]);
             for (at, &clue) in clues.iter().enumerate().skip(first_clue) {
@@ -112,19 +115,19 @@ mod tests {
             (r"^/p/[^/]+/N$", "/p/a/77"),
         ] {
             let rules = (0..500).map(|n| Clues::of_regex(&pattern.replace('N', &n.to_string())));
-            assert_eq!(Vec::from_iter(Index::new(rules).candidates([path])), [77], "{pattern}");
+            assert_eq!(Vec::from_iter(RuleIndex::new(rules).candidates([path])), [77], "{pattern}");
         }
     }
 
     #[test]
     fn all_the_clues_of_a_rule_count() {
         let grid = (0..400).map(|n| Clues::of_regex(&format!("^/a{}/.*/b{}$", n / 20, n % 20)));
-        assert_eq!(Vec::from_iter(Index::new(grid).candidates(["/a3/x/b4"])), [64]);
+        assert_eq!(Vec::from_iter(RuleIndex::new(grid).candidates(["/a3/x/b4"])), [64]);
     }
 
     #[test]
     fn candidates_come_once_and_in_order() {
         let rules = ["b", "z", ".*", "a|b", "^ab$"].into_iter().map(Clues::of_regex);
-        assert_eq!(Vec::from_iter(Index::new(rules).candidates(["ab"])), [0, 2, 3, 4]);
+        assert_eq!(Vec::from_iter(RuleIndex::new(rules).candidates(["ab"])), [0, 2, 3, 4]);
     }
 }

@@ -4,7 +4,7 @@ use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
 
 use super::file::Skipped;
-use super::reader::{Draft, Reader};
+use super::reader::{RuleDraft, RuleReader};
 use super::rule::Action;
 use crate::extract::{data, json_objects};
 use crate::model::place::at_line;
@@ -30,26 +30,25 @@ pub(crate) struct UrlStyle {
 }
 
 pub(crate) fn url_style(text: &str, settings: &Object<'_>) -> Result<UrlStyle, String> {
-    let flag = |key: &str| match settings.get(key).map(|property| &property.value) {
-        None => Ok(None),
-        Some(Value::BooleanLit(flag)) => Ok(Some(flag.value)),
-        Some(other) => Err(at_line(text, other.start(), format!("`{key}` must be true or false"))),
-    };
-    Ok(UrlStyle { clean: flag("cleanUrls")? == Some(true), trailing_slash: flag("trailingSlash")? })
+    Ok(UrlStyle {
+        clean: flag(text, settings, "cleanUrls")? == Some(true),
+        trailing_slash: flag(text, settings, "trailingSlash")?,
+    })
 }
 
 /// Redirects come first and beat files; files beat rewrites.
 pub(crate) fn read_rules<'a>(
     text: &str,
     settings: &Object<'a>,
-    reader: &mut Reader<'_>,
-    draft: impl Fn(&Object<'a>, Action, &Reader<'_>) -> Result<Draft<'a>, Skipped>,
+    reader: &mut RuleReader<'_>,
+    draft: impl Fn(&Object<'a>, Action, &RuleReader<'_>) -> Result<RuleDraft<'a>, Skipped>,
 ) -> Result<(), String> {
     reader.modifiers = true;
     for (key, action) in [("redirects", Action::Redirect), ("rewrites", Action::Rewrite)] {
-        let is_object = |element: &Value<'_>| element.as_object().is_some();
         if let Some(list) = settings.get(key)
-            && !list.value.as_array().is_some_and(|list| list.elements.iter().all(is_object))
+            && !list.value.as_array().is_some_and(|list| {
+                list.elements.iter().all(|element: &Value<'_>| element.as_object().is_some())
+            })
         {
             return Err(at_line(text, list.start(), format!("`{key}` must be a list of objects")));
         }
@@ -59,9 +58,17 @@ pub(crate) fn read_rules<'a>(
                 None => rule.start()..rule.end(),
             };
             let forced = action == Action::Redirect;
-            let draft = draft(rule, action, reader).map(|draft| Draft { forced, ..draft });
+            let draft = draft(rule, action, reader).map(|draft| RuleDraft { forced, ..draft });
             reader.add(span, draft);
         }
     }
     Ok(())
+}
+
+fn flag(text: &str, settings: &Object<'_>, key: &str) -> Result<Option<bool>, String> {
+    match settings.get(key).map(|property| &property.value) {
+        None => Ok(None),
+        Some(Value::BooleanLit(flag)) => Ok(Some(flag.value)),
+        Some(other) => Err(at_line(text, other.start(), format!("`{key}` must be true or false"))),
+    }
 }

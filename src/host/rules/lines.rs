@@ -2,7 +2,7 @@
 
 use super::file::{Skipped, dropped, unevaluated};
 use super::pattern::{Leniency, Pattern, PatternBuilder, leading_name};
-use super::reader::Reader;
+use super::reader::RuleReader;
 use super::rule::Action;
 use crate::resolve::Href;
 
@@ -25,7 +25,7 @@ pub(crate) fn is_url(text: &str) -> bool {
 }
 
 /// The path of a source that may be a full URL.
-pub(crate) fn own_path<'t>(from: &'t str, reader: &Reader<'_>) -> Result<&'t str, Skipped> {
+pub(crate) fn own_path<'t>(from: &'t str, reader: &RuleReader<'_>) -> Result<&'t str, Skipped> {
     let Href { origin, path, .. } = Href::split(from);
     match origin {
         "" => Ok(from),
@@ -50,7 +50,7 @@ pub(crate) fn simple_line<'a>(
 }
 
 /// How a host reads `*` and `:name` in a source.
-pub(crate) struct Dialect {
+pub(crate) struct RedirectsDialect {
     /// `*` is a wildcard only as a whole segment.
     pub splat_is_segment: bool,
     pub placeholder: Placeholder,
@@ -66,7 +66,7 @@ pub(crate) enum Placeholder {
     Anywhere,
 }
 
-impl Dialect {
+impl RedirectsDialect {
     pub(crate) fn pattern(&self, source: &str) -> Pattern {
         let source = format!("/{}", source.strip_prefix('/').unwrap_or(source));
         let mut builder = PatternBuilder::default();
@@ -99,18 +99,18 @@ impl Dialect {
 mod tests {
     use super::*;
 
-    const LENIENT: Dialect = Dialect {
+    const LENIENT: RedirectsDialect = RedirectsDialect {
         splat_is_segment: true,
         placeholder: Placeholder::StartOfSegment,
         leniency: Leniency { trailing_slash: true, letter_case: true },
     };
-    const STRICT: Dialect = Dialect {
+    const STRICT: RedirectsDialect = RedirectsDialect {
         splat_is_segment: false,
         placeholder: Placeholder::Anywhere,
         leniency: Leniency { trailing_slash: false, letter_case: false },
     };
 
-    fn captures(dialect: &Dialect, source: &str, path: &str) -> Option<String> {
+    fn captures(dialect: &RedirectsDialect, source: &str, path: &str) -> Option<String> {
         Some(dialect.pattern(source).matches(path)?.join(" "))
     }
 

@@ -116,11 +116,14 @@ impl Pattern {
             return (literal == path || alike).then(Vec::new);
         }
         let found = self.regex()?.captures(path).ok()??;
-        let text = |number| {
-            let capture = found.name(&format!("c{number}")).or_else(|| found.get(number));
-            capture.map_or("", |capture| capture.as_str()).to_owned()
-        };
-        Some((1..=self.captures.len()).map(text).collect())
+        Some(
+            (1..=self.captures.len())
+                .map(|number| {
+                    let capture = found.name(&format!("c{number}")).or_else(|| found.get(number));
+                    capture.map_or("", |capture| capture.as_str()).to_owned()
+                })
+                .collect(),
+        )
     }
 
     /// Whether it matches paths that no site has, at any depth.

@@ -7,9 +7,9 @@ use url::Url;
 
 use super::file::{Remarks, RuleFile, Skipped, dropped, unevaluated};
 use super::pattern::{Pattern, decoded};
-use super::rule::{Action, Rule};
-use super::set::Rules;
-use super::template::{Parameters, Template};
+use super::rule::{Action, RoutingRule};
+use super::set::RuleSet;
+use super::template::{DestinationTemplate, Parameters};
 use crate::extract::{Link, Role};
 use crate::model::Notice;
 use crate::resolve::{BaseUrl, Href};
@@ -23,7 +23,7 @@ pub(crate) enum Unbound {
 }
 
 /// A rule as it is written.
-pub(crate) struct Draft<'a> {
+pub(crate) struct RuleDraft<'a> {
     pub pattern: Pattern,
     pub parameters: Parameters,
     /// `None` for a function or another service.
@@ -36,33 +36,41 @@ pub(crate) struct Draft<'a> {
     pub conditional: bool,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> RuleDraft<'a> {
     /// A rule with no condition, which gives way to a file.
     pub(crate) fn new(pattern: Pattern, to: Option<Link<'a>>, action: Action) -> Self {
-        let (parameters, forced, except_under, conditional) = Default::default();
-        Self { pattern, parameters, to, action, forced, except_under, conditional }
+        Self {
+            pattern,
+            parameters: Parameters::new(),
+            to,
+            action,
+            forced: false,
+            except_under: None,
+            conditional: false,
+        }
     }
 }
 
 /// Gathers the rules of one file.
-pub(crate) struct Reader<'a> {
+pub(crate) struct RuleReader<'a> {
     pub text: &'a str,
     pub base_url: &'a BaseUrl,
-    rules: &'a mut Rules,
+    rules: &'a mut RuleSet,
     /// Whether `:name*` and `$1` are placeholders in a destination.
     pub modifiers: bool,
     pub unbound: Unbound,
     remarks: Remarks,
 }
 
-impl<'a> Reader<'a> {
-    pub(crate) fn new(text: &'a str, base_url: &'a BaseUrl, rules: &'a mut Rules) -> Self {
-        let (unbound, remarks) = (Unbound::StaysLiteral, Remarks::default());
+impl<'a> RuleReader<'a> {
+    pub(crate) fn new(text: &'a str, base_url: &'a BaseUrl, rules: &'a mut RuleSet) -> Self {
+        let unbound = Unbound::StaysLiteral;
+        let remarks = Remarks::default();
         Self { text, base_url, rules, modifiers: false, unbound, remarks }
     }
 
     /// `span` is where the rule's pattern is written.
-    pub(crate) fn add(&mut self, span: Range<usize>, draft: Result<Draft<'_>, Skipped>) {
+    pub(crate) fn add(&mut self, span: Range<usize>, draft: Result<RuleDraft<'_>, Skipped>) {
         let source = Href::split(self.text.get(span.clone()).unwrap_or_default()).path;
         let names_prefix = self.base_url.prefix() != b"/" && self.without_prefix(source).is_some();
         self.remarks.names_prefix |= names_prefix;
@@ -86,11 +94,16 @@ impl<'a> Reader<'a> {
     }
 
     /// If the source `names_prefix`, a target without the site's sub-path is outside the site.
-    fn compile(&mut self, draft: Draft<'_>, names_prefix: bool) -> Result<Rule, Skipped> {
-        let Draft { pattern, parameters, to, action, forced, except_under, conditional } = draft;
+    fn compile(
+        &mut self,
+        draft: RuleDraft<'_>,
+        names_prefix: bool,
+    ) -> Result<RoutingRule, Skipped> {
+        let RuleDraft { pattern, parameters, to, action, forced, except_under, conditional } =
+            draft;
         let written = to.as_ref().map_or("a function", |to| &to.href).to_owned();
         let syntax = (self.modifiers, self.unbound == Unbound::BecomesEmpty);
-        let parse = |text: &str| Template::parse(text, &pattern, &parameters, syntax);
+        let parse = |text: &str| DestinationTemplate::parse(text, &pattern, &parameters, syntax);
         let href = Href::split(&written);
         let unbound = parse(href.path).1.filter(|_| self.unbound != Unbound::StaysLiteral);
         if let Some(name) = unbound.as_ref().filter(|_| self.unbound == Unbound::IsAnError) {
@@ -119,7 +132,7 @@ impl<'a> Reader<'a> {
         let fallback = hides_faults && parameters.is_empty() && pattern.is_site_wide();
         let replaces_fragment = !href.fragment.is_empty();
         let forced = forced && !fallback;
-        Ok(Rule {
+        Ok(RoutingRule {
             pattern,
             parameters,
             action,

@@ -1,7 +1,7 @@
 //! One redirect or rewrite rule.
 
 use super::pattern::Pattern;
-use super::template::{Parameters, Template};
+use super::template::{DestinationTemplate, Parameters};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Action {
@@ -21,7 +21,7 @@ impl Action {
     }
 }
 
-pub(crate) struct Rule {
+pub(crate) struct RoutingRule {
     pub pattern: Pattern,
     pub parameters: Parameters,
     pub action: Action,
@@ -32,33 +32,38 @@ pub(crate) struct Rule {
     /// It answers every path with one page or another server, and so would hide every fault.
     pub fallback: bool,
     /// A site path, or if not `local` a URL or the name of a function.
-    pub destination: Template,
+    pub destination: DestinationTemplate,
     pub local: bool,
     /// The destination's own query, with its `?`.
-    pub query: Option<Template>,
+    pub query: Option<DestinationTemplate>,
     pub replaces_fragment: bool,
 }
 
 /// A rule that matches a request, and where it leads that.
-pub(crate) struct Match<'a> {
+pub(crate) struct RuleMatch<'a> {
     pub number: usize,
-    pub rule: &'a Rule,
+    pub rule: &'a RoutingRule,
     pub to: String,
     /// Unless the request's own is passed on.
     pub query: Option<String>,
 }
 
-impl Rule {
+impl RoutingRule {
     /// `given` is the request's query.
-    pub(super) fn apply(&self, number: usize, path: &str, given: &Parameters) -> Option<Match<'_>> {
-        let is_met = |(key, wanted): &(String, String)| {
-            given
-                .iter()
-                .any(|pair| pair.0 == *key && (wanted.starts_with(':') || pair.1 == *wanted))
-        };
+    pub(super) fn apply(
+        &self,
+        number: usize,
+        path: &str,
+        given: &Parameters,
+    ) -> Option<RuleMatch<'_>> {
         let takes_query = !self.parameters.is_empty();
         if takes_query
-            && (given.len() != self.parameters.len() || !self.parameters.iter().all(is_met))
+            && (given.len() != self.parameters.len()
+                || !self.parameters.iter().all(|(key, wanted): &(String, String)| {
+                    given.iter().any(|pair| {
+                        pair.0 == *key && (wanted.starts_with(':') || pair.1 == *wanted)
+                    })
+                }))
         {
             return None;
         }
@@ -68,6 +73,6 @@ impl Rule {
         let captures = self.pattern.matches(path)?;
         let own_query = self.query.as_ref().map(|query| query.fill(&captures, given));
         let query = own_query.or(takes_query.then(String::new));
-        Some(Match { number, rule: self, to: self.destination.fill(&captures, given), query })
+        Some(RuleMatch { number, rule: self, to: self.destination.fill(&captures, given), query })
     }
 }

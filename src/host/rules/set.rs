@@ -3,20 +3,20 @@
 use std::sync::OnceLock;
 
 use super::clues::Clues;
-use super::index::Index;
+use super::index::RuleIndex;
 use super::pattern::other_spelling;
-use super::rule::{Match, Rule};
+use super::rule::{RoutingRule, RuleMatch};
 use super::template::Parameters;
 
 #[derive(Default)]
-pub(crate) struct Rules {
-    rules: Vec<Rule>,
+pub(crate) struct RuleSet {
+    rules: Vec<RoutingRule>,
     any_forced: bool,
-    index: OnceLock<Index>,
+    index: OnceLock<RuleIndex>,
 }
 
-impl Rules {
-    pub(super) fn push(&mut self, rule: Rule) {
+impl RuleSet {
+    pub(super) fn push(&mut self, rule: RoutingRule) {
         self.any_forced |= rule.forced;
         self.rules.push(rule);
         self.index.take();
@@ -28,13 +28,13 @@ impl Rules {
 
     /// The numbers of the rules that may match, in order.
     fn candidates(&self, path: &str, given: &Parameters) -> impl Iterator<Item = usize> + use<'_> {
-        let index = self.index.get_or_init(|| Index::new(self.rules.iter().map(clues)));
+        let index = self.index.get_or_init(|| RuleIndex::new(self.rules.iter().map(clues)));
         let pairs = given.iter().flat_map(|(key, value)| [key.clone(), format!("{key}={value}")]);
         index.candidates([path.to_owned(), other_spelling(path)].into_iter().chain(pairs))
     }
 
     /// The rules that match, in order.
-    pub(crate) fn matches(&self, path: &str, query: &str) -> impl Iterator<Item = Match<'_>> {
+    pub(crate) fn matches(&self, path: &str, query: &str) -> impl Iterator<Item = RuleMatch<'_>> {
         let pairs = url::form_urlencoded::parse(query.trim_start_matches('?').as_bytes());
         let given: Parameters = pairs.into_owned().collect();
         self.candidates(path, &given)
@@ -52,10 +52,12 @@ impl Rules {
     }
 }
 
-fn clues(rule: &Rule) -> Clues {
-    let of_parameter = |(key, wanted): &(String, String)| match wanted.starts_with(':') {
-        true => Clues::of_text(key),
-        false => Clues::of_text(&format!("{key}={wanted}")),
-    };
-    rule.parameters.iter().map(of_parameter).fold(rule.pattern.clues.clone(), Clues::and)
+fn clues(rule: &RoutingRule) -> Clues {
+    rule.parameters
+        .iter()
+        .map(|(key, wanted): &(String, String)| match wanted.starts_with(':') {
+            true => Clues::of_text(key),
+            false => Clues::of_text(&format!("{key}={wanted}")),
+        })
+        .fold(rule.pattern.clues.clone(), Clues::and)
 }

@@ -16,9 +16,9 @@ enum Part {
 pub(crate) type Parameters = Vec<(String, String)>;
 
 /// A path or URL to be filled in with what a pattern captured.
-pub(crate) struct Template(Vec<Part>);
+pub(crate) struct DestinationTemplate(Vec<Part>);
 
-impl Template {
+impl DestinationTemplate {
     /// With `modifiers`, `:name*` is one placeholder. Also gives the first name that nothing binds.
     pub(crate) fn parse(
         text: &str,
@@ -26,7 +26,9 @@ impl Template {
         parameters: &Parameters,
         (modifiers, drops_unbound): (bool, bool),
     ) -> (Self, Option<String>) {
-        let (mut parts, mut unbound, mut rest) = (Vec::new(), None, text);
+        let mut parts = Vec::new();
+        let mut unbound = None;
+        let mut rest = text;
         while let Some(at) = rest.find([':', '$']) {
             // In `_redirects` a name ends where the source's does: `:post-id`, or `:a` in `:a_x`.
             let of_query = parameters.iter().filter_map(|(_, value)| value.strip_prefix(':'));

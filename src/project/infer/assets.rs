@@ -15,8 +15,8 @@ const PREFIX_DEPTH: usize = 8;
 /// evidence.
 pub(super) fn prefix(site: &Site, sample: &PageSample) -> Option<(BaseUrl, String)> {
     let assets: HashSet<_> = sample.root_relative_assets().map(decode_path).collect();
-    let is_file = |path: &[u8]| site.find(path).is_some_and(|entry| entry.file().is_some());
-    let (prefix, support) = most_agreed(&assets, is_file)?;
+    let (prefix, support) =
+        most_agreed(&assets, |path| site.find(path).is_some_and(|entry| entry.file().is_some()))?;
     let evidence = format!("{support} of {} root-relative assets are under it", assets.len());
     Some((BaseUrl::parse(&encode_path(prefix)).ok()?, evidence))
 }

@@ -22,28 +22,38 @@ pub(super) fn base_url(
     reading: Reading,
 ) -> Option<(BaseUrl, String)> {
     let of_home = of_home(site, sample);
-    let from_pages = || {
-        let ballots = sample.spread().map(|page| ballot(site, page));
-        let (base_url, pages) = winner(tally(ballots.collect()), 2)?;
-        // Posts that first appeared elsewhere name that site as their canonical one.
-        let is_ours = of_home.as_ref().is_none_or(|home| home.origin() == base_url.origin());
-        is_ours.then(|| (base_url, format!("canonical URLs of {}", count(pages, "sampled page"))))
-    };
-    let from_sitemap = || {
-        let root = site.folder(FolderId::ROOT);
-        let names = root.children_starting_with(b"sitemap").map(|child| child.name());
-        let mut sitemaps = names.filter_map(|name| root.file(name));
-        sitemaps.find_map(|sitemap| {
-            let votes = sitemap_votes(site, sitemap, reading)?;
-            // In a site of one page, that page is the second witness.
-            let is_seconded =
-                of_home.as_ref().is_some_and(|home| votes.0.contains_key(&home.to_string()));
-            let needed = if votes.1 == 1 && is_seconded { 1 } else { 2 };
-            let (base_url, entries) = winner(votes, needed)?;
-            Some((base_url, format!("{} in {}", count(entries, "URL"), site.label(sitemap))))
-        })
-    };
-    from_pages().or_else(from_sitemap).filter(|(base_url, _)| base_url.to_string() != "/")
+    from_pages(site, sample, of_home.as_ref())
+        .or_else(|| from_sitemaps(site, reading, of_home.as_ref()))
+        .filter(|(base_url, _)| base_url.to_string() != "/")
+}
+
+fn from_pages(
+    site: &Site,
+    sample: &PageSample,
+    of_home: Option<&BaseUrl>,
+) -> Option<(BaseUrl, String)> {
+    let ballots = sample.spread().map(|page| ballot(site, page));
+    let (base_url, pages) = winner(tally(ballots.collect()), 2)?;
+    // Posts that first appeared elsewhere name that site as their canonical one.
+    let is_ours = of_home.is_none_or(|home| home.origin() == base_url.origin());
+    is_ours.then(|| (base_url, format!("canonical URLs of {}", count(pages, "sampled page"))))
+}
+
+fn from_sitemaps(
+    site: &Site,
+    reading: Reading,
+    of_home: Option<&BaseUrl>,
+) -> Option<(BaseUrl, String)> {
+    let root = site.folder(FolderId::ROOT);
+    let names = root.children_starting_with(b"sitemap").map(|child| child.name());
+    names.filter_map(|name| root.file(name)).find_map(|sitemap| {
+        let (votes, entries) = sitemap_votes(site, sitemap, reading)?;
+        // In a site of one page, that page is the second witness.
+        let is_seconded = of_home.is_some_and(|home| votes.contains_key(&home.to_string()));
+        let needed = if entries == 1 && is_seconded { 1 } else { 2 };
+        let (base_url, support) = winner((votes, entries), needed)?;
+        Some((base_url, format!("{} in {}", count(support, "URL"), site.label(sitemap))))
+    })
 }
 
 /// The base URL that the home page alone gives.
@@ -64,7 +74,8 @@ pub(super) fn clean_urls(site: &Site, sample: &PageSample) -> Option<String> {
         .then(|| format!("canonical URLs of {}", count(clean.len(), "sampled page")))
 }
 
-/// Several must agree, far more than on any rival, and they must be no corner of the site.
+/// The base URL that at least `needed` files agree on, and how many do. It must have twice the
+/// votes of any other, and those of a quarter of the voters.
 fn winner((votes, voters): (Votes, usize), needed: usize) -> Option<(BaseUrl, usize)> {
     let mut ranking: Vec<_> = votes.into_iter().map(|(base, files)| (files.len(), base)).collect();
     ranking.sort_unstable();
@@ -90,14 +101,17 @@ fn readings(site: &Site, address: &str) -> Vec<(String, FileId)> {
         .match_indices('/')
         .map(|(slash, _)| slash)
         .chain((!path.ends_with('/')).then_some(path.len()));
-    let reading = |cut| {
-        let rest = decode_path(&path[cut..]);
-        let file = |ending: &[u8]| site.find(&[&rest, ending].concat())?.file();
-        let file =
-            [&b""[..], b"/index.html", b"/index.htm", b".html"].into_iter().find_map(file)?;
+    cuts.filter_map(|cut| {
+        let file = file_served_at(site, &decode_path(&path[cut..]))?;
         Some((format!("{origin}{}/", &path[..cut]), file))
-    };
-    cuts.filter_map(reading).collect()
+    })
+    .collect()
+}
+
+/// The file that some host would serve at a site path.
+fn file_served_at(site: &Site, path: &[u8]) -> Option<FileId> {
+    let endings = [&b""[..], b"/index.html", b"/index.htm", b".html"];
+    endings.into_iter().find_map(|ending| site.find(&[path, ending].concat())?.file())
 }
 
 /// The base URLs under which the page has the address that it claims.

@@ -33,9 +33,9 @@ pub(super) struct SampledPage {
 
 impl PageSample {
     pub(super) fn take(site: &Site, documents: &[FileId], reading: Reading) -> Self {
-        let is_page = |file: &&FileId| site.format(**file) == Format::Html;
-        let stride = documents.iter().filter(is_page).count().div_ceil(PAGES).max(1);
-        let mut files: Vec<_> = documents.iter().filter(is_page).step_by(stride).copied().collect();
+        let pages = documents.iter().filter(|&&file| site.format(file) == Format::Html);
+        let stride = pages.clone().count().div_ceil(PAGES).max(1);
+        let mut files: Vec<_> = pages.step_by(stride).copied().collect();
         let spread = files.len();
         // The error page is often the only one whose links start at the root.
         let named =
@@ -74,12 +74,9 @@ impl PageSample {
 
     /// Whether some link is written for a site at this address.
     pub(super) fn uses(&self, base_url: &BaseUrl) -> bool {
-        let is_own = |origin: &str| match origin {
-            "" => base_url.prefix() != b"/",
-            _ => url::Url::parse(origin).is_ok_and(|url| base_url.owns(&url)),
-        };
         self.links().any(|(href, _)| {
-            base_url.site_path(&decode_path(href.path)).is_some() && is_own(href.origin)
+            base_url.site_path(&decode_path(href.path)).is_some()
+                && fits_origin(base_url, href.origin)
         })
     }
 
@@ -123,5 +120,13 @@ impl SampledPage {
             is_home,
             is_extra: false,
         })
+    }
+}
+
+/// A link without an origin shows only a sub-path, since every site has links from the root.
+fn fits_origin(base_url: &BaseUrl, origin: &str) -> bool {
+    match origin {
+        "" => base_url.prefix() != b"/",
+        _ => url::Url::parse(origin).is_ok_and(|url| base_url.owns(&url)),
     }
 }

@@ -22,15 +22,16 @@ impl Access {
     }
 
     pub(super) fn add(&mut self, directive: &str, arguments: &[&str]) {
-        let is = |wanted: &str| arguments.join(" ").eq_ignore_ascii_case(wanted);
+        let value = arguments.join(" ").to_ascii_lowercase();
         self.has_older_directive |= directive != "require";
         match directive {
             "require" => {
-                self.require_denies = Some(self.require_denies.unwrap_or(true) && is("all denied"))
+                self.require_denies =
+                    Some(self.require_denies.unwrap_or(true) && value == "all denied")
             }
-            "order" => self.denies_by_default = is("allow,deny"),
+            "order" => self.denies_by_default = value == "allow,deny",
             "allow" => self.allows_some = true,
-            _ => self.denies_all |= is("from all"),
+            _ => self.denies_all |= value == "from all",
         }
     }
 

@@ -4,15 +4,15 @@ use std::sync::OnceLock;
 
 use super::regex::Regex;
 use super::rewrite_rule::{MALFORMED, status};
-use super::visit::{Address, Effect, Reach, Redirection, Request};
+use super::visit::{ApacheRequest, Effect, Redirection, RuleReach, SiteAddress};
 use crate::host::rules::clues::Clues;
 use crate::host::rules::file::{Skipped, dropped, unevaluated};
-use crate::host::rules::index::Index;
+use crate::host::rules::index::RuleIndex;
 use crate::host::rules::pattern::decoded;
 use crate::model::encode_path;
 use crate::resolve::{Href, scheme};
 
-enum Source {
+enum AliasSource {
     /// A path, and all that is below it.
     Prefix(String),
     Regex(Regex),
@@ -20,7 +20,7 @@ enum Source {
 
 pub(super) struct Alias {
     number: usize,
-    source: Source,
+    source: AliasSource,
     status: u16,
     /// Empty unless the status is one of a redirect.
     target: String,
@@ -46,8 +46,8 @@ impl Alias {
             return dropped("its target must start with `/` or be a URL");
         }
         let source = match is_regex {
-            true => Source::Regex(Regex::new(source, false)?),
-            false if source.starts_with('/') => Source::Prefix(source.to_owned()),
+            true => AliasSource::Regex(Regex::new(source, false)?),
+            false if source.starts_with('/') => AliasSource::Prefix(source.to_owned()),
             false => return dropped("its source must start with `/`, or it never matches"),
         };
         Ok(Self { number, source, status, target: target.to_owned(), is_conditional: false })
@@ -55,36 +55,35 @@ impl Alias {
 
     pub(super) fn has_fixed_target(&self) -> bool {
         !self.target.is_empty()
-            && (matches!(self.source, Source::Prefix(_)) || !self.target.contains('$'))
+            && (matches!(self.source, AliasSource::Prefix(_)) || !self.target.contains('$'))
     }
 
     /// Whether its source looks like a folder, so that only what is below the target need exist.
     pub(super) fn moves_folder(&self) -> bool {
-        matches!(&self.source, Source::Prefix(path) if path.rsplit('/').next().is_some_and(|name| !name.contains('.')))
+        matches!(&self.source, AliasSource::Prefix(path) if path.rsplit('/').next().is_some_and(|name| !name.contains('.')))
     }
 
     fn clues(&self) -> Clues {
         match &self.source {
-            Source::Prefix(path) if path.ends_with('/') => {
+            AliasSource::Prefix(path) if path.ends_with('/') => {
                 Clues::of_regex(&format!("^{}", fancy_regex::escape(path)))
             }
-            Source::Prefix(path) => {
+            AliasSource::Prefix(path) => {
                 Clues::of_regex(&format!("^{}(?:/|$)", fancy_regex::escape(path)))
             }
-            Source::Regex(regex) => regex.clues.clone(),
+            AliasSource::Regex(regex) => regex.clues.clone(),
         }
     }
 
     /// The target as a URL has it.
     fn target_for(&self, uri: &str) -> Option<String> {
-        let encoded = |text: &str| encode_path(text.as_bytes());
         match &self.source {
-            Source::Prefix(path) => {
+            AliasSource::Prefix(path) => {
                 let rest = uri.strip_prefix(path)?;
                 let ends_at_name = rest.is_empty() || rest.starts_with('/') || path.ends_with('/');
                 ends_at_name.then(|| [&self.target, &*encoded(rest)].concat())
             }
-            Source::Regex(regex) => {
+            AliasSource::Regex(regex) => {
                 let groups = regex.groups(uri)?;
                 let mut pieces = self.target.split('$');
                 let first = pieces.next().unwrap_or_default().to_owned();
@@ -101,7 +100,7 @@ impl Alias {
         }
     }
 
-    pub(super) fn apply(&self, address: &Address, request: &Request) -> Option<Effect> {
+    pub(super) fn apply(&self, address: &SiteAddress, request: &ApacheRequest) -> Option<Effect> {
         let target = self.target_for(&request.uri)?;
         if self.target.is_empty() {
             return Some(Effect::Refuse(self.status));
@@ -111,8 +110,8 @@ impl Alias {
         let leaves = address.own_path(&to).is_none();
         let root = format!("{}/", address.prefix);
         let hides_faults = match &self.source {
-            Source::Prefix(path) => leaves && root.starts_with(path),
-            Source::Regex(regex) => {
+            AliasSource::Prefix(path) => leaves && root.starts_with(path),
+            AliasSource::Regex(regex) => {
                 (leaves || self.has_fixed_target()) && regex.matches_every_path(&root)
             }
         };
@@ -121,14 +120,14 @@ impl Alias {
             query: query.strip_prefix('?').unwrap_or(&request.query).to_owned(),
             has_fragment: !fragment.is_empty(),
             rule: Some(self.number),
-            reach: if hides_faults { Reach::WholeSite } else { Reach::Narrow },
+            reach: if hides_faults { RuleReach::WholeSite } else { RuleReach::Narrow },
         }))
     }
 
     pub(super) fn as_path(&self) -> String {
         match &self.source {
-            Source::Prefix(path) => path.clone(),
-            Source::Regex(regex) => regex.as_path(),
+            AliasSource::Prefix(path) => path.clone(),
+            AliasSource::Regex(regex) => regex.as_path(),
         }
     }
 }
@@ -136,14 +135,19 @@ impl Alias {
 #[derive(Default)]
 pub(super) struct Aliases {
     pub list: Vec<Alias>,
-    index: OnceLock<Index>,
+    index: OnceLock<RuleIndex>,
 }
 
 impl Aliases {
     /// Those that may match a URL path in some letter case, in order.
     pub(super) fn candidates(&self, uri: &str) -> impl Iterator<Item = &Alias> + use<'_> {
-        let index = || self.index.get_or_init(|| Index::new(self.list.iter().map(Alias::clues)));
+        let index =
+            || self.index.get_or_init(|| RuleIndex::new(self.list.iter().map(Alias::clues)));
         let numbers = (!self.list.is_empty()).then(|| index().candidates([uri]));
         numbers.into_iter().flatten().map(|number| &self.list[number])
     }
+}
+
+fn encoded(text: &str) -> String {
+    encode_path(text.as_bytes())
 }

@@ -3,11 +3,11 @@
 use super::access::Access;
 use super::alias::{Alias, Aliases};
 use super::regex::Regex;
-use super::rewrite::Rules;
-use super::rewrite_rule::{Condition, Rule, Test};
+use super::rewrite::RewriteRules;
+use super::rewrite_rule::{Condition, RewriteRule, Test};
 use super::syntax::{Directive, directives};
 use super::text::Variable;
-use super::visit::Address;
+use super::visit::SiteAddress;
 use crate::extract::{Link, Role};
 use crate::host::rules::file::{Remarks, Skipped};
 use crate::host::rules::lines::is_url;
@@ -34,7 +34,7 @@ pub(super) struct Htaccess {
     pub engine_is_on: Option<bool>,
     pub base: Option<String>,
     pub inheritance: Option<Inheritance>,
-    pub rules: Rules,
+    pub rules: RewriteRules,
 }
 
 /// Whether the rules of the folder above run too, and when.
@@ -45,21 +45,21 @@ pub(super) enum Inheritance {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Section {
+enum SectionEffect {
     InForce,
     PassedOver,
     Files,
     Unknown,
 }
 
-pub(super) struct Parser<'a> {
+pub(super) struct HtaccessParser<'a> {
     site: &'a Site,
-    address: &'a Address,
+    address: &'a SiteAddress,
     text: &'a str,
     /// Added to a rule's place in the text, to tell the rules of a site apart.
     first_number: usize,
     /// For each open section, the most limiting of it and those around it.
-    sections: Vec<Section>,
+    sections: Vec<SectionEffect>,
     conditions: Vec<Condition>,
     /// The environment variables that rules have set so far.
     known_variables: foldhash::HashSet<String>,
@@ -69,10 +69,10 @@ pub(super) struct Parser<'a> {
     pub remarks: Remarks,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> HtaccessParser<'a> {
     pub(super) fn parse(
         site: &'a Site,
-        address: &'a Address,
+        address: &'a SiteAddress,
         text: &'a str,
         first_number: usize,
     ) -> Self {
@@ -99,12 +99,13 @@ impl<'a> Parser<'a> {
     }
 
     fn read(&mut self, directive: &Directive<'a>) -> Result<(), Skipped> {
-        let (name, arguments) = (&*directive.name, &directive.arguments[..]);
-        let section = self.sections.last().copied().unwrap_or(Section::InForce);
+        let name = &*directive.name;
+        let arguments = &directive.arguments[..];
+        let section = self.sections.last().copied().unwrap_or(SectionEffect::InForce);
         match name {
             _ if name.starts_with("</") => drop(self.sections.pop()),
             _ if name.starts_with('<') => self.open(name, arguments, section),
-            _ if section == Section::PassedOver => {}
+            _ if section == SectionEffect::PassedOver => {}
             "redirect" | "redirectmatch" | "redirectpermanent" | "redirecttemp" => {
                 return self.alias(directive, section);
             }
@@ -112,8 +113,8 @@ impl<'a> Parser<'a> {
             "rewriterule" => return self.rule(directive, section),
             "require" | "order" | "allow" | "deny" => {
                 match (section, self.file.file_access.last_mut()) {
-                    (Section::InForce, _) => self.file.access.add(name, arguments),
-                    (Section::Files, Some(access)) => access.add(name, arguments),
+                    (SectionEffect::InForce, _) => self.file.access.add(name, arguments),
+                    (SectionEffect::Files, Some(access)) => access.add(name, arguments),
                     _ => {}
                 }
             }
@@ -122,7 +123,9 @@ impl<'a> Parser<'a> {
             {
                 return Err(Skipped::Unevaluated("few servers have mod_speling".to_owned()));
             }
-            "directoryindex" | "fallbackresource" | "options" if section != Section::InForce => {
+            "directoryindex" | "fallbackresource" | "options"
+                if section != SectionEffect::InForce =>
+            {
                 return Err(in_section());
             }
             _ => self.setting(name, arguments),
@@ -130,14 +133,16 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn open(&mut self, name: &str, arguments: &[&str], around: Section) {
+    fn open(&mut self, name: &str, arguments: &[&str], around: SectionEffect) {
         let first = arguments.first().copied().unwrap_or_default();
         let section = match name {
-            _ if around == Section::PassedOver => around,
+            _ if around == SectionEffect::PassedOver => around,
             // The server is taken to be Apache 2.4 with every module.
-            "<ifmodule" | "<ifversion" if first.starts_with(['!', '<']) => Section::PassedOver,
+            "<ifmodule" | "<ifversion" if first.starts_with(['!', '<']) => {
+                SectionEffect::PassedOver
+            }
             "<ifmodule" | "<ifversion" | "<requireany" => around,
-            "<files" | "<filesmatch" if around == Section::InForce => {
+            "<files" | "<filesmatch" if around == SectionEffect::InForce => {
                 let source = match arguments {
                     ["~", regex] => (*regex).to_owned(),
                     _ if name == "<filesmatch" => first.to_owned(),
@@ -146,37 +151,39 @@ impl<'a> Parser<'a> {
                         fancy_regex::escape(first).replace(r"\*", ".*").replace(r"\?", ".")
                     ),
                 };
-                Regex::new(&source, false).map_or(Section::Unknown, |names| {
+                Regex::new(&source, false).map_or(SectionEffect::Unknown, |names| {
                     self.file.file_access.push(Access::for_names(names));
-                    Section::Files
+                    SectionEffect::Files
                 })
             }
-            _ => Section::Unknown,
+            _ => SectionEffect::Unknown,
         };
         self.sections.push(section);
     }
 
     fn setting(&mut self, name: &str, arguments: &[&'a str]) {
         let first = arguments.first().copied().unwrap_or_default();
-        let is = |word: &str| first.eq_ignore_ascii_case(word);
+        let value = first.to_ascii_lowercase();
         let file = &mut self.file;
         file.rewrites |= name.starts_with("rewrite");
         match (name, arguments) {
-            ("directoryindex", [_]) if is("disabled") => file.indexes = Some(Vec::new()),
+            ("directoryindex", [_]) if value == "disabled" => file.indexes = Some(Vec::new()),
             ("directoryindex", _) => file
                 .indexes
                 .get_or_insert_default()
                 .extend(arguments.iter().map(|&it| it.to_owned())),
-            ("directoryslash", _) => file.adds_slash = Some(is("on")),
-            ("acceptpathinfo", _) => file.accepts_path_info = Some(is("on")),
+            ("directoryslash", _) => file.adds_slash = Some(value == "on"),
+            ("acceptpathinfo", _) => file.accepts_path_info = Some(value == "on"),
             ("options", _) => file.set_options(arguments),
-            ("rewriteengine", _) => file.engine_is_on = Some(is("on")),
+            ("rewriteengine", _) => file.engine_is_on = Some(value == "on"),
             ("rewritebase", _) => file.base = Some(first.to_owned()),
-            ("rewriteoptions", _) if is("inherit") => file.inheritance = Some(Inheritance::After),
-            ("rewriteoptions", _) if is("inheritbefore") => {
+            ("rewriteoptions", _) if value == "inherit" => {
+                file.inheritance = Some(Inheritance::After)
+            }
+            ("rewriteoptions", _) if value == "inheritbefore" => {
                 file.inheritance = Some(Inheritance::Before)
             }
-            ("fallbackresource", _) if is("disabled") => file.fallback = Some(String::new()),
+            ("fallbackresource", _) if value == "disabled" => file.fallback = Some(String::new()),
             ("fallbackresource", [_]) => {
                 file.fallback = Some(first.to_owned());
                 if first.starts_with('/') {
@@ -201,7 +208,7 @@ impl<'a> Parser<'a> {
         self.remarks.links.push(Link { href: word.to_owned().into(), role, ..link });
     }
 
-    fn alias(&mut self, directive: &Directive<'a>, section: Section) -> Result<(), Skipped> {
+    fn alias(&mut self, directive: &Directive<'a>, section: SectionEffect) -> Result<(), Skipped> {
         let number = self.first_number + directive.span.start;
         let mut alias = Alias::parse(number, &directive.name, &directive.arguments)?;
         let target = directive.arguments.last().copied().unwrap_or_default();
@@ -211,31 +218,31 @@ impl<'a> Parser<'a> {
         if alias.has_fixed_target() && !(is_folder && alias.moves_folder()) {
             self.link(target, Role::Reference);
         }
-        alias.is_conditional = section != Section::InForce;
+        alias.is_conditional = section != SectionEffect::InForce;
         self.file.aliases.list.push(alias);
-        if section == Section::InForce { Ok(()) } else { Err(in_section()) }
+        if section == SectionEffect::InForce { Ok(()) } else { Err(in_section()) }
     }
 
-    fn rule(&mut self, directive: &Directive<'a>, section: Section) -> Result<(), Skipped> {
+    fn rule(&mut self, directive: &Directive<'a>, section: SectionEffect) -> Result<(), Skipped> {
         self.file.rewrites = true;
         self.first_rule.get_or_insert(directive.span.clone());
-        let (number, conditions) =
-            (self.first_number + directive.span.start, std::mem::take(&mut self.conditions));
-        let mut rule = Rule::parse(number, &directive.arguments, conditions)?;
+        let number = self.first_number + directive.span.start;
+        let conditions = std::mem::take(&mut self.conditions);
+        let mut rule = RewriteRule::parse(number, &directive.arguments, conditions)?;
         if rule.only_changes_origin() {
             return Ok(());
         }
         let doubt =
-            if section == Section::InForce { self.doubt(&rule) } else { Some(in_section()) };
-        let is_unset = |it: &Variable| matches!(it, Variable::Environment(name) if !self.known_variables.contains(name));
-        if section != Section::InForce || rule.variables().any(is_unset) {
+            if section == SectionEffect::InForce { self.doubt(&rule) } else { Some(in_section()) };
+        if section != SectionEffect::InForce || rule.variables().any(|it: &Variable| matches!(it, Variable::Environment(name) if !self.known_variables.contains(name))) {
             rule.conditions.insert(0, Condition::unknown());
         }
         self.known_variables.extend(rule.flags.environment.iter().map(|(name, _)| name.clone()));
         // A rule that asks whether a file exists is written for a target that may not.
         let asks_for_file =
             rule.conditions.iter().any(|it| !it.negated && matches!(it.test, Test::IsFile));
-        let (written, status) = (directive.arguments[1], rule.flags.status);
+        let written = directive.arguments[1];
+        let status = rule.flags.status;
         let is_plain =
             rule.target.as_ref().is_some_and(|target| target.is_fixed()) && !written.contains('\\');
         if is_plain
@@ -252,19 +259,18 @@ impl<'a> Parser<'a> {
     }
 
     /// Why it cannot be told when a rule applies, if so.
-    fn doubt(&self, rule: &Rule) -> Option<Skipped> {
+    fn doubt(&self, rule: &RewriteRule) -> Option<Skipped> {
         let tests_host = rule
             .conditions
             .iter()
             .flat_map(|it| it.subject.variables())
             .any(|it| *it == Variable::Host);
-        let is_unknown = |variable: &Variable| match variable {
-            Variable::Environment(name) => !self.known_variables.contains(name),
-            variable => *variable == Variable::Unknown,
-        };
         let reason = if rule.variables().any(|it| *it == Variable::Visitor) {
             "it depends on the visitor"
-        } else if rule.variables().any(is_unknown) {
+        } else if rule.variables().any(|variable: &Variable| match variable {
+            Variable::Environment(name) => !self.known_variables.contains(name),
+            variable => *variable == Variable::Unknown,
+        }) {
             "it depends on the server's own settings"
         } else if rule.conditions.iter().any(|it| matches!(it.test, Test::Unknown)) {
             "it has a condition that linkproof does not read"

@@ -15,21 +15,21 @@ mod walk;
 
 use foldhash::{HashMap, HashSet};
 
-use self::htaccess::Parser;
-use self::request::{Httpd, Outcome};
-use self::visit::{Address, Redirection, Request};
+use self::htaccess::HtaccessParser;
+use self::request::{Httpd, RequestOutcome};
+use self::visit::{ApacheRequest, Redirection, SiteAddress};
 use self::walk::{Folders, Walk};
 use crate::Error;
 use crate::extract::data;
-use crate::host::answer::{Answer, Hop, Redirect};
+use crate::host::answer::{Answer, Hop, RedirectHop};
 use crate::host::config_file::{HostConfigFile, REDIRECTS};
-use crate::host::lookup::{self, Lookup};
+use crate::host::lookup::{self, FileLookup};
 use crate::host::profile::Profile;
+use crate::host::responder::{Quirks, Responder};
 use crate::host::rules::file::Skipped;
 use crate::host::rules::pattern::decoded;
-use crate::host::rules::set::Rules;
-use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup};
+use crate::host::rules::set::RuleSet;
+use crate::host::setup::{HostSetup, Provider};
 use crate::host::unpublished::at_any_depth;
 use crate::model::{Notice, encode_path, readable};
 use crate::site::{FileId, Folder, Site, fold};
@@ -67,10 +67,12 @@ fn own_folders(site: &Site) -> impl Iterator<Item = &Folder> {
     site.folders().iter().filter(|folder| !is_in_package(folder))
 }
 
-fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
-    let (site, base_url) = (setup.site, setup.base_url);
+fn load(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
+    let site = setup.site;
+    let base_url = setup.base_url;
     let prefix = folder_path(base_url.prefix()).trim_end_matches('/').to_owned();
-    let address = Address { url: base_url.url_of(b"/"), has_origin: base_url.has_origin(), prefix };
+    let address =
+        SiteAddress { url: base_url.url_of(b"/"), has_origin: base_url.has_origin(), prefix };
     let mut apache = Apache {
         address,
         folders: Folders::default(),
@@ -89,7 +91,7 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
         apache.find(&profile, site, apache.address.site_path(page)?.as_bytes()).file()
     });
     apache.error_pages = pages.map(|file| site.path(file)).collect();
-    Ok(Server::new(profile, Rules::default(), apache))
+    Ok(Responder::new(profile, RuleSet::default(), apache))
 }
 
 /// As Apache holds it: with a slash at each end, and no dots or doubled slashes.
@@ -98,7 +100,7 @@ fn folder_path(path: &[u8]) -> String {
 }
 
 struct Apache {
-    address: Address,
+    address: SiteAddress,
     folders: Folders,
     /// Site paths.
     error_pages: HashSet<Vec<u8>>,
@@ -109,7 +111,7 @@ impl Apache {
     /// Takes in a folder's `.htaccess`, if it has one, after those above it. Returns its length.
     fn read(
         &mut self,
-        setup: &mut Setup<'_>,
+        setup: &mut HostSetup<'_>,
         folder: &Folder,
         bytes_read: usize,
     ) -> Result<usize, Error> {
@@ -123,18 +125,17 @@ impl Apache {
         if text.trim_end().contains('\r') && !text.contains('\n') {
             setup.notices.push(Notice::CarriageReturnsOnly { file: label.clone() });
         }
-        let Parser { file, mut remarks, first_rule, .. } =
-            Parser::parse(site, &self.address, &text, bytes_read);
+        let HtaccessParser { file, mut remarks, first_rule, .. } =
+            HtaccessParser::parse(site, &self.address, &text, bytes_read);
         let inherited = Walk::new(site, &self.folders, &folder).setting(|above| above.engine_is_on);
         if let Some(span) = first_rule.filter(|_| file.engine_is_on.or(inherited).is_none()) {
             remarks
                 .skip(span, Skipped::Dropped("rewrite rules need `RewriteEngine On`".to_owned()));
         }
         let base = file.base.as_ref().map(|base| folder_path(base.as_bytes()));
-        let is_missing = |base: &&String| site.find(base.as_bytes()).is_none();
         if let Some(base) = base
             .as_ref()
-            .filter(is_missing)
+            .filter(|base: &&String| site.find(base.as_bytes()).is_none())
             .filter(|_| folder == "/" && self.address.prefix.is_empty())
         {
             // The rules are written for a sub-path that the check was not told of.
@@ -158,7 +159,7 @@ impl Apache {
         Ok(text.len())
     }
 
-    fn serve(&self, profile: &Profile, site: &Site, request: &Request) -> Outcome {
+    fn serve(&self, profile: &Profile, site: &Site, request: &ApacheRequest) -> RequestOutcome {
         let httpd = Httpd {
             site,
             profile,
@@ -168,10 +169,10 @@ impl Apache {
         };
         match httpd.serve(request) {
             // A rule for the whole site hides nothing: the files are asked first.
-            Outcome::CaughtByFallback => {
+            RequestOutcome::CaughtByFallback => {
                 match (Httpd { applies_rules: false, ..httpd }).serve(request) {
-                    Outcome::Answer(Answer::NotFound | Answer::NoIndex(_), _) => {
-                        Outcome::CaughtByFallback
+                    RequestOutcome::Answer(Answer::NotFound | Answer::NoIndex(_), _) => {
+                        RequestOutcome::CaughtByFallback
                     }
                     outcome => outcome,
                 }
@@ -180,11 +181,11 @@ impl Apache {
         }
     }
 
-    fn request(&self, path: &[u8], query: &str) -> Request {
+    fn request(&self, path: &[u8], query: &str) -> ApacheRequest {
         let uri = [&self.address.prefix, &*readable(path)].concat();
         let line = format!("GET {}{query} HTTP/1.1", encode_path(uri.as_bytes()));
         let query = query.trim_start_matches('?').to_owned();
-        Request {
+        ApacheRequest {
             uri,
             query,
             line,
@@ -201,7 +202,7 @@ impl Apache {
             return Hop::Done(Answer::Elsewhere(to));
         };
         let query = Some(if query.is_empty() { query } else { format!("?{query}") });
-        Hop::Redirect(Redirect { to: path.into(), query, rule, has_fragment })
+        Hop::Redirect(RedirectHop { to: path.into(), query, rule, has_fragment })
     }
 }
 
@@ -214,24 +215,30 @@ impl Quirks for Apache {
         // Rules are matched as text, so only the files answer a path that is not UTF-8.
         std::str::from_utf8(path).ok()?;
         Some(match self.serve(profile, site, &self.request(path, query)) {
-            Outcome::Answer(answer, None) => Hop::Done(answer),
-            Outcome::Answer(answer, Some(to)) => Hop::Rewritten(answer, to.into_bytes()),
-            Outcome::Redirect(redirection) => self.redirect(redirection),
-            Outcome::CaughtByFallback => Hop::Done(Answer::Fallback),
+            RequestOutcome::Answer(answer, None) => Hop::Done(answer),
+            RequestOutcome::Answer(answer, Some(to)) => Hop::Rewritten(answer, to.into_bytes()),
+            RequestOutcome::Redirect(redirection) => self.redirect(redirection),
+            RequestOutcome::CaughtByFallback => Hop::Done(Answer::Fallback),
         })
     }
 
     /// The target of a rewrite goes through the rules again.
-    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
         let found = lookup::find(profile, site, path);
         if found.file().is_some() || std::str::from_utf8(path).is_err() {
             return found;
         }
-        match self.serve(profile, site, &Request { is_rewritten: true, ..self.request(path, "") }) {
-            Outcome::Answer(Answer::File(file) | Answer::NotDeployed(file, _), _) => {
-                Lookup::File(file)
+        match self.serve(
+            profile,
+            site,
+            &ApacheRequest { is_rewritten: true, ..self.request(path, "") },
+        ) {
+            RequestOutcome::Answer(Answer::File(file) | Answer::NotDeployed(file, _), _) => {
+                FileLookup::File(file)
             }
-            Outcome::Answer(Answer::Unknown, _) | Outcome::Redirect(_) => Lookup::Opaque,
+            RequestOutcome::Answer(Answer::Unknown, _) | RequestOutcome::Redirect(_) => {
+                FileLookup::Opaque
+            }
             _ => found,
         }
     }

@@ -26,7 +26,8 @@ impl Regex {
         if Expr::parse_tree(&source).is_err() {
             return unevaluated("its regular expression is not understood");
         }
-        let (written, clues) = (written.to_owned(), Clues::of_regex(&source));
+        let written = written.to_owned();
+        let clues = Clues::of_regex(&source);
         Ok(Self { written, source, clues, compiled: OnceLock::new() })
     }
 

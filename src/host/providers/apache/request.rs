@@ -1,7 +1,7 @@
 //! Apache's steps for one request: access, `MultiViews`, rewrites, redirects, folders, the file.
 
-use super::rewrite::Pass;
-use super::visit::{Address, Effect, Reach, Redirection, Request};
+use super::rewrite::RewritePass;
+use super::visit::{ApacheRequest, Effect, Redirection, RuleReach, SiteAddress};
 use super::walk::{Folders, Walk};
 use crate::host::answer::Answer;
 use crate::host::lookup::without_dots;
@@ -14,7 +14,7 @@ const MOST_PASSES: usize = 10;
 /// Files that are run, and that take the rest of a path as their input.
 const PROGRAMS: [&str; 6] = [".php", ".phtml", ".shtml", ".cgi", ".pl", ".py"];
 
-pub(super) enum Outcome {
+pub(super) enum RequestOutcome {
     /// With the site path that a rewrite looked for, if one did.
     Answer(Answer, Option<String>),
     Redirect(Redirection),
@@ -22,7 +22,7 @@ pub(super) enum Outcome {
     CaughtByFallback,
 }
 
-impl From<Answer> for Outcome {
+impl From<Answer> for RequestOutcome {
     fn from(answer: Answer) -> Self {
         Self::Answer(answer, None)
     }
@@ -32,18 +32,18 @@ impl From<Answer> for Outcome {
 pub(super) struct Httpd<'a> {
     pub site: &'a Site,
     pub profile: &'a Profile,
-    pub address: &'a Address,
+    pub address: &'a SiteAddress,
     pub folders: &'a Folders,
     /// Without rules, to learn what the files alone would give.
     pub applies_rules: bool,
 }
 
 impl Httpd<'_> {
-    pub(super) fn serve(self, request: &Request) -> Outcome {
+    pub(super) fn serve(self, request: &ApacheRequest) -> RequestOutcome {
         let Some(uri) = without_dots(request.uri.as_bytes()) else {
             return Answer::NotFound.into();
         };
-        let request = &Request {
+        let request = &ApacheRequest {
             uri: readable(&uri).into_owned(),
             depth: request.depth + 1,
             ..request.clone()
@@ -75,31 +75,34 @@ impl Httpd<'_> {
         let outcome = match effect {
             Some(Effect::Refuse(status)) => return Answer::Refused(status).into(),
             Some(Effect::Proxy) => Answer::Unknown.into(),
-            Some(Effect::Redirect(redirection)) if redirection.reach == Reach::WholeSite => {
-                Outcome::CaughtByFallback
+            Some(Effect::Redirect(redirection)) if redirection.reach == RuleReach::WholeSite => {
+                RequestOutcome::CaughtByFallback
             }
-            Some(Effect::Redirect(redirection)) => Outcome::Redirect(redirection),
+            Some(Effect::Redirect(redirection)) => RequestOutcome::Redirect(redirection),
             _ if lacks_slash && walk.setting(|file| file.adds_slash) != Some(false) => {
-                let (to, query) = (format!("{}/", request.uri), request.query.clone());
-                Outcome::Redirect(Redirection {
+                let to = format!("{}/", request.uri);
+                let query = request.query.clone();
+                RequestOutcome::Redirect(Redirection {
                     to,
                     query,
                     has_fragment: false,
                     rule: None,
-                    reach: Reach::Narrow,
+                    reach: RuleReach::Narrow,
                 })
             }
             Some(Effect::Rewrite(next, reach)) => self.rewrite(&next, reach),
             None => self.deliver(&walk, request),
         };
         match outcome {
-            Outcome::Answer(answer, _) if in_doubt && !answer.works() => Answer::Unknown.into(),
+            RequestOutcome::Answer(answer, _) if in_doubt && !answer.works() => {
+                Answer::Unknown.into()
+            }
             outcome => outcome,
         }
     }
 
     /// The file that `MultiViews` or `--clean-urls` finds for a name that has none.
-    fn other_name(self, walk: &Walk<'_>, request: &Request) -> Option<FileId> {
+    fn other_name(self, walk: &Walk<'_>, request: &ApacheRequest) -> Option<FileId> {
         let is_bare = walk.path_info.is_empty() && !walk.file.ends_with('/');
         if self.profile.page.bare == Handling::Serve
             && is_bare
@@ -131,28 +134,32 @@ impl Httpd<'_> {
         files.min_by_key(|&file| !self.site.format(file).is_page())
     }
 
-    fn effect_on(self, request: &Request) -> Option<Effect> {
+    fn effect_on(self, request: &ApacheRequest) -> Option<Effect> {
         let path = self.address.site_path(&request.uri).filter(|_| self.applies_rules)?;
         self.rules(&Walk::new(self.site, self.folders, path), request).0
     }
 
-    fn has_file_for(self, request: &Request) -> bool {
+    fn has_file_for(self, request: &ApacheRequest) -> bool {
         matches!(
             Self { applies_rules: false, ..self }.serve(request),
-            Outcome::Answer(Answer::File(_), _)
+            RequestOutcome::Answer(Answer::File(_), _)
         )
     }
 
     /// Also whether a rule that cannot be evaluated may serve the path.
-    fn rules(self, walk: &Walk<'_>, request: &Request) -> (Option<Effect>, bool) {
-        let (mut effect, mut in_doubt) = (None, false);
+    fn rules(self, walk: &Walk<'_>, request: &ApacheRequest) -> (Option<Effect>, bool) {
+        let mut effect = None;
+        let mut in_doubt = false;
         // A folder's own rules do not see the request for it that lacks the slash.
         let rewrites = walk
             .rewrites()
             .filter(|(folder, ..)| !request.rules_ended && walk.file.len() >= folder.len());
         if let Some((folder, file, lists)) = rewrites {
-            let mut pass =
-                Pass::new((self.site, self.address), request, (folder, &walk.file, walk.path_info));
+            let mut pass = RewritePass::new(
+                (self.site, self.address),
+                request,
+                (folder, &walk.file, walk.path_info),
+            );
             lists.into_iter().for_each(|rules| pass.run(rules));
             in_doubt = pass.in_doubt;
             effect = pass.finish(&walk.file, file.base.as_deref());
@@ -167,7 +174,7 @@ impl Httpd<'_> {
             {
                 match alias.apply(self.address, request) {
                     Some(Effect::Redirect(it)) if alias.is_conditional => {
-                        in_doubt |= it.reach == Reach::Narrow
+                        in_doubt |= it.reach == RuleReach::Narrow
                     }
                     Some(effect) if !alias.is_conditional => return (Some(effect), in_doubt),
                     _ => {}
@@ -177,16 +184,16 @@ impl Httpd<'_> {
         (effect, in_doubt)
     }
 
-    fn rewrite(self, next: &Request, reach: Reach) -> Outcome {
-        if reach == Reach::WholeSite {
-            return Outcome::CaughtByFallback;
+    fn rewrite(self, next: &ApacheRequest, reach: RuleReach) -> RequestOutcome {
+        if reach == RuleReach::WholeSite {
+            return RequestOutcome::CaughtByFallback;
         }
         match self.serve(next) {
-            Outcome::Answer(answer, to) => {
+            RequestOutcome::Answer(answer, to) => {
                 let answer = match answer {
-                    Answer::File(file) if reach == Reach::AnyAsset => Answer::Shell(file),
+                    Answer::File(file) if reach == RuleReach::AnyAsset => Answer::Shell(file),
                     Answer::File(file)
-                        if reach == Reach::Some && self.site.format(file).is_page() =>
+                        if reach == RuleReach::Some && self.site.format(file).is_page() =>
                     {
                         Answer::Shell(file)
                     }
@@ -195,13 +202,13 @@ impl Httpd<'_> {
                 // Where rewrites go round, the path that they have built by the end says nothing.
                 let own = self.address.site_path(&next.uri).map(str::to_owned);
                 let to = to.or(own).filter(|_| answer != Answer::Refused(500));
-                Outcome::Answer(answer, to)
+                RequestOutcome::Answer(answer, to)
             }
             outcome => outcome,
         }
     }
 
-    fn deliver(self, walk: &Walk<'_>, request: &Request) -> Outcome {
+    fn deliver(self, walk: &Walk<'_>, request: &ApacheRequest) -> RequestOutcome {
         match walk.entry {
             Some(Entry::File(file)) => {
                 let is_program = PROGRAMS.iter().any(|ending| walk.file.ends_with(ending));
@@ -214,13 +221,12 @@ impl Httpd<'_> {
             }
             Some(Entry::Folder(folder)) => {
                 // The fallback answers for a folder by answering for its index page.
-                let fallback = || {
+                let found = self.index(walk, request).or_else(|| {
                     self.indexes(walk)
                         .first()
                         .filter(|_| walk.file.ends_with('/'))
                         .and_then(|_| self.fallback(walk, request))
-                };
-                let found = self.index(walk, request).or_else(fallback);
+                });
                 found.unwrap_or_else(|| match walk.setting(|file| file.lists_folders) {
                     Some(true) => Answer::Unknown.into(),
                     _ => Answer::NoIndex(folder).into(),
@@ -237,7 +243,7 @@ impl Httpd<'_> {
     }
 
     /// Apache makes a request of its own for each name, which rules apply to.
-    fn index(self, walk: &Walk<'_>, request: &Request) -> Option<Outcome> {
+    fn index(self, walk: &Walk<'_>, request: &ApacheRequest) -> Option<RequestOutcome> {
         if !walk.file.ends_with('/') || request.is_subrequest {
             return None;
         }
@@ -247,15 +253,15 @@ impl Httpd<'_> {
                 return Some(self.serve(&inner));
             }
             match self.effect_on(&inner) {
-                Some(Effect::Redirect(it)) if it.reach == Reach::Narrow => {
-                    Some(Outcome::Redirect(it))
+                Some(Effect::Redirect(it)) if it.reach == RuleReach::Narrow => {
+                    Some(RequestOutcome::Redirect(it))
                 }
                 _ => None,
             }
         })
     }
 
-    fn fallback(self, walk: &Walk<'_>, request: &Request) -> Option<Outcome> {
+    fn fallback(self, walk: &Walk<'_>, request: &ApacheRequest) -> Option<RequestOutcome> {
         let with_fallback = walk
             .settings
             .iter()
@@ -263,15 +269,15 @@ impl Httpd<'_> {
             .find_map(|(folder, file)| Some((*folder, file.fallback.as_ref()?)));
         let (folder, resource) = with_fallback
             .filter(|(_, it)| !it.is_empty() && self.applies_rules && !request.is_subrequest)?;
-        let reach = if folder == "/" { Reach::WholeSite } else { Reach::AnyAsset };
+        let reach = if folder == "/" { RuleReach::WholeSite } else { RuleReach::AnyAsset };
         let inner = subrequest(request, resource);
         self.has_file_for(&inner).then(|| self.rewrite(&inner, reach))
     }
 }
 
 /// `name` is a URL path, or a name in the request's folder.
-fn subrequest(request: &Request, name: &str) -> Request {
+fn subrequest(request: &ApacheRequest, name: &str) -> ApacheRequest {
     let folder = &request.uri[..request.uri.rfind('/').map_or(0, |slash| slash + 1)];
     let uri = if name.starts_with('/') { name.to_owned() } else { [folder, name].concat() };
-    Request { uri, is_subrequest: true, ..request.clone() }
+    ApacheRequest { uri, is_subrequest: true, ..request.clone() }
 }

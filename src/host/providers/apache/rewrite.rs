@@ -5,32 +5,32 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use super::regex::Groups;
-use super::rewrite_rule::{Condition, Rule, Test};
+use super::rewrite_rule::{Condition, RewriteRule, Test};
 use super::text::{Piece, Text, Variable};
-use super::visit::{Address, DOCUMENT_ROOT, Effect, Reach, Redirection, Request};
-use crate::host::rules::index::Index;
+use super::visit::{ApacheRequest, DOCUMENT_ROOT, Effect, Redirection, RuleReach, SiteAddress};
+use crate::host::rules::index::RuleIndex;
 use crate::host::rules::lines::is_url;
 use crate::host::rules::pattern::decoded;
 use crate::model::limits::REDIRECTED_PATH_BYTES;
 use crate::site::{Entry, Site};
 
 #[derive(Default)]
-pub(super) struct Rules {
-    pub list: Vec<Rule>,
-    index: OnceLock<Index>,
+pub(super) struct RewriteRules {
+    pub list: Vec<RewriteRule>,
+    index: OnceLock<RuleIndex>,
 }
 
-impl Rules {
-    pub(super) fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::new(self.list.iter().map(Rule::clues)))
+impl RewriteRules {
+    pub(super) fn index(&self) -> &RuleIndex {
+        self.index.get_or_init(|| RuleIndex::new(self.list.iter().map(RewriteRule::clues)))
     }
 }
 
 /// One pass of a request through the rules.
-pub(super) struct Pass<'a> {
+pub(super) struct RewritePass<'a> {
     site: &'a Site,
-    address: &'a Address,
-    request: &'a Request,
+    address: &'a SiteAddress,
+    request: &'a ApacheRequest,
     /// The folder of the `.htaccess` on the server's disk, with its last `/`.
     folder: String,
     /// A path on the server's disk at first. Rules may make it a URL path or a URL.
@@ -40,7 +40,7 @@ pub(super) struct Pass<'a> {
     query: String,
     environment: HashMap<&'a str, String>,
     /// The last rule that gave a target.
-    applied: Option<&'a Rule>,
+    applied: Option<&'a RewriteRule>,
     /// `Refuse` or `Proxy`.
     verdict: Option<Effect>,
     is_over: bool,
@@ -49,15 +49,17 @@ pub(super) struct Pass<'a> {
     pub in_doubt: bool,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> RewritePass<'a> {
     /// `folder` and `file` are site paths.
     pub(super) fn new(
-        (site, address): (&'a Site, &'a Address),
-        request: &'a Request,
+        (site, address): (&'a Site, &'a SiteAddress),
+        request: &'a ApacheRequest,
         (folder, file, path_info): (&str, &str, &'a str),
     ) -> Self {
         let on_disk = |path| format!("{DOCUMENT_ROOT}{}{path}", address.prefix);
-        let (folder, filename, query) = (on_disk(folder), on_disk(file), request.query.clone());
+        let folder = on_disk(folder);
+        let filename = on_disk(file);
+        let query = request.query.clone();
         let (environment, applied, verdict, is_over, rules_ended, in_doubt) = Default::default();
         Self {
             site,
@@ -76,7 +78,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    pub(super) fn run(&mut self, rules: &'a Rules) {
+    pub(super) fn run(&mut self, rules: &'a RewriteRules) {
         let mut next = 0;
         while !self.is_over {
             let whole = [&self.filename, self.path_info].concat();
@@ -100,7 +102,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn apply(&mut self, rule: &'a Rule, subject: &str) -> bool {
+    fn apply(&mut self, rule: &'a RewriteRule, subject: &str) -> bool {
         let flags = &rule.flags;
         let redirects = flags.status.is_some_and(|status| (300..400).contains(&status));
         if self.request.is_subrequest && (flags.not_in_subrequests || redirects) {
@@ -138,7 +140,7 @@ impl<'a> Pass<'a> {
         true
     }
 
-    fn substitute(&mut self, rule: &'a Rule, target: &str) {
+    fn substitute(&mut self, rule: &'a RewriteRule, target: &str) {
         let flags = &rule.flags;
         if flags.drops_query {
             self.query.clear();
@@ -283,14 +285,15 @@ impl<'a> Pass<'a> {
                 ),
                 false => (to, false),
             };
-            let (query, rule) = (self.query, Some(rule.number));
+            let query = self.query;
+            let rule = Some(rule.number);
             return Some(Effect::Redirect(Redirection { to, query, has_fragment, rule, reach }));
         }
         if self.filename == format!("{DOCUMENT_ROOT}{}{file}", self.address.prefix) {
             return None;
         }
         let path = rebased(&self.filename);
-        let request = Request {
+        let request = ApacheRequest {
             uri: decoded(path.strip_prefix(DOCUMENT_ROOT).unwrap_or(&path)),
             query: self.query,
             is_rewritten: true,
@@ -301,21 +304,21 @@ impl<'a> Pass<'a> {
         Some(Effect::Rewrite(request, reach))
     }
 
-    fn reach(&self, rule: &Rule) -> Reach {
+    fn reach(&self, rule: &RewriteRule) -> RuleReach {
         let leaves = is_url(&self.filename) && self.address.own_path(&self.filename).is_none();
         let is_root = self.folder.len() == DOCUMENT_ROOT.len() + self.address.prefix.len() + 1;
         if !leaves && !rule.target.as_ref().is_some_and(Text::names_one_file) {
-            Reach::Narrow
+            RuleReach::Narrow
         } else if rule.is_catch_all && is_root {
-            Reach::WholeSite
+            RuleReach::WholeSite
         } else if rule.is_catch_all
             || rule.conditions.iter().all(|it| it.negated) && rule.pattern.matches_any_asset()
         {
-            Reach::AnyAsset
+            RuleReach::AnyAsset
         } else if rule.pattern.has_wildcard() {
-            Reach::Some
+            RuleReach::Some
         } else {
-            Reach::Narrow
+            RuleReach::Narrow
         }
     }
 }

@@ -45,7 +45,7 @@ pub(super) struct Flags {
     pub environment: Vec<(String, Text)>,
 }
 
-pub(super) struct Rule {
+pub(super) struct RewriteRule {
     /// Tells the rules of a site apart.
     pub number: usize,
     pub pattern: Regex,
@@ -84,7 +84,8 @@ impl Condition {
         let &[subject, pattern, ref rest @ ..] = arguments else { return dropped(MALFORMED) };
         let flags = flags(rest.first())?;
         let has = |names: [&str; 2]| flags.iter().any(|(name, _)| names.contains(&&**name));
-        let (ignores_case, (negated, pattern)) = (has(["nc", "nocase"]), without_negation(pattern));
+        let ignores_case = has(["nc", "nocase"]);
+        let (negated, pattern) = without_negation(pattern);
         let compares = ["<", ">", "-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
         let test = match pattern {
             _ if subject.eq_ignore_ascii_case("expr") => Test::Unknown,
@@ -110,7 +111,8 @@ impl Condition {
 
     /// Stands for a section, such as `<If>`, that a rule is in.
     pub(super) fn unknown() -> Self {
-        let (subject, test) = (Text(Vec::new()), Test::Unknown);
+        let subject = Text(Vec::new());
+        let test = Test::Unknown;
         Self { subject, test, negated: false, ignores_case: false, or_next: false }
     }
 
@@ -120,18 +122,22 @@ impl Condition {
 
     /// Whether only some of the paths that no file has can meet it.
     fn narrows(&self) -> bool {
-        let about_request = |piece: &Piece| match piece {
-            Piece::Variable(variable) => {
-                matches!(
-                    variable,
-                    Variable::Filename | Variable::Uri | Variable::Query | Variable::RequestLine
-                )
-            }
-            Piece::RuleGroup(_) | Piece::ConditionGroup(_) => true,
-            Piece::Fixed(_) => false,
-        };
         let is_open = matches!(&self.test, Test::Regex(regex) if regex.matches_every_path("/"));
-        !self.negated && !is_open && self.subject.0.iter().any(about_request)
+        !self.negated
+            && !is_open
+            && self.subject.0.iter().any(|piece: &Piece| match piece {
+                Piece::Variable(variable) => {
+                    matches!(
+                        variable,
+                        Variable::Filename
+                            | Variable::Uri
+                            | Variable::Query
+                            | Variable::RequestLine
+                    )
+                }
+                Piece::RuleGroup(_) | Piece::ConditionGroup(_) => true,
+                Piece::Fixed(_) => false,
+            })
     }
 }
 
@@ -166,14 +172,15 @@ impl Flags {
     }
 }
 
-impl Rule {
+impl RewriteRule {
     pub(super) fn parse(
         number: usize,
         arguments: &[&str],
         conditions: Vec<Condition>,
     ) -> Result<Self, Skipped> {
         let &[pattern, target, ref rest @ ..] = arguments else { return dropped(MALFORMED) };
-        let (flags, (negated, pattern)) = (Flags::parse(rest.first())?, without_negation(pattern));
+        let flags = Flags::parse(rest.first())?;
+        let (negated, pattern) = without_negation(pattern);
         let pattern = Regex::new(pattern, flags.ignores_case)?;
         let is_catch_all = !conditions.iter().any(Condition::narrows)
             && (negated || pattern.matches_every_path(""));
@@ -183,11 +190,13 @@ impl Rule {
 
     /// The usual rules for https and `www`, which a visitor of the site's own address has passed.
     pub(super) fn only_changes_origin(&self) -> bool {
-        let names_origin =
-            |piece: &Piece| matches!(piece, Piece::Fixed(text) if text.contains("://"));
         self.is_catch_all
             && self.conditions.iter().any(Condition::is_about_origin)
-            && self.target.iter().flat_map(|target| &target.0).any(names_origin)
+            && self
+                .target
+                .iter()
+                .flat_map(|target| &target.0)
+                .any(|piece: &Piece| matches!(piece, Piece::Fixed(text) if text.contains("://")))
     }
 
     /// Whether it can change what a request gets. Many rules only set a variable or a type.

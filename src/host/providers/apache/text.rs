@@ -65,7 +65,8 @@ pub(super) struct Text(pub Vec<Piece>);
 
 impl Text {
     pub(super) fn parse(written: &str) -> Self {
-        let (mut pieces, mut chars) = (Vec::new(), written.chars());
+        let mut pieces = Vec::new();
+        let mut chars = written.chars();
         while let Some(c) = chars.next() {
             let rest = chars.as_str();
             let digit = rest

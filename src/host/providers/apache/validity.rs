@@ -130,9 +130,9 @@ const OPTIONS: [&str; 10] = [
 ];
 
 /// `Err` says why Apache refuses the line.
-type Verdict = Result<(), String>;
+type LineCheck = Result<(), String>;
 
-fn require(holds: bool, otherwise: &str) -> Verdict {
+fn require(holds: bool, otherwise: &str) -> LineCheck {
     if holds { Ok(()) } else { Err(otherwise.to_owned()) }
 }
 
@@ -197,7 +197,7 @@ impl OpenSection {
     }
 }
 
-fn check_closing(name: &str, directive: &Directive<'_>, open: Option<OpenSection>) -> Verdict {
+fn check_closing(name: &str, directive: &Directive<'_>, open: Option<OpenSection>) -> LineCheck {
     let Some(open) = open else { return Err("this line closes no section".to_owned()) };
     if open.name[1..] != *name.trim_end_matches('>') {
         return Err(format!("`{}>` is still open here", open.name));
@@ -206,7 +206,7 @@ fn check_closing(name: &str, directive: &Directive<'_>, open: Option<OpenSection
     require(ends_line || !open.is_always_read, "the line must end with `>`")
 }
 
-fn check(directive: &Directive<'_>) -> Verdict {
+fn check(directive: &Directive<'_>) -> LineCheck {
     let name = directive.name.as_str();
     // The server puts a value of its own in place of `${NAME}`.
     if name.contains("${") {
@@ -271,7 +271,7 @@ fn wrong_count(arguments: &[&str]) -> String {
     if has_comment { COMMENT } else { "the line has too few or too many words" }.to_owned()
 }
 
-fn check_name(name: &str) -> Verdict {
+fn check_name(name: &str) -> LineCheck {
     let word = name.strip_prefix('<').unwrap_or(name);
     let is_word = word.starts_with(|c: char| c.is_ascii_alphabetic())
         && word.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.'));
@@ -284,7 +284,7 @@ fn check_name(name: &str) -> Verdict {
     }
 }
 
-fn check_word(arguments: &[&str], choices: &[&str]) -> Verdict {
+fn check_word(arguments: &[&str], choices: &[&str]) -> LineCheck {
     let word = arguments.first().copied().unwrap_or_default();
     if choices.iter().any(|choice| choice.eq_ignore_ascii_case(word)) {
         return Ok(());
@@ -293,7 +293,7 @@ fn check_word(arguments: &[&str], choices: &[&str]) -> Verdict {
 }
 
 /// `rest` follows a rule's or condition's two arguments. Apache reads only its first word.
-fn check_flags(rest: &[&str], known: &[&str]) -> Verdict {
+fn check_flags(rest: &[&str], known: &[&str]) -> LineCheck {
     let Some(word) = rest.first() else { return Ok(()) };
     require(!word.starts_with('#'), COMMENT)?;
     let Some(list) = word.strip_prefix('[').and_then(|list| list.strip_suffix(']')) else {
@@ -313,7 +313,7 @@ fn check_flags(rest: &[&str], known: &[&str]) -> Verdict {
     Ok(())
 }
 
-fn check_redirect(name: &str, arguments: &[&str]) -> Verdict {
+fn check_redirect(name: &str, arguments: &[&str]) -> LineCheck {
     let given = status(arguments[0]);
     let redirects = given.is_none_or(|status| (300..400).contains(&status));
     let is_regex = name == "redirectmatch";
@@ -330,7 +330,7 @@ fn check_redirect(name: &str, arguments: &[&str]) -> Verdict {
     }
 }
 
-fn check_options(words: &[&str]) -> Verdict {
+fn check_options(words: &[&str]) -> LineCheck {
     for word in words {
         require(!word.starts_with('#'), COMMENT)?;
         let name = word.strip_prefix(['+', '-']).unwrap_or(word);
@@ -354,7 +354,7 @@ fn is_all_or_none(word: &str) -> bool {
 
 /// Finds the usual slips, such as the glob `*.html`. That our own engine refuses a pattern proves
 /// nothing, since PCRE has more syntax.
-fn check_regex(pattern: &str) -> Verdict {
+fn check_regex(pattern: &str) -> LineCheck {
     // These change what a bracket means.
     if [r"\Q", r"\c", "(?#", "(?x", "[:"].iter().any(|mark| pattern.contains(mark)) {
         return Ok(());

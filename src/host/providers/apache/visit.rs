@@ -10,7 +10,7 @@ use crate::site::{Entry, Site};
 pub(super) const DOCUMENT_ROOT: &str = "/DOCUMENT_ROOT";
 
 /// Where the site is served.
-pub(super) struct Address {
+pub(super) struct SiteAddress {
     /// With a host that no link has, if the real one is not known.
     pub url: Url,
     pub has_origin: bool,
@@ -18,7 +18,7 @@ pub(super) struct Address {
     pub prefix: String,
 }
 
-impl Address {
+impl SiteAddress {
     /// The site path of a URL path, unless it lies outside the sub-path.
     pub(super) fn site_path<'a>(&self, uri: &'a str) -> Option<&'a str> {
         match uri.strip_prefix(&self.prefix)? {
@@ -49,7 +49,7 @@ impl Address {
 
 /// One pass through the server. A rewrite, and the look for an index page, start another.
 #[derive(Clone)]
-pub(super) struct Request {
+pub(super) struct ApacheRequest {
     /// The decoded URL path, with the site's sub-path.
     pub uri: String,
     /// Without its `?`.
@@ -66,7 +66,7 @@ pub(super) struct Request {
 
 /// How much of the site a rule takes in, with one answer for all of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub(super) enum RuleReach {
     /// One path, or each path has a target of its own.
     Narrow,
     /// Some paths, such as `/app/…`.
@@ -81,7 +81,7 @@ pub(super) enum Effect {
     Refuse(u16),
     Proxy,
     Redirect(Redirection),
-    Rewrite(Request, Reach),
+    Rewrite(ApacheRequest, RuleReach),
 }
 
 pub(super) struct Redirection {
@@ -92,5 +92,5 @@ pub(super) struct Redirection {
     pub has_fragment: bool,
     /// `None` where Apache adds a folder's slash.
     pub rule: Option<usize>,
-    pub reach: Reach,
+    pub reach: RuleReach,
 }

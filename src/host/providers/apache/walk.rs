@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::access;
 use super::htaccess::{Htaccess, Inheritance};
-use super::rewrite::Rules;
+use super::rewrite::RewriteRules;
 use crate::site::{Entry, FolderId, Site};
 
 /// Each `.htaccess`, by the site path of its folder.
@@ -26,8 +26,9 @@ impl<'a> Walk<'a> {
     /// `path` is a site path without doubled slashes.
     pub(super) fn new(site: &Site, folders: &'a Folders, path: &'a str) -> Self {
         let mut settings = Vec::new();
-        let (mut folder, mut entry, mut end) =
-            (FolderId::ROOT, Some(Entry::Folder(FolderId::ROOT)), 0);
+        let mut folder = FolderId::ROOT;
+        let mut entry = Some(Entry::Folder(FolderId::ROOT));
+        let mut end = 0;
         while let Some(Entry::Folder(inner)) = entry {
             folder = inner;
             let own = folders.get_key_value(&format!("{}/", &path[..end]));
@@ -65,9 +66,11 @@ impl<'a> Walk<'a> {
     }
 
     /// The nearest folder that has rewrite rules, its `.htaccess`, and the rules that run there.
-    pub(super) fn rewrites(&self) -> Option<(&'a str, &'a Htaccess, Vec<&'a Rules>)> {
+    pub(super) fn rewrites(&self) -> Option<(&'a str, &'a Htaccess, Vec<&'a RewriteRules>)> {
         self.setting(|file| file.engine_is_on).filter(|&is_on| is_on)?;
-        let (mut nearest, mut inheritance, mut rules) = (None, None, Vec::new());
+        let mut nearest = None;
+        let mut inheritance = None;
+        let mut rules = Vec::new();
         for &(folder, file) in self.settings.iter().filter(|(_, file)| file.rewrites) {
             inheritance = file.inheritance.or(inheritance);
             match inheritance {

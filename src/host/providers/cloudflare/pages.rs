@@ -4,13 +4,13 @@ use super::{redirects, wrangler};
 use crate::Error;
 use crate::host::config_file::{HEADERS, REDIRECTS, project_folder};
 use crate::host::functions::FunctionRoutes;
-use crate::host::lookup::{self, Lookup};
+use crate::host::lookup::{self, FileLookup};
 use crate::host::profile::Handling::{Redirect, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
+use crate::host::responder::{Quirks, Responder};
 use crate::host::rules::lines::redirect_advice;
-use crate::host::rules::set::Rules;
-use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup};
+use crate::host::rules::set::RuleSet;
+use crate::host::setup::{HostSetup, Provider};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_any_depth, at_top};
 use crate::site::{FileId, Site};
 
@@ -26,8 +26,8 @@ pub(crate) const PROVIDER: Provider = Provider {
     ..Provider::new("Cloudflare", load)
 };
 
-fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
-    let mut rules = Rules::default();
+fn load(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
+    let mut rules = RuleSet::default();
     setup.read_redirects(&mut rules, |reader| redirects::read(reader, true))?;
     let profile = Profile {
         page: spellings(Serve, Redirect, Redirect),
@@ -39,7 +39,7 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
     let config = wrangler::find(setup.site).map(|(_, path)| path);
     let folder = project_folder(setup.site, config.as_deref()).join("functions");
     let functions = FunctionRoutes::in_folder(setup.site.project_files(), &folder, &[]);
-    Ok(Server::new(profile, rules, Pages { functions }))
+    Ok(Responder::new(profile, rules, Pages { functions }))
 }
 
 struct Pages {
@@ -59,10 +59,12 @@ impl Quirks for Pages {
         }
     }
 
-    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
         match lookup::find_without_ending(profile, site, path, &["/index", "/index/"]) {
-            Lookup::Nothing | Lookup::FolderWithoutIndex(_) if self.functions.answer(path) => {
-                Lookup::Opaque
+            FileLookup::Nothing | FileLookup::FolderWithoutIndex(_)
+                if self.functions.answer(path) =>
+            {
+                FileLookup::Opaque
             }
             found => found,
         }

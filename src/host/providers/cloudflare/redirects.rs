@@ -4,13 +4,15 @@ use foldhash::HashSet;
 
 use crate::extract::Link;
 use crate::host::rules::file::{Skipped, dropped};
-use crate::host::rules::lines::{Dialect, Placeholder, before_comment, is_url, lines, simple_line};
+use crate::host::rules::lines::{
+    Placeholder, RedirectsDialect, before_comment, is_url, lines, simple_line,
+};
 use crate::host::rules::pattern::Leniency;
-use crate::host::rules::reader::{Draft, Reader};
+use crate::host::rules::reader::{RuleDraft, RuleReader};
 use crate::host::rules::rule::Action;
 use crate::resolve::Href;
 
-const DIALECT: Dialect = Dialect {
+const DIALECT: RedirectsDialect = RedirectsDialect {
     splat_is_segment: false,
     placeholder: Placeholder::Anywhere,
     leniency: Leniency { trailing_slash: false, letter_case: false },
@@ -20,8 +22,9 @@ const MOST_DYNAMIC_RULES: usize = 100;
 const MOST_LINE_BYTES: usize = 2000;
 
 /// With `has_indexes`, the host sends `/x/index.html` to `/x/`.
-pub(super) fn read(reader: &mut Reader<'_>, has_indexes: bool) {
-    let (text, mut seen) = (reader.text, Seen::default());
+pub(super) fn read(reader: &mut RuleReader<'_>, has_indexes: bool) {
+    let text = reader.text;
+    let mut seen = Seen::default();
     for fields in lines(text) {
         let draft = rule(before_comment(&fields), reader, has_indexes, &mut seen);
         reader.add(Link::bare(text, fields[0]).span, draft);
@@ -37,10 +40,10 @@ struct Seen {
 
 fn rule<'a>(
     fields: &[&'a str],
-    reader: &Reader<'a>,
+    reader: &RuleReader<'a>,
     has_indexes: bool,
     seen: &mut Seen,
-) -> Result<Draft<'a>, Skipped> {
+) -> Result<RuleDraft<'a>, Skipped> {
     let (from, to, action) = simple_line(fields, &[200, 301, 302, 303, 307, 308])?;
     if fields.iter().map(|field| field.len() + 1).sum::<usize>() - 1 > MOST_LINE_BYTES {
         return dropped("the line is longer than 2,000 characters");
@@ -73,5 +76,8 @@ fn rule<'a>(
     if !seen.sources.insert(from) {
         return dropped("an earlier rule has the same source");
     }
-    Ok(Draft { forced: true, ..Draft::new(pattern, Some(Link::bare(reader.text, to)), action) })
+    Ok(RuleDraft {
+        forced: true,
+        ..RuleDraft::new(pattern, Some(Link::bare(reader.text, to)), action)
+    })
 }

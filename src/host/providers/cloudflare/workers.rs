@@ -7,13 +7,13 @@ use super::{redirects, wrangler};
 use crate::Error;
 use crate::host::answer::{Answer, Hop};
 use crate::host::config_file::{HEADERS, HostConfigFile, REDIRECTS, read};
-use crate::host::lookup::{self, Lookup};
+use crate::host::lookup::{self, FileLookup};
 use crate::host::profile::Handling::{Redirect, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
+use crate::host::responder::{Quirks, Responder};
 use crate::host::rules::lines::redirect_advice;
-use crate::host::rules::set::Rules;
-use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup};
+use crate::host::rules::set::RuleSet;
+use crate::host::setup::{HostSetup, Provider};
 use crate::host::unpublished::{READ_AS_SETTINGS, at_top};
 use crate::model::wording::unknown;
 use crate::model::{paths, readable};
@@ -45,47 +45,47 @@ fn evidence(site: &Site) -> Option<&'static str> {
         // Loading the host reports the fault.
         return read(site, &path).is_ok_and(|text| text.contains("assets")).then_some(name);
     };
-    let is_this_site =
-        |folder: String| paths::join(&paths::join(&path, ".."), folder) == site.root();
+    let project = paths::join(&path, "..");
+    let folder = settings.assets?.directory;
+    let is_this_site = folder.is_none_or(|folder| paths::join(&project, folder) == site.root());
     let is_pages = settings.pages_build_output_dir.is_some();
-    (!is_pages && settings.assets?.directory.is_none_or(is_this_site)).then_some(name)
+    (!is_pages && is_this_site).then_some(name)
 }
 
-fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+fn load(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
     let site = setup.site;
     let path = wrangler::find(site).map(|(_, path)| path);
     let settings =
         path.as_ref().map(|path| wrangler::settings(site, path)).transpose()?.unwrap_or_default();
-    let in_settings = |cause| Error::in_file(&path.clone().unwrap_or_default(), cause);
+    let path = path.unwrap_or_default();
     let assets = settings.assets.unwrap_or_default();
     let handling = assets.html_handling.as_deref().unwrap_or(HTML_HANDLINGS[0]);
-    let profile = profile(handling).map_err(in_settings)?;
-    let mut rules = Rules::default();
+    let profile = profile(handling).map_err(|cause| Error::in_file(&path, cause))?;
+    let mut rules = RuleSet::default();
     let has_indexes = !profile.indexes.is_empty();
     setup.read_redirects(&mut rules, |reader| redirects::read(reader, has_indexes))?;
-    let routes = |negated: bool| {
-        let routes = assets.script_routes().filter(|route| route.starts_with('!') == negated);
-        let globs = routes.map(|route| Glob::new(route.trim_start_matches('!')));
-        globs
-            .collect::<Result<Vec<_>, _>>()
-            .and_then(GlobSet::new)
-            .map_err(|error| in_settings(error.to_string()))
-    };
     let not_found = assets.not_found_handling.as_deref();
-    let quirks = Workers {
+    let quirks = WorkersQuirks {
         ignored: ignored(site)?,
-        script_routes: routes(false)?,
-        file_routes: routes(true)?,
+        script_routes: routes(&assets, false).map_err(|cause| Error::in_file(&path, cause))?,
+        file_routes: routes(&assets, true).map_err(|cause| Error::in_file(&path, cause))?,
         has_fallback: settings.main.is_some() || not_found == Some("single-page-application"),
         has_error_pages: not_found == Some("404-page"),
     };
-    Ok(Server::new(profile, rules, quirks))
+    Ok(Responder::new(profile, rules, quirks))
+}
+
+/// The routes of `run_worker_first`, or with `negated` its exceptions, which start with `!`.
+fn routes(assets: &wrangler::WorkerAssets, negated: bool) -> Result<GlobSet, globset::Error> {
+    let routes = assets.script_routes().filter(|route| route.starts_with('!') == negated);
+    let globs = routes.map(|route| Glob::new(route.trim_start_matches('!')));
+    globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new)
 }
 
 fn profile(html_handling: &str) -> Result<Profile, String> {
     let base = Profile { reserved: Some("/cdn-cgi/"), ..Profile::with_indexes(&["index.html"]) };
-    let (bare, slash) =
-        (spellings(Serve, Redirect, Redirect), spellings(Redirect, Serve, Redirect));
+    let bare = spellings(Serve, Redirect, Redirect);
+    let slash = spellings(Redirect, Serve, Redirect);
     Ok(match html_handling {
         "auto-trailing-slash" => {
             Profile { page: bare, folder: slash, winner: Winner::Spelling, ..base }
@@ -105,7 +105,7 @@ fn ignored(site: &Site) -> Result<Gitignore, Error> {
     added.and_then(|()| builder.build()).map_err(|error| Error::in_file(&path, error))
 }
 
-struct Workers {
+struct WorkersQuirks {
     ignored: Gitignore,
     script_routes: GlobSet,
     /// Exceptions to `script_routes`.
@@ -115,7 +115,7 @@ struct Workers {
     has_error_pages: bool,
 }
 
-impl Quirks for Workers {
+impl Quirks for WorkersQuirks {
     fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
         if at_top(&site.path(file), &[REDIRECTS.name, HEADERS.name, IGNORE_FILE.name]) {
             return Some(READ_AS_SETTINGS);
@@ -131,7 +131,7 @@ impl Quirks for Workers {
     }
 
     /// `/x.html` also leads to `x/index.html`, and `/x/index.html` to `x.html`.
-    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
         let endings: &[&str] =
             if profile.indexes.is_empty() { &[] } else { &["/index.html", "/index", ".html"] };
         lookup::find_without_ending(profile, site, path, endings)

@@ -27,15 +27,15 @@ fn published_folders(config: &Config, project: &Path, _: ProjectFiles<'_>) -> Ve
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct Settings {
+pub(super) struct WranglerSettings {
     /// The Worker's script.
     pub main: Option<String>,
-    pub assets: Option<Assets>,
+    pub assets: Option<WorkerAssets>,
     pub pages_build_output_dir: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
-pub(super) struct Assets {
+pub(super) struct WorkerAssets {
     pub directory: Option<String>,
     pub html_handling: Option<String>,
     pub not_found_handling: Option<String>,
@@ -43,7 +43,7 @@ pub(super) struct Assets {
     run_worker_first: Option<toml::Value>,
 }
 
-impl Assets {
+impl WorkerAssets {
     /// The routes that go to the script whether or not there is a file.
     pub(super) fn script_routes(&self) -> impl Iterator<Item = &str> {
         let routes = self.run_worker_first.as_ref().and_then(toml::Value::as_array);
@@ -57,7 +57,7 @@ pub(super) fn find(site: &Site) -> Option<(&'static str, PathBuf)> {
     present.max_by_key(|(_, path)| path.components().count())
 }
 
-pub(super) fn settings(site: &Site, path: &Path) -> Result<Settings, Error> {
+pub(super) fn settings(site: &Site, path: &Path) -> Result<WranglerSettings, Error> {
     let text = read(site, path)?;
     let is_toml = path.extension().is_some_and(|extension| extension == "toml");
     let settings = if is_toml { data::toml(&text) } else { from_json(&text) };
@@ -65,13 +65,12 @@ pub(super) fn settings(site: &Site, path: &Path) -> Result<Settings, Error> {
 }
 
 /// Wrangler takes comments and trailing commas in `.json` too.
-fn from_json(text: &str) -> Result<Settings, String> {
+fn from_json(text: &str) -> Result<WranglerSettings, String> {
     let parsed =
         jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())
             .map_err(|error| at_line(text, error.range().start, error.kind()))?;
-    let Some(Value::Object(top)) = parsed.value else { return Ok(Settings::default()) };
-    let string = |object: &Object<'_>, key| Some(object.get_string(key)?.value.to_string());
-    let assets = top.get_object("assets").map(|assets| Assets {
+    let Some(Value::Object(top)) = parsed.value else { return Ok(WranglerSettings::default()) };
+    let assets = top.get_object("assets").map(|assets| WorkerAssets {
         directory: string(assets, "directory"),
         html_handling: string(assets, "html_handling"),
         not_found_handling: string(assets, "not_found_handling"),
@@ -81,5 +80,9 @@ fn from_json(text: &str) -> Result<Settings, String> {
         }),
     });
     let pages_build_output_dir = string(&top, "pages_build_output_dir");
-    Ok(Settings { main: string(&top, "main"), assets, pages_build_output_dir })
+    Ok(WranglerSettings { main: string(&top, "main"), assets, pages_build_output_dir })
+}
+
+fn string(object: &Object<'_>, key: &str) -> Option<String> {
+    Some(object.get_string(key)?.value.to_string())
 }

@@ -20,7 +20,8 @@ pub(super) fn pattern(source: &str) -> Result<Pattern, Skipped> {
     if negated {
         builder.regex("(?!(?:");
     }
-    let (mut open, mut at) = (Vec::new(), 0);
+    let mut open = Vec::new();
+    let mut at = 0;
     while let Some(c) = glob[at..].chars().next() {
         let (before, rest) = glob.split_at(at);
         if let Some(&(start, separator, end, opening, closing)) =

@@ -13,14 +13,14 @@ use crate::extract::{Role, json_link, json_objects};
 use crate::host::config_file::{HostConfigFile, below};
 use crate::host::profile::Handling::{Miss, Redirect, Serve};
 use crate::host::profile::{Profile, spellings};
+use crate::host::responder::{Quirks, Responder};
 use crate::host::rules::file::{Skipped, dropped, unevaluated};
 use crate::host::rules::json::{self, UrlStyle, read_rules, url_style};
 use crate::host::rules::pattern::Pattern;
-use crate::host::rules::reader::{Draft, Reader};
+use crate::host::rules::reader::{RuleDraft, RuleReader};
 use crate::host::rules::rule::Action;
-use crate::host::rules::set::Rules;
-use crate::host::server::{Quirks, Server};
-use crate::host::setup::{Provider, Setup};
+use crate::host::rules::set::RuleSet;
+use crate::host::setup::{HostSetup, Provider};
 use crate::host::unpublished::globs;
 use crate::model::{paths, readable};
 use crate::site::{FileId, ProjectFiles, Site};
@@ -45,9 +45,9 @@ fn published_folders(config: &Config, project: &Path, _: ProjectFiles<'_>) -> Ve
     sites.into_iter().filter_map(|site| Some(below(project, site["public"].as_str()?))).collect()
 }
 
-fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
+fn load(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
     let site = setup.site;
-    let mut rules = Rules::default();
+    let mut rules = RuleSet::default();
     let (style, ignore) = match SETTINGS.find(site) {
         Some(path) => {
             let folder = paths::join(&path, "..");
@@ -55,7 +55,7 @@ fn load(setup: &mut Setup<'_>) -> Result<Server, Error> {
         }
         None => Default::default(),
     };
-    Ok(Server::new(profile(style), rules, Firebase { ignore }))
+    Ok(Responder::new(profile(style), rules, Firebase { ignore }))
 }
 
 fn profile(style: UrlStyle) -> Profile {
@@ -93,16 +93,16 @@ impl Quirks for Firebase {
 fn read(
     folder: &Path,
     root: &Path,
-    reader: &mut Reader<'_>,
+    reader: &mut RuleReader<'_>,
 ) -> Result<(UrlStyle, GlobSet), String> {
     let text = reader.text;
     let settings = &json::settings(text)?;
     let sites: Vec<_> =
         json_objects(settings, "hosting").chain(settings.get_object("hosting")).collect();
-    let is_this_site = |site: &&&Object<'_>| {
+    let this_site = sites.iter().find(|site| {
         site.get_string("public").is_some_and(|public| paths::join(folder, &*public.value) == root)
-    };
-    let hosting = match (sites.iter().find(is_this_site), &sites[..]) {
+    });
+    let hosting = match (this_site, &sites[..]) {
         (Some(site), _) | (None, [site]) => *site,
         (None, []) => return Ok(Default::default()),
         (None, _) => return Err("no entry of `hosting` has this folder as its `public`".to_owned()),
@@ -117,8 +117,8 @@ fn draft<'a>(
     text: &'a str,
     rule: &Object<'a>,
     action: Action,
-    reader: &Reader<'_>,
-) -> Result<Draft<'a>, Skipped> {
+    reader: &RuleReader<'_>,
+) -> Result<RuleDraft<'a>, Skipped> {
     let glob = rule.get_string("source").or(rule.get_string("glob"));
     let pattern = match (glob, rule.get_string("regex")) {
         (Some(glob), _) => glob::pattern(&reader.site_path(&glob.value))?,
@@ -129,5 +129,5 @@ fn draft<'a>(
     if to.is_none() && action == Action::Redirect {
         return dropped("it needs a `destination`");
     }
-    Ok(Draft::new(pattern, to, action))
+    Ok(RuleDraft::new(pattern, to, action))
 }

@@ -6,9 +6,9 @@ use crate::Error;
 use crate::host::config_file::{HostConfigFile, read};
 use crate::host::profile::Handling::{Miss, Serve};
 use crate::host::profile::{Profile, Winner, spellings};
-use crate::host::rules::set::Rules;
-use crate::host::server::{NoQuirks, Quirks, Server};
-use crate::host::setup::{Provider, Setup};
+use crate::host::responder::{NoQuirks, Quirks, Responder};
+use crate::host::rules::set::RuleSet;
+use crate::host::setup::{HostSetup, Provider};
 use crate::host::source_build::{BuiltFromSources, SourceBuild};
 use crate::host::unpublished::at_any_depth;
 use crate::model::{Notice, paths};
@@ -54,7 +54,7 @@ struct LostFiles {
 }
 
 impl LostFiles {
-    fn new(setup: &mut Setup<'_>, is_branch: bool) -> Self {
+    fn new(setup: &mut HostSetup<'_>, is_branch: bool) -> Self {
         let upload = setup.pages_upload;
         let mut in_lfs = HashSet::default();
         if matches!(upload, PagesUpload::AsCommitted | PagesUpload::AsCommittedWithoutJekyll) {
@@ -120,22 +120,22 @@ fn files_in_lfs(site: &Site) -> Result<HashSet<Vec<u8>>, Error> {
     Ok(inside.map(|path| [b"/", path].concat()).collect())
 }
 
-fn load_upload(setup: &mut Setup<'_>) -> Result<Server, Error> {
-    Ok(Server::new(profile(), Rules::default(), LostFiles::new(setup, false)))
+fn load_upload(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
+    Ok(Responder::new(profile(), RuleSet::default(), LostFiles::new(setup, false)))
 }
 
-fn load_branch(setup: &mut Setup<'_>) -> Result<Server, Error> {
+fn load_branch(setup: &mut HostSetup<'_>) -> Result<Responder, Error> {
     let lost = LostFiles::new(setup, true);
     if setup.pages_upload == PagesUpload::AsCommittedWithoutJekyll
         || NO_JEKYLL.find(setup.site).is_some()
     {
-        return Ok(Server::new(profile(), Rules::default(), lost));
+        return Ok(Responder::new(profile(), RuleSet::default(), lost));
     }
     let build = (setup.run_generator)(setup.site, &mut setup.notices)?;
-    Ok(Server::new(profile(), Rules::default(), BuiltFromSources::new(build, lost)))
+    Ok(Responder::new(profile(), RuleSet::default(), BuiltFromSources::new(build, lost)))
 }
 
 /// For a site that runs its generator itself, where symbolic links work.
-pub(crate) fn serve_source_build(build: Box<dyn SourceBuild>) -> Server {
-    Server::new(profile(), Rules::default(), BuiltFromSources::new(build, NoQuirks))
+pub(crate) fn serve_source_build(build: Box<dyn SourceBuild>) -> Responder {
+    Responder::new(profile(), RuleSet::default(), BuiltFromSources::new(build, NoQuirks))
 }

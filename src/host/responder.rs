@@ -1,10 +1,10 @@
 //! One request to one hop: the order of files and rules that hosts share, and where they differ.
 
-use super::answer::{Answer, Hop, Redirect};
-use super::lookup::{self, Lookup};
+use super::answer::{Answer, Hop, RedirectHop};
+use super::lookup::{self, FileLookup};
 use super::profile::Profile;
-use super::rules::rule::{Action, Match};
-use super::rules::set::Rules;
+use super::rules::rule::{Action, RuleMatch};
+use super::rules::set::RuleSet;
 use crate::model::readable;
 use crate::site::{FileId, Site};
 
@@ -20,7 +20,7 @@ pub(super) trait Quirks: Send + Sync {
         None
     }
 
-    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> Lookup {
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
         lookup::find(profile, site, path)
     }
 
@@ -59,7 +59,7 @@ pub(super) trait Quirks: Send + Sync {
             return path;
         }
         match self.find(profile, site, &lookup::usual_address(site, file)) {
-            Lookup::Moved(_, to) => to,
+            FileLookup::Moved(_, to) => to,
             _ => path,
         }
     }
@@ -85,14 +85,14 @@ pub(super) struct NoQuirks;
 impl Quirks for NoQuirks {}
 
 /// A host, set up for one site.
-pub(super) struct Server {
+pub(super) struct Responder {
     pub profile: Profile,
-    rules: Rules,
+    rules: RuleSet,
     pub quirks: Box<dyn Quirks>,
 }
 
-impl Server {
-    pub(super) fn new(profile: Profile, rules: Rules, quirks: impl Quirks + 'static) -> Self {
+impl Responder {
+    pub(super) fn new(profile: Profile, rules: RuleSet, quirks: impl Quirks + 'static) -> Self {
         Self { profile, rules, quirks: Box::new(quirks) }
     }
 
@@ -112,15 +112,23 @@ impl Server {
             return self.apply(site, matched, answer);
         }
         match found {
-            Lookup::Moved(_, to) if answer.works() => Hop::respell(to),
-            Lookup::Nothing | Lookup::FolderWithoutIndex(_) if self.quirks.answers_every_path() => {
+            FileLookup::Moved(_, to) if answer.works() => Hop::respell(to),
+            FileLookup::Nothing | FileLookup::FolderWithoutIndex(_)
+                if self.quirks.answers_every_path() =>
+            {
                 Hop::Done(Answer::Fallback)
             }
             _ => Hop::Done(answer),
         }
     }
 
-    fn rule_for(&self, site: &Site, path: &[u8], query: &str, has_file: bool) -> Option<Match<'_>> {
+    fn rule_for(
+        &self,
+        site: &Site,
+        path: &[u8],
+        query: &str,
+        has_file: bool,
+    ) -> Option<RuleMatch<'_>> {
         let matched = self.first_match(site, path, query);
         let is_answered = has_file || matched.as_ref().is_some_and(|it| !it.rule.fallback);
         match path.strip_suffix(b"/") {
@@ -131,24 +139,26 @@ impl Server {
         }
     }
 
-    fn first_match(&self, site: &Site, path: &[u8], query: &str) -> Option<Match<'_>> {
-        let gives_way = |Match { rule, to, .. }: &Match<'_>| {
-            let is_rewrite = rule.action == Action::Rewrite && rule.local;
-            is_rewrite
-                && self.quirks.rewrites_fall_through()
-                && !self.file_at(site, to.as_bytes()).works()
-        };
+    fn first_match(&self, site: &Site, path: &[u8], query: &str) -> Option<RuleMatch<'_>> {
         let path = readable(path);
         let mut matches = self.rules.matches(&path, query);
         let first = matches.next()?;
-        match gives_way(&first) {
-            true => matches.find(|later| !gives_way(later)).or(Some(first)),
-            false => Some(first),
+        if !self.gives_way(site, &first) {
+            return Some(first);
         }
+        matches.find(|later| !self.gives_way(site, later)).or(Some(first))
     }
 
-    fn apply(&self, site: &Site, matched: Match<'_>, without_rule: Answer) -> Hop {
-        let Match { number, rule, to, query } = matched;
+    /// Whether the rule rewrites to a missing file, on a host that then tries the next rule.
+    fn gives_way(&self, site: &Site, RuleMatch { rule, to, .. }: &RuleMatch<'_>) -> bool {
+        rule.action == Action::Rewrite
+            && rule.local
+            && self.quirks.rewrites_fall_through()
+            && !self.file_at(site, to.as_bytes()).works()
+    }
+
+    fn apply(&self, site: &Site, matched: RuleMatch<'_>, without_rule: Answer) -> Hop {
+        let RuleMatch { number, rule, to, query } = matched;
         // A rule for every path says less about a miss than the files do.
         let adds_nothing = matches!(without_rule, Answer::NotDeployed(..))
             || rule.action == Action::Refuse(404) && !without_rule.works();
@@ -156,7 +166,7 @@ impl Server {
             _ if adds_nothing && rule.pattern.is_site_wide() => Hop::Done(without_rule),
             Action::Refuse(status) => Hop::Done(Answer::Refused(status)),
             _ if rule.fallback => Hop::Done(Answer::Fallback),
-            Action::Redirect if rule.local => Hop::Redirect(Redirect {
+            Action::Redirect if rule.local => Hop::Redirect(RedirectHop {
                 to: to.into_bytes(),
                 query,
                 rule: Some(number),
@@ -165,11 +175,17 @@ impl Server {
             Action::Redirect => Hop::Done(Answer::Elsewhere(to)),
             Action::Rewrite if rule.local => {
                 let found = self.quirks.find(&self.profile, site, to.as_bytes());
-                if let Lookup::Moved(_, to) = &found
+                if let FileLookup::Moved(_, to) = &found
                     && self.quirks.respells_rewrites()
                 {
-                    let (to, rule) = (to.clone(), Some(number));
-                    return Hop::Redirect(Redirect { to, query: None, rule, has_fragment: false });
+                    let to = to.clone();
+                    let rule = Some(number);
+                    return Hop::Redirect(RedirectHop {
+                        to,
+                        query: None,
+                        rule,
+                        has_fragment: false,
+                    });
                 }
                 let is_shell = rule.pattern.literal.is_none() && rule.destination.is_fixed();
                 let answer = match self.answer(site, &found) {
@@ -188,16 +204,17 @@ impl Server {
         self.answer(site, &self.quirks.find(&self.profile, site, path))
     }
 
-    fn answer(&self, site: &Site, found: &Lookup) -> Answer {
+    fn answer(&self, site: &Site, found: &FileLookup) -> Answer {
         match *found {
-            Lookup::File(file) | Lookup::Moved(file, _) => match self.quirks.leaves_out(site, file)
-            {
-                Some(reason) => Answer::NotDeployed(file, reason),
-                None => Answer::File(file),
-            },
-            Lookup::FolderWithoutIndex(folder) => Answer::NoIndex(folder),
-            Lookup::Opaque => Answer::Unknown,
-            Lookup::Nothing => Answer::NotFound,
+            FileLookup::File(file) | FileLookup::Moved(file, _) => {
+                match self.quirks.leaves_out(site, file) {
+                    Some(reason) => Answer::NotDeployed(file, reason),
+                    None => Answer::File(file),
+                }
+            }
+            FileLookup::FolderWithoutIndex(folder) => Answer::NoIndex(folder),
+            FileLookup::Opaque => Answer::Unknown,
+            FileLookup::Nothing => Answer::NotFound,
         }
     }
 
