@@ -1,4 +1,4 @@
-//! What a check keeps of each document, gathered into one report.
+//! Gathers the findings, counts and notices of all documents into one report.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;

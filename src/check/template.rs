@@ -1,4 +1,4 @@
-//! HTML files that are only material for pages. Their links mean something only once they are in one.
+//! Finds the HTML files that are parts of templates. Their links mean something only inside a page.
 
 use foldhash::HashSet;
 

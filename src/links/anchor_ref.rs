@@ -21,12 +21,14 @@ pub(crate) fn lenient_hash(anchor: &str) -> u64 {
     !hash(&anchor.strip_prefix("user-content-").unwrap_or(anchor).to_lowercase())
 }
 
-/// The anchors that would satisfy a fragment.
+/// The anchor that a link's fragment needs on a page.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct AnchorRef {
     pub page: FileId,
+    /// The hash of the decoded fragment.
     pub anchor: u64,
-    /// Or else both of these: some spelling of the fragment twice, or the ends of a line range.
+    /// The fragment also works if the page has both of these. They are the two ends of a line range
+    /// such as `#12-14`, or else twice the hash of another spelling of the fragment.
     pub(crate) otherwise: [u64; 2],
     /// See [`FragmentCheck::OnGithub`].
     pub(crate) on_github: bool,
@@ -36,17 +38,19 @@ impl AnchorRef {
     /// `None` if the fragment needs no anchor, as on an image or with `#top`.
     #[inline(always)]
     pub(crate) fn of(
-        ask: &LinkRequest<'_>,
+        request: &LinkRequest<'_>,
         written: &str,
         (page, format): (FileId, Format),
     ) -> Option<Self> {
-        let role = ask.role;
+        let role = request.role;
         let is_checked = match format {
             Format::Svg => role == Role::Symbol,
             format => format.is_page_or_markdown() && (!role.is_asset() || role == Role::Symbol),
         };
-        let fragment = Fragment::parse(written)
-            .filter(|_| is_checked && ask.from.fragments != FragmentCheck::None && !ask.is_hint)?;
+        if !is_checked || request.is_hint || request.from.fragments == FragmentCheck::None {
+            return None;
+        }
+        let fragment = Fragment::parse(written)?;
         let anchor = hash(&fragment.decoded);
         let otherwise = match fragment.line_range() {
             _ if format == Format::Markdown => [lenient_hash(&fragment.decoded); 2],
@@ -54,7 +58,7 @@ impl AnchorRef {
             None if std::ptr::eq(&*fragment.parsed, &*fragment.decoded) => [anchor; 2],
             None => [hash(&fragment.parsed); 2],
         };
-        let on_github = ask.from.fragments == FragmentCheck::OnGithub;
+        let on_github = request.from.fragments == FragmentCheck::OnGithub;
         Some(Self { page, anchor, otherwise, on_github })
     }
 

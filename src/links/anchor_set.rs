@@ -55,7 +55,7 @@ impl AnchorSet {
         self.slots.iter().copied().filter(|&hash| hash != FREE)
     }
 
-    /// More than it holds.
+    /// The number of slots, which is a third more than the number of hashes.
     pub(super) fn room(&self) -> usize {
         self.slots.len()
     }

@@ -1,4 +1,7 @@
-//! The anchors that each page offers.
+//! The anchors of every page, by which a link's fragment is judged.
+//!
+//! A page also *borrows* the anchors of the parts that it includes, and of the page that its instant
+//! meta refresh leads to.
 
 use std::sync::OnceLock;
 
@@ -12,7 +15,7 @@ use crate::Failure;
 use crate::extract::{Link, Role};
 use crate::model::limits;
 use crate::project::Deployment;
-use crate::resolve::{Target, is_kept_as_written, split_fragment};
+use crate::resolve::{Target, is_kept_as_written};
 use crate::site::{Buffer, FileId, Format};
 
 /// Where a page's instant meta refresh leads.
@@ -23,11 +26,11 @@ enum RefreshTarget {
     To(FileId),
     /// To an address that is not served.
     Broken,
-    /// Its anchors cannot be known, so every fragment passes.
+    /// To a place whose anchors cannot be known, such as another site. Every fragment passes.
     OutOfSight,
 }
 
-/// What few pages have.
+/// The facts that few pages have. They are kept apart to keep [`PageAnchors`] small.
 #[derive(Default, PartialEq, Eq)]
 struct PageExtras {
     forward: RefreshTarget,
@@ -62,7 +65,7 @@ impl PageAnchors {
         }
     }
 
-    /// Those of the `needed` that it has. The smaller set is the one that is walked.
+    /// The `needed` anchors that the page has. This walks the smaller of the two sets.
     fn among(&self, needed: &HashSet<u64>) -> Vec<u64> {
         match needed.len() < self.anchors.room() {
             true => needed.iter().copied().filter(|&anchor| self.holds(anchor)).collect(),
@@ -89,7 +92,7 @@ impl PageAnchors {
         })
     }
 
-    /// Whether it holds nothing but its own anchors.
+    /// True if the page borrows no anchors, repeats none, and could be read.
     pub(crate) fn is_plain(&self) -> bool {
         self.extras.is_none()
     }
@@ -101,8 +104,11 @@ impl PageAnchors {
     }
 }
 
+/// Threads fill this in while they scan. A page that is not scanned is read when it is first needed.
 pub(crate) struct AnchorIndex {
+    /// By the file's index.
     pub(crate) pages: Vec<OnceLock<PageAnchors>>,
+    /// True if `ambiguous-fragment` is on, so that an anchor which occurs twice is noted.
     pub(crate) notes_repeats: bool,
 }
 
@@ -130,8 +136,8 @@ impl AnchorIndex {
         parsed: &ParsedDocument<'_>,
         forwards_to: Option<FileId>,
     ) -> PageAnchors {
-        let (deployment, found, mut extras) =
-            (parsed.deployment, parsed.found, PageExtras::default());
+        let ParsedDocument { deployment, found, .. } = *parsed;
+        let mut extras = PageExtras::default();
         let is_lenient = parsed.markdown.is_some()
             && deployment
                 .markdown
@@ -172,7 +178,7 @@ impl AnchorIndex {
         !self.notes_repeats && is_kept_as_written(text) && page.holds(hash(text))
     }
 
-    /// The answer of the page itself, if it is scanned already.
+    /// Whether the page itself has the anchor. `None` if the page is not scanned yet.
     #[inline(always)]
     pub(crate) fn peek(&self, needed: &AnchorRef) -> Option<AnchorPresence> {
         let page = self.pages[needed.page.index()].get()?;
@@ -182,7 +188,7 @@ impl AnchorIndex {
         }
     }
 
-    /// Follows instant refreshes and includes, and reads the pages that were not scanned.
+    /// Whether the page has or borrows the anchor. This reads the pages that were not scanned.
     pub(crate) fn find(&self, deployment: &Deployment, needed: &AnchorRef) -> AnchorPresence {
         let first = self.get(deployment, needed.page, needed.page);
         if needed.on_github {
@@ -191,7 +197,8 @@ impl AnchorIndex {
         if first.is_plain() {
             return first.presence(needed);
         }
-        let (mut pending, mut seen) = (vec![needed.page], HashSet::default());
+        let mut pending = vec![needed.page];
+        let mut seen = HashSet::default();
         while let Some(file) = pending.pop() {
             let page = self.get(deployment, file, needed.page);
             match (page.presence(needed), page.extras.as_deref()) {
@@ -286,18 +293,20 @@ impl AnchorIndex {
     }
 }
 
-fn ask<'a>(parsed: &'a ParsedDocument<'_>, link: &'a Link<'_>) -> Option<LinkRequest<'a>> {
-    let from = parsed.bases.of(link).first()?;
-    Some(LinkRequest { href: split_fragment(&link.href).0, role: link.role, is_hint: false, from })
+fn request_of<'a>(parsed: &'a ParsedDocument<'_>, link: &'a Link<'_>) -> Option<LinkRequest<'a>> {
+    Some(LinkRequest::of(link, parsed.bases.of(link).first()?))
 }
 
 fn destination(parsed: &ParsedDocument<'_>, link: &Link<'_>) -> Option<Destination> {
-    Some(look_up(parsed.deployment, &ask(parsed, link)?).destination(parsed.deployment, link.role))
+    Some(
+        look_up(parsed.deployment, &request_of(parsed, link)?)
+            .destination(parsed.deployment, link.role),
+    )
 }
 
 fn forward(parsed: &ParsedDocument<'_>, link: &Link<'_>) -> RefreshTarget {
-    let Some(ask) = ask(parsed, link) else { return RefreshTarget::OutOfSight };
-    let lookup = look_up(parsed.deployment, &ask);
+    let Some(request) = request_of(parsed, link) else { return RefreshTarget::OutOfSight };
+    let lookup = look_up(parsed.deployment, &request);
     match (lookup.destination(parsed.deployment, link.role), &lookup.response) {
         (Destination::Document(page, _), _) if parsed.deployment.is_page(page) => {
             RefreshTarget::To(page)

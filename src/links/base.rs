@@ -1,8 +1,9 @@
-//! The places that a document's links are resolved from.
+//! The addresses that a document's links are resolved against.
 //!
-//! A page has one. A script or an included part has one for each page that loads it, and a
-//! Markdown file has one for each link, as its renderer decides.
+//! A page has one base for all its links. A script or an included part has one base for each page
+//! that loads it. In Markdown, the renderer chooses a base for each link.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use crate::project::{Deployment, Server};
 use crate::resolve::{Base, Href, ImportMap, Imported, is_bare};
 use crate::site::{FileId, Format};
 
-/// What a page passes on to the files that it loads. Most pages have none of it.
+/// The settings that a page passes on to the files that it loads. Most pages have none.
 #[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PageSettings {
     pub base: Option<String>,
@@ -29,9 +30,10 @@ pub(crate) struct PageSettings {
 /// A page or a worker that loads a file.
 #[derive(Debug, Default, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Loader {
-    /// A site path. For a script, the folder is enough.
+    /// The loader's site path. If it loads a script, this is only its folder, so that the pages of
+    /// one folder count as one loader.
     pub address: Vec<u8>,
-    /// The page, if the file becomes a part of it.
+    /// The page, if it includes the file as a part of itself.
     pub page: Option<FileId>,
     pub is_worker: bool,
     pub settings: Option<Arc<PageSettings>>,
@@ -43,14 +45,15 @@ impl Loader {
     }
 }
 
+/// The address that a link is resolved against, and what else about its page decides where it leads.
 pub(crate) struct LinkBase<'a> {
     pub server: &'a Server,
     pub base: Base<'a>,
-    /// The page that a link which is only a fragment stays in.
+    /// The page that a link such as `#top` stays in.
     pub page: Option<FileId>,
     pub has_base_element: bool,
     pub is_error_page: bool,
-    /// It is an error page, and has no `<base>` that would fix where relative links lead.
+    /// True for an error page without a `<base>` that would fix where its relative links lead.
     pub served_at_any_depth: bool,
     pub fragments: FragmentCheck,
     settings: Option<Arc<PageSettings>>,
@@ -91,25 +94,23 @@ impl<'a> LinkBase<'a> {
     }
 }
 
-/// Which of a document's viewpoints each of its links has.
-enum Choice {
+/// Tells which of a document's bases apply to each link.
+enum BaseChoice {
+    /// All links have the document's own base.
     Own,
-    /// The document's own comes first, then the pages and the workers that load it, and then its
-    /// own with each import map.
-    Script {
-        loaders: Range<usize>,
-        workers: Range<usize>,
-        imports: Range<usize>,
-    },
-    /// The document's own, and then the pages that include it.
+    /// The script's own base comes first. The ranges are those of the pages and workers that load it,
+    /// of the workers alone, and of its own base with each page's import map.
+    Script { loaders: Range<usize>, workers: Range<usize>, imports: Range<usize> },
+    /// The part's own base comes first, and then one for each page that includes the part.
     Part,
-    /// By the offset of the link.
-    Markdown(HashMap<usize, Range<usize>>),
+    /// Each link has its own bases, which are found by the link's offset.
+    ByLink(HashMap<usize, Range<usize>>),
 }
 
+/// All bases of one document.
 pub(crate) struct LinkBases<'a> {
     list: Vec<LinkBase<'a>>,
-    choice: Choice,
+    choice: BaseChoice,
     /// The place of each link that only a build can judge, and why. Such a link has no base.
     pub unchecked: Vec<(Range<usize>, &'a str)>,
 }
@@ -119,7 +120,7 @@ impl<'a> LinkBases<'a> {
     pub(crate) fn of_rules(server: &'a Server, rules: &RuleFile) -> Self {
         let mut root = LinkBase::new(server, rules.address.clone(), None);
         root.base.root_is_site = rules.starts_at_site;
-        Self { list: vec![root], choice: Choice::Own, unchecked: Vec::new() }
+        Self { list: vec![root], choice: BaseChoice::Own, unchecked: Vec::new() }
     }
 
     pub(crate) fn of_file(
@@ -130,11 +131,9 @@ impl<'a> LinkBases<'a> {
         loaders: &[Loader],
     ) -> Self {
         let (server, in_site) = deployment.holder(file);
-        let address = || server.host.address_of(&server.site, in_site);
-        let mut own = LinkBase {
-            page: Some(file),
-            ..LinkBase::new(server, address(), found.base.as_deref())
-        };
+        let address = server.host.address_of(&server.site, in_site);
+        let mut own =
+            LinkBase { page: Some(file), ..LinkBase::new(server, address, found.base.as_deref()) };
         if format.is_page() {
             own.settings = page_settings(&own, found, encoding).map(Arc::new);
         }
@@ -148,20 +147,11 @@ impl<'a> LinkBases<'a> {
                     pages.into_iter().chain(workers).map(|it| LinkBase::of_loader(server, it)),
                 );
                 let first_import = list.len();
-                let mut maps: Vec<_> = loaders.iter().map(|loader| &loader.settings).collect();
-                let map_of = |settings: &&'_ Option<Arc<PageSettings>>| {
-                    settings
-                        .as_ref()
-                        .map(|settings| settings.import_map.clone())
-                        .unwrap_or_default()
-                };
-                maps.sort_by_cached_key(map_of);
-                maps.dedup_by_key(|settings| map_of(settings));
-                list.extend(maps.into_iter().map(|settings| LinkBase {
-                    settings: settings.clone(),
-                    ..LinkBase::new(server, address(), None)
-                }));
-                Choice::Script {
+                for settings in one_for_each_import_map(loaders) {
+                    let address = server.host.address_of(&server.site, in_site);
+                    list.push(LinkBase { settings, ..LinkBase::new(server, address, None) });
+                }
+                BaseChoice::Script {
                     loaders: 1..first_import,
                     workers: first_worker..first_import,
                     imports: first_import..list.len(),
@@ -169,9 +159,9 @@ impl<'a> LinkBases<'a> {
             }
             _ if loaders.iter().any(|loader| loader.page.is_some()) => {
                 list.extend(loaders.iter().map(|loader| LinkBase::of_loader(server, loader)));
-                Choice::Part
+                BaseChoice::Part
             }
-            _ => Choice::Own,
+            _ => BaseChoice::Own,
         };
         Self { list, choice, unchecked: Vec::new() }
     }
@@ -218,7 +208,7 @@ impl<'a> LinkBases<'a> {
     }
 
     fn for_each_link() -> Self {
-        Self { list: Vec::new(), choice: Choice::Markdown(HashMap::new()), unchecked: Vec::new() }
+        Self { list: Vec::new(), choice: BaseChoice::ByLink(HashMap::new()), unchecked: Vec::new() }
     }
 
     /// Gives the link a base for each page that shows it. Returns why it is not checked, if that
@@ -243,42 +233,55 @@ impl<'a> LinkBases<'a> {
                 Start::Elsewhere => {}
             }
         }
-        if let Choice::Markdown(by_offset) = &mut self.choice {
+        if let BaseChoice::ByLink(by_offset) = &mut self.choice {
             by_offset.insert(link.span.start, first..self.list.len());
         }
         reason.filter(|_| self.list.len() == first)
     }
 
-    /// The one viewpoint of all the document's links, if they share one, as those of a page do.
+    /// The one base of all the document's links, if they share one, as those of a page do.
     pub(crate) fn shared(&self) -> Option<&LinkBase<'a>> {
-        self.list.first().filter(|_| matches!(self.choice, Choice::Own))
+        self.list.first().filter(|_| matches!(self.choice, BaseChoice::Own))
     }
 
     pub(crate) fn page_settings(&self) -> Option<Arc<PageSettings>> {
         self.list.first()?.settings.clone()
     }
 
-    /// Empty for a link that cannot be judged, or not until the document's loaders are known.
+    /// The link's bases. There are none if it cannot be judged, or if the document's loaders are
+    /// needed and not yet known.
     pub(crate) fn of(&self, link: &Link<'_>) -> &[LinkBase<'a>] {
         let range = match &self.choice {
             // Only a worker has `importScripts`.
-            Choice::Script { workers, .. }
+            BaseChoice::Script { workers, .. }
                 if link.role == Role::PageScript && depends_on_page(link) =>
             {
                 workers.clone()
             }
-            Choice::Script { loaders, .. } if depends_on_page(link) => loaders.clone(),
-            Choice::Script { imports, .. }
+            BaseChoice::Script { loaders, .. } if depends_on_page(link) => loaders.clone(),
+            BaseChoice::Script { imports, .. }
                 if link.role == Role::Import && (!imports.is_empty() || is_bare(&link.href)) =>
             {
                 imports.clone()
             }
-            Choice::Part if link.role != Role::Include => 1..self.list.len(),
-            Choice::Markdown(by_offset) => by_offset.get(&link.span.start).cloned().unwrap_or(0..0),
+            BaseChoice::Part if link.role != Role::Include => 1..self.list.len(),
+            BaseChoice::ByLink(by_offset) => {
+                by_offset.get(&link.span.start).cloned().unwrap_or(0..0)
+            }
             _ => 0..1,
         };
         &self.list[range]
     }
+}
+
+/// The settings of the `loaders`, without those whose import map came before.
+fn one_for_each_import_map(loaders: &[Loader]) -> Vec<Option<Arc<PageSettings>>> {
+    let mut by_import_map = BTreeMap::new();
+    for Loader { settings, .. } in loaders {
+        let import_map = settings.as_ref().map(|it| it.import_map.clone()).unwrap_or_default();
+        by_import_map.entry(import_map).or_insert_with(|| settings.clone());
+    }
+    by_import_map.into_values().collect()
 }
 
 /// Whether a script's link leads elsewhere on each page that loads the script.

@@ -1,4 +1,4 @@
-//! One link to where it leads.
+//! Resolves one link, and asks the host what it serves there.
 
 use std::sync::Arc;
 
@@ -10,12 +10,12 @@ use crate::project::{Deployment, Server};
 use crate::resolve::{Href, Imported, Target, split_fragment};
 use crate::site::{FileId, Format};
 
-/// A link without its fragment, as one page sees it.
+/// A link without its fragment, and the base that it is resolved against.
 #[derive(Clone, Copy)]
 pub(crate) struct LinkRequest<'a> {
     pub href: &'a str,
     pub role: Role,
-    /// It only may be an address.
+    /// True for text that may or may not be an address, such as `"data.json"` in a script.
     pub is_hint: bool,
     pub from: &'a LinkBase<'a>,
 }
@@ -38,7 +38,7 @@ pub(crate) fn split_link<'a>(link: &'a Link<'_>) -> (&'a str, &'a str) {
 
 /// A request with its resolved target and the host's answer.
 pub(crate) struct Lookup<'a> {
-    /// The ask's own server, or a mount.
+    /// The server of the link's base, or the mount that serves the target.
     pub server: &'a Server,
     pub target: Target,
     /// `None` if the target is not under the server's address.
@@ -46,11 +46,14 @@ pub(crate) struct Lookup<'a> {
     pub import: Imported,
 }
 
+/// Where a link arrives, after all redirects.
 #[derive(Debug, Clone)]
 pub(crate) enum Destination {
     /// A file in which the link's fragment is looked for.
     Document(FileId, Format),
+    /// A file for which the link's fragment is not checked.
     File(FileId),
+    /// A URL on another site.
     External(Arc<str>),
     /// More redirects than the limit.
     TooFar,
@@ -67,12 +70,15 @@ impl Destination {
     }
 }
 
-pub(crate) fn look_up<'a>(deployment: &'a Deployment, ask: &LinkRequest<'a>) -> Lookup<'a> {
-    let LinkBase { server, base, .. } = ask.from;
-    let import =
-        if ask.role == Role::Import { ask.from.import(ask.href) } else { Imported::AsWritten };
+pub(crate) fn look_up<'a>(deployment: &'a Deployment, request: &LinkRequest<'a>) -> Lookup<'a> {
+    let LinkBase { server, base, .. } = request.from;
+    let import = if request.role == Role::Import {
+        request.from.import(request.href)
+    } else {
+        Imported::AsWritten
+    };
     let target = match &import {
-        Imported::AsWritten => base.resolve(ask.href),
+        Imported::AsWritten => base.resolve(request.href),
         Imported::Exact(url) | Imported::Prefixed { url, .. } => base.resolve(url.as_str()),
         Imported::Unmapped => Target::Invalid(url::ParseError::RelativeUrlWithoutBase),
     };
@@ -81,13 +87,13 @@ pub(crate) fn look_up<'a>(deployment: &'a Deployment, ask: &LinkRequest<'a>) -> 
         None => (*server, target),
     };
     let mut lookup = Lookup { server, target, response: None, import };
-    lookup.response = lookup.site_path().map(|path| match ask.role {
+    lookup.response = lookup.site_path().map(|path| match request.role {
         Role::Rewrite => Response::direct(server.host.file_at(&server.site, path)),
-        _ if has_encoded_slash(ask.href) => {
-            server.host.with_encoded_slash(server.request(path, Href::split(ask.href).query))
+        _ if has_encoded_slash(request.href) => {
+            server.host.with_encoded_slash(server.request(path, Href::split(request.href).query))
         }
-        _ if !ask.href.contains('?') => server.request(path, ""),
-        _ => server.request(path, Href::split(ask.href).query),
+        _ if !request.href.contains('?') => server.request(path, ""),
+        _ => server.request(path, Href::split(request.href).query),
     });
     lookup
 }
@@ -143,7 +149,7 @@ impl Lookup<'_> {
         }
     }
 
-    /// Whether the answer is settled by the file that it names, whatever other files there are.
+    /// True if the link names its file outright, so that no other file can change the answer.
     pub(crate) fn is_direct(&self) -> bool {
         match &self.response {
             Some(Response {

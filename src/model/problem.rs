@@ -179,7 +179,7 @@ pub(crate) enum Problem {
     },
 }
 
-/// The path that a link asks for, and the one that the host's rules make of it.
+/// The path that a link asks for, and the path that the host's rules redirect or rewrite it to.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Asked {
     pub path: String,

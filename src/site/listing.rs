@@ -75,7 +75,8 @@ impl Lister<'_> {
         self.add_child(parent, name, Entry::File(id));
     }
 
-    /// False for a cycle, which resolves to the folder above and is not walked again.
+    /// Adds a folder. Returns false for a symbolic link to a folder above it, such as `en -> .`, which
+    /// resolves to that folder and is not walked again.
     fn enter(&mut self, parent: FolderId, name: &OsStr, real: PathBuf, linked: bool) -> bool {
         let linked = linked || self.folder(parent).behind_symlink;
         if linked && let Some(&above) = self.open.iter().find(|&&id| self.folder(id).real == real) {

@@ -106,7 +106,7 @@ pub(crate) struct Site {
     by_path: HashTable<FolderId>,
     files: Vec<File>,
     names: names::Names,
-    /// False only if no folder has two names that are the same in some letter case or normal form.
+    /// True if some folder may have two names that differ only in letter case or normal form.
     pub may_have_names_alike: bool,
     /// Folders that could not be listed, and why.
     pub unreadable: Vec<(PathBuf, String)>,

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::fold::folded_hash;
 use super::{Folder, FolderId, Site};
 
-/// Each is made when it is first needed.
+/// Indexes of all names in the site. Each is built when it is first needed.
 #[derive(Default)]
 pub(super) struct Names {
     /// The folded hash of every entry's name.

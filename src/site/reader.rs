@@ -5,8 +5,8 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-/// What a worker keeps from one file to the next. It must not outlive one pass over a site,
-/// since the folder that it holds open may be replaced.
+/// The bytes of the last file that was read, and its open folder. Use a new buffer for each pass over
+/// a site, since the folder may be replaced between two passes.
 #[derive(Default)]
 pub(crate) struct Buffer {
     pub bytes: Vec<u8>,
@@ -31,7 +31,7 @@ pub(super) fn read(folder: &Path, name: &OsStr, buffer: &mut Buffer) -> io::Resu
     let file = rustix::fs::openat(handle, name, flags, Mode::empty())?;
     let bytes = &mut buffer.bytes;
     bytes.clear();
-    // What one huge page needed is better left to the other threads.
+    // Give back the memory that one huge page needed.
     if bytes.capacity() > 16 * ROOM {
         *bytes = Vec::new();
     }

@@ -22,8 +22,8 @@ impl Content for Borrowed {
 }
 
 impl Site {
-    /// A site that has each file at the site path beside it, and for each of that site's files
-    /// the one of this site that it is. Of two files at one path, the later counts.
+    /// Builds a virtual site from `(site path, file)` pairs. Also returns, for each of its files, the
+    /// original id. Of two files at one path, the later one counts.
     pub(crate) fn view(&self, files: Vec<(Vec<u8>, FileId)>) -> Result<(Self, Vec<FileId>), Error> {
         let mut tree = Snapshot::new();
         for (path, file) in &files {

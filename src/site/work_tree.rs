@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::disk::DiskWithout;
-use super::git::Spellings;
+use super::git::IndexSpellings;
 use super::snapshot::{Node, Snapshot};
 use super::storage::{Kind, ListedName, ListedNames, Step, Storage, Visitor};
 use crate::Error;
@@ -17,7 +17,7 @@ const RENAMES_SHOWN: usize = 5;
 
 /// How git's index differs from the disk, in ways that `git status` does not show.
 pub(crate) struct IndexDifferences {
-    pub spellings: Spellings,
+    pub spellings: IndexSpellings,
     /// Why git could not be asked for its spellings.
     git_failure: Option<Error>,
     /// The tracked files that a sparse checkout leaves out.
@@ -51,9 +51,9 @@ impl IndexDifferences {
 /// The storage for a check of the disk below `root`. Mostly git and the disk agree, and that is
 /// `disk` itself.
 pub(crate) fn work_tree(root: &Path, mut disk: DiskWithout) -> Arc<dyn Storage> {
-    let (spellings, git_failure) = match Spellings::below(root) {
+    let (spellings, git_failure) = match IndexSpellings::below(root) {
         Ok(spellings) => (spellings, None),
-        Err(error) => (Spellings::default(), Some(error)),
+        Err(error) => (IndexSpellings::default(), Some(error)),
     };
     let not_checked_out = std::mem::take(&mut disk.not_checked_out);
     if spellings.is_empty() && git_failure.is_none() && not_checked_out.is_empty() {
@@ -128,7 +128,7 @@ impl Storage for WorkTree {
 
 /// Gathers a walk of the disk into a tree that has git's spellings.
 struct Renamer<'a> {
-    spellings: &'a Spellings,
+    spellings: &'a IndexSpellings,
     /// The paths on disk from the walk's folder down to the last entry.
     path: Vec<PathBuf>,
     tree: Snapshot<()>,

@@ -54,9 +54,9 @@ impl PreviousBuild {
         let pages = old.documents.par_iter().filter(|&&file| old.is_page(file));
         let read = pages.map_init(Buffer::default, |buffer, &page| {
             let offers =
-                open(&old, Document::File(page, old.format(page)), &[], buffer, |opened| {
-                    (!is_own_report(opened.text.as_bytes()))
-                        .then(|| (page, extract::heading_anchors(opened.text), downloads(opened)))
+                open(&old, Document::File(page, old.format(page)), &[], buffer, |parsed| {
+                    (!is_own_report(parsed.text.as_bytes()))
+                        .then(|| (page, extract::heading_anchors(parsed.text), downloads(parsed)))
                 });
             offers.map_err(|failure| {
                 Error::in_file(
@@ -96,13 +96,14 @@ impl PreviousBuild {
             let mut problems = Vec::from_iter(
                 super::removed(&diagnoser, address, "").map(|problem| (problem, page.clone())),
             );
-            let ask = LinkRequest { href: &href, role: Role::Click, is_hint: false, from: &home };
+            let request =
+                LinkRequest { href: &href, role: Role::Click, is_hint: false, from: &home };
             if let Destination::Document(file, format) =
-                look_up(deployment, &ask).destination(deployment, ask.role)
+                look_up(deployment, &request).destination(deployment, request.role)
             {
                 let is_gone = |anchor: &&String| {
                     let wanted = AnchorRef::of(
-                        &ask,
+                        &request,
                         &format!("#{}", anchor.replace('%', "%25")),
                         (file, format),
                     );
@@ -137,19 +138,19 @@ impl PreviousBuild {
 }
 
 /// The files other than pages that the page's clickable links lead to.
-fn downloads(opened: &ParsedDocument<'_>) -> Vec<FileId> {
-    let deployment = opened.deployment;
-    let clicks = opened
+fn downloads(parsed: &ParsedDocument<'_>) -> Vec<FileId> {
+    let deployment = parsed.deployment;
+    let clicks = parsed
         .found
         .links
         .iter()
         .filter(|link| link.role == Role::Click)
         .map(|link| split_fragment(&link.href).0);
     let file = |href| {
-        let ask =
-            LinkRequest { href, role: Role::Click, is_hint: false, from: opened.bases.shared()? };
-        look_up(deployment, &ask)
-            .destination(deployment, ask.role)
+        let request =
+            LinkRequest { href, role: Role::Click, is_hint: false, from: parsed.bases.shared()? };
+        look_up(deployment, &request)
+            .destination(deployment, request.role)
             .file()
             .filter(|&file| !deployment.is_page(file))
     };

@@ -31,8 +31,8 @@ impl<'a> Addresses<'a> {
                     node.document,
                     &node.loaders,
                     &mut Buffer::default(),
-                    |opened| {
-                        note_linked_paths(opened, &mut linked);
+                    |parsed| {
+                        note_linked_paths(parsed, &mut linked);
                     },
                 );
             }
@@ -60,17 +60,17 @@ impl<'a> Addresses<'a> {
     }
 }
 
-fn note_linked_paths(opened: &ParsedDocument<'_>, linked: &mut HashMap<FileId, Vec<u8>>) {
-    for link in opened.found.links.iter().filter(|link| link.role == Role::Click) {
+fn note_linked_paths(parsed: &ParsedDocument<'_>, linked: &mut HashMap<FileId, Vec<u8>>) {
+    for link in parsed.found.links.iter().filter(|link| link.role == Role::Click) {
         let href = split_fragment(&link.href).0;
-        let Some(from) = opened.bases.of(link).first().filter(|_| !href.is_empty()) else {
+        let Some(from) = parsed.bases.of(link).first().filter(|_| !href.is_empty()) else {
             continue;
         };
         let lookup = look_up(
-            opened.deployment,
+            parsed.deployment,
             &LinkRequest { href, role: link.role, is_hint: false, from },
         );
-        let page = lookup.destination(opened.deployment, link.role).file();
+        let page = lookup.destination(parsed.deployment, link.role).file();
         if let Some((page, path)) = page.zip(lookup.site_path()) {
             linked.entry(page).or_insert_with(|| path.to_vec());
         }

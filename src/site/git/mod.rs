@@ -24,7 +24,7 @@ use self::program::{feed, finish, start};
 pub(crate) use self::renames::{record_rename, staged_removals};
 pub(crate) use self::settings::NameSettings;
 pub(crate) use self::single_file::{is_tracked, staged_content};
-pub(super) use self::spellings::Spellings;
+pub(super) use self::spellings::IndexSpellings;
 use super::disk::{Disk, DiskWithout};
 use super::snapshot::{Content, Node, Snapshot};
 use super::storage::Storage;

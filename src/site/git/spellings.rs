@@ -20,7 +20,7 @@ use crate::site::fold::{fold, fold_alike};
 
 /// The files and folders whose paths differ. All paths are absolute.
 #[derive(Default)]
-pub(crate) struct Spellings {
+pub(crate) struct IndexSpellings {
     /// By the path in git.
     on_disk: BTreeMap<PathBuf, PathBuf>,
     /// By the path on disk. git can have both `pics/` and `Pics/` where the disk has one folder.
@@ -29,7 +29,7 @@ pub(crate) struct Spellings {
     renamed_files: Vec<(PathBuf, PathBuf)>,
 }
 
-impl Spellings {
+impl IndexSpellings {
     /// Compares the index with the disk below `root`. git is started only if it overlooks
     /// differences in this repository.
     pub(crate) fn below(root: &Path) -> Result<Self, Error> {
@@ -106,7 +106,7 @@ struct Comparison {
     listings: HashMap<OsString, FolderNames>,
     /// The tracked files and folders that the disk has under the very same path.
     unchanged: HashSet<OsString>,
-    spellings: Spellings,
+    spellings: IndexSpellings,
 }
 
 impl Comparison {
@@ -116,7 +116,7 @@ impl Comparison {
             folders: HashMap::from_iter([(root.into(), Some(root.to_owned()))]),
             listings: HashMap::default(),
             unchanged: HashSet::default(),
-            spellings: Spellings::default(),
+            spellings: IndexSpellings::default(),
         }
     }
 
@@ -155,7 +155,7 @@ impl Comparison {
         on_disk
     }
 
-    fn finish(self) -> Spellings {
+    fn finish(self) -> IndexSpellings {
         let Self { unchanged, mut spellings, .. } = self;
         for (tracked, on_disk) in &spellings.on_disk {
             let paths = spellings.in_git.entry(on_disk.clone()).or_default();
