@@ -41,6 +41,10 @@ impl Site {
                 marked.lines().flat_map(|line| [line.split(MARK).next().unwrap(), "\n"]).collect();
             match &self.encoding {
                 Some(label) => project.write(file, encode(&content, label)),
+                // Apache takes CRLF, and refuses a byte order mark.
+                None if as_notepad && file.ends_with(".htaccess") => {
+                    project.write(file, content.replace('\n', "\r\n"));
+                }
                 None if as_notepad => project.write(file, with_bom_and_crlf(&content)),
                 None => project.write(file, content),
             }
