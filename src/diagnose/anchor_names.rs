@@ -71,6 +71,11 @@ impl AnchorNames {
             // Another renderer may put the same letters together in another way.
             let letters = wanted_words.concat();
             names = self.names_whose_words(|words| words.concat() == letters);
+            // A numbered heading gets another number when one is added before it.
+            let title = without_number(&wanted_words);
+            if names.is_empty() && title.concat().len() >= FEWEST_SHARED_LETTERS {
+                names = self.names_whose_words(|words| without_number(words) == title);
+            }
         }
         if names.is_empty() {
             names = likely_typos(&self.sorted, String::as_bytes, wanted.as_bytes(), wanted.len());
@@ -108,6 +113,12 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
+/// The words of a heading, after those that only number it, as in `2-1-usage`.
+fn without_number(words: &[String]) -> &[String] {
+    let numbers = words.iter().take_while(|word| word.bytes().all(|byte| byte.is_ascii_digit()));
+    &words[numbers.count()..]
+}
+
 /// Whether the heading `long` is `short` with more words at one end, or with another word ending.
 /// `setting-up` extends `setting`. `uninstall` does not extend `install`, nor `step-10` `step-1`.
 fn is_extension(long: &[String], short: &[String]) -> bool {
@@ -141,6 +152,12 @@ mod tests {
     fn similar(names: &str, wanted: &str) -> SimilarAnchors {
         let names = AnchorNames::new(names.split(' ').map(String::from).collect());
         names.similar(&format!("#{wanted}"), wanted, true)
+    }
+
+    #[test]
+    fn a_heading_with_another_number_is_similar_if_it_is_the_only_one() {
+        assert_eq!(similar("2-setup 3-usage", "2-usage"), SimilarAnchors::One("#3-usage".into()));
+        assert_eq!(similar("3-usage 4-usage", "2-usage"), SimilarAnchors::Several);
     }
 
     #[test]

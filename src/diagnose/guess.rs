@@ -91,6 +91,8 @@ pub(super) fn other_form(server: &Server, path: &[u8]) -> Option<Guess> {
             server.host.clean_url_advice(bare.len() < path.len()).map(Clue::CleanUrls),
         ),
         ([bare, b".htm"].concat(), None),
+        ([bare, b".md"].concat(), None),
+        ([bare, b".mdx"].concat(), None),
         (text.replace("//", "/").into_bytes(), Some(Clue::DoubledSlash)),
         (text.replace('\\', "/").into_bytes(), Some(Clue::EncodedBackslash)),
         (decode_path(&text), Some(Clue::EncodedTwice)),

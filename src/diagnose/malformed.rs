@@ -23,6 +23,9 @@ pub(super) fn find(request: &LinkRequest<'_>, target: &Target) -> Option<Fault> 
         }
         Target::Invalid(error) => malformed(Malformation::Unparsable(*error), None),
         Target::OtherScheme(url) => other_scheme(request, url),
+        Target::Own(_) if let Some(url) = url_after_stray_sign(request.href) => {
+            malformed(Malformation::StrayBeforeUrl, Some(url.to_owned()))
+        }
         Target::Own(_) if request.href.contains('%') => {
             let fixed = with_percents_encoded(request.href)?;
             if is_unfilled_template(request.href) {
@@ -41,6 +44,17 @@ pub(super) fn find(request: &LinkRequest<'_>, target: &Target) -> Option<Fault> 
         Target::Web(url) => glued_domain(request, url),
         Target::Own(_) => None,
     }
+}
+
+/// The URL in `(https://example.org)` or in `"https://example.org`.
+fn url_after_stray_sign(href: &str) -> Option<&str> {
+    const PAIRS: [(char, char); 7] =
+        [('(', ')'), ('[', ']'), ('<', '>'), ('"', '"'), ('\'', '\''), ('“', '”'), ('”', '”')];
+    PAIRS.iter().find_map(|&(opener, closer)| {
+        let url = href.strip_prefix(opener)?;
+        let is_url = url.starts_with("https://") || url.starts_with("http://");
+        is_url.then(|| url.strip_suffix(closer).unwrap_or(url))
+    })
 }
 
 fn other_scheme(request: &LinkRequest<'_>, url: &Url) -> Option<Fault> {

@@ -9,12 +9,12 @@ use super::malformed::is_unfilled_template;
 use super::respell::respell;
 use super::variants::{difference, served_variants};
 use crate::extract::Role;
-use crate::host::{Answer, Response};
+use crate::host::{Answer, Numbering, Response};
 use crate::links::{LinkRequest, Lookup};
 use crate::model::{Absence, Asked, Clue, Difference, Problem, Safety, paths, readable};
 use crate::project::{Deployment, Server};
 use crate::resolve::{Href, Route};
-use crate::site::{Entry, Folder, FolderId, Site, segments};
+use crate::site::{Disk, Entry, Folder, FolderId, Repository, Site, Storage, segments};
 
 /// What some servers take for a folder's index page.
 const OTHER_INDEX_NAMES: [&str; 8] = [
@@ -216,6 +216,12 @@ fn explain(
         Answer::NoIndex(folder) if renamed.is_none() => {
             (no_index(server.site.folder(folder), path), guess::other_form(server, site_path))
         }
+        Answer::NotFound
+            if renamed.is_none() && is_ignored_on_disk(deployment, server, site_path) =>
+        {
+            let clues = vec![Clue::IgnoredByGit];
+            (Problem::Missing { path, absence: Absence::NotFound, folder: None, clues }, None)
+        }
         ref answer => {
             let absence = match *answer {
                 Answer::Refused(status) => Absence::Status(status),
@@ -248,6 +254,16 @@ fn no_index(folder: &Folder, path: Asked) -> Problem {
         .find(|name| folder.file(name.as_bytes()).is_some())
         .map(str::to_owned);
     Problem::NoIndex { path, misnamed_index, other_index, clues: Vec::new() }
+}
+
+/// With `--markdown`, what git ignores is no target, though its author sees it on the disk.
+fn is_ignored_on_disk(deployment: &Deployment, server: &Server, site_path: &[u8]) -> bool {
+    let root = deployment.site().root();
+    let path = readable(&site_path[1..]);
+    deployment.is_markdown_only
+        && matches!(server.numbering, Numbering::After(0))
+        && Disk.follow(&root.join(&*path)).is_some()
+        && Repository::around(root).is_some_and(|repository| repository.ignores(&path))
 }
 
 /// The topmost folder on the way to `path` that the site does not have.

@@ -33,7 +33,7 @@ use self::slash::ShiftedPages;
 use crate::Rule;
 use crate::host::Answer;
 use crate::links::{LinkRequest, Lookup};
-use crate::model::{Diagnosis, Levels, Problem, Safety, Suggestion};
+use crate::model::{Diagnosis, Levels, Malformation, Problem, Safety, Suggestion};
 use crate::project::Deployment;
 use crate::resolve::{Imported, Target, is_loopback};
 
@@ -130,7 +130,10 @@ impl<'a> Diagnoser<'a> {
         faults
             .into_iter()
             .map(|fault| {
-                fault.describe(Some(request.href.to_owned()), lookup.label(request.from.server))
+                // The path that such a link becomes differs from page to page, and says nothing.
+                let is_no_path = fault.problem == Problem::Malformed(Malformation::StrayBeforeUrl);
+                let target = if is_no_path { None } else { lookup.label(request.from.server) };
+                fault.describe(Some(request.href.to_owned()), target)
             })
             .collect()
     }

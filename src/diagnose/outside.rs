@@ -1,11 +1,11 @@
 //! Links that leave the sub-path that the site is served under.
 
-use super::Fault;
 use super::respell::respell;
 use super::variants::{difference, served_variants};
+use super::{Fault, guess};
 use crate::host::Answer;
 use crate::links::{LinkRequest, Lookup};
-use crate::model::{Problem, Safety, readable};
+use crate::model::{Absence, Asked, Clue, Problem, Safety, readable};
 use crate::project::{Deployment, Server};
 use crate::resolve::{Route, decode_path};
 use crate::site::{fold, segments};
@@ -18,6 +18,15 @@ pub(super) fn explain(
     url_path: &[u8],
 ) -> Fault {
     let server = lookup.server;
+    // On a forge, the folder above a branch's files holds the other branches.
+    if deployment.is_markdown_only
+        && let Some((clue @ Clue::ClimbsTooFar, suggestion)) = guess::from_link(request)
+    {
+        let path = Asked { path: readable(url_path).into_owned(), leads_to: None };
+        let missing =
+            Problem::Missing { path, absence: Absence::NotFound, folder: None, clues: vec![clue] };
+        return Fault::guessed(missing, Some(suggestion));
+    }
     let own_prefix = server.base_url.prefix();
     let path = readable(url_path).into_owned();
     let prefix = readable(own_prefix).into_owned();

@@ -194,6 +194,9 @@ fn malformed(how: &Malformation) -> String {
             "this is a reference that the generator did not resolve".to_owned()
         }
         Malformation::UnfilledTemplate => crate::model::Clue::UnfilledTemplate.to_string(),
+        Malformation::StrayBeforeUrl => {
+            "a stray sign before the URL makes browsers read it as a path".to_owned()
+        }
         Malformation::TwoSchemes => "the link has two schemes".to_owned(),
         Malformation::StrayPercent => {
             "a `%` that begins no escape must be written `%25`".to_owned()

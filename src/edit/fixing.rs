@@ -101,7 +101,8 @@ pub(crate) fn plan_fixes(check: &mut Check<'_>, policy: &FixPolicy<'_>) -> Resul
 fn wanted_findings(check: &Check<'_>, policy: &FixPolicy<'_>) -> Vec<Finding> {
     let mut findings: Vec<_> =
         check.link_findings().filter(|it| is_wanted(it, policy)).cloned().collect();
-    if policy.sources.is_empty() || findings.is_empty() {
+    // A link's source may show a fix that the built page does not.
+    if policy.sources.is_empty() || check.link_findings().next().is_none() {
         findings.sort_by(|a, b| (a.file(), a.link_number).cmp(&(b.file(), b.link_number)));
         return findings;
     }

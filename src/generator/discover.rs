@@ -8,12 +8,14 @@ use rayon::prelude::*;
 use super::renderer::Renderer;
 use super::row::{Generator, LoadRenderer, MarkdownSupport};
 use super::setup::{GeneratorSetup, find_setups};
+use super::site_urls::configured_url;
 use super::source_tree::SourceTree;
 use super::table::{self, GENERATORS};
 use super::unchecked;
 use crate::extract::config::Config;
 use crate::host::Server;
 use crate::model::{Notice, paths, readable};
+use crate::resolve::BaseUrl;
 use crate::site::{Folder, Format, Site, segments};
 use crate::{Error, Options};
 
@@ -26,6 +28,8 @@ pub(super) struct FoundRenderer {
     /// The generator's folder in the repository.
     pub folder: String,
     pub renderer: Box<dyn Renderer>,
+    /// The site's whole address, if the config gives it.
+    pub site_url: Option<BaseUrl>,
 }
 
 /// Outer folders come first, so that a project inside another has the last word on its files.
@@ -57,7 +61,12 @@ pub(super) fn in_repository(
         && found.is_empty()
     {
         let tree = SourceTree::new(site, "/", Config::empty(Default::default()), options);
-        found.push(FoundRenderer { generator, renderer: load(&tree)?, folder: tree.folder });
+        found.push(FoundRenderer {
+            generator,
+            renderer: load(&tree)?,
+            folder: tree.folder,
+            site_url: None,
+        });
     }
     Ok(found)
 }
@@ -65,7 +74,7 @@ pub(super) fn in_repository(
 /// For a branch that GitHub Pages builds.
 pub(super) fn on_github_pages(server: &Server, options: &Options) -> Result<FoundRenderer, Error> {
     let (generator, renderer) = table::load_for_github_pages(server, options)?;
-    Ok(FoundRenderer { generator, folder: "/".to_owned(), renderer })
+    Ok(FoundRenderer { generator, folder: "/".to_owned(), renderer, site_url: None })
 }
 
 /// The generators that `--flavor` can name, each with its name there.
@@ -141,7 +150,8 @@ fn in_folder(
             MarkdownSupport::Unchecked(folders) => unchecked::load(&tree, generator, folders),
             MarkdownSupport::Modelled(load) => load(&tree)?,
         };
-        found.push(FoundRenderer { generator, folder: tree.folder, renderer });
+        let site_url = configured_url(generator, &tree.config);
+        found.push(FoundRenderer { generator, folder: tree.folder, renderer, site_url });
     }
     Ok(found)
 }

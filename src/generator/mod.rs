@@ -6,6 +6,7 @@
 
 mod built_site;
 mod config_link;
+mod crate_docs;
 mod discover;
 mod doubts;
 mod excuses;
@@ -14,9 +15,11 @@ mod generated_anchors;
 mod link;
 mod renderer;
 mod renderers;
+mod repository_urls;
 mod route;
 mod row;
 mod setup;
+mod site_urls;
 mod source_path;
 mod source_tree;
 mod start;

@@ -7,18 +7,19 @@ use foldhash::HashMap;
 use super::config_link::ConfigLink;
 use super::discover::{self, FoundRenderer};
 use super::excuses::MissingFile;
-use super::forge;
+use super::forge::{self, Forge};
 use super::generated_anchors::GeneratedAnchors;
 use super::link::MarkdownLink;
 use super::renderer::Renderer;
 use super::route::Route;
+use super::site_urls::{self, SiteUrl};
 use super::source_path::has_capital_name;
 use super::source_tree::text;
 use super::start::Start;
 use super::test_input::is_test_input;
 use crate::extract::markdown::{self, Dialect, Markdown};
-use crate::extract::{Link, Parser};
-use crate::host::Server;
+use crate::extract::{Link, Parser, Role};
+use crate::host::{Numbering, Server};
 use crate::model::{Format, Notice, Problem, readable};
 use crate::site::{FileId, IgnoreRules, Site};
 use crate::{Error, Options};
@@ -32,6 +33,8 @@ pub(crate) struct Renderers {
     configs: HashMap<FileId, usize>,
     /// Whether the other files are read, as GitHub shows them.
     reads_all: bool,
+    forge: Forge,
+    site_urls: Vec<SiteUrl>,
     generated_anchors: GeneratedAnchors,
     ignore_rules: IgnoreRules,
     evidence: Vec<String>,
@@ -53,7 +56,7 @@ impl Renderers {
         let mut pages = HashMap::default();
         let mut configs = HashMap::default();
         let mut evidence = Vec::new();
-        for (index, FoundRenderer { generator, folder, renderer }) in found.iter().enumerate() {
+        for (index, FoundRenderer { generator, folder, renderer, .. }) in found.iter().enumerate() {
             let own = renderer.pages();
             if !own.is_empty() && !is_test_input(folder, Some(folder)) {
                 evidence.push(format!("Markdown: {} is set up in .{folder}", generator.name));
@@ -62,6 +65,8 @@ impl Renderers {
             configs.extend(renderer.config_links(repository).iter().map(|link| (link.file, index)));
         }
         Ok(Some(Self {
+            forge: Forge::new(&site)?,
+            site_urls: site_urls::of_renderers(&site, &found),
             site,
             renderers: found,
             configs,
@@ -131,6 +136,10 @@ impl Renderers {
     pub(crate) fn dialect(&self, file: FileId) -> Option<&Dialect> {
         match self.pages.get(&file) {
             Some((_, dialect)) => Some(dialect),
+            // A file of a mount is only a target.
+            None if file.index() >= self.site.file_count() => {
+                self.reads_all.then_some(&Dialect::GITHUB)
+            }
             None => self.reads_all.then(|| forge::dialect(self.site.name(file))),
         }
     }
@@ -162,7 +171,8 @@ impl Renderers {
         match self.renderer(file) {
             Some(renderer) => renderer.stands_alone(file),
             None => {
-                self.site.format(file) == Format::Markdown
+                file.index() < self.site.file_count()
+                    && self.site.format(file) == Format::Markdown
                     && has_capital_name(&self.site.label(file))
             }
         }
@@ -177,11 +187,28 @@ impl Renderers {
         markdown: &Markdown<'_>,
         link: &Link<'_>,
     ) -> Start<'a> {
+        if source.index() >= self.site.file_count() {
+            return Start::Elsewhere;
+        }
         let link = MarkdownLink::new(repository, (page, source), markdown, link);
+        if let Some(start) = self.start_of_own_url(&link) {
+            return start;
+        }
         match self.renderer(page) {
             Some(renderer) => renderer.start(&link),
-            None => forge::start(&link, |target| self.pages.contains_key(&target)),
+            None => self.forge.start(&link, &|target| self.pages.contains_key(&target)),
         }
+    }
+
+    /// For a whole URL that leads into the repository, or into a site that it builds.
+    fn start_of_own_url<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Option<Start<'a>> {
+        if link.href.origin.is_empty() || !self.reads_all || link.role == Role::Include {
+            return None;
+        }
+        self.forge.start_of_url(link, &|target| self.pages.contains_key(&target)).or_else(|| {
+            let mut sites = self.site_urls.iter();
+            sites.find_map(|site| site.start(link, &self.renderers, &self.ignore_rules))
+        })
     }
 
     /// Why a problem of a link in `page` may be none once the site is built, in words that follow
@@ -195,8 +222,15 @@ impl Renderers {
         problem: &Problem,
         was_removed: &dyn Fn(&[u8]) -> bool,
     ) -> Option<&str> {
-        let Some(renderer) = self.renderer(page) else {
-            return forge::excuse(&self.site, page, problem);
+        let renderer = self.renderer(page).filter(|_| !self.forge.is_url_server(server));
+        let Some(renderer) = renderer else {
+            let is_on_built_site = matches!(server.numbering, Numbering::Originals { .. });
+            return match problem {
+                Problem::MissingAnchor { anchor, .. } if is_on_built_site => {
+                    self.excuse_anchor(target?, anchor)
+                }
+                _ => self.forge.excuse(&self.site, server, page, problem),
+            };
         };
         let excuse = match problem {
             Problem::MissingAnchor { anchor, .. } => self.excuse_anchor(target?, anchor),

@@ -1,11 +1,18 @@
 //! Where one link of a Markdown file is resolved.
 
 use crate::host::Server;
+use crate::resolve::BaseUrl;
 
 pub(crate) enum Start<'a> {
     /// On `server`, from the site path `address`. With `root_is_site`, `/x` means the server's
-    /// root whatever its sub-path.
-    On { server: &'a Server, address: Vec<u8>, root_is_site: bool, fragment: FragmentCheck },
+    /// root whatever its sub-path. `public_url` is the server's whole address, for a link that has it.
+    On {
+        server: &'a Server,
+        address: Vec<u8>,
+        root_is_site: bool,
+        fragment: FragmentCheck,
+        public_url: Option<&'a BaseUrl>,
+    },
     /// It is sound, and leads out of what can be checked.
     Elsewhere,
     /// Only a build can judge it. The text follows "12 links" in a notice.
@@ -29,6 +36,7 @@ impl<'a> Start<'a> {
             address: address.into(),
             root_is_site: false,
             fragment: FragmentCheck::Own,
+            public_url: None,
         }
     }
 

@@ -223,8 +223,11 @@ impl<'a> LinkBases<'a> {
         let mut reason = None;
         for (page, start) in starts {
             match start {
-                Start::On { server, address, root_is_site, fragment } => {
+                Start::On { server, address, root_is_site, fragment, public_url } => {
                     let mut from = LinkBase::new(server, address, None);
+                    if let Some(url) = public_url {
+                        from.base = Base::new(url, b"/", None);
+                    }
                     from.base.root_is_site = root_is_site;
                     from.base.encodes_backslashes = encodes_backslashes;
                     self.list.push(LinkBase { page: Some(page), fragments: fragment, ..from });

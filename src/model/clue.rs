@@ -11,6 +11,8 @@ pub(crate) enum Clue {
     CleanUrls(&'static str),
     /// The commit or the move gives the file this path.
     Renamed(String),
+    /// The file is on the disk, and is no part of the repository.
+    IgnoredByGit,
     UnfilledTemplate,
     SlashTooMany,
     DoubledSlash,
@@ -38,6 +40,7 @@ impl fmt::Display for Clue {
                 );
             }
             Self::Renamed(path) => return write!(formatter, "it is renamed to {path}"),
+            Self::IgnoredByGit => "it is on this disk, but git ignores it",
             Self::UnfilledTemplate => "this is a template that was never filled in",
             Self::CleanUrls(advice) => advice,
             Self::SlashTooMany => "it has a slash too many",

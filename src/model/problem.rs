@@ -224,6 +224,8 @@ pub(crate) enum AnchorClue {
 pub(crate) enum Malformation {
     Unparsable(url::ParseError),
     TwoSchemes,
+    /// A bracket or a quote stands before a whole URL, which is then read as a path.
+    StrayBeforeUrl,
     UnfilledTemplate,
     StrayPercent,
     FileNameAsScheme(String),

@@ -153,14 +153,7 @@ impl Deployment {
     /// Whether the file has anchors that a fragment can name.
     pub(crate) fn is_page(&self, file: FileId) -> bool {
         match self.format(file) {
-            Format::Markdown => {
-                let is_own = file.index() < self.site().file_count();
-                is_own
-                    && self
-                        .markdown
-                        .as_ref()
-                        .is_some_and(|renderers| renderers.dialect(file).is_some())
-            }
+            Format::Markdown => self.markdown.as_ref().is_some_and(|it| it.dialect(file).is_some()),
             format => format.is_page() && self.is_served_as_written(file),
         }
     }

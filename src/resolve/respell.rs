@@ -53,6 +53,9 @@ pub(crate) fn spell_like(name: &[u8], model: &str) -> String {
             let stays_raw = match c {
                 ' ' => model.contains(' '),
                 '%' | '#' | '?' | '\\' | '"' | '<' | '>' | '`' => false,
+                // Nobody could see these in a suggestion, or copy them from it.
+                '\u{a0}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => false,
+                '\u{fe00}'..='\u{fe0f}' => false,
                 _ => !c.is_control() && (c.is_ascii() || raw_letters),
             };
             match stays_raw {

@@ -33,6 +33,7 @@ pub(crate) use self::disk::{Disk, DiskWithout, exists_as_spelled};
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
 pub(crate) use self::git::ignores::{IgnoreRule, matching_ignore_rules, tracked_files};
+pub(crate) use self::git::remote::Remote;
 pub(crate) use self::git::repository::Repository;
 pub(crate) use self::git::{
     NameSettings, is_tracked, record_rename, staged, staged_removals, unignored,

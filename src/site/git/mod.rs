@@ -6,6 +6,7 @@ mod index;
 mod likeness;
 pub(super) mod outward_links;
 mod program;
+pub(super) mod remote;
 mod renames;
 pub(super) mod repository;
 mod settings;

@@ -11,6 +11,7 @@ use ignore::gitignore::GitignoreBuilder;
 
 use super::fields;
 use super::program::{feed, finish, start};
+use super::remote::Remote;
 use super::settings::{git_folder, shared_git_folder};
 use crate::Error;
 use crate::model::paths;
@@ -34,6 +35,9 @@ impl<'a> Repository<'a> {
     fn find_remote_url(&self) -> Option<String> {
         let config = self.config_text();
         let (name, written) = remotes(&config).min_by_key(|&(name, _)| name != "origin")?;
+        if Remote::parse(written).is_some_and(|remote| remote.host.contains('.')) {
+            return Some(written.to_owned());
+        }
         // Only git knows the user's `insteadOf` rules, which can spell out `gh:owner/name`.
         Some(match self.git(&["remote", "get-url", "--", name]) {
             Ok(url) => String::from_utf8_lossy(&url).trim().to_owned(),
@@ -54,6 +58,31 @@ impl<'a> Repository<'a> {
 
     pub(crate) fn is_on_branch(&self, name: &str) -> bool {
         read(&git_folder(self.top).join("HEAD")).trim_end() == format!("ref: refs/heads/{name}")
+    }
+
+    /// The branch that `origin/HEAD` names, or else `main` or `master`. Both of these, where a CI job
+    /// has checked out one commit and no branch.
+    pub(crate) fn default_branches(&self) -> Vec<String> {
+        const USUAL: [&str; 2] = ["main", "master"];
+        let head = read(&shared_git_folder(self.top).join("refs/remotes/origin/HEAD"));
+        let named = head.trim_end().strip_prefix("ref: refs/remotes/origin/");
+        match named.or_else(|| USUAL.into_iter().find(|name| self.has_branch(name))) {
+            Some(name) => vec![name.to_owned()],
+            None if read(&git_folder(self.top).join("HEAD")).starts_with("ref:") => Vec::new(),
+            None => USUAL.map(str::to_owned).into(),
+        }
+    }
+
+    /// The paths of the files that `branch` has gained since `HEAD` parted from it.
+    pub(crate) fn files_only_on(&self, branch: &str) -> Vec<Vec<u8>> {
+        let mut files = Vec::new();
+        for reference in self.references_to(branch) {
+            let added = ["diff", "--name-only", "--no-renames", "--diff-filter=A", "-z"];
+            let since_parting = format!("HEAD...{reference}");
+            let listing = self.git(&[&added[..], &[&*since_parting, "--"]].concat());
+            files.extend(fields(&listing.unwrap_or_default()).map(<[u8]>::to_vec));
+        }
+        files
     }
 
     /// Whether the branch has one of the `files` in its root, here or at `origin`.

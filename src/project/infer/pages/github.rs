@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::remote::Remote;
 use super::{PagesHost, SiteSurroundings};
 use crate::Error;
 use crate::host::HostName;
 use crate::resolve::BaseUrl;
+use crate::site::Remote;
 use crate::site::{ProjectFiles, Repository};
 
 /// The host, and the evidence for it.
@@ -117,6 +117,9 @@ fn user_site(repository: &Repository<'_>) -> Option<BaseUrl> {
 }
 
 fn remote_address(repository: &Repository<'_>) -> Option<BaseUrl> {
-    user_site(repository)
-        .or_else(|| Remote::of(repository)?.pages_address("github.com", "github.io"))
+    user_site(repository).or_else(|| {
+        Remote::of(repository)?
+            .pages_address("github.com", "github.io")
+            .and_then(|url| BaseUrl::parse(&url).ok())
+    })
 }

@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
-use super::remote::Remote;
 use super::{PagesHost, SiteSurroundings};
 use crate::Error;
 use crate::extract::config::Config;
 use crate::host::HostName;
 use crate::model::paths;
+use crate::resolve::BaseUrl;
+use crate::site::Remote;
 
 const PIPELINE: &str = ".gitlab-ci.yml";
 
@@ -28,7 +29,9 @@ pub(super) fn infer(place: &SiteSurroundings<'_>) -> Result<Option<(PagesHost, S
 
 pub(super) fn addresses(place: &SiteSurroundings<'_>) -> PagesHost {
     let remote = place.repository.as_ref().and_then(Remote::of);
-    let remote_address = remote.and_then(|remote| remote.pages_address("gitlab.com", "gitlab.io"));
+    let remote_address = remote.and_then(|remote| {
+        remote.pages_address("gitlab.com", "gitlab.io").and_then(|url| BaseUrl::parse(&url).ok())
+    });
     PagesHost { name: HostName::GitlabPages, domain: None, remote_address }
 }
 

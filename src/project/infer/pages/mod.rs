@@ -2,7 +2,6 @@
 
 mod github;
 mod gitlab;
-mod remote;
 mod upload;
 mod workflows;
 

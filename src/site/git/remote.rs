@@ -2,23 +2,22 @@
 
 use url::Url;
 
-use crate::resolve::BaseUrl;
-use crate::site::Repository;
+use super::repository::Repository;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Remote {
+pub(crate) struct Remote {
     pub host: String,
     /// `owner/name`, with any groups between.
     path: String,
 }
 
 impl Remote {
-    pub(super) fn of(repository: &Repository<'_>) -> Option<Self> {
+    pub(crate) fn of(repository: &Repository<'_>) -> Option<Self> {
         Self::parse(repository.remote_url()?)
     }
 
     /// A URL, or ssh's short form `git@host:path`.
-    fn parse(address: &str) -> Option<Self> {
+    pub(super) fn parse(address: &str) -> Option<Self> {
         let url = if address.contains("://") {
             Url::parse(address).ok()?
         } else {
@@ -29,19 +28,27 @@ impl Remote {
         Some(Self { host: url.host_str()?.to_lowercase(), path: path.to_owned() })
     }
 
-    pub(super) fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    /// Where `forge` serves this repository's pages, such as `https://owner.github.io/name/`.
-    pub(super) fn pages_address(&self, forge: &str, pages_domain: &str) -> Option<BaseUrl> {
+    /// `owner/name`, if the repository is on the forge with this domain.
+    pub(crate) fn path_on(&self, forge: &str) -> Option<&str> {
         // People with two accounts give the host an alias in ssh's config, as in `github.com-work`.
         let host = self.host.trim_start_matches("ssh.").trim_start_matches("www.");
         host.strip_prefix(forge).filter(|rest| rest.is_empty() || rest.starts_with('-'))?;
-        let (owner, project) = self.path.split_once('/')?;
-        let domain = format!("{owner}.{pages_domain}");
-        let path = if project.eq_ignore_ascii_case(&domain) { "" } else { project };
-        BaseUrl::parse(&format!("https://{domain}/{path}/")).ok()
+        Some(&self.path)
+    }
+
+    /// Where `forge` serves this repository's pages, such as `https://owner.github.io/name/`.
+    pub(crate) fn pages_address(&self, forge: &str, pages_domain: &str) -> Option<String> {
+        let (owner, project) = self.path_on(forge)?.split_once('/')?;
+        let domain = format!("{owner}.{pages_domain}").to_lowercase();
+        Some(if project.eq_ignore_ascii_case(&domain) {
+            format!("https://{domain}/")
+        } else {
+            format!("https://{domain}/{project}/")
+        })
     }
 }
 
@@ -50,7 +57,7 @@ mod tests {
     use super::*;
 
     fn address(remote: &str) -> Option<String> {
-        Some(Remote::parse(remote)?.pages_address("forge.example", "pages.example")?.to_string())
+        Remote::parse(remote)?.pages_address("forge.example", "pages.example")
     }
 
     #[test]
