@@ -21,7 +21,7 @@ fn a_file_past_a_limit_is_refused_and_the_rest_is_checked() {
 fn a_script_past_a_limit_is_named_and_fails_nothing() {
     let project = Project::new(&[("index.html", "<script src=deep.js></script>")]);
     project.write("deep.js", "[".repeat(100_000));
-    project.run("").exits(0).says("deep.js");
+    project.run("").exits(0).prints("unread-file").prints("deep.js");
 }
 
 #[test]
