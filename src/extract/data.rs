@@ -1,16 +1,13 @@
-//! Settings and data files (TOML, JSON, YAML) to text and to values.
+//! Files with a fixed shape, read strictly. Those of generators go through [`super::config`].
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::{CollectOptions, ParseOptions};
-use saphyr::{Yaml, YamlLoader};
-use saphyr_parser::{Event, Parser};
 use serde::de::DeserializeOwned;
 
 use crate::Error;
-use crate::model::limits::YAML_DEPTH;
 use crate::model::place::at_line;
 use crate::model::wording::unknown;
 
@@ -24,6 +21,7 @@ pub(crate) fn read(path: &Path) -> Result<String, Error> {
     Ok(text(&bytes).into_owned())
 }
 
+/// An error names its line, and suggests a key in place of an unknown one.
 pub(crate) fn toml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     toml::from_str(text).map_err(|error| {
         let cause = match error.message().split('`').collect::<Vec<_>>()[..] {
@@ -49,32 +47,6 @@ pub(crate) fn json(text: &str) -> Result<Option<Value<'_>>, String> {
     jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &grammar)
         .map(|parsed| parsed.value)
         .map_err(|error| at_line(text, error.range().start, error.kind()))
-}
-
-pub(crate) fn yaml(text: &str) -> Result<Option<Yaml<'_>>, String> {
-    // The loader recurses.
-    let mut depth = 0;
-    for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
-        match event {
-            Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
-            Event::SequenceEnd | Event::MappingEnd => depth -= 1,
-            _ => {}
-        }
-        if depth > YAML_DEPTH {
-            return Err(format!(
-                "line {}: nested deeper than the limit of {YAML_DEPTH}",
-                span.start.line()
-            ));
-        }
-    }
-    let mut loader = YamlLoader::<Yaml<'_>>::default();
-    // Jekyll and MkDocs take the last of a repeated key.
-    loader.allow_duplicate_keys(true);
-    let parsed = Parser::new_from_str(text).load(&mut loader, false);
-    match parsed.as_ref().err().or(loader.error()) {
-        Some(error) => Err(format!("line {}: {}", error.marker().line(), error.info())),
-        None => Ok(loader.into_documents().into_iter().next()),
-    }
 }
 
 /// One of linkproof's own JSON files, which is a `kind` of file at version `newest` or older.

@@ -6,6 +6,8 @@ mod memory;
 mod tests;
 
 use crate::Options;
+use crate::extract::config::Config;
+use crate::extract::markdown::{self, Dialect};
 use crate::extract::{self, Extracted, Link, Parser, Reader, refresh, srcset};
 use crate::resolve::{Base, BaseUrl};
 use crate::site::Format;
@@ -50,6 +52,39 @@ pub fn script_is_read(script: &str) -> bool {
         assert!(['"', '\'', '`'].into_iter().any(is_quoted), "{link:?} in {script:?}");
     }
     true
+}
+
+/// In every dialect, each place that is found in Markdown is a stretch of the file.
+pub fn markdown_is_placed(text: &str) {
+    for dialect in [
+        Dialect::GITHUB,
+        Dialect::MKDOCS,
+        Dialect::MDBOOK,
+        Dialect::DOCUSAURUS,
+        Dialect::VITEPRESS,
+        Dialect::JEKYLL,
+        Dialect::PANDOC,
+        Dialect::NOTEBOOK,
+    ] {
+        let Ok(page) = markdown::parse(text, &dialect, Parser::Auto) else { continue };
+        let links = page.found.links.into_iter().map(|link| link.span);
+        let malformed = page.malformed.into_iter().map(|link| link.span);
+        for span in links.chain(malformed).chain(page.undefined).chain(page.examples) {
+            assert!(text.get(span).is_some(), "{text:?} in {dialect:?}");
+        }
+    }
+}
+
+/// In every language, the place of each string in a config is a stretch of the file.
+pub fn config_is_placed(text: &str) {
+    let configs =
+        ["a.yml", "a.toml", "a.json", "a.ts"].map(|name| Config::parse(name.as_ref(), text));
+    for config in configs.into_iter().chain([Config::from_front_matter(text)]).flatten() {
+        config.root().for_each_text(|_, value| {
+            let span = value.link(extract::Role::Click).map_or(0..0, |link| link.span);
+            assert!(text.get(span).is_some(), "{value:?} in {text:?}");
+        });
+    }
 }
 
 /// The URLs are in order, and each is a whole word that neither starts nor ends with a comma.

@@ -186,3 +186,24 @@ fn a_file_that_vanishes_is_a_failure_and_causes_no_false_alarm() {
     );
     assert_eq!(Vec::from_iter(report.findings().iter().map(crate::Finding::href)), [Some("void")]);
 }
+
+#[test]
+fn a_config_s_strings_lie_in_its_text() {
+    let pieces = "a¦é¦😀¦: ¦ = ¦- ¦\n¦\r\n¦\r¦  ¦\t¦'¦\"¦\\¦&a ¦*a¦!b ¦<<¦[¦]¦{¦}¦,¦ #¦|¦>¦? ¦---\n¦+++\n¦\0¦\u{feff}¦%";
+    let mut random = Rng::with_seed(6);
+    for _ in 0..10_000 {
+        config_is_placed(&soup(&mut random, pieces, 10));
+    }
+}
+
+#[test]
+fn a_notebook_s_links_lie_in_its_text() {
+    let pieces = r#"[a](¦)¦é¦\n¦\"¦\\¦\u00e9¦\ud83d\ude00¦\b¦", "¦<img src=¦>¦[a]: ¦[a]¦ ¦$¦] ("#;
+    let mut random = Rng::with_seed(7);
+    for _ in 0..500 {
+        let source = soup(&mut random, pieces, 10);
+        markdown_is_placed(&format!(
+            r#"{{"cells": [{{"cell_type": "markdown", "source": ["{source}"]}}]}}"#
+        ));
+    }
+}

@@ -60,6 +60,8 @@ struct MkDocs {
     sources: Server,
     /// With `absolute_links: relative_to_docs`, the sources from the root of `docs_dir`.
     rooted: Option<Server>,
+    /// Each page as if its source were a folder, since MkDocs drops the slash in `page.md/#part`.
+    slashed: Server,
     built: BuiltSite,
     doubts: Doubts,
     excuses: Excuses,
@@ -121,6 +123,12 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let rooted = (absolute_links == Some("relative_to_docs"))
         .then(|| tree.serve(&at_source, Serving::Files));
     let pages = at_source.iter().map(|it| it.file).filter(|&file| built.has_page(file)).collect();
+    let slashed = at_source.iter().filter(|it| tree.is_markdown(it.file)).map(|it| Route {
+        address: format!("{}{}/index.html", source.trim_end_matches('/'), it.address),
+        file: it.file,
+        left_out: it.left_out,
+    });
+    let slashed = tree.serve(&Vec::from_iter(slashed), Serving::Files)?;
     let reasons: HashMap<_, _> = at_source.iter().map(|it| (it.file, it.left_out)).collect();
     let sources = tree.sources(move |_, file| *reasons.get(&file).unwrap_or(&Some(OUTSIDE)))?;
     let mut dialect = dialect(config.values());
@@ -129,6 +137,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         pages,
         dialect,
         sources,
+        slashed,
         rooted: rooted.transpose()?,
         built,
         doubts,
@@ -236,7 +245,12 @@ impl Renderer for MkDocs {
         };
         let names_file =
             link.form == Form::Markdown && (link.names_markdown() || link.names_asset());
+        let has_idle_slash = link.form == Form::Markdown
+            && link.href.path.ends_with(".md/")
+            && !link.has_no_local_path()
+            && !link.is_absolute();
         let start = match &self.rooted {
+            _ if has_idle_slash => Start::on(&self.slashed, address),
             _ if !names_file => self.built.start(link),
             Some(rooted) if link.is_absolute() && !works_as_written() => Start::on(rooted, "/"),
             _ if link.is_absolute() => self.built.start(link),

@@ -2,15 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use jsonc_parser::ast::{Object, Value};
-use jsonc_parser::{CollectOptions, ParseOptions};
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::Error;
 use crate::extract::config::Config;
-use crate::extract::data;
 use crate::host::config_file::{HostConfigFile, below, read};
-use crate::model::place::at_line;
 use crate::site::{ProjectFiles, Site};
 
 pub(super) const TOML: HostConfigFile =
@@ -40,14 +37,14 @@ pub(super) struct WorkerAssets {
     pub html_handling: Option<String>,
     pub not_found_handling: Option<String>,
     /// True, false or a list of routes.
-    run_worker_first: Option<toml::Value>,
+    run_worker_first: Option<Value>,
 }
 
 impl WorkerAssets {
     /// The routes that go to the script whether or not there is a file.
     pub(super) fn script_routes(&self) -> impl Iterator<Item = &str> {
-        let routes = self.run_worker_first.as_ref().and_then(toml::Value::as_array);
-        routes.into_iter().flatten().filter_map(toml::Value::as_str)
+        let routes = self.run_worker_first.as_ref().and_then(Value::as_array);
+        routes.into_iter().flatten().filter_map(Value::as_str)
     }
 }
 
@@ -58,31 +55,8 @@ pub(super) fn find(site: &Site) -> Option<(&'static str, PathBuf)> {
 }
 
 pub(super) fn settings(site: &Site, path: &Path) -> Result<WranglerSettings, Error> {
-    let text = read(site, path)?;
-    let is_toml = path.extension().is_some_and(|extension| extension == "toml");
-    let settings = if is_toml { data::toml(&text) } else { from_json(&text) };
-    settings.map_err(|cause| Error::in_file(path, cause))
-}
-
-/// Wrangler takes comments and trailing commas in `.json` too.
-fn from_json(text: &str) -> Result<WranglerSettings, String> {
-    let parsed =
-        jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())
-            .map_err(|error| at_line(text, error.range().start, error.kind()))?;
-    let Some(Value::Object(top)) = parsed.value else { return Ok(WranglerSettings::default()) };
-    let assets = top.get_object("assets").map(|assets| WorkerAssets {
-        directory: string(assets, "directory"),
-        html_handling: string(assets, "html_handling"),
-        not_found_handling: string(assets, "not_found_handling"),
-        run_worker_first: assets.get_array("run_worker_first").map(|routes| {
-            let routes = routes.elements.iter().filter_map(Value::as_string_lit);
-            Vec::from_iter(routes.map(|route| &*route.value)).into()
-        }),
-    });
-    let pages_build_output_dir = string(&top, "pages_build_output_dir");
-    Ok(WranglerSettings { main: string(&top, "main"), assets, pages_build_output_dir })
-}
-
-fn string(object: &Object<'_>, key: &str) -> Option<String> {
-    Some(object.get_string(key)?.value.to_string())
+    let config =
+        Config::parse(path, &read(site, path)?).map_err(|cause| Error::in_file(path, cause))?;
+    let settings = Option::<WranglerSettings>::deserialize(config.values());
+    settings.map(Option::unwrap_or_default).map_err(|cause| Error::in_file(path, cause))
 }
