@@ -3,8 +3,8 @@
 
 use foldhash::HashSet;
 
-use super::languages::Language;
 use super::shape;
+use crate::extract::languages::Language;
 
 /// What a generator drops from the name of a file that it renders.
 const RENDERED: &str =

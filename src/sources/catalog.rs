@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::address::{self, Address, Project};
 use super::files::{self, SourceFile};
 use super::generator_routes::GeneratorRoutes;
-use super::languages::{self, Language};
 use super::origins::{self, Origins};
 use crate::extract;
+use crate::extract::languages::{self, Language};
 use crate::model::Format;
 use crate::site::Storage;
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 
-use super::languages::Language;
+use crate::extract::languages::Language;
 use crate::model::paths;
 
 /// A larger file is generated, or data.

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::catalog::{Reader, Sources};
 use super::files::SourceFile;
-use super::languages::{self, Language, Mention, MentionForm};
 use super::shape::{self, Shape};
+use crate::extract::languages::{self, Language, Mention, MentionForm};
 use crate::model::place::{Locator, Place};
 use crate::model::{Content, Format, digest, is_own_report, paths};
 use crate::resolve::Href;

@@ -2,10 +2,10 @@
 
 use super::catalog::Sources;
 use super::index::{Candidate, Key, Target};
-use super::languages::MentionForm;
 use super::origins::Origin;
 use super::shape::{self, Shape};
 use crate::Finding;
+use crate::extract::languages::MentionForm;
 
 /// How a mention matches a built link, the closest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

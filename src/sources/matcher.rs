@@ -4,11 +4,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::catalog::Sources;
 use super::index::{Candidate, Entries, Index, short_label};
-use super::languages::{Language, MentionForm, MentionKind};
 use super::likeness::{BuiltLink, Likeness};
 use super::origins::Origin;
 use super::page_links::PageLinks;
 use crate::Finding;
+use crate::extract::languages::{Language, MentionForm, MentionKind};
 use crate::model::{Format, Syntax};
 
 /// With more mentions than this to spare, a link is too common to tell where a page got it.

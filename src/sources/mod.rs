@@ -1,16 +1,15 @@
 //! Points findings at the source lines that they were built from. In doubt, at none.
 //!
 //! `files` lists the sources, and `origins` pairs them with built files: by the generator's route
-//! map (`generator_routes`) or, where there is none, by their paths (`address`). `languages`
-//! finds the mentions of links in each, `matcher` chooses those that a broken link came from, and
-//! `mend` carries its suggestion over.
+//! map (`generator_routes`) or, where there is none, by their paths (`address`).
+//! `extract::languages` finds the mentions of links in each, `matcher` chooses those that a broken
+//! link came from, and `mend` carries its suggestion over.
 
 mod address;
 mod catalog;
 mod files;
 mod generator_routes;
 mod index;
-mod languages;
 mod likeness;
 mod matcher;
 mod mend;
@@ -32,13 +31,14 @@ use self::index::Index;
 use self::likeness::BuiltLink;
 use self::matcher::{Group, Matcher};
 use self::tracer::{Trace, Tracer};
+use crate::extract::languages::Language;
 use crate::model::Format;
 use crate::site::Storage;
 use crate::{Finding, Report};
 
 /// Whether a file of this name is of a kind that is read as a source.
 pub(crate) fn can_be_source(name: &str) -> bool {
-    languages::Language::of(name).is_some_and(|language| language != languages::Language::Text)
+    Language::of(name).is_some_and(|language| language != Language::Text)
 }
 
 /// Gives each finding its source, where the files in `folders` leave no doubt about it.

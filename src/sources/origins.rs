@@ -131,8 +131,8 @@ impl Origins {
 #[cfg(test)]
 mod tests {
     use super::{Origin, Origins, SourceFile, slugs};
+    use crate::extract::languages::Language;
     use crate::sources::address::Project;
-    use crate::sources::languages::Language;
 
     /// The source of each page.
     fn origins(labels: &[&'static str], pages: &[&str]) -> Vec<&'static str> {

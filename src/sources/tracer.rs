@@ -2,12 +2,12 @@
 
 use super::catalog::Reader;
 use super::files::SourceFile;
-use super::languages::MentionKind;
 use super::matcher::{Group, Match, Matcher, Outcome};
 use super::mend;
 use super::origins::Origin;
 use super::page_links::PageLinks;
 use crate::Finding;
+use crate::extract::languages::MentionKind;
 use crate::model::{Content, Format, Source, Written, digest};
 use crate::resolve::Href;
 

@@ -76,7 +76,7 @@ pub(super) fn front_matter_mentions(text: &str) -> Vec<Mention> {
 }
 
 /// The keys at the top of a page's front matter, each with its value as text.
-pub(in crate::sources) fn front_matter_settings(text: &str) -> Vec<(String, String)> {
+pub(crate) fn front_matter_settings(text: &str) -> Vec<(String, String)> {
     let config = Config::from_front_matter(text).unwrap_or_default();
     let mut settings = Vec::new();
     for (key, value) in config.root().as_table().into_iter().flat_map(|table| table.entries()) {
@@ -93,7 +93,7 @@ pub(in crate::sources) fn front_matter_settings(text: &str) -> Vec<(String, Stri
 
 #[cfg(test)]
 mod tests {
-    use crate::sources::languages::found;
+    use crate::extract::languages::found;
 
     fn values(name: &str, text: &str) -> String {
         found(name, text).join(" ").replace("Value ", "")

@@ -169,7 +169,7 @@ fn is_quoted(line: &&&str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::sources::languages::found;
+    use crate::extract::languages::found;
 
     #[test]
     fn addresses_targets_and_images_are_links() {

@@ -105,7 +105,7 @@ impl JsxAttributeFinder<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::sources::languages::found;
+    use crate::extract::languages::found;
 
     #[test]
     fn jsx_attributes_are_links_and_other_strings_are_not() {

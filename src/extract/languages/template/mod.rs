@@ -127,7 +127,7 @@ fn filler(tag: &TemplateTag<'_>) -> u8 {
 
 #[cfg(test)]
 mod tests {
-    use crate::sources::languages::found;
+    use crate::extract::languages::found;
 
     fn in_href(destination: &str) -> Vec<String> {
         found("a.html", &format!("<a href=\"{destination}\">"))

@@ -56,7 +56,7 @@ fn path_in<'a>(tag: &JsxTag<'_>, attribute: &JsxAttribute<'a>) -> Option<(&'a st
 
 #[cfg(test)]
 mod tests {
-    use crate::sources::languages::found;
+    use crate::extract::languages::found;
 
     #[test]
     fn a_component_file_has_links_in_its_markup() {

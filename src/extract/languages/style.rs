@@ -21,7 +21,7 @@ fn line_comment(line: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use crate::sources::languages::found;
+    use crate::extract::languages::found;
 
     #[test]
     fn a_style_sheet_has_links_in_urls_alone() {

@@ -62,7 +62,7 @@ fn exports(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 #[cfg(test)]
 mod tests {
-    use crate::sources::languages::found;
+    use crate::extract::languages::found;
 
     #[test]
     fn destinations_are_links() {

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use crate::extract::{Link, Syntax};
-use crate::resolve::Href;
 
 /// How sure the grammar is that the text is a link, the surest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::sources) enum MentionKind {
+pub(crate) enum MentionKind {
     Link,
     /// A whole value in a data file or in front matter.
     Value,
@@ -17,7 +16,7 @@ pub(in crate::sources) enum MentionKind {
 
 /// What a generator makes of the text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::sources) enum MentionForm {
+pub(crate) enum MentionForm {
     Literal,
     /// A path from the site's root, before which a helper or a variable puts the site's address.
     FromRoot,
@@ -26,7 +25,7 @@ pub(in crate::sources) enum MentionForm {
 }
 
 #[derive(Debug, Clone)]
-pub(in crate::sources) struct Mention {
+pub(crate) struct Mention {
     pub span: Range<usize>,
     pub syntax: Syntax,
     /// What `span` spells.
@@ -63,14 +62,14 @@ impl Mention {
     }
 
     /// The address that it gives.
-    pub(in crate::sources) fn link(&self) -> String {
+    pub(crate) fn link(&self) -> String {
         [&self.href[..self.gap.start], &self.href[self.gap.end..]].concat()
     }
 
     /// What `href` must be, to give the address `link`.
-    pub(in crate::sources) fn href_for(&self, link: &str) -> String {
-        let Href { origin, path, query, fragment } = Href::split(link);
-        [origin, path, &self.href[self.gap.clone()], query, fragment].concat()
+    pub(crate) fn href_for(&self, link: &str) -> String {
+        let (path, query_and_fragment) = link.split_at(link.find(['?', '#']).unwrap_or(link.len()));
+        [path, &self.href[self.gap.clone()], query_and_fragment].concat()
     }
 }
 

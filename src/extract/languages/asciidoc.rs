@@ -120,7 +120,7 @@ fn address(text: &str) -> Option<(&str, Option<MentionKind>)> {
 
 #[cfg(test)]
 mod tests {
-    use crate::sources::languages::found;
+    use crate::extract::languages::found;
 
     #[test]
     fn macros_are_links() {

@@ -85,7 +85,7 @@ impl CodeRegions {
 
 #[cfg(test)]
 mod tests {
-    use crate::sources::languages::found;
+    use crate::extract::languages::found;
 
     #[test]
     fn only_attributes_and_styles_hold_links() {

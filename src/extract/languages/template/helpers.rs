@@ -1,11 +1,11 @@
 //! The functions, filters and variables with which templates make addresses.
 
+use crate::extract::languages::mention::{MentionForm, looks_like_path};
 use crate::extract::template::tokens::Token::{self, Mark, Quoted, Word};
 use crate::extract::template::tokens::tokens;
-use crate::sources::languages::mention::{MentionForm, looks_like_path};
 
 /// What a helper of this name makes of the path that it is given.
-pub(in crate::sources::languages) fn form_of(helper: &str) -> Option<MentionForm> {
+pub(in crate::extract::languages) fn form_of(helper: &str) -> Option<MentionForm> {
     match helper.rsplit('.').next()?.to_ascii_lowercase().replace('_', "").as_str() {
         // Jekyll, Hugo and Zola.
         "relativeurl" | "absoluteurl" | "relurl" | "absurl" | "rellangurl" | "abslangurl" | "geturl"
@@ -19,7 +19,7 @@ pub(in crate::sources::languages) fn form_of(helper: &str) -> Option<MentionForm
 }
 
 /// Whether the expression is a variable for the site's origin or prefix, such as `site.baseurl`.
-pub(in crate::sources::languages) fn is_site_address(expression: &str) -> bool {
+pub(in crate::extract::languages) fn is_site_address(expression: &str) -> bool {
     let mut tokens = tokens(expression);
     let (Some(Word(name)), None | Some(Mark('|'))) = (tokens.next(), tokens.next()) else {
         return false;
@@ -62,7 +62,7 @@ pub(super) fn form_of_argument(tokens: &[Token<'_>], at: usize) -> Option<Mentio
 }
 
 /// The path that the expression makes an address of.
-pub(in crate::sources::languages) fn whole_call(expression: &str) -> Option<(&str, MentionForm)> {
+pub(in crate::extract::languages) fn whole_call(expression: &str) -> Option<(&str, MentionForm)> {
     if let Some(("link" | "post_url", path)) = expression.split_once(char::is_whitespace) {
         return Some((path.trim(), MentionForm::File)).filter(|_| !path.contains('{'));
     }

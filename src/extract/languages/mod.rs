@@ -5,7 +5,7 @@
 
 mod asciidoc;
 mod components;
-pub(super) mod data;
+pub(crate) mod data;
 mod html;
 mod markdown;
 mod mention;
@@ -15,12 +15,12 @@ mod style;
 mod template;
 
 use self::data::DataPurpose;
-pub(super) use self::mention::{Mention, MentionForm, MentionKind};
+pub(crate) use self::mention::{Mention, MentionForm, MentionKind};
 use crate::extract::config::{self, Config, Notation};
 use crate::model::Format;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Language {
+pub(crate) enum Language {
     Markdown,
     Mdx,
     Restructured,
@@ -44,14 +44,14 @@ pub(super) enum Language {
 }
 
 impl Language {
-    pub(super) fn is_prose(self) -> bool {
+    pub(crate) fn is_prose(self) -> bool {
         matches!(self, Self::Markdown | Self::Mdx | Self::Restructured | Self::AsciiDoc)
     }
 
     /// `None` for a file that cannot be the source of a link.
-    pub(super) fn of(name: &str) -> Option<Self> {
+    pub(crate) fn of(name: &str) -> Option<Self> {
         Some(match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-            "md" | "markdown" | "qmd" | "rmd" => Self::Markdown,
+            "md" | "markdown" | "mdown" | "mkd" | "qmd" | "rmd" => Self::Markdown,
             "mdx" => Self::Mdx,
             "rst" => Self::Restructured,
             "adoc" | "asciidoc" => Self::AsciiDoc,
@@ -74,7 +74,7 @@ impl Language {
 }
 
 /// The mentions in the file called `name`, in the order in which they are written.
-pub(super) fn mentions(name: &str, text: &str, language: Language) -> Vec<Mention> {
+pub(crate) fn mentions(name: &str, text: &str, language: Language) -> Vec<Mention> {
     let body = config::body_start(text);
     let mut mentions = match language {
         Language::Data(_) => {
