@@ -84,6 +84,9 @@ fn statement(problem: &Problem) -> String {
             format!("{page} has the anchor #{anchor} more than once")
         }
         Problem::Unchecked { reason } => format!("only a build can judge links {reason}"),
+        Problem::NotRenderedAsLink(flaw) => {
+            format!("this shows as text and not as a link; {}", flaw.advice())
+        }
         Problem::UndefinedReference => {
             "this reference has no definition, so it shows as text".to_owned()
         }

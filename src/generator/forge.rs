@@ -5,20 +5,29 @@ use std::sync::Arc;
 use super::crate_docs::CrateDocs;
 use super::link::MarkdownLink;
 use super::repository_urls::{FileView, RepositoryUrls, shown_at};
-use super::source_path::join;
+use super::source_path::{is_asset, join};
 use super::start::{FragmentCheck, Start};
 use crate::Error;
 use crate::extract::data;
 use crate::extract::markdown::Dialect;
 use crate::host::{Numbering, Server};
-use crate::model::{Format, Problem, decode_path, readable};
+use crate::model::{Format, MarkdownKind, Problem, decode_path, readable};
 use crate::resolve::BaseUrl;
-use crate::site::{FileId, Site, segments, split_name};
+use crate::site::{FileId, IgnoreRules, Site, segments, split_name};
 
 pub(super) fn dialect(name: &[u8]) -> &'static Dialect {
     // GitHub shows MDX as plain Markdown, but its author means the components.
     const MDX: Dialect = Dialect { mdx: true, filters_html: false, ..Dialect::GITHUB };
-    if name.ends_with(b".mdx") { &MDX } else { &Dialect::GITHUB }
+    if name.ends_with(b".mdx") { &MDX } else { dialect_of_kind(name) }
+}
+
+/// The same, with MDX read as GitHub reads it.
+pub(super) fn dialect_of_kind(name: &[u8]) -> &'static Dialect {
+    match MarkdownKind::of(name) {
+        Some(MarkdownKind::Notebook) => &Dialect::NOTEBOOK,
+        Some(MarkdownKind::Pandoc) => &Dialect::PANDOC,
+        Some(MarkdownKind::Plain) | None => &Dialect::GITHUB,
+    }
 }
 
 /// Where the links of the files that no generator builds lead, and those to the repository's URLs.
@@ -185,4 +194,34 @@ fn is_template(path: &[u8]) -> bool {
 fn is_for_converter(site: &Site, page: FileId) -> bool {
     let mut start = Vec::new();
     site.read_start(page, &mut start).is_ok() && data::text(&start).starts_with("% ")
+}
+
+/// Notebooks, Quarto and R Markdown are often built into pages, by tools that have no config here.
+/// Their links may then lead to other built pages, and to what their code writes.
+pub(super) fn excuse_in_built_document(
+    site: &Site,
+    ignore_rules: &IgnoreRules,
+    page: FileId,
+    problem: &Problem,
+) -> Option<&'static str> {
+    let kind = MarkdownKind::of(site.name(page)).filter(|&kind| kind != MarkdownKind::Plain)?;
+    match problem {
+        Problem::Missing { path, .. } => {
+            let names_source = Format::of(path.path.as_bytes()) == Format::Markdown;
+            if !names_source && !is_asset(&path.path) {
+                return Some("to pages that are built from notebooks, Quarto or R Markdown");
+            }
+            let is_output = kind == MarkdownKind::Pandoc && ignore_rules.ignores(site, &path.path);
+            is_output.then_some("to files that git ignores, and that a document's code may write")
+        }
+        Problem::MissingAnchor { anchor, .. } => {
+            // Quarto takes these from the labels of code cells, and finds them in any chapter.
+            let is_label = ["fig-", "tbl-", "lst-", "sec-", "eq-", "fig:", "tab:", "ref-"]
+                .iter()
+                .any(|prefix| anchor.starts_with(prefix));
+            let book = [split_name(&site.path(page)).0, b"_bookdown.yml"].concat();
+            (is_label || site.find(&book).is_some()).then_some("to labels of Quarto or bookdown")
+        }
+        _ => None,
+    }
 }

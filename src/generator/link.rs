@@ -6,7 +6,7 @@ use crate::extract::Link;
 use crate::extract::Role;
 use crate::extract::markdown::{Form, Layout, Markdown};
 use crate::host::Server;
-use crate::model::{Format, decode_path};
+use crate::model::{MarkdownKind, decode_path};
 use crate::resolve::Href;
 use crate::site::{Entry, FileId, Site, segments, split_name};
 
@@ -51,7 +51,7 @@ impl<'a, 'link> MarkdownLink<'a, 'link> {
     }
 
     pub(super) fn names_markdown(&self) -> bool {
-        self.href.origin.is_empty() && Format::of(self.href.path.as_bytes()) == Format::Markdown
+        self.href.origin.is_empty() && MarkdownKind::is_plain(self.href.path.as_bytes())
     }
 
     /// Its last name has an extension, and not that of a page.

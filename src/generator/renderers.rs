@@ -13,15 +13,16 @@ use super::link::MarkdownLink;
 use super::renderer::Renderer;
 use super::route::Route;
 use super::site_urls::{self, SiteUrl};
-use super::source_path::has_capital_name;
+use super::source_path::{has_capital_name, join};
 use super::source_tree::text;
 use super::start::Start;
 use super::test_input::is_test_input;
 use crate::extract::markdown::{self, Dialect, Markdown};
 use crate::extract::{Link, Parser, Role};
 use crate::host::{Numbering, Server};
-use crate::model::{Format, Notice, Problem, readable};
-use crate::site::{FileId, IgnoreRules, Site};
+use crate::model::{Format, MarkdownKind, Notice, Problem, decode_path, readable};
+use crate::resolve::Href;
+use crate::site::{FileId, IgnoreRules, Site, split_name};
 use crate::{Error, Options};
 
 pub(crate) struct Renderers {
@@ -61,7 +62,10 @@ impl Renderers {
             if !own.is_empty() && !is_test_input(folder, Some(folder)) {
                 evidence.push(format!("Markdown: {} is set up in .{folder}", generator.name));
             }
-            pages.extend(own.into_iter().map(|(file, dialect)| (file, (index, dialect))));
+            pages.extend(own.into_iter().map(|(file, dialect)| {
+                let notebook = MarkdownKind::of(site.name(file)) == Some(MarkdownKind::Notebook);
+                (file, (index, Dialect { notebook, ..dialect }))
+            }));
             configs.extend(renderer.config_links(repository).iter().map(|link| (link.file, index)));
         }
         Ok(Some(Self {
@@ -162,8 +166,20 @@ impl Renderers {
     pub(crate) fn anchors_on_github(&self, file: FileId) -> Vec<String> {
         let text = text(&self.site, file);
         let found =
-            markdown::parse(&text, &Dialect::GITHUB, Parser::Auto).unwrap_or_default().found;
+            markdown::parse(&text, forge::dialect_of_kind(self.site.name(file)), Parser::Auto)
+                .unwrap_or_default()
+                .found;
         found.anchors.into_iter().map(Into::into).collect()
+    }
+
+    /// Whether `href`, written in `source`, is the path of a file in the repository.
+    pub(crate) fn names_file(&self, source: FileId, href: &str) -> bool {
+        let href = Href::split(href);
+        if !href.origin.is_empty() || source.index() >= self.site.file_count() {
+            return false;
+        }
+        let path = join(split_name(&self.site.path(source)).0, &decode_path(href.path));
+        path.and_then(|path| self.site.find(&path)?.file()).is_some()
     }
 
     /// Whether a file that a page includes is also read by itself.
@@ -229,7 +245,9 @@ impl Renderers {
                 Problem::MissingAnchor { anchor, .. } if is_on_built_site => {
                     self.excuse_anchor(target?, anchor)
                 }
-                _ => self.forge.excuse(&self.site, server, page, problem),
+                _ => self.forge.excuse(&self.site, server, page, problem).or_else(|| {
+                    forge::excuse_in_built_document(&self.site, &self.ignore_rules, page, problem)
+                }),
             };
         };
         let excuse = match problem {

@@ -1,6 +1,6 @@
 //! Paths of source files and of the addresses that are made from them, always written with `/`.
 
-use crate::model::Format;
+use crate::model::{Format, MarkdownKind};
 use crate::site::{segments, split_name};
 
 /// Resolves `.` and `..` as a browser does, but gives `None` above the root.
@@ -38,7 +38,9 @@ pub(super) fn is_asset(path: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     let format = Format::of(name.as_bytes());
     // `v1.2` is a page's name.
-    extension.contains(char::is_alphabetic) && format != Format::Markdown && !format.is_page()
+    extension.contains(char::is_alphabetic)
+        && !MarkdownKind::is_plain(name.as_bytes())
+        && !format.is_page()
 }
 
 /// Whether the file is named like `README.md` or `CODE_OF_CONDUCT.md`, as those are that speak of

@@ -8,9 +8,8 @@ use super::route::Route;
 use super::source_path::join;
 use crate::extract::config::Config;
 use crate::extract::data;
-use crate::extract::markdown::front_matter;
 use crate::host::{Host, Numbering, Server, Serving};
-use crate::model::{Format, readable};
+use crate::model::{MarkdownKind, readable};
 use crate::resolve::{BaseUrl, Href};
 use crate::site::{Entry, FileId, Site};
 use crate::{Error, Options};
@@ -87,8 +86,9 @@ impl<'a> SourceTree<'a> {
         folders.any(|folder| folder.children.iter().any(|child| child.entry == Entry::Opaque))
     }
 
+    /// False for notebooks, Quarto and R Markdown, which most generators only copy.
     pub(super) fn is_markdown(&self, file: FileId) -> bool {
-        self.site.format(file) == Format::Markdown
+        MarkdownKind::is_plain(self.site.name(file))
     }
 
     pub(super) fn text(&self, file: FileId) -> String {
@@ -97,10 +97,7 @@ impl<'a> SourceTree<'a> {
 
     /// The values in a page's front matter.
     pub(super) fn front_matter(&self, file: FileId) -> Value {
-        let text = self.text(file);
-        let config =
-            front_matter(&text).0.and_then(|yaml| Config::parse("page.yml".as_ref(), yaml).ok());
-        config.map_or(Value::Null, |config| config.values().clone())
+        Config::from_front_matter(&self.text(file)).unwrap_or_default().values().clone()
     }
 
     /// Where the site is served, if the user or `key` says so. Of a config's URL only the path

@@ -26,6 +26,8 @@ pub(crate) enum FragmentCheck {
     Own,
     /// Those that GitHub gives to a file which a generator renders too.
     OnGithub,
+    /// Its own, after the fragment is spelled as VitePress spells the anchor of a heading.
+    Slugged,
     None,
 }
 

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use super::LinkRequest;
 use crate::extract::Role;
+use crate::extract::markdown::Slugs;
 use crate::generator::FragmentCheck;
 use crate::resolve::Fragment;
 use crate::site::{FileId, Format};
@@ -51,8 +52,13 @@ impl AnchorRef {
             return None;
         }
         let fragment = Fragment::parse(written)?;
-        let anchor = hash(&fragment.decoded);
+        let anchor = match request.from.fragments {
+            FragmentCheck::Slugged => hash(&Slugs::VitePress.slug(&fragment.decoded)),
+            _ => hash(&fragment.decoded),
+        };
         let otherwise = match fragment.line_range() {
+            // Early releases of VitePress 2 leave the fragment as it is.
+            _ if request.from.fragments == FragmentCheck::Slugged => [hash(&fragment.decoded); 2],
             _ if format == Format::Markdown => [lenient_hash(&fragment.decoded); 2],
             Some((first, last)) => [hash(first), hash(last)],
             None if std::ptr::eq(&*fragment.parsed, &*fragment.decoded) => [anchor; 2],

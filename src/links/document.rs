@@ -1,6 +1,7 @@
 //! Opens a document: reads its file, decodes the text, and extracts its links and anchors.
 
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
@@ -10,7 +11,7 @@ use crate::Failure;
 use crate::extract::markdown::{self, Markdown};
 use crate::extract::{self, Extracted, Link, Reader};
 use crate::host::RuleFile;
-use crate::model::{Content, digest, is_lfs_pointer, is_own_report, paths};
+use crate::model::{Content, Problem, digest, is_lfs_pointer, is_own_report, paths};
 use crate::project::{Deployment, format_when_named};
 use crate::site::{Buffer, FileId, Format};
 
@@ -77,6 +78,20 @@ pub(crate) struct ParsedDocument<'a> {
 }
 
 impl ParsedDocument<'_> {
+    /// The problems of Markdown that was meant as a link and is shown as text, with their spans.
+    pub(crate) fn unrendered_links(&self) -> Vec<(Range<usize>, Problem)> {
+        let Some(markdown) = self.markdown else { return Vec::new() };
+        let undefined =
+            markdown.undefined.iter().map(|span| (span.clone(), Problem::UndefinedReference));
+        let source = self.deployment.markdown.as_ref().zip(self.document.file());
+        let malformed = markdown.malformed.iter().filter(|link| {
+            source.is_some_and(|(renderers, file)| renderers.names_file(file, &link.destination))
+        });
+        let malformed =
+            malformed.map(|link| (link.span.clone(), Problem::NotRenderedAsLink(link.flaw)));
+        undefined.chain(malformed).collect()
+    }
+
     pub(crate) fn rules(&self) -> Option<&RuleFile> {
         match self.document {
             Document::Rules(index) => self.deployment.own.host.rule_files.get(index),
@@ -183,7 +198,7 @@ fn open_file<T>(
         ParsedText::Markdown(markdown) => (&markdown.found, Some(markdown), Reader::NotHtml),
         ParsedText::Other(found, reader) => (found, None, *reader),
     };
-    if found.unread.is_some() && may_hold_svg_links(text) {
+    if found.unread.is_some() && (markdown.is_some() || may_hold_svg_links(text)) {
         unread.clone_from(&found.unread);
     }
     let bases = config_bases.unwrap_or_else(|| match markdown {

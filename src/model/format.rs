@@ -32,7 +32,7 @@ pub(crate) enum Format {
 
 impl Format {
     pub(crate) fn of(name: &[u8]) -> Self {
-        const EXTENSIONS: [(&str, Format); 14] = [
+        const EXTENSIONS: &[(&str, Format)] = &[
             ("html", Format::Html),
             ("htm", Format::Html),
             ("shtml", Format::Shtml),
@@ -47,6 +47,11 @@ impl Format {
             ("md", Format::Markdown),
             ("markdown", Format::Markdown),
             ("mdx", Format::Markdown),
+            ("mdown", Format::Markdown),
+            ("mkd", Format::Markdown),
+            ("qmd", Format::Markdown),
+            ("rmd", Format::Markdown),
+            ("ipynb", Format::Markdown),
         ];
         if name.ends_with(b".html") {
             return Self::Html;
@@ -87,6 +92,37 @@ impl Format {
 /// Whether a file that starts with these bytes only stands for its real content, which Git LFS keeps.
 pub(crate) fn is_lfs_pointer(start: &[u8]) -> bool {
     start.starts_with(b"version https://git-lfs.github.com/spec/")
+}
+
+/// The kinds of file that have [`Format::Markdown`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum MarkdownKind {
+    /// Markdown or MDX, which site generators take for pages.
+    Plain,
+    /// Quarto and R Markdown, whose code is run before Pandoc converts them.
+    Pandoc,
+    Notebook,
+}
+
+impl MarkdownKind {
+    /// `None` for a file that is not Markdown.
+    pub(crate) fn of(name: &[u8]) -> Option<Self> {
+        if Format::of(name) != Format::Markdown {
+            return None;
+        }
+        let extension = name.rsplit(|&byte| byte == b'.').next()?;
+        Some(if extension.eq_ignore_ascii_case(b"ipynb") {
+            Self::Notebook
+        } else if extension.eq_ignore_ascii_case(b"qmd") || extension.eq_ignore_ascii_case(b"rmd") {
+            Self::Pandoc
+        } else {
+            Self::Plain
+        })
+    }
+
+    pub(crate) fn is_plain(name: &[u8]) -> bool {
+        Self::of(name) == Some(Self::Plain)
+    }
 }
 
 /// Which escapes are in force where a link is written.

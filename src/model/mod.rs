@@ -10,6 +10,7 @@ mod hooks;
 #[cfg(any(feature = "browser", feature = "external"))]
 pub(crate) mod interrupt;
 pub(crate) mod limits;
+mod link_flaw;
 mod notice;
 mod options;
 pub(crate) mod paths;
@@ -27,9 +28,11 @@ pub(crate) use self::finding::{
 };
 pub use self::finding::{Failure, Finding};
 pub(crate) use self::fix::{Edit, Safety, Suggestion};
+pub(crate) use self::format::MarkdownKind;
 pub(crate) use self::format::{Format, PAGE_EXTENSIONS, Parser, Syntax, is_lfs_pointer};
 pub(crate) use self::group::Group;
 pub(crate) use self::hooks::{Probe, Prober, Probes, Progress};
+pub(crate) use self::link_flaw::LinkFlaw;
 pub(crate) use self::notice::{LikelySetting, Notice};
 pub use self::options::Options;
 pub(crate) use self::options::{Ignore, Mount};

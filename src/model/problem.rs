@@ -63,6 +63,8 @@ pub(crate) enum Problem {
         anchor: String,
     },
     UndefinedReference,
+    /// Markdown that was meant as a link, and is shown as text.
+    NotRenderedAsLink(super::LinkFlaw),
     /// `reason` follows the word "links", as in "to pages that `gen-files` may make".
     Unchecked {
         reason: String,
@@ -269,6 +271,7 @@ impl Problem {
             Self::Insecure => Rule::InsecureLink,
             Self::AmbiguousAnchor { .. } => Rule::AmbiguousFragment,
             Self::Unchecked { .. } => Rule::UncheckedLink,
+            Self::NotRenderedAsLink(_) => Rule::MalformedLink,
             Self::UndefinedReference => Rule::UndefinedReference,
             Self::RemovedAnchor { .. } => Rule::RemovedAnchor,
             Self::MissingAnchor { .. } => Rule::MissingFragment,

@@ -93,6 +93,7 @@ rules! {
     SuspectPath "suspect-path" WARNING "Text that looks like an address names no file, and there is evidence that it should."
     LfsPointer "lfs-pointer" WARNING "The linked file is a Git LFS pointer."
     UndefinedReference "undefined-reference" WARNING "Markdown refers to a link label that it does not define."
+    MalformedLink "malformed-link" WARNING "Markdown that is written like a link to a file is shown as text."
     RemovedAnchor "removed-anchor" WARNING "A page of the previous build has lost the anchor of a heading."
     EmptyFile "empty-file" OFF "The linked file has no bytes."
     EmptyLink "empty-link" OFF "An href or src is empty."

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::raw_html::is_listed;
 use crate::extract::html::pieces::{HtmlPiece, pieces_from};
+use crate::model::LinkFlaw;
 
 /// No link's text or destination is searched for further than this.
 const LONGEST_PART: usize = 512;
@@ -17,20 +18,6 @@ pub(crate) struct MalformedLink {
     pub span: Range<usize>,
     pub destination: String,
     pub flaw: LinkFlaw,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum LinkFlaw {
-    /// `[a](My File.md)`.
-    SpaceInDestination,
-    /// `[a] (b.md)`.
-    Gap,
-    /// `(a)[b.md]`.
-    Reversed,
-    /// `[a](b.md`.
-    Unclosed,
-    /// `<p>[a](b.md)</p>`.
-    InHtmlBlock,
 }
 
 /// Searches a stretch of `text` in which the parser found no markup.

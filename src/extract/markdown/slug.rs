@@ -57,7 +57,7 @@ impl Slugs {
         }
     }
 
-    fn slug(self, text: &str) -> String {
+    pub(crate) fn slug(self, text: &str) -> String {
         match self {
             Self::Github | Self::Docusaurus => {
                 hyphenated(&text.to_lowercase(), is_word, |c| c == ' ')

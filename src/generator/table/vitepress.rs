@@ -1,6 +1,7 @@
 //! VitePress: every Markdown file is a page, images are imported, and only `public` is copied.
 
 use crate::Error;
+use crate::extract::config::Config;
 use crate::extract::markdown::{Dialect, Form, Maths};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::doubts::{Doubts, OWN_ANCHORS};
@@ -12,7 +13,7 @@ use crate::generator::row::Marker;
 use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
 use crate::generator::source_path::folder_and_stem;
 use crate::generator::source_tree::SourceTree;
-use crate::generator::start::Start;
+use crate::generator::start::{FragmentCheck, Start};
 use crate::host::Server;
 use crate::host::Serving;
 use crate::model::Problem;
@@ -45,6 +46,8 @@ const OUTSIDE: &str = "it is outside VitePress' source folder";
 struct VitePress {
     pages: Vec<FileId>,
     dialect: Dialect,
+    /// Since version 2, the fragment of a Markdown link is spelled like the anchor of a heading.
+    slugs_fragments: bool,
     sources: Server,
     /// The sources and the public files from the root.
     rooted: Server,
@@ -124,7 +127,29 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     // `markdown.config` may add a plugin for maths.
     let maths = Maths::dollars_if(is_set("markdown.math") || is_set("markdown.config"));
     let dialect = Dialect { maths, ..Dialect::VITEPRESS };
-    Ok(Box::new(VitePress { pages, dialect, sources, rooted, unprefixed, built, doubts, excuses }))
+    Ok(Box::new(VitePress {
+        pages,
+        dialect,
+        slugs_fragments: major_version(tree).is_some_and(|major| major >= 2),
+        sources,
+        rooted,
+        unprefixed,
+        built,
+        doubts,
+        excuses,
+    }))
+}
+
+/// The version that the nearest `package.json` asks for.
+fn major_version(tree: &SourceTree<'_>) -> Option<u32> {
+    let folders = tree.folder.rmatch_indices('/').map(|(at, _)| &tree.folder[..=at]);
+    let mut packages = folders.filter_map(|folder| tree.file(&format!("{folder}package.json")));
+    packages.find_map(|file| {
+        let package = Config::parse("package.json".as_ref(), &tree.text(file)).ok()?;
+        let range =
+            package.text("devDependencies.vitepress").or(package.text("dependencies.vitepress"))?;
+        range.trim_start_matches(['^', '~', '>', '=']).split('.').next()?.parse().ok()
+    })
 }
 
 impl Renderer for VitePress {
@@ -141,7 +166,7 @@ impl Renderer for VitePress {
         let is_imported = link.form == Form::File
             || link.role.is_asset()
                 && (is_markdown || link.href.path.starts_with(['.', '/', '@', '~']));
-        match link.href.path {
+        let start = match link.href.path {
             _ if link.has_no_local_path() => self.unprefixed.start(link),
             path if is_imported && path.starts_with(['@', '~']) => {
                 Start::Unchecked("through an alias of the bundler")
@@ -153,7 +178,9 @@ impl Renderer for VitePress {
             _ if !link.names_markdown() => self.unprefixed.start(link),
             _ if link.is_absolute() => Start::on(&self.rooted, "/"),
             _ => Start::on(&self.sources, link.page_path()),
-        }
+        };
+        let is_slugged = self.slugs_fragments && is_markdown && link.href.origin.is_empty();
+        if is_slugged { start.checking(FragmentCheck::Slugged) } else { start }
     }
 
     fn excuses(&self) -> &Excuses {
