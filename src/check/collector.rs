@@ -85,9 +85,7 @@ fn problems_beside_links(
     evidence: &SiteEvidence,
 ) -> Vec<(Range<usize>, Problem)> {
     let mut problems = parsed.rules().map(|rules| rules.problems()).unwrap_or_default();
-    for span in parsed.markdown.iter().flat_map(|markdown| &markdown.undefined) {
-        problems.push((span.clone(), Problem::UndefinedReference));
-    }
+    problems.extend(parsed.unrendered_links());
     if judge.filter.levels.is_on(Rule::EmptyLink) {
         problems.extend(parsed.found.empty.iter().map(|&at| (at..at, Problem::EmptyLink)));
     }

@@ -13,11 +13,11 @@ pub(crate) struct PlacedAnchor {
     /// The tag, heading or stretch of text that gives the anchor.
     pub span: Range<usize>,
     /// The section whose heading the anchor leads to.
-    pub section: Option<Section>,
+    pub section: Option<HeadingSection>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Section {
+pub(crate) struct HeadingSection {
     /// From 1 to 6.
     pub level: u8,
     pub heading: Range<usize>,
@@ -25,7 +25,7 @@ pub(crate) struct Section {
     pub body: Range<usize>,
 }
 
-impl Section {
+impl HeadingSection {
     /// `headings` are the levels and spans of all of a page's headings, in order.
     pub(super) fn under_each(headings: &[(u8, Range<usize>)], page_end: usize) -> Vec<Self> {
         let starts = headings.iter().skip(1).map(|(_, span)| span.start).chain([page_end]);
@@ -61,7 +61,7 @@ mod tests {
     fn describe(text: &str, dialect: Option<&Dialect>) -> Vec<String> {
         let anchors = placed_anchors(text, dialect).into_iter();
         let described = anchors.map(|PlacedAnchor { name, span, section }| match section {
-            Some(Section { level, heading, body }) => {
+            Some(HeadingSection { level, heading, body }) => {
                 format!("{name} {level} {} | {}", text[heading].trim(), text[body].trim())
             }
             None => format!("{name} {}", &text[span]),

@@ -3,7 +3,7 @@
 use super::names::{Attribute, Element};
 use super::pieces::{HtmlPiece, pieces};
 use super::tag::HtmlTag;
-use crate::extract::anchor::{PlacedAnchor, Section};
+use crate::extract::anchor::{HeadingSection, PlacedAnchor};
 use crate::extract::escapes::unescape_markup;
 
 /// Whether the text is a page of its own, and not a part for a template to include.
@@ -71,7 +71,7 @@ pub(in crate::extract) fn placed_anchors(html: &str) -> Vec<PlacedAnchor> {
             HtmlPiece::End(_) | HtmlPiece::Text(_) => waiting.clear(),
         }
     }
-    let sections = Section::under_each(&headings, html.len());
+    let sections = HeadingSection::under_each(&headings, html.len());
     for (anchor, heading) in pairs {
         anchors[anchor].section = Some(sections[heading].clone());
     }

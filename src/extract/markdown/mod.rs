@@ -30,7 +30,7 @@ use self::malformed::MalformedLink;
 use self::prepared::PreparedText;
 pub(crate) use self::slug::Slugs;
 use self::syntax::{has_computed_part, liquid};
-use super::anchor::{PlacedAnchor, Section};
+use super::anchor::{HeadingSection, PlacedAnchor};
 pub(crate) use super::config::front_matter;
 use super::html::outline;
 use super::{Extracted, Link, Parser, Role, Syntax};
@@ -227,7 +227,7 @@ pub(super) fn placed_anchors(text: &str, dialect: &Dialect) -> Vec<PlacedAnchor>
     }
     let read = events::read(&prepared.text, dialect);
     let headings = read.headings.iter().map(|it| (it.level, prepared.original(it.span.clone())));
-    let sections = Section::under_each(&Vec::from_iter(headings), text.len());
+    let sections = HeadingSection::under_each(&Vec::from_iter(headings), text.len());
 
     let mut anchors = Vec::new();
     for (number, name) in heading::numbered_anchors(&read.headings, &read.ids, dialect) {
