@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{Check, coverage, files, wrong_model};
-use crate::extract::Reader;
+use crate::extract::ParserUsed;
 use crate::model::{Notice, paths, readable};
 use crate::project::{Deployment, Server};
 use crate::{Failure, Report};
@@ -48,9 +48,9 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         report.counts.links += node.counts.links as usize;
         report.counts.external += node.counts.external as usize;
         match node.reader {
-            Reader::Scanner => *report.readers.entry(None).or_default() += 1,
-            Reader::Html5ever(reason) => *report.readers.entry(Some(reason)).or_default() += 1,
-            Reader::NotHtml => {}
+            ParserUsed::Scanner => *report.readers.entry(None).or_default() += 1,
+            ParserUsed::Html5ever(reason) => *report.readers.entry(Some(reason)).or_default() += 1,
+            ParserUsed::NotHtml => {}
         }
         report.failures.extend(node.failure.as_deref().cloned());
         let Some(document) = &node.report else { continue };

@@ -36,7 +36,7 @@ pub(crate) use crate::model::Parser;
 
 /// What read a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Reader {
+pub(crate) enum ParserUsed {
     Scanner,
     /// With the reason why the scanner did not.
     Html5ever(&'static str),
@@ -48,7 +48,7 @@ pub(crate) fn extract(
     text: &str,
     format: Format,
     parser: Parser,
-) -> Result<(Extracted<'_>, Reader), String> {
+) -> Result<(Extracted<'_>, ParserUsed), String> {
     let found = match format {
         Format::Html => return html::parse(text, parser),
         Format::Shtml => return html::parse_with_includes(text, parser),
@@ -71,5 +71,5 @@ pub(crate) fn extract(
         }
         Format::Markdown | Format::Other => Extracted::default(),
     };
-    Ok((found, Reader::NotHtml))
+    Ok((found, ParserUsed::NotHtml))
 }

@@ -8,7 +8,7 @@ mod tests;
 use crate::Options;
 use crate::extract::config::Config;
 use crate::extract::markdown::{self, Dialect};
-use crate::extract::{self, Extracted, Link, Parser, Reader, refresh, srcset};
+use crate::extract::{self, Extracted, Link, Parser, ParserUsed, refresh, srcset};
 use crate::resolve::{Base, BaseUrl};
 use crate::site::Format;
 
@@ -29,7 +29,7 @@ pub fn parsers_agree(page: &str) -> bool {
             let is_placed = |link: &Link<'_>| page.get(link.span.clone()).is_some();
             assert!(exact.links.iter().chain(&exact.hints).all(is_placed), "in {page:?}");
             assert_eq!(sorted(fast), sorted(exact), "in {page:?}");
-            reader == Reader::Scanner
+            reader == ParserUsed::Scanner
         }
         (Err(cause), Ok(_)) => panic!("only the scanner refuses {page:?}: {cause}"),
         (Ok(_), Err(cause)) => {

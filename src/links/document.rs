@@ -9,7 +9,7 @@ use encoding_rs::Encoding;
 use super::base::{LinkBases, Loader, PageSettings};
 use crate::Failure;
 use crate::extract::markdown::{self, Markdown};
-use crate::extract::{self, Extracted, Link, Reader};
+use crate::extract::{self, Extracted, Link, ParserUsed};
 use crate::host::RuleFile;
 use crate::model::{Content, Problem, digest, is_lfs_pointer, is_own_report, paths};
 use crate::project::{Deployment, format_when_named};
@@ -69,7 +69,7 @@ pub(crate) struct ParsedDocument<'a> {
     pub is_lossy: bool,
     pub found: &'a Extracted<'a>,
     pub markdown: Option<&'a Markdown<'a>>,
-    pub reader: Reader,
+    pub reader: ParserUsed,
     pub bases: LinkBases<'a>,
     pub settings: Option<Arc<PageSettings>>,
     /// Why the text could not be parsed, for a script, an SVG file or an included part. The links
@@ -182,7 +182,7 @@ fn open_file<T>(
     let (config_bases, config_links) = config_links.map(LinkBases::of_config).unzip();
     let parsed = match config_links {
         Some(links) => {
-            Ok(ParsedText::Other(Extracted { links, ..Extracted::default() }, Reader::NotHtml))
+            Ok(ParsedText::Other(Extracted { links, ..Extracted::default() }, ParserUsed::NotHtml))
         }
         None => parse(deployment, text, format, including_page.unwrap_or(file)),
     };
@@ -190,12 +190,12 @@ fn open_file<T>(
         Ok(parsed) => parsed,
         Err(cause) if may_stay_unread => {
             unread = Some(cause);
-            ParsedText::Other(Extracted::default(), Reader::NotHtml)
+            ParsedText::Other(Extracted::default(), ParserUsed::NotHtml)
         }
         Err(cause) => return Err(cause),
     };
     let (found, markdown, reader) = match &parsed {
-        ParsedText::Markdown(markdown) => (&markdown.found, Some(markdown), Reader::NotHtml),
+        ParsedText::Markdown(markdown) => (&markdown.found, Some(markdown), ParserUsed::NotHtml),
         ParsedText::Other(found, reader) => (found, None, *reader),
     };
     if found.unread.is_some() && (markdown.is_some() || may_hold_svg_links(text)) {
@@ -222,7 +222,7 @@ fn open_file<T>(
 
 enum ParsedText<'a> {
     Markdown(Markdown<'a>),
-    Other(Extracted<'a>, Reader),
+    Other(Extracted<'a>, ParserUsed),
 }
 
 /// Markdown is read in the dialect of `page`, which is the file itself or the page that includes it.
@@ -262,7 +262,7 @@ fn open_rules<T>(
         is_lossy: false,
         found: &Extracted { links: rules.links.clone(), ..Extracted::default() },
         markdown: None,
-        reader: Reader::NotHtml,
+        reader: ParserUsed::NotHtml,
         bases: LinkBases::of_rules(&deployment.own, rules),
         settings: None,
         unread: None,

@@ -10,7 +10,7 @@ use super::{Dependencies, LinkCounts, ScannedDocument, Uses};
 use crate::Failure;
 use crate::check::collector::{DocumentReport, collect_findings};
 use crate::check::judge::{LinkJudge, SiteEvidence};
-use crate::extract::Reader;
+use crate::extract::ParserUsed;
 use crate::links::{AnchorIndex, Document, Loader, ParsedDocument, open};
 
 /// A document that is to be scanned. The fields are those of [`ScannedDocument`].
@@ -36,7 +36,7 @@ pub(super) fn scan_document(
         edges: Box::default(),
         uses: Uses::LINK,
         counts: LinkCounts::default(),
-        reader: Reader::NotHtml,
+        reader: ParserUsed::NotHtml,
         has_script: false,
         unconfirmed: Box::default(),
         loaders: Box::default(),

@@ -25,7 +25,7 @@ use self::worker::run_jobs;
 use super::collector::DocumentReport;
 use super::judge::{LinkJudge, SiteEvidence};
 use crate::Failure;
-use crate::extract::Reader;
+use crate::extract::ParserUsed;
 use crate::links::{AnchorIndex, AnchorPresence, AnchorRef, Document, Loader, PageSettings};
 use crate::model::Progress;
 use crate::project::Deployment;
@@ -41,7 +41,7 @@ pub(crate) struct ScannedDocument {
     /// The uses of all those edges together.
     uses: Uses,
     pub counts: LinkCounts,
-    pub reader: Reader,
+    pub reader: ParserUsed,
     pub has_script: bool,
     /// The anchors that the document's links need, and that no scanned page is known to have.
     pub unconfirmed: Box<[AnchorRef]>,

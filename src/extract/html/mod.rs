@@ -26,7 +26,7 @@ mod tokens;
 mod tree;
 
 use self::collector::LinkCollector;
-use super::{Extracted, Parser, Reader};
+use super::{Extracted, Parser, ParserUsed};
 
 /// What a page hands down to the pages in its `srcdoc` attributes.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ pub(super) struct InheritedSettings {
     pub frames: u8,
 }
 
-pub(super) fn parse(text: &str, parser: Parser) -> Result<(Extracted<'_>, Reader), String> {
+pub(super) fn parse(text: &str, parser: Parser) -> Result<(Extracted<'_>, ParserUsed), String> {
     let (page, reader) = collect(text, InheritedSettings { parser, frames: 0 })?;
     Ok((page.finish()?, reader))
 }
@@ -44,7 +44,7 @@ pub(super) fn parse(text: &str, parser: Parser) -> Result<(Extracted<'_>, Reader
 pub(super) fn parse_with_includes(
     text: &str,
     parser: Parser,
-) -> Result<(Extracted<'_>, Reader), String> {
+) -> Result<(Extracted<'_>, ParserUsed), String> {
     let (mut page, reader) = collect(text, InheritedSettings { parser, frames: 0 })?;
     page.zone = collector::Zone::Checked;
     includes::collect(&mut page);
@@ -54,15 +54,15 @@ pub(super) fn parse_with_includes(
 fn collect(
     text: &str,
     inherited: InheritedSettings,
-) -> Result<(LinkCollector<'_>, Reader), String> {
+) -> Result<(LinkCollector<'_>, ParserUsed), String> {
     let scanned = match inherited.parser {
         Parser::Auto => scanner::scan(LinkCollector::new(text, inherited)),
         Parser::Html5ever => Err("--parser html5ever"),
     };
     match scanned {
-        Ok(page) => Ok((page, Reader::Scanner)),
+        Ok(page) => Ok((page, ParserUsed::Scanner)),
         Err(reason) => {
-            Ok((tree::parse(LinkCollector::new(text, inherited))?, Reader::Html5ever(reason)))
+            Ok((tree::parse(LinkCollector::new(text, inherited))?, ParserUsed::Html5ever(reason)))
         }
     }
 }
