@@ -2,7 +2,8 @@
 
     check_markdown.py GENERATOR...
 
-The generators must be on the PATH: mkdocs, mdbook, jekyll, vitepress or docusaurus. The last two
+The generators must be on the PATH: mkdocs, mdbook, jekyll, hugo, sphinx-build (for myst),
+vitepress or docusaurus. The last two
 also need NODE_MODULES, the folder that they are installed in.
 """
 
@@ -36,7 +37,77 @@ def with_fragments(page: str) -> list[str]:
     return [page + fragment for fragment in FRAGMENTS.split()]
 
 
+HUGO = {
+    "layouts/single.html": "{{ .Content }}",
+    "layouts/list.html": "{{ .Content }}",
+    "content/A/Two.md": "---\naliases: [/Old, near]\ntags: [Big Cats]\n---\n" + HEADINGS,
+    "content/A/my page.md": "---\nslug: Mine\n---\n",
+    "content/A/draft.md": "---\ndraft: true\n---\n",
+    "content/A/list.txt": "",
+    "content/A/deep/far.md": '---\nurl: /Far/away\n---\n<a id="raw"></a>\n',
+    "content/b/Box/index.md": "",
+    "content/b/Box/Saw.png": "",
+    "content/b/Box/inner.md": "",
+    "content/posts/news.md": '+++\ntitle = "Hi, A/B!"\ndate = 2020-02-03\n+++\n',
+    "static/open.txt": "",
+    "assets/kept.txt": "",
+}
+HUGO_CONFIG = (
+    'baseURL = "https://site.example/sub/"\nrefLinksErrorLevel = "warning"\n'
+    'refLinksNotFoundURL = "/sub/not-found"\npermalinks.posts = "/:year/:title/"\n'
+    "markup.goldmark.renderer.unsafe = true\n"
+)
+HUGO_REFS = (
+    *("two", "TWO.md", "./two/", "/a/two.md#step-1", "a/two#no", "../b/box", "b/Box/_index.md"),
+    *("far", "deep/far.md#raw", "./far", "deep", "my page", "draft", "b/box/inner.md", "/b", "no"),
+)
+HUGO_PATHS = [
+    *("Two.md", "two", "../two", "../Two/", "/a/two/", "/sub/a/two/", "/sub/Old/", "/sub/old/"),
+    *("../near/", "../mine/", "../my-page/", "../draft/", "../deep/", "../", "/sub/Far/away/"),
+    *("list.txt", "../list.txt", "/sub/open.txt", "/open.txt", "/sub/a/index.xml"),
+    *("../../b/box/Saw.png", "../../b/Box/Saw.png", "../../b/box/inner/", "../b/Box/index.md"),
+    *("/sub/tags/big-cats/", "/sub/tags/dogs/", "/sub/2020/hi-a/b/", "/sub/posts/news/"),
+]
+
+
+def hugo(config: str) -> Project:
+    return Project(
+        files=HUGO | {"hugo.toml": HUGO_CONFIG + config},
+        source="content/A/one.md",
+        built="a/one/index.html",
+        command="hugo",
+        output="public",
+        links=[*with_fragments("../two/"), *(f'{{{{< relref "{ref}" >}}}}' for ref in HUGO_REFS)],
+        raw=HUGO_PATHS,
+        options="--base-url /sub/",
+    )
+
+
 PROJECTS = {
+    "hugo": hugo(""),
+    "hugo-hooks": hugo('markup.goldmark.renderHooks.link.useEmbedded = "always"\n'),
+    "myst": Project(
+        files={
+            "conf.py": 'extensions = ["myst_parser"]\nmyst_heading_anchors = 2\n'
+            'exclude_patterns = ["_build"]\nhtml_static_path = ["_static"]\n',
+            "index.md": "# Home\n\n```{toctree}\na/one\na/two\nb\n```\n",
+            "a/two.md": HEADINGS + "\n(My_Label)=\n### 3. Deep\n",
+            "b.rst": ".. _in-rst:\n\nTitle\n=====\n",
+            "a/list.txt": "",
+            "_static/open.txt": "",
+        },
+        source="a/one.md",
+        built="a/one.html",
+        command="sphinx-build -q . _build",
+        output="_build",
+        links=[
+            *with_fragments("two.md"),
+            *("two.md#3-deep", "two.md#deep", "two.md#my-label", "my_label", "#MY_LABEL"),
+            *("in-rst", "#in-rst", "#no-label", "two", "Two", "Two.md", "/a/two.md", "/a/two"),
+            *("../b.rst", "../b", "../b.md", "list.txt", "no.txt", "no.md", "project:two.md"),
+        ],
+        raw=[],
+    ),
     "mkdocs": Project(
         files={
             "mkdocs.yml": "site_name: x\nsite_url: https://site.example/sub/\n"

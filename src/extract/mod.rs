@@ -14,6 +14,8 @@ pub(crate) mod languages;
 mod link;
 pub(crate) mod markdown;
 mod project_files;
+pub(crate) mod python;
+pub(crate) mod restructured;
 mod robots;
 mod script;
 mod search;

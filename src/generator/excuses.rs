@@ -82,7 +82,8 @@ impl Excuses {
                 continue;
             }
             let stem = inside.trim_end_matches(".html").trim_end_matches('/');
-            let endings = [".md", ".mdx", "/index.md", "/index.mdx", "/_index.md", "/README.md"];
+            let endings =
+                [".md", ".mdx", "/index.md", "/index.mdx", "/_index.md", "/README.md", ".rst"];
             sources
                 .extend(endings.map(|ending| [folder, stem, ending].concat().replace("//", "/")));
             sources.extend(inside.ends_with(".html").then(|| [folder, inside].concat()));

@@ -12,6 +12,7 @@ mod doubts;
 mod excuses;
 mod forge;
 mod generated_anchors;
+mod host_redirects;
 mod link;
 mod renderer;
 mod renderers;

@@ -4,6 +4,7 @@ use super::renderer::Renderer;
 use super::source_tree::SourceTree;
 use crate::Error;
 use crate::extract::config::Config;
+use crate::site::ProjectFolder;
 
 pub(crate) struct Generator {
     pub name: &'static str,
@@ -48,6 +49,8 @@ pub(super) struct Recognition {
     pub package: Option<&'static str>,
     /// What shows the generator in a project that has no config for it.
     pub markers: &'static [Marker],
+    /// Whether a config that was found in the folder is this generator's, and no application's.
+    pub confirms: fn(&ProjectFolder<'_>, &Config) -> bool,
     /// What it reads. None of these is the site.
     pub inputs: &'static [&'static str],
     /// Files and folders that it puts in the root of its output.
@@ -137,6 +140,7 @@ impl Recognition {
         companions: &[],
         package: None,
         markers: &[],
+        confirms: |_, _| true,
         inputs: &[],
         marks: &[],
         signatures: &[],

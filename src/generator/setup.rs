@@ -50,7 +50,7 @@ pub(super) fn find_setups(
             known.config.path == config.path
                 || generator.purpose == Purpose::Bundler && known.generator.hydrates
         });
-        if !is_taken {
+        if !is_taken && (generator.recognition.confirms)(&folder, &config) {
             let folder = folder.path.to_owned();
             setups.push(GeneratorSetup { generator, folder, config, is_certain });
         }

@@ -46,6 +46,15 @@ pub(super) fn load(
     })
 }
 
+/// For a project whose generator reads none of its Markdown.
+pub(super) fn without_pages() -> Box<dyn Renderer> {
+    Box::new(UncheckedRoutes {
+        pages: Vec::new(),
+        reason: String::new(),
+        excuses: Excuses::default(),
+    })
+}
+
 /// Such as `README.md` or `CODE_OF_CONDUCT.md` in the repository's root.
 fn is_for_github(tree: &SourceTree<'_>, path: &str) -> bool {
     tree.folder == "/" && path.rfind('/') == Some(0) && has_capital_name(path)

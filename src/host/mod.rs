@@ -25,7 +25,7 @@ use self::profile::Handling;
 pub(crate) use self::providers::{
     HostName, PagesUpload, build_folders, configured_hosts, is_config_name, published_folders,
 };
-pub(crate) use self::renderer::{LeavesOut, Serving};
+pub(crate) use self::renderer::{LeavesOut, Respell, Serving};
 pub(crate) use self::rules::file::RuleFile;
 pub(crate) use self::served_site::{Numbering, Server};
 use self::setup::HostSetup;
@@ -100,6 +100,12 @@ impl Host {
     /// `--clean-urls`: `/page` is also answered with `page.html`.
     pub(crate) fn serve_clean_urls(&mut self) {
         self.responder.profile.serve_clean_urls();
+    }
+
+    /// For a renderer that takes many spellings of a path. `respell` gives the path of the file
+    /// that one of them means.
+    pub(crate) fn respell_paths(&mut self, respell: Respell) {
+        renderer::add_spellings(&mut self.responder, respell);
     }
 
     /// `--index`: replaces the names of a folder's index page, unless `names` is empty.

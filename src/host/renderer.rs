@@ -3,7 +3,7 @@
 use super::lookup::{self, FileLookup};
 use super::profile::Handling::Serve;
 use super::profile::{Profile, spellings};
-use super::responder::{Quirks, Responder};
+use super::responder::{NoQuirks, Quirks, Responder};
 use super::rules::set::RuleSet;
 use crate::site::{FileId, Site};
 
@@ -19,6 +19,9 @@ pub(crate) enum Serving {
 
 /// Why the renderer does not publish a file, if it does not.
 pub(crate) type LeavesOut = Box<dyn Fn(&Site, FileId) -> Option<&'static str> + Send + Sync>;
+
+/// The path of the file that another path stands for, if there is one.
+pub(crate) type Respell = Box<dyn Fn(&[u8]) -> Option<Vec<u8>> + Send + Sync>;
 
 pub(super) fn responder(serving: Serving, leaves_out: LeavesOut) -> Responder {
     let plain = Profile::with_indexes(&["index.html"]);
@@ -56,5 +59,29 @@ impl Quirks for RendererQuirks {
 
     fn is_error_page(&self, _: &[u8]) -> bool {
         false
+    }
+}
+
+pub(super) fn add_spellings(responder: &mut Responder, respell: Respell) {
+    let plain = std::mem::replace(&mut responder.quirks, Box::new(NoQuirks));
+    responder.quirks = Box::new(OtherSpellings { plain, respell });
+}
+
+struct OtherSpellings {
+    plain: Box<dyn Quirks>,
+    respell: Respell,
+}
+
+impl Quirks for OtherSpellings {
+    fn leaves_out(&self, site: &Site, file: FileId) -> Option<&'static str> {
+        self.plain.leaves_out(site, file)
+    }
+
+    fn find(&self, profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
+        self.plain.find(profile, site, (self.respell)(path).as_deref().unwrap_or(path))
+    }
+
+    fn is_error_page(&self, path: &[u8]) -> bool {
+        self.plain.is_error_page(path)
     }
 }

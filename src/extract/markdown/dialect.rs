@@ -15,6 +15,8 @@ pub(crate) struct Dialect {
     pub bare_urls: bool,
     /// `<script>`, `<iframe>` and their kin do nothing.
     pub filters_html: bool,
+    /// Raw HTML is left out of the page, with its links and ids.
+    pub drops_html: bool,
     /// `!!! note`, `??? note`, `=== "Tab"` and `: definition` hold indented Markdown.
     pub indented_blocks: bool,
     /// `::: tip` opens a block.
@@ -85,8 +87,12 @@ pub(crate) enum Templates {
     None,
     /// Liquid, with Jekyll's tags and filters.
     Jekyll,
-    /// Any with `{{ }}` and `{% %}`, such as Jinja or Hugo's shortcodes.
+    /// Any with `{{ }}` and `{% %}`, such as Jinja.
     Braces,
+    /// `{{< name >}}` and `{{% name %}}`.
+    Hugo,
+    /// MyST's directives and roles.
+    Myst,
     /// `{{#include path}}`.
     MdBook,
     /// `<!--@include: path-->` and `<<< path`.
@@ -101,6 +107,7 @@ impl Dialect {
         emoji_codes: false,
         bare_urls: false,
         filters_html: false,
+        drops_html: false,
         indented_blocks: false,
         colon_blocks: false,
         colons_end_fences: false,
@@ -181,6 +188,20 @@ impl Dialect {
         html_blocks: HtmlBlocks::Kramdown,
         maths: Maths::DoubleDollars,
         templates: Templates::Jekyll,
+        ..Self::COMMONMARK
+    };
+
+    pub(crate) const HUGO: Self = Self {
+        slugs: Slugs::Hugo,
+        heading_attributes: HeadingAttributes::Any,
+        bare_urls: true,
+        templates: Templates::Hugo,
+        ..Self::COMMONMARK
+    };
+
+    pub(crate) const MYST: Self = Self {
+        slugs: Slugs::Myst { deepest_slug: 6 },
+        templates: Templates::Myst,
         ..Self::COMMONMARK
     };
 

@@ -68,7 +68,7 @@ impl<'a> Heading<'a> {
                 _ => run.iter().map(|(_, words)| &**words).collect(),
             };
             text += &match run[0].0 {
-                HeadingPart::Description if dialect.slugs != Slugs::Docusaurus => continue,
+                HeadingPart::Description if !dialect.slugs.keeps_descriptions() => continue,
                 HeadingPart::Text if typeset && dialect.emoji_codes => {
                     without_emoji_codes(&words).into()
                 }
@@ -159,6 +159,13 @@ pub(super) fn numbered_anchors(
     dialect: &Dialect,
 ) -> Vec<(usize, String)> {
     let mut anchors = spell_anchors(headings, ids, dialect, true);
+    if let Slugs::Myst { deepest_slug } = dialect.slugs {
+        let slugs =
+            spell_anchors(headings, ids, &Dialect { slugs: Slugs::Github, ..*dialect }, false);
+        anchors.extend(
+            slugs.into_iter().filter(|(number, _)| headings[*number].level <= deepest_slug),
+        );
+    }
     if headings.iter().any(|heading| has_other_spelling(heading, dialect)) {
         let slugs = match dialect.slugs {
             Slugs::MdBook => Slugs::OldMdBook,
@@ -177,6 +184,8 @@ fn has_other_spelling(heading: &Heading<'_>, dialect: &Dialect) -> bool {
         }
         // Editors and site generators render these formats too, most of them with GitHub's anchors.
         Slugs::Jupyter | Slugs::Pandoc => true,
+        // Hugo's config can turn the long dashes off.
+        slugs if slugs.is_hugos() && heading.written.contains("--") => true,
         _ => dialect.emoji_codes && heading.written.contains(':'),
     }
 }
@@ -197,7 +206,7 @@ fn spell_anchors(
             continue;
         }
         let anchor = match heading.id(dialect) {
-            Some(id) if dialect.slugs == Slugs::VitePress => {
+            Some(id) if dialect.slugs == Slugs::VitePress || dialect.slugs.is_hugos() => {
                 slugger.reserve(id);
                 id.to_owned()
             }

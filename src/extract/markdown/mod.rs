@@ -28,8 +28,10 @@ use std::ops::Range;
 pub(crate) use self::dialect::{Dialect, HeadingAttributes, HtmlBlocks, Maths, Templates};
 use self::malformed::MalformedLink;
 use self::prepared::PreparedText;
-pub(crate) use self::slug::Slugs;
-use self::syntax::{has_computed_part, liquid};
+pub(crate) use self::slug::{Slugs, docutils_id};
+pub(crate) use self::syntax::myst::{MystInclude, myst_outline};
+pub(crate) use self::syntax::shortcodes::{Shortcode, shortcodes};
+use self::syntax::{NOTED, has_computed_part, liquid};
 use super::anchor::{HeadingSection, PlacedAnchor};
 pub(crate) use super::config::front_matter;
 use super::html::outline;
@@ -88,6 +90,20 @@ pub(crate) enum Form {
     PostTag,
     /// A file that the build reads, as in `{{#include path}}`.
     File,
+    /// Hugo's `ref` and `relref`.
+    PageRef,
+    /// An argument of Hugo's `figure`.
+    Figure,
+    /// The link of a shortcode that themes agree on, such as `card`.
+    Card,
+    /// An argument of any other shortcode, which may be a link.
+    Argument,
+    /// The name of a Sphinx document, as in MyST's role `doc`.
+    DocumentName,
+    /// An entry of a toctree: a document's name, or its file.
+    TocEntry,
+    /// A label of a Sphinx project, as in MyST's role `ref`.
+    Label,
 }
 
 impl Markdown<'_> {
@@ -176,7 +192,13 @@ fn parse_text<'a>(
     let shown = read.links.into_iter().filter(|link| !covers(&comments, link.span.start));
     let files =
         notes.files.into_iter().map(|(span, role)| Link { role, ..Link::bare(text, &text[span]) });
-    for link in shown.chain(in_html.links).map(restore).chain(files) {
+    for mut link in shown.chain(in_html.links).map(restore).chain(files) {
+        if link.href == NOTED {
+            continue;
+        }
+        if dialect.templates == Templates::Hugo {
+            syntax::shortcodes::join_fragment(&mut link);
+        }
         let span = link.span.clone();
         let is_off = covers(&switched_off, span.start);
         let link = if !is_computed(&link.href) {
@@ -216,6 +238,9 @@ fn parse_text<'a>(
     let examples = read.code.into_iter().chain(comments).map(|span| prepared.original(span));
     markdown.examples = examples.chain(notes.examples).collect();
     markdown.examples.sort_by_key(|span| span.start);
+    if dialect.templates == Templates::Hugo {
+        syntax::shortcodes::drop_links_in_examples(&mut markdown);
+    }
     Ok(markdown)
 }
 
@@ -263,5 +288,6 @@ fn covers(spans: &[Range<usize>], offset: usize) -> bool {
 
 fn is_computed(href: &str) -> bool {
     has_computed_part(href)
+        || (!href.is_ascii() && href.contains(NOTED))
         || (href.contains('{') && ["{{", "{%", "${"].iter().any(|opener| href.contains(opener)))
 }

@@ -24,7 +24,7 @@ pub(super) fn tag_name(tag: &str) -> &str {
 /// The text with spaces for all but its HTML, so that offsets stay. Empty if that has no use.
 pub(super) fn alone(text: &str, pieces: &[Range<usize>], dialect: &Dialect) -> String {
     let mut html = String::new();
-    if !pieces.iter().any(|piece| may_hold_link(&text[piece.clone()])) {
+    if dialect.drops_html || !pieces.iter().any(|piece| may_hold_link(&text[piece.clone()])) {
         return html;
     }
     for piece in pieces {

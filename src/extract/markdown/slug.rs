@@ -23,6 +23,15 @@ pub(crate) enum Slugs {
     VitePress,
     /// kramdown's parser for GitHub Flavored Markdown.
     Kramdown,
+    Hugo,
+    /// Hugo's `github-ascii`.
+    HugoAscii,
+    /// Hugo's `blackfriday`.
+    Blackfriday,
+    /// The id that docutils gives. Down to this level, a heading also has GitHub's anchor.
+    Myst {
+        deepest_slug: u8,
+    },
     Jupyter,
     Pandoc,
 }
@@ -32,8 +41,17 @@ impl Slugs {
         matches!(self, Self::Python | Self::PythonUnicode | Self::Pymdownx { .. })
     }
 
+    pub(super) fn is_hugos(self) -> bool {
+        matches!(self, Self::Hugo | Self::HugoAscii | Self::Blackfriday)
+    }
+
+    /// Whether the description of an image in a heading counts as its text.
+    pub(super) fn keeps_descriptions(self) -> bool {
+        self == Self::Docusaurus || self.is_hugos()
+    }
+
     pub(super) fn has_smart_dashes(self) -> bool {
-        matches!(self, Self::MdBook | Self::Kramdown | Self::Pandoc)
+        self.is_hugos() || matches!(self, Self::MdBook | Self::Kramdown | Self::Pandoc)
     }
 
     /// Whether the second `Step` and a `Step 1` both get `step-1`.
@@ -50,6 +68,10 @@ impl Slugs {
             Self::Python | Self::PythonUnicode | Self::Pymdownx { .. } | Self::Kramdown => {
                 vec![format!("fn:{label}"), format!("fnref:{label}")]
             }
+            Self::Hugo | Self::HugoAscii | Self::Blackfriday => {
+                vec![format!("fn:{number}"), format!("fnref:{number}")]
+            }
+            Self::Myst { .. } => vec![docutils_id(label)],
             Self::MdBook | Self::OldMdBook => {
                 vec![label.to_owned(), format!("footnote-{label}"), format!("fr-{label}-1")]
             }
@@ -78,6 +100,10 @@ impl Slugs {
             Self::Jupyter => text.trim().replace(' ', "-"),
             Self::Pandoc => pandoc(text),
             Self::VitePress => vitepress(text),
+            Self::Hugo => hugo(text),
+            Self::HugoAscii => hugo(&String::from_iter(text.nfd().filter(char::is_ascii))),
+            Self::Blackfriday => joined_words(&text.to_lowercase(), char::is_alphanumeric),
+            Self::Myst { .. } => docutils_id(text),
         }
     }
 }
@@ -100,6 +126,35 @@ fn hyphenated(
     let mut slug = String::with_capacity(text.len());
     slug.extend(text.chars().filter_map(spell));
     slug
+}
+
+/// Unlike GitHub, Hugo drops combining marks.
+fn hugo(text: &str) -> String {
+    const KEPT: GeneralCategoryGroup =
+        GeneralCategoryGroup::Letter.union(GeneralCategoryGroup::DecimalNumber);
+    let slug = hyphenated(
+        &text.trim().to_lowercase(),
+        |c| c == '_' || KEPT.contains(CodePointMapData::<GeneralCategory>::new().get(c)),
+        |c| c == ' ',
+    );
+    if slug.is_empty() { "heading".to_owned() } else { slug }
+}
+
+/// `1. Café & f_x` gives `cafe-f-x`.
+pub(crate) fn docutils_id(text: &str) -> String {
+    // These letters do not come apart into a plain letter and a mark.
+    const SPELLED: [(char, &str); 7] =
+        [('ß', "sz"), ('æ', "ae"), ('œ', "oe"), ('ø', "o"), ('đ', "d"), ('ı', "i"), ('ł', "l")];
+    let lower =
+        SPELLED.iter().fold(text.to_lowercase(), |text, (c, plain)| text.replace(*c, plain));
+    let ascii = String::from_iter(lower.nfkd().filter(char::is_ascii));
+    let id = joined_words(&ascii, |c| c.is_ascii_alphanumeric());
+    id.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).to_owned()
+}
+
+/// The words of the text, with one hyphen between each two.
+fn joined_words(text: &str, is_in_word: fn(char) -> bool) -> String {
+    Vec::from_iter(text.split(|c| !is_in_word(c)).filter(|word| !word.is_empty())).join("-")
 }
 
 fn mdbook(text: &str) -> String {

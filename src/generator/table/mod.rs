@@ -3,9 +3,11 @@
 //! A generator whose sources can be judged keeps its row in its own module.
 
 mod docusaurus;
+mod hugo;
 mod jekyll;
 mod mdbook;
 mod mkdocs;
+mod sphinx;
 mod vitepress;
 
 use foldhash::HashSet;
@@ -19,21 +21,7 @@ use super::source_path::file_name;
 use crate::extract::config::Config;
 
 pub(super) static GENERATORS: &[Generator] = &[
-    Generator {
-        name: "Hugo",
-        recognition: Recognition {
-            configs: &["hugo.*", "config/_default/hugo.*", "config/_default/config.*"],
-            shared_configs: &["config.*"],
-            keys: &["baseURL", "publishDir", "languageCode"],
-            inputs: &["content", "layouts", "themes", "archetypes", "static"],
-            signatures: &["content=\"Hugo "],
-            ..Recognition::DATA
-        },
-        output: OutputFolder::new(&["publishDir"], &["public"]),
-        address: AddressKeys::url(&["baseURL"]),
-        markdown: MarkdownSupport::Unchecked(&["/content/", "/archetypes/", "/_index.md"]),
-        ..Generator::USUAL
-    },
+    hugo::GENERATOR,
     Generator {
         name: "Zola",
         recognition: Recognition {
@@ -64,19 +52,8 @@ pub(super) static GENERATORS: &[Generator] = &[
         markdown: MarkdownSupport::Unchecked(&["/source/", "/scaffolds/"]),
         ..Generator::USUAL
     },
-    Generator {
-        name: "Jupyter Book",
-        recognition: Recognition {
-            shared_configs: &["_config.yml"],
-            companions: &["_toc.yml"],
-            inputs: &["_toc.yml"],
-            ..Recognition::DATA
-        },
-        output: OutputFolder::new(&[], &["_build/html", "_build/dirhtml"]),
-        address: AddressKeys::url(&["html.baseurl"]),
-        markdown: MarkdownSupport::Unchecked(&["/"]),
-        ..Generator::USUAL
-    },
+    sphinx::JUPYTER_BOOK,
+    sphinx::MYSTMD,
     jekyll::GENERATOR,
     Generator {
         name: "Eleventy",
@@ -113,21 +90,7 @@ pub(super) static GENERATORS: &[Generator] = &[
     },
     docusaurus::GENERATOR,
     mkdocs::GENERATOR,
-    Generator {
-        name: "Sphinx",
-        recognition: Recognition {
-            configs: &["conf.py", "source/conf.py"],
-            marks: &["_static/documentation_options.js"],
-            ..Recognition::DATA
-        },
-        output: OutputFolder::new(
-            &[],
-            &["_build/html", "build/html", "_build/dirhtml", "build/dirhtml", "_build", "build"],
-        ),
-        address: AddressKeys::url(&["html_baseurl"]),
-        markdown: MarkdownSupport::Unchecked(&["/"]),
-        ..Generator::USUAL
-    },
+    sphinx::GENERATOR,
     Generator {
         name: "Pelican",
         recognition: Recognition {

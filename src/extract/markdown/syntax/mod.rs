@@ -8,6 +8,8 @@ mod jsx;
 mod leniencies;
 pub(super) mod liquid;
 mod mdx;
+pub(super) mod myst;
+pub(super) mod shortcodes;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -23,6 +25,9 @@ use crate::extract::spans::span_of;
 pub(super) const COMPUTED: &str = "\u{e000}";
 /// Put before a tag at the start of a line, so that the text after the tag is still Markdown.
 pub(super) const FILLER: &str = "\u{e001}";
+
+/// Stands for a destination that a pass has noted as a link of its own.
+pub(super) const NOTED: &str = "\u{e00f}";
 
 pub(super) type Replacement = (Range<usize>, Cow<'static, str>);
 type Pass = fn(&str, &mut Rewrite);
@@ -42,7 +47,7 @@ pub(super) struct Rewrite {
 /// What a pass learns besides its edits.
 #[derive(Default)]
 pub(super) struct Notes {
-    /// The paths of files that the build reads.
+    /// The links that are not written as Markdown or HTML, such as the paths of included files.
     pub files: Vec<(Range<usize>, Role)>,
     pub forms: Vec<(Range<usize>, Form)>,
     pub examples: Vec<Range<usize>>,
@@ -64,8 +69,12 @@ impl Rewrite {
     }
 
     fn note_file(&mut self, path: Range<usize>, role: Role) {
-        self.notes.forms.push((path.clone(), Form::File));
-        self.notes.files.push((path, role));
+        self.note_link(path, role, Form::File);
+    }
+
+    fn note_link(&mut self, span: Range<usize>, role: Role, form: Form) {
+        self.notes.forms.push((span.clone(), form));
+        self.notes.files.push((span, role));
     }
 }
 
@@ -89,10 +98,12 @@ pub(super) fn passes(dialect: &Dialect, file: &str) -> impl Iterator<Item = Pass
         }
         html_blocks => html_blocks,
     };
-    let passes: [(bool, Pass); 17] = [
+    let passes: [(bool, Pass); 19] = [
         (true, leniencies::trailing_tabs),
         (true, leniencies::capital_closers),
         (matches!(dialect.templates, Templates::Jekyll | Templates::Braces), liquid::tags),
+        (dialect.templates == Templates::Hugo, shortcodes::rewrite),
+        (dialect.templates == Templates::Myst, myst::rewrite),
         (dialect.templates == Templates::MdBook, includes::mdbook),
         (dialect.templates == Templates::VitePress, includes::vitepress),
         (dialect.colons_end_fences, blocks::close_open_fences),

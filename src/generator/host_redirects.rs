@@ -1,0 +1,49 @@
+//! The redirects that a project tells its host to make. They keep old addresses working.
+
+use super::route::Route;
+use super::source_tree::SourceTree;
+use super::table::build_as_github_pages;
+use crate::host::{Answer, Host, PagesUpload, Server, Serving, configured_hosts};
+use crate::site::FileId;
+
+/// A server that has the host's rules and no pages, if the project has such rules.
+pub(super) struct HostRedirects(Option<Server>);
+
+impl HostRedirects {
+    /// `redirects_file` is the one that the generator copies to `/_redirects`. Rules that cannot be
+    /// read excuse nothing; the check of the built site reports them.
+    pub(super) fn read(tree: &SourceTree<'_>, redirects_file: Option<FileId>) -> Self {
+        let mut files = Vec::from_iter(redirects_file.map(|file| Route::at("/_redirects", file)));
+        for name in ["netlify.toml", "vercel.json", "firebase.json"] {
+            let file = tree
+                .file(&format!("{}{name}", tree.folder))
+                .or_else(|| tree.file(&format!("/{name}")));
+            files.extend(file.map(|file| Route::at(format!("/{name}"), file)));
+        }
+        Self(if files.is_empty() { None } else { load(tree, &files) })
+    }
+
+    /// The excuse for a path at which `built` serves nothing, if a rule leads on from there to a
+    /// page or to another site.
+    pub(super) fn excuse(&self, built: &Server, path: &[u8]) -> Option<&'static str> {
+        let response = self.0.as_ref()?.request(path, "");
+        let leads_on = match response.redirected_to.or(response.rewritten_to) {
+            _ if matches!(response.answer, Answer::File(_)) => false,
+            // With no pages to stop it, a rule may match its own destination.
+            Some(end) => {
+                response.answer.works() || response.answer == Answer::Loop || built.serves(&end)
+            }
+            None => response.answer.works(),
+        };
+        leads_on.then_some("to addresses that the host redirects")
+    }
+}
+
+fn load(tree: &SourceTree<'_>, files: &[Route]) -> Option<Server> {
+    let mut server = tree.serve(files, Serving::Files).ok()?;
+    let (name, _) = *configured_hosts(&server.site).first()?;
+    server.host =
+        Host::load(name, &server.site, &server.base_url, build_as_github_pages, PagesUpload::Whole)
+            .ok()?;
+    Some(server)
+}

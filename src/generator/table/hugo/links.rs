@@ -1,0 +1,349 @@
+//! Where each link of a Hugo page starts.
+
+use foldhash::{HashMap, HashSet};
+
+use super::address::tidy;
+use super::anchors::{ExtraAnchors, PageLayout};
+use super::content::PageKind;
+use super::hooks::{HookBehavior, PageLookup, RenderHook};
+use super::menus::MenuEntry;
+use super::references::{ContentIndex, ContentPlace};
+use crate::extract::Role;
+use crate::extract::markdown::{Dialect, Form};
+use crate::generator::built_site::BuiltSite;
+use crate::generator::config_link::ConfigLink;
+use crate::generator::excuses::Excuses;
+use crate::generator::host_redirects::HostRedirects;
+use crate::generator::link::MarkdownLink;
+use crate::generator::renderer::Renderer;
+use crate::generator::route::Route;
+use crate::generator::source_path::{file_name, folder_and_stem, join};
+use crate::generator::start::Start;
+use crate::host::Server;
+use crate::model::{decode_path, readable};
+use crate::resolve::Href;
+use crate::site::FileId;
+
+const UNBUILT: &str = "in Markdown files that are not built as pages";
+const NEEDS_THEME: &str =
+    "that only a render hook of the theme, which is not in the checkout, could mend";
+const NEEDS_HOOK: &str = "that the project's render hook may rewrite";
+const IN_SHORTCODE: &str = "in the arguments of shortcodes";
+
+/// Hugo's own `figure` looks for its image among the resources.
+static FIGURE: RenderHook =
+    RenderHook::behaving(HookBehavior { pages: PageLookup::Never, ..HookBehavior::EMBEDDED });
+static OTHER_SHORTCODE: RenderHook = RenderHook::behaving(HookBehavior::ANY_USUAL_WAY);
+static RAW_HTML: RenderHook = RenderHook::behaving(HookBehavior::NONE);
+
+pub(super) struct HugoPage {
+    pub place: ContentPlace,
+    pub layout: PageLayout,
+    /// The path of the file that Hugo writes.
+    pub address: String,
+}
+
+pub(super) struct Hugo {
+    pub dialects: Vec<(FileId, Dialect)>,
+    /// Those that are built, at an address that is known.
+    pub pages: HashMap<FileId, HugoPage>,
+    pub menus: Vec<MenuEntry>,
+    pub routes: Vec<Route>,
+    pub built: BuiltSite,
+    /// The addresses of the pages that have no source, without a final `/`.
+    pub lists: HashSet<String>,
+    /// The names of the files that Hugo writes beside a page, such as `index.xml`.
+    pub output_names: HashSet<String>,
+    /// One for each language.
+    pub content: Vec<ContentIndex>,
+    pub language_prefixes: Vec<String>,
+    pub is_multihost: bool,
+    pub assets: Server,
+    pub link_hook: RenderHook,
+    pub image_hook: RenderHook,
+    /// The project or its theme has a `figure` of its own, or may have.
+    pub replaces_figure: bool,
+    /// `canonifyURLs` or `relativeURLs` puts the sub-path before every link that begins with `/`.
+    pub prefixes_all_links: bool,
+    pub redirects: HostRedirects,
+    pub extra_anchors: ExtraAnchors,
+    pub excuses: Excuses,
+}
+
+impl Hugo {
+    fn page_ref<'a>(&'a self, link: &MarkdownLink<'a, '_>, page: &HugoPage) -> Start<'a> {
+        let index = &self.content[page.place.language];
+        let path = link.href.path;
+        index.find(&page.place, path, true).unwrap_or_else(|| {
+            if path.strip_prefix('/').is_some_and(|name| index.has_name(name)) {
+                return Start::Unjudged("that only older versions of Hugo resolve");
+            }
+            Start::on(&index.server, page.place.folder.as_str())
+        })
+    }
+
+    fn through_hook<'a>(
+        &'a self,
+        link: &MarkdownLink<'a, '_>,
+        page: &HugoPage,
+        hook: &RenderHook,
+    ) -> Start<'a> {
+        let behavior = hook.behavior;
+        if behavior.is_approximate
+            && let Some(start) = self.as_written(link, page, false)
+        {
+            return start;
+        }
+        let rewritten = self.looked_up(link, page, behavior).or_else(|| {
+            self.as_written(link, page, behavior.adds_prefix)
+                .or_else(|| self.in_other_usual_way(link, page).filter(|_| behavior.is_approximate))
+        });
+        match rewritten {
+            Some(_) if hook.may_be_absent => return Start::Unjudged(NEEDS_THEME),
+            Some(start) => return start,
+            None => {}
+        }
+        let names_other_file = link
+            .target(&link.page_path())
+            .is_some_and(|it| link.repository.site.find(&it).is_some());
+        if hook.is_custom() && (hook.singles_out(link.href.path) || names_other_file) {
+            return Start::Unjudged(NEEDS_HOOK);
+        }
+        if link.names_markdown() && behavior.pages == PageLookup::Always {
+            return Start::on(
+                &self.content[page.place.language].server,
+                page.place.folder.as_str(),
+            );
+        }
+        self.missing(link, page, behavior.adds_prefix)
+    }
+
+    /// The page, the file of the bundle or the asset that a hook finds for the link.
+    fn looked_up<'a>(
+        &'a self,
+        link: &MarkdownLink<'a, '_>,
+        page: &HugoPage,
+        behavior: HookBehavior,
+    ) -> Option<Start<'a>> {
+        let index = &self.content[page.place.language];
+        let path = readable(&decode_path(link.href.path)).into_owned();
+        let looks_for_page = match behavior.pages {
+            PageLookup::Never => false,
+            PageLookup::FromRoot => link.is_absolute(),
+            PageLookup::Always => link.role != Role::Asset,
+        };
+        if looks_for_page && let Some(start) = index.find(&page.place, &path, false) {
+            return Some(start);
+        }
+        if behavior.is_approximate
+            && looks_for_page
+            && let Some(start) = index.find(&page.place, &path, true)
+        {
+            return Some(start);
+        }
+        if !behavior.finds_resources
+            || behavior.pages == PageLookup::FromRoot && !link.is_absolute()
+        {
+            return None;
+        }
+        // Translations share the files of a bundle.
+        let is_in_bundle =
+            page.place.kind != PageKind::Single && !link.is_absolute() && !path.starts_with("..");
+        let bundles = if is_in_bundle || behavior.is_approximate { &self.content[..] } else { &[] };
+        let mut places = bundles
+            .iter()
+            .map(|index| (&index.server, page.place.folder.as_str()))
+            .chain([(&self.assets, "/")]);
+        let (server, folder) = places.find(|(server, folder)| {
+            link.names_asset() && link.finds_file(&server.site, folder.as_bytes())
+        })?;
+        // Hugo finds a resource in any letter case.
+        let is_exact = link.target(folder.as_bytes()).is_some_and(|path| server.serves(&path));
+        Some(if is_exact { Start::on(server, folder) } else { Start::Elsewhere })
+    }
+
+    /// Where the link starts if it reaches the browser as it is written, and works there.
+    fn as_written<'a>(
+        &'a self,
+        link: &MarkdownLink<'a, '_>,
+        page: &HugoPage,
+        adds_prefix: bool,
+    ) -> Option<Start<'a>> {
+        let server = &self.built.server;
+        let address = page.address.as_str();
+        let from = server.base_url.url_path(address.as_bytes());
+        let url_path = link.target(&from).or_else(|| {
+            // Above the root, a browser drops `..`.
+            join(b"/", &decode_path(link.href.path.trim_start_matches(['.', '/'])))
+        })?;
+        if let Some(start) =
+            server.base_url.site_path(&url_path).and_then(|it| self.reaching(it, address))
+        {
+            return Some(start);
+        }
+        let is_prefixed = link.is_absolute() && (adds_prefix || self.prefixes_all_links);
+        self.reaching(&url_path, address).filter(|_| is_prefixed).map(Start::with_prefix)
+    }
+
+    /// A start at `address` if something is served at `path`.
+    fn reaching(&self, path: &[u8], address: &str) -> Option<Start<'_>> {
+        if self.built.server.serves(path) {
+            return Some(Start::on(&self.built.server, address));
+        }
+        let shown = readable(path);
+        let name = file_name(&shown);
+        let is_other_output = self.output_names.contains(name) && {
+            let folder = folder_and_stem(&shown).0;
+            self.lists.contains(folder.trim_end_matches('/'))
+                || self.built.server.serves(folder.as_bytes())
+        };
+        if is_other_output || self.lists.contains(shown.trim_end_matches('/')) {
+            return Some(Start::Elsewhere);
+        }
+        self.redirects.excuse(&self.built.server, path).map(Start::Unjudged)
+    }
+
+    /// Hooks also read a path from the root of the site or of the language, from the folder above
+    /// the page's address, or from the source file.
+    fn in_other_usual_way<'a>(
+        &'a self,
+        link: &MarkdownLink<'a, '_>,
+        page: &HugoPage,
+    ) -> Option<Start<'a>> {
+        let server = &self.built.server;
+        let prefix = self.language_prefixes[page.place.language].as_str();
+        if link.is_absolute() {
+            let path = [prefix.as_bytes(), &decode_path(&link.href.path[1..])].concat();
+            let is_found =
+                self.reaching(&path, "/").is_some() || link.finds_file(&link.repository.site, b"/");
+            return is_found.then_some(Start::Unjudged(NEEDS_HOOK));
+        }
+        let above = folder_and_stem(page.address.trim_end_matches("/index.html")).0;
+        let mut folders = [above, prefix, "/"].into_iter().filter(|folder| !folder.is_empty());
+        let folder =
+            folders.find(|it| link.target(it.as_bytes()).is_some_and(|path| server.serves(&path)));
+        match folder {
+            Some(folder) => Some(Start::on(server, folder)),
+            None => {
+                let file = link.repository.site.find(&link.target(&link.page_path())?)?.file()?;
+                server.own_number(file).map(|_| link.beside_source())
+            }
+        }
+    }
+
+    /// The start from which the check will find that nothing is served.
+    fn missing<'a>(
+        &'a self,
+        link: &MarkdownLink<'a, '_>,
+        page: &HugoPage,
+        adds_prefix: bool,
+    ) -> Start<'a> {
+        if self.is_multihost && link.is_absolute() {
+            return Start::Unjudged(
+                "from the root of a site whose languages have hosts of their own",
+            );
+        }
+        let server = &self.built.server;
+        let start = Start::on(server, page.address.as_str());
+        let has_prefix = link.href.path.as_bytes().starts_with(server.base_url.prefix());
+        if (adds_prefix || self.prefixes_all_links) && !has_prefix {
+            start.with_prefix()
+        } else {
+            start
+        }
+    }
+
+    /// A menu that no language has for itself is shown in all of them, and layouts differ in
+    /// whether they put the language before an address. So a target in any language will do.
+    fn menu_target(&self, entry: &MenuEntry) -> Start<'_> {
+        let href = Href::split(&entry.target.value);
+        let on_site = Start::on(&self.built.server, "/");
+        if !href.origin.is_empty() {
+            return on_site;
+        }
+        if entry.is_page_ref {
+            let root =
+                ContentPlace { language: 0, folder: "/".to_owned(), kind: PageKind::Section };
+            let found = self.content.iter().find_map(|index| index.find(&root, href.path, true));
+            return found.unwrap_or_else(|| Start::on(&self.content[0].server, "/"));
+        }
+        let path = tidy("/", readable(&decode_path(href.path)).trim_start_matches(['.', '/']));
+        if let Some(start) = self.reaching(path.as_bytes(), "/") {
+            return start.with_prefix();
+        }
+        // Hugo also writes a menu's address in lower case.
+        let unprefixed = self
+            .built
+            .server
+            .base_url
+            .site_path(path.as_bytes())
+            .map(|it| readable(it).into_owned());
+        let in_languages = self
+            .language_prefixes
+            .iter()
+            .map(|prefix| [prefix, &path[1..]].concat().to_lowercase());
+        let mut others = in_languages.chain([path.to_lowercase()]).chain(unprefixed);
+        if others.any(|other| self.reaching(other.as_bytes(), "/").is_some()) {
+            Start::Elsewhere
+        } else {
+            on_site.with_prefix()
+        }
+    }
+
+    fn in_shortcode<'a>(&'a self, link: &MarkdownLink<'a, '_>, page: &HugoPage) -> Start<'a> {
+        let start = self
+            .as_written(link, page, false)
+            .or_else(|| self.looked_up(link, page, HookBehavior::ANY_USUAL_WAY))
+            .or_else(|| self.as_written(link, page, true))
+            .or_else(|| self.in_other_usual_way(link, page));
+        start.unwrap_or(Start::Unjudged(IN_SHORTCODE))
+    }
+}
+
+impl Renderer for Hugo {
+    fn pages(&self) -> Vec<(FileId, Dialect)> {
+        self.dialects.clone()
+    }
+
+    fn routes(&self) -> &[Route] {
+        &self.routes
+    }
+
+    fn start<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
+        let page = self.pages.get(&link.page);
+        if !link.href.origin.is_empty() {
+            return Start::on(&self.built.server, page.map_or("/", |page| &page.address));
+        }
+        let Some(page) = page else { return Start::Unjudged(UNBUILT) };
+        if link.href.path.is_empty() {
+            return link.beside_source();
+        }
+        match link.form {
+            Form::PageRef => self.page_ref(link, page),
+            Form::Markdown if link.role == Role::Asset => {
+                self.through_hook(link, page, &self.image_hook)
+            }
+            Form::Markdown => self.through_hook(link, page, &self.link_hook),
+            Form::Figure if !self.replaces_figure => self.through_hook(link, page, &FIGURE),
+            Form::Card => self.through_hook(link, page, &OTHER_SHORTCODE),
+            Form::Figure | Form::Argument => self.in_shortcode(link, page),
+            _ => self.through_hook(link, page, &RAW_HTML),
+        }
+    }
+
+    fn config_links<'a>(&'a self, _: &'a Server) -> Vec<ConfigLink<'a>> {
+        let links = self
+            .menus
+            .iter()
+            .map(|it| ConfigLink::new(it.file, &it.target, Role::Click, self.menu_target(it)));
+        links.flatten().collect()
+    }
+
+    fn excuses(&self) -> &Excuses {
+        &self.excuses
+    }
+
+    fn excuse_anchor(&self, page: FileId, anchor: &str) -> Option<&str> {
+        self.extra_anchors.excuse(page, &self.pages.get(&page)?.layout, anchor)
+    }
+}

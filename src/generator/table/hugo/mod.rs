@@ -1,0 +1,298 @@
+//! Hugo: a link reaches the browser as it is written, unless a shortcode or a render hook looks it
+//! up among the content.
+
+mod address;
+mod anchors;
+mod config;
+mod content;
+mod hooks;
+mod links;
+mod menus;
+mod mounts;
+mod references;
+mod routes;
+mod templates;
+mod themes;
+
+use foldhash::{HashMap, HashSet};
+
+use self::anchors::{ExtraAnchors, PageLayout};
+use self::config::{HugoConfig, entries, texts};
+use self::content::{Content, ContentPage};
+use self::hooks::RenderHook;
+use self::links::{Hugo, HugoPage};
+use self::mounts::{AbsentModule, Mounts};
+use self::references::{ContentIndex, ContentPlace};
+use self::routes::SiteRoutes;
+use self::templates::Templates;
+use crate::Error;
+use crate::extract::config::Config;
+use crate::extract::markdown::{Dialect, Maths, Slugs};
+use crate::generator::built_site::BuiltSite;
+use crate::generator::excuses::Excuses;
+use crate::generator::host_redirects::HostRedirects;
+use crate::generator::renderer::Renderer;
+use crate::generator::route::Route;
+use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
+use crate::generator::source_tree::SourceTree;
+use crate::host::Serving;
+use crate::resolve::{BaseUrl, Href};
+use crate::site::{FileId, ProjectFolder};
+
+pub(super) const GENERATOR: Generator = Generator {
+    name: "Hugo",
+    recognition: Recognition {
+        configs: &["hugo.*", "config/_default/hugo.*", "config/_default/config.*"],
+        shared_configs: &["config.*"],
+        keys: &[
+            "baseURL",
+            "publishDir",
+            "languageCode",
+            "defaultContentLanguage",
+            "module.imports",
+        ],
+        confirms: is_hugos,
+        inputs: &["content", "layouts", "themes", "archetypes", "static"],
+        signatures: &["content=\"Hugo "],
+        ..Recognition::DATA
+    },
+    output: OutputFolder::new(&["publishDir"], &["public"]),
+    address: AddressKeys::url(&["baseURL"]),
+    markdown: MarkdownSupport::Modelled(load),
+    ..Generator::USUAL
+};
+
+/// Applications have a `config.json` or `config.yaml` with a `baseUrl` too.
+fn is_hugos(folder: &ProjectFolder<'_>, config: &Config) -> bool {
+    let folders = ["content", "layouts", "themes", "archetypes", "config/_default"];
+    let keys =
+        ["publishDir", "languageCode", "contentDir", "defaultContentLanguage", "module.imports"];
+    config.path.file_stem().is_some_and(|stem| stem == "hugo")
+        || config.path.extension().is_some_and(|it| it == "toml")
+            && config.values().get("baseURL").is_some()
+        || keys.iter().any(|key| config.get(key).is_some())
+        || folders.iter().any(|name| folder.files.exists(&folder.path.join(name)))
+}
+
+fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
+    let config = HugoConfig::read(tree);
+    let mounts = Mounts::read(tree, &config);
+    let templates = Templates::new(tree, &mounts);
+    let content = Content::read(tree, &config, &mounts);
+    let statics = mounts.files(tree, "static");
+    let site_routes = SiteRoutes::new(&config, &content, &statics);
+
+    let mut pages = HashMap::default();
+    for (page, route) in content.pages.iter().zip(&site_routes.pages) {
+        if route.left_out.is_none()
+            && !route.address.contains('*')
+            && !is_meant_to_be_included(page)
+        {
+            // A file that is mounted for several languages is judged in the first.
+            pages.entry(page.file).or_insert_with(|| HugoPage {
+                place: ContentPlace::of(page),
+                layout: layout_of(page),
+                address: route.address.clone(),
+            });
+        }
+    }
+    let (built_pages, unbuilt_pages): (Vec<_>, Vec<_>) =
+        site_routes.pages.iter().cloned().partition(|route| route.left_out.is_none());
+    let served = [&unbuilt_pages[..], &site_routes.others, &built_pages].concat();
+    let assets = mounts.files(tree, "assets");
+    let assets: Vec<_> = assets.iter().rev().map(|it| Route::at(&it.path, it.file)).collect();
+    let indexes = (0..config.languages.len())
+        .map(|language| ContentIndex::new(tree, &config, &content, &site_routes, language));
+    let redirects_file = statics.iter().find(|it| it.path == "/_redirects").map(|it| it.file);
+    Ok(Box::new(Hugo {
+        dialects: dialects(tree, &config, &mounts, &content),
+        pages,
+        menus: menus::menu_entries(&config),
+        built: BuiltSite::new(tree, &served, Serving::Files, base_url(tree, &config)?)?,
+        output_names: output_names(&config),
+        content: indexes.collect::<Result<_, _>>()?,
+        language_prefixes: config.languages.iter().map(|it| it.prefix.clone()).collect(),
+        is_multihost: config.is_multihost(),
+        assets: tree.serve(&assets, Serving::Files)?,
+        link_hook: RenderHook::find("link", &config, &mounts, &templates),
+        image_hook: RenderHook::find("image", &config, &mounts, &templates),
+        replaces_figure: mounts.may_lack("layouts")
+            || templates.find("shortcodes", "figure").is_some_and(|it| it.theme.is_none()),
+        prefixes_all_links: config.is_on("canonifyurls") || config.is_on("relativeurls"),
+        redirects: HostRedirects::read(tree, redirects_file),
+        excuses: excuses(tree, &config, &mounts, &content, &site_routes, &templates),
+        extra_anchors: ExtraAnchors::new(tree.site, &mounts, templates),
+        routes: [site_routes.pages, site_routes.others].concat(),
+        lists: site_routes.lists,
+    }))
+}
+
+fn base_url(tree: &SourceTree<'_>, config: &HugoConfig) -> Result<Option<BaseUrl>, Error> {
+    if let Some(given) = tree.base_url {
+        return BaseUrl::parse(given).map(Some);
+    }
+    let path = config.at("baseurl").as_str().map(|url| Href::split(url).path);
+    // `example.org/` has no scheme, and is no sub-path either.
+    Ok(path.filter(|path| path.starts_with('/')).and_then(|path| BaseUrl::parse(path).ok()))
+}
+
+/// Hugo builds a snippet as a page too, but visitors read it where a shortcode includes it.
+fn is_meant_to_be_included(page: &ContentPage) -> bool {
+    let folders =
+        ["includes", "_includes", "partials", "_partials", "snippets", "shared", "_common"];
+    page.front_matter["title"].is_null() && page.path.split('/').any(|name| folders.contains(&name))
+}
+
+fn layout_of(page: &ContentPage) -> PageLayout {
+    let section = page.name.split('/').nth(1).unwrap_or_default();
+    let name = page.front_matter["layout"].as_str().or(page.name.is_empty().then_some("home"));
+    PageLayout {
+        folder: page.front_matter["type"].as_str().unwrap_or(section).to_lowercase(),
+        name: name.map(str::to_owned),
+    }
+}
+
+fn dialects(
+    tree: &SourceTree<'_>,
+    config: &HugoConfig,
+    mounts: &Mounts,
+    content: &Content,
+) -> Vec<(FileId, Dialect)> {
+    let parser = config.at("markup.goldmark.parser");
+    let dialect = Dialect {
+        slugs: match parser["autoidtype"].as_str().or(parser["autoheadingidtype"].as_str()) {
+            Some("github-ascii") => Slugs::HugoAscii,
+            Some("blackfriday") => Slugs::Blackfriday,
+            _ => Slugs::Hugo,
+        },
+        attribute_lists: config.is_on("markup.goldmark.parser.attribute.block"),
+        emoji_codes: config.is_on("enableemoji"),
+        term_anchors: config.is_on("markup.goldmark.parser.autodefinitiontermid"),
+        indented_blocks: !config.is_on("markup.goldmark.parser.autodefinitiontermid"),
+        maths: Maths::dollars_if(config.is_on("markup.goldmark.extensions.passthrough.enable")),
+        ..Dialect::HUGO
+    };
+    // With `_merge`, a theme's config may allow raw HTML. Before 0.60, Hugo always did.
+    let allows_html = config.is_on("markup.goldmark.renderer.unsafe")
+        || ["_merge", "markup._merge", "markup.defaultmarkdownhandler", "blackfriday"]
+            .iter()
+            .any(|key| !config.at(key).is_null());
+    // A shortcode may write the HTML inside it as it is.
+    let pages = content.pages.iter().map(|page| {
+        (page.file, Dialect { drops_html: !allows_html && !page.has_shortcodes, ..dialect })
+    });
+    let parts = content.resources.iter().map(|resource| resource.file);
+    let archetypes = mounts.files(tree, "archetypes").into_iter().map(|it| it.file);
+    let all = pages.chain(parts.chain(archetypes).map(|file| (file, dialect)));
+    all.filter(|&(file, _)| tree.is_markdown(file)).collect()
+}
+
+/// The files that a page may have beside its `index.html`, one for each output format.
+fn output_names(config: &HugoConfig) -> HashSet<String> {
+    let mut names = HashSet::from_iter(["index.html", "index.xml"].map(str::to_owned));
+    for format in entries(config.at("outputs")).flat_map(|(_, formats)| texts(formats)) {
+        let format = format.to_lowercase();
+        let settings = &config.at("outputformats")[&format];
+        let stem = settings["basename"].as_str();
+        let media_type = settings["mediatype"].as_str().unwrap_or(&format);
+        let own_suffixes = &config.at("mediatypes")[media_type.to_lowercase()]["suffixes"];
+        let usual = match media_type.rsplit(['/', '+']).next().unwrap_or_default() {
+            "markdown" => "md",
+            "plain" | "llms" => "txt",
+            "rss" | "atom" => "xml",
+            "calendar" => "ics",
+            other => other,
+        };
+        for suffix in texts(own_suffixes).chain([usual]) {
+            // A theme's format usually has its own name for its files' stem, as `llms.txt` does.
+            names.extend([stem.unwrap_or("index"), &format].map(|stem| format!("{stem}.{suffix}")));
+        }
+    }
+    names
+}
+
+fn excuses(
+    tree: &SourceTree<'_>,
+    config: &HugoConfig,
+    mounts: &Mounts,
+    content: &Content,
+    routes: &SiteRoutes,
+    templates: &Templates,
+) -> Excuses {
+    let mut excuses = Excuses::default();
+    for mount in mounts.of("content").chain(mounts.of("static")) {
+        let folder = format!("{}/", mount.source);
+        let address = format!("{}/", mount.target);
+        excuses.add_root(&folder, &address);
+        if let Some(prefix) = config.languages.get(mount.language.unwrap_or(0)).map(|it| &it.prefix)
+        {
+            excuses.add_root(&folder, &[prefix, &address[1..]].concat());
+        }
+    }
+    for name in ["/404.html", "/robots.txt", "/**/sitemap.xml", "/**/page/[0-9]*"] {
+        excuses.add_pattern(name, "to files that Hugo writes if the layouts ask for them");
+    }
+    for glob in &routes.uncertain {
+        excuses.add_pattern(glob, "to pages whose permalinks only Hugo can work out");
+    }
+    for folder in &content.adapters {
+        for language in &config.languages {
+            let glob = format!("{}{}**", language.prefix, &folder[1..]);
+            excuses.add_pattern(&glob, "to pages that a content adapter may make");
+        }
+    }
+    for glob in mounts.known_themes.iter().flat_map(|theme| theme.files) {
+        excuses.add_pattern(glob, "to files that the theme may have");
+    }
+    for asset in mounts.files(tree, "assets") {
+        excuses.add_pattern(&globset::escape(&asset.path), "to assets that a layout may publish");
+    }
+    for module in &mounts.absent {
+        excuse_module(module, config, &mut excuses);
+    }
+    // A layout such as `index.redirects` writes the host's rules.
+    let rules =
+        templates.all().filter(|it| it.writes_redirects).flat_map(|it| templates.text(it).lines());
+    for source in rules.filter_map(|line| line.split_whitespace().next()) {
+        if source.starts_with('/') && source != "/*" && !source.contains("{{") {
+            let glob = source.trim_end_matches('/').replace('*', "**");
+            excuses.add_pattern(&glob, "to addresses that the host redirects");
+        }
+    }
+    if config.at("baseurl").as_str().is_none_or(is_placeholder) && is_built_with_other_base(tree) {
+        excuses.allow_any_prefix();
+    }
+    excuses
+}
+
+fn excuse_module(module: &AbsentModule, config: &HugoConfig, excuses: &mut Excuses) {
+    let excuse = format!("to files that `{}` may have, which is not in the checkout", module.path);
+    if module.targets.is_empty() {
+        excuses.add_pattern("/**/*.{css,js,ico,svg,woff,woff2}", &excuse);
+        excuses.add_pattern("/{img,images,assets,fonts}/**", &excuse);
+        if module.path.contains('/') && !module.path.contains("theme") {
+            excuses.add_page_maker(&format!("the module `{}`", module.path));
+        }
+    }
+    for (_, folder) in module.targets.iter().filter(|(it, _)| it == "content" || it == "static") {
+        let folder = folder.trim_end_matches(".md").trim_end_matches("/_index");
+        for prefix in config.languages.iter().map(|it| it.prefix.trim_end_matches('/')).chain([""])
+        {
+            excuses.add_pattern(&format!("{prefix}{folder}"), &excuse);
+            excuses.add_pattern(&format!("{prefix}{folder}.md"), &excuse);
+            excuses.add_pattern(&format!("{prefix}{folder}/**"), &excuse);
+        }
+    }
+}
+
+fn is_placeholder(url: &str) -> bool {
+    let host = Href::split(url).origin;
+    host.is_empty() || host.contains("//example.") || host.contains("//localhost")
+}
+
+/// Whether a workflow passes `--baseURL`, as the one that GitHub Pages offers does.
+fn is_built_with_other_base(tree: &SourceTree<'_>) -> bool {
+    tree.files_in("/.github/workflows/")
+        .iter()
+        .any(|&(_, file)| tree.text(file).contains("--baseURL"))
+}

@@ -1,0 +1,410 @@
+//! Sphinx with MyST, and Jupyter Book, which is built on both. A link names a file, a document or a
+//! label. Documents in reStructuredText are targets, and their own links are not read.
+
+mod index;
+mod links;
+mod settings;
+mod toc;
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use self::index::{DocumentOutline, SphinxDocument, label_key, read_outlines};
+use self::links::{BUILT_IN, Sphinx};
+use self::settings::SphinxSettings;
+use self::toc::TableOfContents;
+use crate::Error;
+use crate::extract::config::Config;
+use crate::extract::markdown::{Dialect, Maths, Slugs};
+use crate::generator::built_site::BuiltSite;
+use crate::generator::excuses::Excuses;
+use crate::generator::renderer::Renderer;
+use crate::generator::route::Route;
+use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
+use crate::generator::source_path::{file_name, folder_and_stem, has_capital_name};
+use crate::generator::source_tree::SourceTree;
+use crate::generator::unchecked;
+use crate::host::Serving;
+use crate::resolve::BaseUrl;
+use crate::site::{FileId, ProjectFolder};
+
+pub(super) const GENERATOR: Generator = Generator {
+    name: "Sphinx",
+    recognition: Recognition {
+        configs: &["conf.py", "source/conf.py"],
+        confirms: is_sphinxs,
+        marks: &["_static/documentation_options.js"],
+        ..Recognition::DATA
+    },
+    output: OutputFolder::new(
+        &[],
+        &["_build/html", "build/html", "_build/dirhtml", "build/dirhtml", "_build", "build"],
+    ),
+    address: AddressKeys::url(&["html_baseurl"]),
+    markdown: MarkdownSupport::Modelled(load_sphinx),
+    ..Generator::USUAL
+};
+
+pub(super) const JUPYTER_BOOK: Generator = Generator {
+    name: "Jupyter Book",
+    recognition: Recognition {
+        shared_configs: &["_config.yml"],
+        companions: &["_toc.yml"],
+        inputs: &["_toc.yml"],
+        ..Recognition::DATA
+    },
+    output: OutputFolder::new(&[], &["_build/html", "_build/dirhtml"]),
+    address: AddressKeys::url(&["html.baseurl"]),
+    markdown: MarkdownSupport::Modelled(load_jupyter_book),
+    ..Generator::USUAL
+};
+
+/// The command `myst`, and Jupyter Book since version 2, do without Sphinx and have other rules.
+pub(super) const MYSTMD: Generator = Generator {
+    name: "mystmd",
+    recognition: Recognition {
+        shared_configs: &["myst.yml"],
+        keys: &["project", "site"],
+        ..Recognition::DATA
+    },
+    output: OutputFolder::new(&[], &["_build/html"]),
+    markdown: MarkdownSupport::Unchecked(&["/"]),
+    ..Generator::USUAL
+};
+
+const EXCLUDED: &str = "Sphinx excludes it";
+const OUTSIDE: &str = "it is outside Sphinx's source folder";
+const SUFFIXES: [&str; 3] = [".md", ".rst", ".ipynb"];
+
+/// Applications have a `conf.py` too. Sphinx's names its settings, or has documents beside it.
+fn is_sphinxs(folder: &ProjectFolder<'_>, config: &Config) -> bool {
+    let text = folder.files.text(&config.path).ok().flatten().unwrap_or_default().to_lowercase();
+    let signs = [
+        "sphinx",
+        "myst_",
+        "html_theme",
+        "html_baseurl",
+        "master_doc",
+        "root_doc",
+        "exclude_patterns",
+    ];
+    let neighbors = ["index.rst", "index.md", "_build", "_static", "_templates"];
+    signs.iter().any(|sign| text.contains(sign))
+        || (text.contains("project") || text.contains("import *") || text.trim().is_empty())
+            && neighbors.iter().any(|name| folder.files.exists(&config.path.with_file_name(name)))
+}
+
+fn load_sphinx(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
+    let conf = tree.file(&format!("{}conf.py", tree.folder));
+    let settings =
+        SphinxSettings::from_python(&conf.map(|file| tree.text(file)).unwrap_or_default());
+    let root = settings.first("root_doc").or(settings.first("master_doc")).unwrap_or("index");
+    let has_markdown_root = tree.has(&format!("{}{root}.md", tree.folder));
+    let has_other_parser = ["recommonmark", "m2r"].iter().any(|name| settings.has_extension(name))
+        || settings.first("source_parsers").is_some();
+    let is_myst =
+        settings.names_myst() || has_markdown_root && !has_other_parser || !tree.has_config();
+    // `sphinx-build -c` may name a folder that has the config and no documents.
+    let has_documents = tree.files_in(&tree.folder).iter().any(|(path, _)| has_suffix(path));
+    // A `source/conf.py` is loaded when its own folder is searched.
+    if conf.is_none() && tree.has_config() || !has_documents {
+        return Ok(unchecked::without_pages());
+    }
+    if is_myst {
+        load(tree, &settings, root)
+    } else if has_other_parser
+        || settings.is_partly_unknown
+        || settings.list("source_suffix").any(|it| it == ".md")
+    {
+        Ok(unchecked::load(tree, &GENERATOR, &["/"]))
+    } else {
+        Ok(unchecked::without_pages())
+    }
+}
+
+fn load_jupyter_book(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
+    load(tree, &SphinxSettings::from_jupyter_book(&tree.config), "index")
+}
+
+fn has_suffix(path: &str) -> bool {
+    without_suffix(path) != path
+}
+
+fn without_suffix(path: &str) -> &str {
+    SUFFIXES.iter().find_map(|suffix| path.strip_suffix(suffix)).unwrap_or(path)
+}
+
+fn load(
+    tree: &SourceTree<'_>,
+    settings: &SphinxSettings,
+    root: &str,
+) -> Result<Box<dyn Renderer>, Error> {
+    let toc_path = settings.first("external_toc_path").unwrap_or("_toc.yml");
+    let toc = TableOfContents::read(tree, toc_path);
+    let mut listed_names = HashSet::from_iter([format!("/{root}")]);
+    for entry in toc.iter().flat_map(|toc| &toc.documents) {
+        listed_names.insert(format!("/{}", without_suffix(entry.value.trim_start_matches("./"))));
+    }
+    let toc_globs = glob_set(toc.iter().flat_map(|toc| &toc.globs).map(String::as_str));
+    let excluded = glob_set(
+        settings
+            .list("exclude_patterns")
+            .chain(settings.list("html_extra_path"))
+            .chain(settings.list("html_static_path")),
+    );
+    let only_listed = settings.is_on("only_build_toc_files");
+
+    let mut documents = Vec::new();
+    let mut at_source = Vec::new();
+    for (path, file) in tree.files_in(&tree.folder) {
+        let name = without_suffix(&path);
+        let mut with_folders =
+            path.match_indices('/').skip(1).map(|(at, _)| &path[1..at]).chain([&path[1..]]);
+        let is_excluded = has_suffix(&path)
+            && (with_folders.any(|it| excluded.is_match(it))
+                || only_listed && !listed_names.contains(name) && !toc_globs.is_match(&name[1..]));
+        if has_suffix(&path) && !is_excluded {
+            documents.push(SphinxDocument { name: name.to_owned(), file });
+        }
+        at_source.push(Route {
+            left_out: is_excluded.then_some(EXCLUDED),
+            address: path.clone(),
+            file,
+        });
+    }
+    let outlines = read_outlines(tree, &tree.folder, &documents);
+    listed_names.extend(outlines.values().flat_map(|outline| outline.children.iter().cloned()));
+    let listed: HashSet<_> =
+        documents.iter().filter(|it| listed_names.contains(&it.name)).map(|it| it.file).collect();
+    // A readme that no toctree names is written for GitHub, though Sphinx builds it too.
+    let pages = documents.iter().filter(|it| {
+        let is_for_github = has_capital_name(&format!("{}.md", it.name)) || it.name.contains("/.");
+        tree.is_markdown(it.file) && (listed.contains(&it.file) || !is_for_github)
+    });
+    let dialect = dialect(settings);
+    let pages = pages.map(|it| (it.file, dialect)).collect();
+
+    let labels = labels(settings, &documents, &outlines);
+    let reasons: HashMap<_, _> = at_source.iter().map(|it| (it.file, it.left_out)).collect();
+    let all_files: Vec<_> = at_source.iter().map(|it| Route::at(&it.address, it.file)).collect();
+    let has_autodoc = ["autodoc", "autoapi", "autosummary", "breathe", "numpydoc"]
+        .iter()
+        .any(|it| settings.has_extension(it));
+    let has_intersphinx = settings.first("intersphinx_mapping").is_some();
+    let extensions = Vec::from_iter(settings.list("myst_enable_extensions"));
+    Ok(Box::new(Sphinx {
+        site: Arc::clone(tree.site),
+        source: tree.folder.clone(),
+        pages,
+        listed,
+        toc,
+        sources: tree.sources(move |site, file| match reasons.get(&file) {
+            Some(reason) => *reason,
+            None => has_suffix(&site.label(file))
+                .then_some(OUTSIDE)
+                .filter(|_| !site.name(file).ends_with(b".ipynb")),
+        })?,
+        rooted_sources: tree.serve(&at_source, Serving::Files)?,
+        rooted_files: tree.serve(&all_files, Serving::Files)?,
+        built: built_site(tree, settings, &documents, &at_source)?,
+        label_names: tree.serve(&label_routes(&outlines), Serving::CleanUrls)?,
+        labels,
+        other_labels: other_labels(settings, has_autodoc),
+        has_objects: has_autodoc || has_intersphinx,
+        other_projects: settings
+            .list("intersphinx_mapping")
+            .map(str::to_owned)
+            .filter(|it| !it.starts_with("http"))
+            .collect(),
+        leaves_links_alone: ["myst_all_links_external", "myst_gfm_only", "myst_commonmark_only"]
+            .iter()
+            .any(|it| settings.is_on(it)),
+        converts_html_images: extensions.contains(&"html_image") || settings.is_partly_unknown,
+        has_own_slugs: settings.first("myst_heading_slug_func").is_some(),
+        excuses: excuses(tree, settings, &outlines),
+        outlines,
+    }))
+}
+
+/// In Sphinx's patterns, `**` crosses folders wherever it stands.
+fn glob_set<'a>(patterns: impl Iterator<Item = &'a str>) -> GlobSet {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let stays_in_folder = !pattern.contains("**");
+        let pattern = pattern.trim_start_matches("./").trim_end_matches('/').replace("**", "*");
+        if let Ok(glob) = GlobBuilder::new(&pattern).literal_separator(stays_in_folder).build() {
+            set.add(glob);
+        }
+    }
+    set.build().unwrap_or_default()
+}
+
+fn dialect(settings: &SphinxSettings) -> Dialect {
+    const EVERY_LEVEL: u8 = 6;
+    let deepest_slug = match settings.first("myst_heading_anchors") {
+        Some(depth) => depth.parse().unwrap_or(EVERY_LEVEL),
+        None if settings.is_partly_unknown || !settings.names_myst() => EVERY_LEVEL,
+        None => 0,
+    };
+    let extensions = Vec::from_iter(settings.list("myst_enable_extensions"));
+    Dialect {
+        slugs: Slugs::Myst { deepest_slug },
+        maths: Maths::dollars_if(extensions.contains(&"dollarmath")),
+        bare_urls: extensions.contains(&"linkify"),
+        indented_blocks: extensions.contains(&"deflist"),
+        ..Dialect::MYST
+    }
+}
+
+fn labels(
+    settings: &SphinxSettings,
+    documents: &[SphinxDocument],
+    outlines: &HashMap<FileId, DocumentOutline>,
+) -> HashSet<String> {
+    let mut labels = HashSet::from_iter(BUILT_IN.map(str::to_owned));
+    for document in documents {
+        let Some(outline) = outlines.get(&document.file) else { continue };
+        labels.extend(outline.labels.iter().cloned());
+        if settings.has_extension("autosectionlabel") {
+            for title in &outline.titles {
+                labels.extend([
+                    label_key(title),
+                    label_key(&format!("{}:{title}", &document.name[1..])),
+                ]);
+            }
+        }
+    }
+    labels
+}
+
+fn label_routes(outlines: &HashMap<FileId, DocumentOutline>) -> Vec<Route> {
+    let mut routes = Vec::new();
+    for (&file, outline) in outlines {
+        let plain = outline.labels.iter().filter(|label| {
+            !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || "-_/".contains(c))
+        });
+        routes.extend(
+            plain.map(|label| Route::at(format!("/{}.html", label.trim_matches('/')), file)),
+        );
+    }
+    routes
+}
+
+fn other_labels(settings: &SphinxSettings, has_autodoc: bool) -> Option<&'static str> {
+    let mut disabled = settings.list("intersphinx_disabled_reftypes");
+    if settings.first("intersphinx_mapping").is_some()
+        && !disabled.any(|it| matches!(it, "*" | "std:*" | "std:label"))
+    {
+        Some("to labels that intersphinx may find in another project")
+    } else if has_autodoc
+        || settings.writes_files
+        || settings.is_partly_unknown
+        || settings.has_extension("gallery")
+    {
+        Some("to labels that generated pages may have")
+    } else {
+        None
+    }
+}
+
+fn built_site(
+    tree: &SourceTree<'_>,
+    settings: &SphinxSettings,
+    documents: &[SphinxDocument],
+    at_source: &[Route],
+) -> Result<BuiltSite, Error> {
+    let mut routes = Vec::new();
+    for (setting, address) in [("html_static_path", "/_static"), ("html_extra_path", "")] {
+        for folder in settings.list(setting).map(|folder| tree.subfolder(folder)) {
+            let single = tree
+                .file(folder.trim_end_matches('/'))
+                .map(|file| (format!("/{}", file_name(folder.trim_end_matches('/'))), file));
+            let files = tree.files_in(&folder).into_iter().chain(single);
+            routes.extend(files.map(|(path, file)| Route::at([address, &path].concat(), file)));
+        }
+    }
+    for excluded in at_source.iter().filter(|route| route.left_out.is_some()) {
+        let (folder, stem) = folder_and_stem(&excluded.address);
+        routes.push(Route { address: format!("{folder}{stem}.html"), ..excluded.clone() });
+    }
+    routes.extend(documents.iter().map(|it| Route::at(format!("{}.html", it.name), it.file)));
+    let base_url = tree.base_url.map(BaseUrl::parse).transpose()?;
+    let mut built = BuiltSite::new(tree, &routes, Serving::CleanUrls, base_url)?;
+    built
+        .also_makes(BUILT_IN.iter().flat_map(|name| [format!("/{name}"), format!("/{name}.html")]));
+    built.also_makes(["/objects.inv", "/searchindex.js"]);
+    Ok(built)
+}
+
+fn excuses(
+    tree: &SourceTree<'_>,
+    settings: &SphinxSettings,
+    outlines: &HashMap<FileId, DocumentOutline>,
+) -> Excuses {
+    let mut excuses = Excuses::default();
+    excuses.add_root(&tree.folder, "/");
+    excuses.add_pattern(
+        "/{_images,_downloads,_sources,_modules}/**",
+        "to files that Sphinx copies into its output",
+    );
+    // Read the Docs serves each version below a language and a name.
+    excuses.add_pattern(
+        "/{projects,[a-z][a-z]/latest,[a-z][a-z]/stable}{,/**}",
+        "to versions of the site that are deployed apart",
+    );
+    let mut folders: Vec<_> = outlines
+        .values()
+        .flat_map(|it| &it.summary_folders)
+        .map(|it| (it.as_str(), "autosummary"))
+        .collect();
+    for (extension, setting, usual) in [
+        ("autodoc2", "autodoc2_output_dir", "apidocs"),
+        ("autoapi", "autoapi_root", "autoapi"),
+        ("exhale", "", "api"),
+        ("sphinx_tags", "tags_output_dir", "_tags"),
+        ("ablog", "blog_path", "blog"),
+        ("collections", "collections_target", "_collections"),
+    ] {
+        if settings.has_extension(extension) {
+            folders.push((settings.first(setting).unwrap_or(usual), extension));
+        }
+    }
+    for (folder, extension) in folders {
+        let glob = format!("/{}/**", globset::escape(folder.trim_matches('/'))).replace("//", "/");
+        excuses.add_pattern(&glob, format!("to pages that {extension} may make"));
+    }
+    let redirected = settings.list("rediraffe_redirects").chain(settings.list("redirects"));
+    for old in redirected {
+        excuses.add_pattern(
+            &format!("/{}.html", without_suffix(old)),
+            "to pages that a redirect may keep",
+        );
+    }
+    let build_files = [
+        "Makefile",
+        "../Makefile",
+        "../tox.ini",
+        "../noxfile.py",
+        "/.readthedocs.yaml",
+        "/.readthedocs.yml",
+    ];
+    let mut scripts =
+        build_files.iter().filter_map(|name| tree.file(tree.subfolder(name).trim_end_matches('/')));
+    if settings.writes_files {
+        excuses.add_page_maker("conf.py");
+        for named in settings.all_parts().filter(|text| has_suffix(text)) {
+            let name = globset::escape(without_suffix(file_name(named)));
+            excuses.add_pattern(
+                &format!("/**/{name}{{,.md,.rst,.ipynb}}"),
+                "to pages that conf.py may make",
+            );
+        }
+    } else if settings.has_extension("gallery") || settings.has_extension("apidoc") {
+        excuses.add_page_maker("an extension");
+    } else if scripts.any(|file| tree.text(file).contains("sphinx-apidoc")) {
+        excuses.add_page_maker("sphinx-apidoc");
+    }
+    excuses
+}
