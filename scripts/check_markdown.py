@@ -38,8 +38,8 @@ def with_fragments(page: str) -> list[str]:
 
 
 HUGO = {
-    "layouts/single.html": "{{ .Content }}",
-    "layouts/list.html": "{{ .Content }}",
+    "layouts/single.html": "<main>{{ .Content }}</main>",
+    "layouts/list.html": "<main>{{ .Content }}</main>",
     "content/A/Two.md": "---\naliases: [/Old, near]\ntags: [Big Cats]\n---\n" + HEADINGS,
     "content/A/my page.md": "---\nslug: Mine\n---\n",
     "content/A/draft.md": "---\ndraft: true\n---\n",
@@ -244,7 +244,8 @@ class Hrefs(HTMLParser):
         self.feed(page.read_text(encoding="utf-8").replace("\0", ""))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.open = dict(attrs).get("href") or ""
+        if tag == "a":
+            self.open = dict(attrs).get("href") or ""
 
     def handle_data(self, data: str) -> None:
         self.by_text.setdefault(data, self.open)

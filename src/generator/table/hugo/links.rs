@@ -76,7 +76,7 @@ impl Hugo {
         let path = link.href.path;
         index.find(&page.place, path, true).unwrap_or_else(|| {
             if path.strip_prefix('/').is_some_and(|name| index.has_name(name)) {
-                return Start::Unjudged("that only older versions of Hugo resolve");
+                return Start::Unchecked("that only older versions of Hugo resolve");
             }
             Start::on(&index.server, page.place.folder.as_str())
         })
@@ -99,7 +99,7 @@ impl Hugo {
                 .or_else(|| self.in_other_usual_way(link, page).filter(|_| behavior.is_approximate))
         });
         match rewritten {
-            Some(_) if hook.may_be_absent => return Start::Unjudged(NEEDS_THEME),
+            Some(_) if hook.may_be_absent => return Start::Unchecked(NEEDS_THEME),
             Some(start) => return start,
             None => {}
         }
@@ -107,7 +107,7 @@ impl Hugo {
             .target(&link.page_path())
             .is_some_and(|it| link.repository.site.find(&it).is_some());
         if hook.is_custom() && (hook.singles_out(link.href.path) || names_other_file) {
-            return Start::Unjudged(NEEDS_HOOK);
+            return Start::Unchecked(NEEDS_HOOK);
         }
         if link.names_markdown() && behavior.pages == PageLookup::Always {
             return Start::on(
@@ -200,7 +200,7 @@ impl Hugo {
         if is_other_output || self.lists.contains(shown.trim_end_matches('/')) {
             return Some(Start::Elsewhere);
         }
-        self.redirects.excuse(&self.built.server, path).map(Start::Unjudged)
+        self.redirects.excuse(&self.built.server, path).map(Start::Unchecked)
     }
 
     /// Hooks also read a path from the root of the site or of the language, from the folder above
@@ -216,7 +216,7 @@ impl Hugo {
             let path = [prefix.as_bytes(), &decode_path(&link.href.path[1..])].concat();
             let is_found =
                 self.reaching(&path, "/").is_some() || link.finds_file(&link.repository.site, b"/");
-            return is_found.then_some(Start::Unjudged(NEEDS_HOOK));
+            return is_found.then_some(Start::Unchecked(NEEDS_HOOK));
         }
         let above = folder_and_stem(page.address.trim_end_matches("/index.html")).0;
         let mut folders = [above, prefix, "/"].into_iter().filter(|folder| !folder.is_empty());
@@ -239,7 +239,7 @@ impl Hugo {
         adds_prefix: bool,
     ) -> Start<'a> {
         if self.is_multihost && link.is_absolute() {
-            return Start::Unjudged(
+            return Start::Unchecked(
                 "from the root of a site whose languages have hosts of their own",
             );
         }
@@ -296,7 +296,7 @@ impl Hugo {
             .or_else(|| self.looked_up(link, page, HookBehavior::ANY_USUAL_WAY))
             .or_else(|| self.as_written(link, page, true))
             .or_else(|| self.in_other_usual_way(link, page));
-        start.unwrap_or(Start::Unjudged(IN_SHORTCODE))
+        start.unwrap_or(Start::Unchecked(IN_SHORTCODE))
     }
 }
 
@@ -314,7 +314,7 @@ impl Renderer for Hugo {
         if !link.href.origin.is_empty() {
             return Start::on(&self.built.server, page.map_or("/", |page| &page.address));
         }
-        let Some(page) = page else { return Start::Unjudged(UNBUILT) };
+        let Some(page) = page else { return Start::Unchecked(UNBUILT) };
         if link.href.path.is_empty() {
             return link.beside_source();
         }

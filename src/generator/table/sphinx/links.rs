@@ -129,7 +129,7 @@ impl Sphinx {
                     if is_title {
                         start.checking(FragmentCheck::None)
                     } else {
-                        Start::Unjudged("to anchors in documents that are not Markdown")
+                        Start::Unchecked("to anchors in documents that are not Markdown")
                     }
                 }
                 _ => start,
@@ -138,14 +138,14 @@ impl Sphinx {
         if self.labels.contains(&label_key(&target)) {
             Start::Elsewhere
         } else if link.href.origin == "inv:" || self.is_in_other_project(&target) {
-            Start::Unjudged("to other projects, through intersphinx")
+            Start::Unchecked("to other projects, through intersphinx")
         } else if !link.href.origin.is_empty() {
             Start::on(&self.built.server, "/")
         } else if self.is_served(link) {
             self.in_browser(link)
         } else if self.has_objects && looks_like_object(&target) && !self.differs_only_in_case(link)
         {
-            Start::Unjudged(OTHER_OBJECT)
+            Start::Unchecked(OTHER_OBJECT)
         } else if link.names_markdown() || link.names_asset() {
             self.at_file(link, true)
         } else {
@@ -189,7 +189,7 @@ impl Sphinx {
             if link.form == Form::Html
                 && target.is_some_and(|it| self.built.server.serves(&it) || self.built.makes(&it))
             {
-                return Start::Unjudged("that work only if Sphinx builds with `dirhtml`");
+                return Start::Unchecked("that work only if Sphinx builds with `dirhtml`");
             }
         }
         let page =
@@ -204,7 +204,7 @@ impl Sphinx {
 
     fn document<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
         if self.is_in_other_project(&[link.href.origin, link.href.path].concat()) {
-            return Start::Unjudged("to other projects, through intersphinx");
+            return Start::Unchecked("to other projects, through intersphinx");
         }
         match link.form {
             Form::TocEntry if has_suffix(link.href.path) && link.href.origin.is_empty() => {
@@ -222,9 +222,9 @@ impl Sphinx {
             return Start::Elsewhere;
         }
         match self.other_labels {
-            Some(reason) => Start::Unjudged(reason),
+            Some(reason) => Start::Unchecked(reason),
             None if label != href.path => {
-                Start::Unjudged("to labels that cannot be told from URLs")
+                Start::Unchecked("to labels that cannot be told from URLs")
             }
             None => Start::on(&self.label_names, "/"),
         }
@@ -272,7 +272,7 @@ impl Renderer for Sphinx {
             Form::Label => self.label(link),
             Form::DocumentName | Form::TocEntry => self.document(link),
             _ if link.role == Role::Asset && file_name(link.href.path).ends_with(".*") => {
-                Start::Unjudged("to images whose format the builder chooses")
+                Start::Unchecked("to images whose format the builder chooses")
             }
             Form::File if is_local => self.at_file(link, false),
             Form::Markdown if link.role == Role::Asset && is_local => self.at_file(link, false),
