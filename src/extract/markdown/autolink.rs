@@ -2,14 +2,23 @@
 
 use std::borrow::Cow;
 
+use super::dialect::Dialect;
 use crate::extract::{Link, Role, Syntax};
 
 /// Adds the addresses in `prose`, a slice of `text` with no markup.
-pub(super) fn collect<'a>(text: &'a str, prose: &'a str, links: &mut Vec<Link<'a>>) {
+pub(super) fn collect<'a>(
+    text: &'a str,
+    prose: &'a str,
+    dialect: &Dialect,
+    links: &mut Vec<Link<'a>>,
+) {
     if !prose.contains("://") && !prose.contains("www.") {
         return;
     }
     for address in prose.split(|c: char| c.is_whitespace() || c == '<').filter_map(address_in) {
+        if dialect.bare_urls_need_domain && !has_domain(address) {
+            continue;
+        }
         let href = match address.starts_with("www.") {
             true => Cow::Owned(format!("http://{address}")),
             false => Cow::Borrowed(address),
@@ -17,6 +26,12 @@ pub(super) fn collect<'a>(text: &'a str, prose: &'a str, links: &mut Vec<Link<'a
         let span = Link::bare(text, address).span;
         links.push(Link { href, span, syntax: Syntax::Markdown, role: Role::Click });
     }
+}
+
+fn has_domain(address: &str) -> bool {
+    let after_scheme = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let host = after_scheme.split([':', '/', '?', '#']).next().unwrap_or_default();
+    host.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(|c: char| c.is_ascii_lowercase()))
 }
 
 fn address_in(word: &str) -> Option<&str> {

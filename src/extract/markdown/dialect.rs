@@ -13,6 +13,8 @@ pub(crate) struct Dialect {
     pub emoji_codes: bool,
     /// `https://…` in running text is a link.
     pub bare_urls: bool,
+    /// Such a URL is a link only if its host has a dot, which `localhost` has not.
+    pub bare_urls_need_domain: bool,
     /// `<script>`, `<iframe>` and their kin do nothing.
     pub filters_html: bool,
     /// Raw HTML is left out of the page, with its links and ids.
@@ -106,6 +108,7 @@ impl Dialect {
         attribute_lists: false,
         emoji_codes: false,
         bare_urls: false,
+        bare_urls_need_domain: false,
         filters_html: false,
         drops_html: false,
         indented_blocks: false,
@@ -195,6 +198,7 @@ impl Dialect {
         slugs: Slugs::Hugo,
         heading_attributes: HeadingAttributes::Any,
         bare_urls: true,
+        bare_urls_need_domain: true,
         templates: Templates::Hugo,
         ..Self::COMMONMARK
     };

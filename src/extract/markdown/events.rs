@@ -348,7 +348,7 @@ impl<'a> EventWalker<'a> {
             return;
         }
         if self.dialect.bare_urls && self.open_links.is_empty() && !self.in_anchor_element {
-            autolink::collect(self.text, prose, &mut self.read.links);
+            autolink::collect(self.text, prose, &self.dialect, &mut self.read.links);
         }
         if self.dialect.attribute_lists {
             self.read.ids.extend(attributes::ids(prose).map(|id| (id.to_owned(), span.clone())));

@@ -104,6 +104,8 @@ pub(crate) enum Form {
     TocEntry,
     /// A label of a Sphinx project, as in MyST's role `ref`.
     Label,
+    /// A link with the class `external`, which MyST leaves alone.
+    External,
 }
 
 impl Markdown<'_> {

@@ -48,7 +48,12 @@ pub(super) fn rewrite(text: &str, out: &mut Rewrite) {
 }
 
 fn read(text: &str, out: &mut Rewrite) -> MystOutline {
-    let mut reader = MystReader { text, out, outline: MystOutline::default() };
+    let mut reader = MystReader {
+        text,
+        out,
+        outline: MystOutline::default(),
+        has_glossary_list: text.contains("{.glossary}"),
+    };
     reader.blocks(&Vec::from_iter(text.lines()), 0);
     reader.outline
 }
@@ -142,6 +147,7 @@ struct MystReader<'a, 'out> {
     text: &'a str,
     out: &'out mut Rewrite,
     outline: MystOutline,
+    has_glossary_list: bool,
 }
 
 impl<'a> MystReader<'a, '_> {
@@ -168,6 +174,12 @@ impl<'a> MystReader<'a, '_> {
             } else if start.starts_with('%') || start.starts_with("+++") {
                 self.out.remove_example(self.span(start));
             } else if !start.is_empty() {
+                // The terms of a definition list are labels if it has the class `glossary`.
+                if self.has_glossary_list
+                    && lines[1..].iter().take(2).any(|it| it.starts_with(": "))
+                {
+                    self.outline.labels.extend(lines.iter().take(2).map(|&line| line.to_owned()));
+                }
                 taken += lines[1..].iter().take_while(|line| continues_paragraph(line)).count();
                 self.inline(self.span(line).start..self.span(lines[taken - 1]).end);
             }
@@ -192,6 +204,7 @@ impl<'a> MystReader<'a, '_> {
         let is_code = is_among(CODE, name);
         let is_empty = body.iter().all(|line| line.trim().is_empty());
         let is_prose = is_among(PROSE, name)
+            || name.contains(':') && !name.contains("auto")
             || has_colons && !is_code && !is_empty && !matches!(name, "raw" | "eval-rst");
         self.outline.has_unread_directive |= !is_prose && !is_code;
         let opener = self.span(block.opener);
@@ -259,8 +272,8 @@ impl<'a> MystReader<'a, '_> {
             "eval-rst" => self.outline.restructured.push(body.join("\n")),
             // A glossary's terms are the lines that are not indented.
             "glossary" => self.outline.labels.extend(body.iter().map(|&line| line.to_owned())),
-            // These define what their argument names, as `{py:function} name(a)` does.
-            _ if name.contains(':') || matches!(name, "figure-md" | "envvar" | "confval") => {
+            // Any other may define what their argument names, as `{py:function} name(a)` does.
+            _ if name == "figure-md" || !is_among(PROSE, name) && !is_among(CODE, name) => {
                 self.outline.labels.extend(argument.split('(').next().map(str::to_owned));
             }
             _ => {}
@@ -340,6 +353,9 @@ impl<'a> MystReader<'a, '_> {
     /// `project:` and `path:` only say what kind of target a link has, so they are taken out.
     fn link_with_scheme(&mut self, text: &'a str) -> Option<&'a str> {
         let link = text.strip_prefix("](").or_else(|| text.strip_prefix('<'))?;
+        if let Some(destination) = external_destination(link).filter(|_| text.starts_with(']')) {
+            self.out.notes.forms.push((self.span(destination), Form::External));
+        }
         let file = link.strip_prefix("path:");
         let rest = file.or_else(|| link.strip_prefix("project:"))?;
         let (target, after) = rest.split_at(rest.find([')', '>', ' ', '\n']).unwrap_or(rest.len()));
@@ -355,6 +371,13 @@ impl<'a> MystReader<'a, '_> {
         }
         Some(after)
     }
+}
+
+/// The destination in `destination){.external}`.
+fn external_destination(text: &str) -> Option<&str> {
+    let (destination, rest) = text.split_at(text.find([')', '(', '\n'])?);
+    let attributes = rest.strip_prefix("){")?.split(['}', '\n']).next()?;
+    attributes.split(' ').any(|it| it == ".external").then_some(destination)
 }
 
 fn continues_paragraph(line: &str) -> bool {

@@ -106,8 +106,9 @@ impl<'a> Shortcode<'a> {
 
     /// The page that `ref` or `relref` names, unless it asks for another language or format.
     fn referred_page(&self) -> Option<&'a str> {
+        let is_ref = ["ref", "relref"].iter().any(|name| name.eq_ignore_ascii_case(self.name));
         match self.arguments[..] {
-            [(None | Some("path"), path)] if matches!(self.name, "ref" | "relref") => Some(path),
+            [(None | Some("path"), path)] if is_ref => Some(path),
             _ => None,
         }
     }

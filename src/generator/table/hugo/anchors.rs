@@ -1,6 +1,8 @@
 //! The anchors that shortcodes and layouts may add to a page.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::{HashMap, HashSet};
 
 use super::mounts::Mounts;
 use super::templates::Templates;
@@ -51,11 +53,13 @@ const READS_TEXT: &[&str] = &[
 
 pub(super) struct ExtraAnchors {
     site: Arc<Site>,
-    pub templates: Templates,
+    templates: Templates,
     known_themes: Vec<&'static KnownTheme>,
     lacks_layouts: bool,
     /// A render hook gives headings their ids by a rule of its own.
     has_own_heading_ids: bool,
+    /// The ids that are written out in any layout.
+    layout_ids: OnceLock<HashSet<String>>,
 }
 
 /// What decides which layout a page gets.
@@ -66,12 +70,25 @@ pub(super) struct PageLayout {
     pub name: Option<String>,
 }
 
+/// What one page may have beyond the anchors of its text. Only a page that lacks an anchor is read
+/// for this.
+#[derive(Default)]
+pub(super) struct PossibleAnchors {
+    /// Why it may have any anchor at all.
+    any: Option<&'static str>,
+    /// Those that its shortcodes write out, or bring in from other files.
+    written: HashSet<String>,
+    /// The letters of each argument of its shortcodes, of which an id may be made.
+    arguments: HashSet<String>,
+    has_tabs: bool,
+}
+
 impl ExtraAnchors {
     pub(super) fn new(site: &Arc<Site>, mounts: &Mounts, templates: Templates) -> Self {
         let hook = templates.find("markup", "render-heading").filter(|it| it.theme.is_none());
         let has_own_heading_ids = hook.is_some_and(|hook| {
             let text = templates.text_with_partials(hook);
-            computed_ids(&text).any(|id| !id.contains("Anchor") && !id.contains("anchor "))
+            computed_ids(&text).any(|id| !id.to_lowercase().contains("anchor"))
         });
         Self {
             site: Arc::clone(site),
@@ -79,86 +96,105 @@ impl ExtraAnchors {
             known_themes: mounts.known_themes.clone(),
             lacks_layouts: mounts.may_lack("layouts"),
             has_own_heading_ids,
+            layout_ids: OnceLock::new(),
         }
     }
 
-    pub(super) fn excuse(
-        &self,
-        page: FileId,
-        layout: &PageLayout,
-        anchor: &str,
-    ) -> Option<&'static str> {
+    pub(super) fn excuse(&self, possible: &PossibleAnchors, anchor: &str) -> Option<&'static str> {
         if self.has_own_heading_ids {
             return Some("to anchors that a render hook makes");
         }
-        let text = text(&self.site, page);
-        let body = &text[body_start(&text)..];
-        let tags = shortcodes(body);
-        if tags.iter().any(|tag| !tag.is_closing && self.shortcode_may_write(tag, anchor))
-            || tags.iter().any(|tag| tag.is_closing) && has_when_unindented(body, anchor)
+        let is_numbered_tab =
+            anchor.contains("tab") && anchor.ends_with(|c: char| c.is_ascii_digit());
+        // The id `term-dns-zone` may be made of the argument `DNS zone`.
+        let letters = letters_of(anchor);
+        let mut endings = letters.char_indices().map(|(at, _)| &letters[at..]);
+        if possible.written.contains(anchor)
+            || possible.has_tabs && is_numbered_tab
+            || endings.any(|ending| possible.arguments.contains(ending))
         {
             return Some(FROM_SHORTCODE);
         }
-        (body.trim().is_empty() || self.layout_may_write(layout, anchor)).then_some(FROM_LAYOUT)
+        let layout_ids = self.layout_ids.get_or_init(|| {
+            let layouts = self.templates.all().filter(|it| !it.name.contains("/shortcodes/"));
+            layouts.flat_map(|it| written_ids(self.templates.text(it))).collect()
+        });
+        possible.any.or(layout_ids.contains(anchor).then_some(FROM_LAYOUT))
     }
 
-    fn layout_may_write(&self, layout: &PageLayout, anchor: &str) -> bool {
-        let mut layouts = self.templates.all().filter(|it| !it.name.contains("/shortcodes/"));
-        if layouts.any(|template| has_id(self.templates.text(template), anchor)) {
+    pub(super) fn read_page(&self, page: FileId, layout: &PageLayout) -> PossibleAnchors {
+        let text = text(&self.site, page);
+        let body = &text[body_start(&text)..];
+        let mut possible = PossibleAnchors::default();
+        if body.trim().is_empty() || self.layout_computes_ids(layout) {
+            possible.any = Some(FROM_LAYOUT);
+        }
+        let tags = shortcodes(body);
+        if tags.iter().any(|tag| tag.is_closing) {
+            possible.written.extend(anchors_when_unindented(body));
+        }
+        let mut templates = HashMap::default();
+        for tag in tags.iter().filter(|tag| !tag.is_closing) {
+            let template = templates.entry(tag.name).or_insert_with(|| {
+                let text =
+                    self.templates.text_with_partials(self.templates.find("shortcodes", tag.name)?);
+                possible.written.extend(written_ids(&text).chain(anchors_when_unindented(&text)));
+                Some(text)
+            });
+            self.add_shortcode(tag, template.as_deref(), &mut possible);
+        }
+        possible
+    }
+
+    /// Whether a layout that is meant for this page, and not for all, fills in ids.
+    fn layout_computes_ids(&self, layout: &PageLayout) -> bool {
+        if layout.name.is_some() && self.lacks_layouts {
             return true;
         }
         let own_folder = format!("/{}/", layout.folder);
-        let mut own = self.templates.all().filter(|template| {
+        self.templates.all().any(|template| {
             let stem = file_name(&template.name);
-            let is_named = layout
+            if layout
                 .name
                 .as_deref()
-                .is_some_and(|it| it == stem || it == "home" && stem == "index");
-            is_named || template.theme.is_none() && template.name.starts_with(&own_folder)
-        });
-        layout.name.is_some() && self.lacks_layouts
-            || own.any(|template| {
-                let text = self.templates.text(template);
-                let is_named = !template.name.starts_with(&own_folder) || layout.name.is_some();
-                let text =
-                    if is_named { &self.templates.text_with_partials(template) } else { text };
-                computed_ids(text).next().is_some()
-            })
+                .is_some_and(|it| it == stem || it == "home" && stem == "index")
+            {
+                computed_ids(&self.templates.text_with_partials(template)).next().is_some()
+            } else {
+                template.theme.is_none()
+                    && template.name.starts_with(&own_folder)
+                    && computed_ids(self.templates.text(template)).next().is_some()
+            }
+        })
     }
 
-    fn shortcode_may_write(&self, tag: &Shortcode<'_>, anchor: &str) -> bool {
-        let is_from_argument = tag.arguments.iter().any(|(_, value)| is_made_from(anchor, value));
-        if tag.argument("code") == Some("true") || tag.argument("language").is_some() {
-            return is_from_argument;
+    /// `template` is the shortcode's text, if that is in the checkout.
+    fn add_shortcode(
+        &self,
+        tag: &Shortcode<'_>,
+        template: Option<&str>,
+        possible: &mut PossibleAnchors,
+    ) {
+        if !matches!(tag.name, "ref" | "relref") {
+            let letters = tag.arguments.iter().map(|(_, value)| letters_of(value));
+            possible.arguments.extend(letters.filter(|letters| letters.chars().count() > 1));
         }
-        let template = self.templates.find("shortcodes", tag.name);
-        let text = template.map(|template| self.templates.text_with_partials(template));
-        let may_read_text = match &text {
-            Some(text) => READS_TEXT.iter().any(|sign| text.contains(sign)),
-            None => !self.is_plain(tag.name),
-        };
-        // A shortcode with content of its own only wraps that, and may number what it wraps.
-        if tag.closed_by.is_some() && !tag.name.ends_with(".inline") {
-            let is_numbered =
-                anchor.ends_with(|c: char| c.is_ascii_digit()) && anchor.contains("tab");
-            return is_from_argument
-                || is_numbered
-                || text.is_some_and(|text| has_id(&text, anchor));
+        possible.has_tabs |= tag.name.contains("tab");
+        let only_wraps = tag.closed_by.is_some() && !tag.name.ends_with(".inline");
+        let shows_code = tag.argument("code") == Some("true") || tag.argument("language").is_some();
+        if only_wraps || shows_code || self.is_plain(tag.name) {
+            return;
         }
-        if may_read_text && !self.is_plain(tag.name) {
-            return self.included_file_has(tag, anchor).unwrap_or(true);
+        if template.is_none_or(|text| READS_TEXT.iter().any(|sign| text.contains(sign))) {
+            match self.anchors_of_included_file(tag) {
+                Some(anchors) => possible.written.extend(anchors),
+                None => possible.any = Some(FROM_SHORTCODE),
+            }
+        } else if template
+            .is_some_and(|text| writes_many_ids(text) || self.templates.lacks_partial_of(text))
+        {
+            possible.any = Some(FROM_SHORTCODE);
         }
-        is_from_argument
-            || text.is_some_and(|text| {
-                let writes_many = text.contains("range ")
-                    && (computed_ids(&text).next().is_some()
-                        || text.contains("## ")
-                        || text.contains("markdownify"));
-                writes_many
-                    || has_id(&text, anchor)
-                    || has_when_unindented(&text, anchor)
-                    || self.templates.lacks_partial_of(&text)
-            })
     }
 
     fn is_plain(&self, name: &str) -> bool {
@@ -167,40 +203,39 @@ impl ExtraAnchors {
     }
 
     /// For a shortcode such as `include "part.md"`. Each site has its own rule for where the path
-    /// starts, so every file that it could name is read. `None` if that settles nothing.
-    fn included_file_has(&self, tag: &Shortcode<'_>, anchor: &str) -> Option<bool> {
+    /// starts, so every file that it could name is read. `None` if the anchors cannot be known.
+    fn anchors_of_included_file(&self, tag: &Shortcode<'_>) -> Option<Vec<String>> {
         let path = tag.arguments.iter().map(|(_, value)| *value).find(|it| it.ends_with(".md"))?;
         let ending = format!("/{}", path.trim_start_matches(['.', '/']));
         let name = file_name(&ending).as_bytes();
         let files = self.site.folders().iter().filter_map(|folder| folder.file(name));
-        let mut verdict = None;
-        for file in files.filter(|&file| self.site.path(file).ends_with(ending.as_bytes())) {
-            let text = text(&self.site, file);
-            if text.contains("{{") || has_when_unindented(&text, anchor) {
-                return Some(true);
-            }
-            verdict = Some(false);
-        }
-        verdict
+        let files = files.filter(|&file| self.site.path(file).ends_with(ending.as_bytes()));
+        let texts: Vec<_> = files.map(|file| text(&self.site, file)).collect();
+        let is_known = !texts.is_empty() && !texts.iter().any(|text| text.contains("{{"));
+        is_known.then(|| texts.iter().flat_map(|text| anchors_when_unindented(text)).collect())
     }
 }
 
-/// Whether the text has the anchor once no line is indented. Shortcodes often take the indentation
-/// off their content, which would otherwise be code.
-fn has_when_unindented(text: &str, anchor: &str) -> bool {
-    let lines: Vec<_> = text.lines().map(str::trim_start).collect();
-    let flat = lines.join("\n");
-    let markdown = markdown::parse(&flat, &Dialect::HUGO, Parser::Auto).unwrap_or_default();
-    markdown.found.anchors.iter().any(|known| known == anchor)
+/// Whether the template writes ids, headings or Markdown in a loop.
+fn writes_many_ids(template: &str) -> bool {
+    template.contains("range ")
+        && (computed_ids(template).next().is_some()
+            || ["## ", "markdownify", "RenderString"].iter().any(|sign| template.contains(sign)))
 }
 
-fn has_id(template: &str, anchor: &str) -> bool {
-    ["id=\"", "id='", "name=\""].iter().any(|opener| {
-        let mut values = template.split(opener).skip(1);
-        values.any(|rest| {
-            rest.strip_prefix(anchor).is_some_and(|after| after.starts_with(['"', '\'']))
-        })
-    })
+/// Shortcodes often take the indentation off their content, which would otherwise be code.
+fn anchors_when_unindented(text: &str) -> Vec<String> {
+    let flat = Vec::from_iter(text.lines().map(str::trim_start)).join("\n");
+    let markdown = markdown::parse(&flat, &Dialect::HUGO, Parser::Auto).unwrap_or_default();
+    markdown.found.anchors.iter().map(|anchor| anchor.to_string()).collect()
+}
+
+/// The ids that a template has as plain text.
+fn written_ids(template: &str) -> impl Iterator<Item = String> {
+    let values =
+        ["id=\"", "id='", "<a name=\""].into_iter().flat_map(|it| template.split(it).skip(1));
+    let ids = values.filter_map(|rest| Some(rest.split_once(['"', '\''])?.0));
+    ids.filter(|id| !id.contains("{{")).map(str::to_owned)
 }
 
 /// The values of the `id` attributes that a template fills in.
@@ -215,12 +250,6 @@ fn computed_ids(template: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Whether the anchor ends with the words of an argument, as `term-dns-zone` does for `DNS zone`.
-fn is_made_from(anchor: &str, value: &str) -> bool {
-    let letters = letters_of(value);
-    letters.chars().count() > 1 && letters_of(anchor).ends_with(&letters)
-}
-
 fn letters_of(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -233,6 +262,6 @@ mod tests {
     fn only_an_id_with_an_action_in_it_is_computed() {
         let template = r#"<p id="a">{{ .X }}</p><p id="b-{{ .Y }}">"#;
         assert_eq!(Vec::from_iter(computed_ids(template)), ["b-{{ .Y "]);
-        assert!(has_id(template, "a") && !has_id(template, "b"));
+        assert_eq!(Vec::from_iter(written_ids(template)), ["a"]);
     }
 }

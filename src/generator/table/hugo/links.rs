@@ -1,9 +1,11 @@
 //! Where each link of a Hugo page starts.
 
+use std::sync::OnceLock;
+
 use foldhash::{HashMap, HashSet};
 
 use super::address::tidy;
-use super::anchors::{ExtraAnchors, PageLayout};
+use super::anchors::{ExtraAnchors, PageLayout, PossibleAnchors};
 use super::content::PageKind;
 use super::hooks::{HookBehavior, PageLookup, RenderHook};
 use super::menus::MenuEntry;
@@ -41,6 +43,9 @@ pub(super) struct HugoPage {
     pub layout: PageLayout,
     /// The path of the file that Hugo writes.
     pub address: String,
+    pub possible_anchors: OnceLock<PossibleAnchors>,
+    /// It is a readme or the like that Hugo mounts from outside its folder.
+    pub is_for_github: bool,
 }
 
 pub(super) struct Hugo {
@@ -200,6 +205,9 @@ impl Hugo {
         if is_other_output || self.lists.contains(shown.trim_end_matches('/')) {
             return Some(Start::Elsewhere);
         }
+        if self.built.server.serves(format!("{}.html", shown.trim_end_matches('/')).as_bytes()) {
+            return Some(Start::Unchecked("that work only on a host with clean URLs"));
+        }
         self.redirects.excuse(&self.built.server, path).map(Start::Unchecked)
     }
 
@@ -315,7 +323,9 @@ impl Renderer for Hugo {
             return Start::on(&self.built.server, page.map_or("/", |page| &page.address));
         }
         let Some(page) = page else { return Start::Unchecked(UNBUILT) };
-        if link.href.path.is_empty() {
+        let works_on_github = page.is_for_github
+            && link.target(&link.page_path()).is_some_and(|path| link.repository.serves(&path));
+        if link.href.path.is_empty() || works_on_github {
             return link.beside_source();
         }
         match link.form {
@@ -344,6 +354,8 @@ impl Renderer for Hugo {
     }
 
     fn excuse_anchor(&self, page: FileId, anchor: &str) -> Option<&str> {
-        self.extra_anchors.excuse(page, &self.pages.get(&page)?.layout, anchor)
+        let HugoPage { layout, possible_anchors, .. } = self.pages.get(&page)?;
+        let possible = possible_anchors.get_or_init(|| self.extra_anchors.read_page(page, layout));
+        self.extra_anchors.excuse(possible, anchor)
     }
 }

@@ -14,6 +14,8 @@ mod routes;
 mod templates;
 mod themes;
 
+use std::sync::OnceLock;
+
 use foldhash::{HashMap, HashSet};
 
 use self::anchors::{ExtraAnchors, PageLayout};
@@ -34,6 +36,7 @@ use crate::generator::host_redirects::HostRedirects;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
 use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
+use crate::generator::source_path::has_capital_name;
 use crate::generator::source_tree::SourceTree;
 use crate::host::Serving;
 use crate::resolve::{BaseUrl, Href};
@@ -93,6 +96,9 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
                 place: ContentPlace::of(page),
                 layout: layout_of(page),
                 address: route.address.clone(),
+                possible_anchors: OnceLock::new(),
+                is_for_github: has_capital_name(&page.path)
+                    && !tree.site.path(page.file).starts_with(tree.folder.as_bytes()),
             });
         }
     }
@@ -105,9 +111,9 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         .map(|language| ContentIndex::new(tree, &config, &content, &site_routes, language));
     let redirects_file = statics.iter().find(|it| it.path == "/_redirects").map(|it| it.file);
     Ok(Box::new(Hugo {
-        dialects: dialects(tree, &config, &mounts, &content),
+        dialects: dialects(tree, &config, &content),
         pages,
-        menus: menus::menu_entries(&config),
+        menus: menus::menu_entries(&config, &content),
         built: BuiltSite::new(tree, &served, Serving::Files, base_url(tree, &config)?)?,
         output_names: output_names(&config),
         content: indexes.collect::<Result<_, _>>()?,
@@ -155,7 +161,6 @@ fn layout_of(page: &ContentPage) -> PageLayout {
 fn dialects(
     tree: &SourceTree<'_>,
     config: &HugoConfig,
-    mounts: &Mounts,
     content: &Content,
 ) -> Vec<(FileId, Dialect)> {
     let parser = config.at("markup.goldmark.parser");
@@ -181,10 +186,13 @@ fn dialects(
     let pages = content.pages.iter().map(|page| {
         (page.file, Dialect { drops_html: !allows_html && !page.has_shortcodes, ..dialect })
     });
+    // Markdown that is no page is not written for GitHub either, such as a language that is off.
+    let folders = ["content", "layouts", "assets", "archetypes"].map(|name| tree.subfolder(name));
+    let unbuilt = folders.iter().flat_map(|folder| tree.files_in(folder)).map(|(_, file)| file);
     let parts = content.resources.iter().map(|resource| resource.file);
-    let archetypes = mounts.files(tree, "archetypes").into_iter().map(|it| it.file);
-    let all = pages.chain(parts.chain(archetypes).map(|file| (file, dialect)));
-    all.filter(|&(file, _)| tree.is_markdown(file)).collect()
+    let mut all = HashMap::from_iter(unbuilt.chain(parts).map(|file| (file, dialect)));
+    all.extend(pages);
+    all.into_iter().filter(|&(file, _)| tree.is_markdown(file)).collect()
 }
 
 /// The files that a page may have beside its `index.html`, one for each output format.

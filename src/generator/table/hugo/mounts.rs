@@ -23,6 +23,7 @@ const COMPONENTS: [(&str, &str); 5] = [
 const MOST_MODULES: usize = 64;
 
 /// A file or folder of the repository, and where Hugo puts it.
+#[derive(Clone)]
 pub(super) struct Mount {
     /// A path in the repository, without a final `/`.
     pub source: String,
@@ -140,17 +141,27 @@ impl Mounts {
                 continue;
             };
             let matrix = &settings["sites"]["matrix"]["languages"];
-            let code = settings["lang"].as_str().or_else(|| texts(matrix).next());
+            let named = globs(texts(&settings["lang"]).chain(texts(matrix)));
+            let is_named =
+                config.languages.iter().map(|it| named.iter().any(|glob| glob.is_match(&it.code)));
+            let mut languages: Vec<_> = is_named
+                .enumerate()
+                .filter_map(|(number, is)| is.then_some(Some(number)))
+                .collect();
+            if named.is_empty() {
+                languages.push(None);
+            }
             let (negated, wanted): (Vec<_>, Vec<_>) =
                 texts(&settings["files"]).partition(|glob| glob.starts_with('!'));
             let negated = negated.iter().map(|glob| glob[1..].trim_start());
-            self.list.push(Mount {
-                language: code.and_then(|code| config.language_named(code)),
+            let mount = Mount {
                 theme,
                 included: globs(texts(&settings["includefiles"]).chain(wanted)),
                 excluded: globs(texts(&settings["excludefiles"]).chain(negated)),
                 ..Mount::new(&source, settings["target"].as_str().unwrap_or_default())
-            });
+            };
+            self.list
+                .extend(languages.into_iter().map(|language| Mount { language, ..mount.clone() }));
         }
     }
 

@@ -24,6 +24,8 @@ use crate::site::{FileId, Site, split_name};
 
 /// Pages that every project has, which are both documents and labels.
 pub(super) const BUILT_IN: [&str; 4] = ["genindex", "modindex", "py-modindex", "search"];
+const OTHER_PROJECT: &str = "to other projects, through intersphinx";
+const MADE_BY_CONFIG: &str = "to labels that conf.py may make";
 const OTHER_OBJECT: &str = "to names that autodoc or intersphinx may know";
 
 pub(super) struct Sphinx {
@@ -53,6 +55,8 @@ pub(super) struct Sphinx {
     pub has_objects: bool,
     /// The names in `intersphinx_mapping`, which may stand before a target, as in `python:library/os`.
     pub other_projects: HashSet<String>,
+    /// What `conf.py` fills in to make names, up to the first brace: `api-` for `f"api-{name}"`.
+    pub computed_prefixes: Vec<String>,
     pub leaves_links_alone: bool,
     /// An `<img>` names a source file, as a Markdown image does.
     pub converts_html_images: bool,
@@ -70,6 +74,9 @@ impl Sphinx {
                 && path.is_some_and(|it| link.repository.serves(&it));
             let server = if must_be_document { &self.rooted_sources } else { &self.rooted_files };
             return if is_outside { Start::Elsewhere } else { Start::on(server, "/") };
+        }
+        if link.target(&self.base_path(link)).is_none() {
+            return Start::Unchecked("to files outside the repository");
         }
         Start::on(
             if must_be_document { &self.sources } else { link.repository },
@@ -100,7 +107,9 @@ impl Sphinx {
             Some(inside) => join(self.source.as_bytes(), &decode_path(inside)),
             None => link.target(&self.base_path(link)),
         };
-        self.site.find(&path?)?.file()
+        // Python's paths have no final slash, so `page.md/#part` works.
+        let path = path?;
+        self.site.find(path.strip_suffix(b"/").unwrap_or(&path))?.file()
     }
 
     /// `[text](target)` is a file, a label, a document's name or an object, in that order.
@@ -138,7 +147,9 @@ impl Sphinx {
         if self.labels.contains(&label_key(&target)) {
             Start::Elsewhere
         } else if link.href.origin == "inv:" || self.is_in_other_project(&target) {
-            Start::Unchecked("to other projects, through intersphinx")
+            Start::Unchecked(OTHER_PROJECT)
+        } else if self.may_be_made_by_config(&target) {
+            Start::Unchecked(MADE_BY_CONFIG)
         } else if !link.href.origin.is_empty() {
             Start::on(&self.built.server, "/")
         } else if self.is_served(link) {
@@ -174,6 +185,24 @@ impl Sphinx {
         target.split_once(':').is_some_and(|(project, _)| self.other_projects.contains(project))
     }
 
+    fn may_be_made_by_config(&self, label: &str) -> bool {
+        self.computed_prefixes.iter().any(|prefix| label.starts_with(prefix))
+    }
+
+    /// Whether a name such as `usage/roles` or `sec:intro` is unlike all the project's labels in
+    /// its first part, so that intersphinx may know it. No heading has such an anchor.
+    fn is_foreign_label(&self, label: &str) -> bool {
+        let group = label.find(['/', ':']).map(|end| &label[..=end]);
+        !self.other_projects.is_empty()
+            && group.is_some_and(|group| !self.labels.iter().any(|own| own.starts_with(group)))
+    }
+
+    fn own_text_has(&self, file: FileId, anchor: &str) -> bool {
+        let text = text(&self.site, file);
+        let markdown = markdown::parse(&text, &Dialect::MYST, Parser::Auto).unwrap_or_default();
+        markdown.found.anchors.iter().any(|known| known == anchor)
+    }
+
     fn is_served(&self, link: &MarkdownLink<'_, '_>) -> bool {
         self.built
             .target(link)
@@ -204,7 +233,7 @@ impl Sphinx {
 
     fn document<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
         if self.is_in_other_project(&[link.href.origin, link.href.path].concat()) {
-            return Start::Unchecked("to other projects, through intersphinx");
+            return Start::Unchecked(OTHER_PROJECT);
         }
         match link.form {
             Form::TocEntry if has_suffix(link.href.path) && link.href.origin.is_empty() => {
@@ -223,6 +252,7 @@ impl Sphinx {
         }
         match self.other_labels {
             Some(reason) => Start::Unchecked(reason),
+            None if self.may_be_made_by_config(&label) => Start::Unchecked(MADE_BY_CONFIG),
             None if label != href.path => {
                 Start::Unchecked("to labels that cannot be told from URLs")
             }
@@ -269,6 +299,7 @@ impl Renderer for Sphinx {
     fn start<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
         let is_local = link.href.origin.is_empty();
         match link.form {
+            Form::External if is_local => Start::Unchecked("that are marked as external"),
             Form::Label => self.label(link),
             Form::DocumentName | Form::TocEntry => self.document(link),
             _ if link.role == Role::Asset && file_name(link.href.path).ends_with(".*") => {
@@ -311,18 +342,20 @@ impl Renderer for Sphinx {
             Some("to anchors that a slug function makes")
         } else if is_numbered || anchor.starts_with("term-") || anchor.starts_with("equation-") {
             Some("to ids that Sphinx makes for repeated headings, terms and equations")
-        } else if self.has_objects && looks_like_object(anchor) && anchor.contains(['.', '_']) {
+        } else if self.is_foreign_label(anchor) {
+            Some(OTHER_PROJECT)
+        } else if self.may_be_made_by_config(anchor) {
+            Some(MADE_BY_CONFIG)
+        } else if self.has_objects
+            && looks_like_object(anchor)
+            && !self.own_text_has(page, &anchor.to_lowercase())
+        {
             Some(OTHER_OBJECT)
         } else if outline.has_unread_directive {
             Some("to anchors that a directive may write")
         } else {
             // An excerpt is not followed as an include, but its headings are the page's.
-            let is_in_part = outline.parts.iter().any(|&(part, _)| {
-                let text = text(&self.site, part);
-                let markdown =
-                    markdown::parse(&text, &Dialect::MYST, Parser::Auto).unwrap_or_default();
-                markdown.found.anchors.iter().any(|known| known == anchor)
-            });
+            let is_in_part = outline.parts.iter().any(|&(part, _)| self.own_text_has(part, anchor));
             let is_substituted = outline.titles.iter().any(|title| title.contains("{{"));
             (is_in_part || is_substituted).then_some("to anchors in generated content")
         }

@@ -26,7 +26,7 @@ use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolde
 use crate::generator::source_path::{file_name, folder_and_stem, has_capital_name};
 use crate::generator::source_tree::SourceTree;
 use crate::generator::unchecked;
-use crate::host::Serving;
+use crate::host::{Server, Serving};
 use crate::resolve::BaseUrl;
 use crate::site::{FileId, ProjectFolder};
 
@@ -141,91 +141,120 @@ fn load(
     settings: &SphinxSettings,
     root: &str,
 ) -> Result<Box<dyn Renderer>, Error> {
-    let toc_path = settings.first("external_toc_path").unwrap_or("_toc.yml");
-    let toc = TableOfContents::read(tree, toc_path);
+    let toc =
+        TableOfContents::read(tree, settings.first("external_toc_path").unwrap_or("_toc.yml"));
     let mut listed_names = HashSet::from_iter([format!("/{root}")]);
     for entry in toc.iter().flat_map(|toc| &toc.documents) {
         listed_names.insert(format!("/{}", without_suffix(entry.value.trim_start_matches("./"))));
     }
     let toc_globs = glob_set(toc.iter().flat_map(|toc| &toc.globs).map(String::as_str));
-    let excluded = glob_set(
-        settings
-            .list("exclude_patterns")
-            .chain(settings.list("html_extra_path"))
-            .chain(settings.list("html_static_path")),
-    );
     let only_listed = settings.is_on("only_build_toc_files");
-
-    let mut documents = Vec::new();
-    let mut at_source = Vec::new();
-    for (path, file) in tree.files_in(&tree.folder) {
-        let name = without_suffix(&path);
-        let mut with_folders =
-            path.match_indices('/').skip(1).map(|(at, _)| &path[1..at]).chain([&path[1..]]);
-        let is_excluded = has_suffix(&path)
-            && (with_folders.any(|it| excluded.is_match(it))
-                || only_listed && !listed_names.contains(name) && !toc_globs.is_match(&name[1..]));
-        if has_suffix(&path) && !is_excluded {
-            documents.push(SphinxDocument { name: name.to_owned(), file });
-        }
-        at_source.push(Route {
-            left_out: is_excluded.then_some(EXCLUDED),
-            address: path.clone(),
-            file,
-        });
-    }
+    let (documents, at_source) = find_documents(tree, settings, |name| {
+        !only_listed || listed_names.contains(name) || toc_globs.is_match(&name[1..])
+    });
     let outlines = read_outlines(tree, &tree.folder, &documents);
     listed_names.extend(outlines.values().flat_map(|outline| outline.children.iter().cloned()));
-    let listed: HashSet<_> =
-        documents.iter().filter(|it| listed_names.contains(&it.name)).map(|it| it.file).collect();
-    // A readme that no toctree names is written for GitHub, though Sphinx builds it too.
-    let pages = documents.iter().filter(|it| {
-        let is_for_github = has_capital_name(&format!("{}.md", it.name)) || it.name.contains("/.");
-        tree.is_markdown(it.file) && (listed.contains(&it.file) || !is_for_github)
-    });
-    let dialect = dialect(settings);
-    let pages = pages.map(|it| (it.file, dialect)).collect();
+    let listed = documents.iter().filter(|it| listed_names.contains(&it.name));
+    let listed: HashSet<_> = listed.map(|it| it.file).collect();
 
-    let labels = labels(settings, &documents, &outlines);
-    let reasons: HashMap<_, _> = at_source.iter().map(|it| (it.file, it.left_out)).collect();
     let all_files: Vec<_> = at_source.iter().map(|it| Route::at(&it.address, it.file)).collect();
     let has_autodoc = ["autodoc", "autoapi", "autosummary", "breathe", "numpydoc"]
         .iter()
         .any(|it| settings.has_extension(it));
-    let has_intersphinx = settings.first("intersphinx_mapping").is_some();
-    let extensions = Vec::from_iter(settings.list("myst_enable_extensions"));
+    let other_projects = settings.list("intersphinx_mapping").filter(|it| !it.starts_with("http"));
+    let other_projects: HashSet<_> = other_projects.map(str::to_owned).collect();
+    let plain_modes = ["myst_all_links_external", "myst_gfm_only", "myst_commonmark_only"];
     Ok(Box::new(Sphinx {
         site: Arc::clone(tree.site),
         source: tree.folder.clone(),
-        pages,
+        pages: pages(tree, settings, &documents, &listed),
         listed,
         toc,
-        sources: tree.sources(move |site, file| match reasons.get(&file) {
-            Some(reason) => *reason,
-            None => has_suffix(&site.label(file))
-                .then_some(OUTSIDE)
-                .filter(|_| !site.name(file).ends_with(b".ipynb")),
-        })?,
+        sources: sources(tree, &at_source)?,
         rooted_sources: tree.serve(&at_source, Serving::Files)?,
         rooted_files: tree.serve(&all_files, Serving::Files)?,
         built: built_site(tree, settings, &documents, &at_source)?,
         label_names: tree.serve(&label_routes(&outlines), Serving::CleanUrls)?,
-        labels,
+        labels: labels(settings, &documents, &outlines),
         other_labels: other_labels(settings, has_autodoc),
-        has_objects: has_autodoc || has_intersphinx,
-        other_projects: settings
-            .list("intersphinx_mapping")
-            .map(str::to_owned)
-            .filter(|it| !it.starts_with("http"))
-            .collect(),
-        leaves_links_alone: ["myst_all_links_external", "myst_gfm_only", "myst_commonmark_only"]
-            .iter()
-            .any(|it| settings.is_on(it)),
-        converts_html_images: extensions.contains(&"html_image") || settings.is_partly_unknown,
+        has_objects: has_autodoc || !other_projects.is_empty(),
+        other_projects,
+        computed_prefixes: settings.computed_prefixes(),
+        leaves_links_alone: plain_modes.iter().any(|it| settings.is_on(it)),
+        converts_html_images: settings.is_partly_unknown
+            || settings.list("myst_enable_extensions").any(|it| it == "html_image"),
         has_own_slugs: settings.first("myst_heading_slug_func").is_some(),
         excuses: excuses(tree, settings, &outlines),
         outlines,
     }))
+}
+
+/// The documents, and every file of the source folder at its path from there. `is_wanted` says
+/// whether a document of this name is built, if no pattern excludes it.
+fn find_documents(
+    tree: &SourceTree<'_>,
+    settings: &SphinxSettings,
+    is_wanted: impl Fn(&str) -> bool,
+) -> (Vec<SphinxDocument>, Vec<Route>) {
+    let excluding = ["exclude_patterns", "html_extra_path", "html_static_path"];
+    let excluded = glob_set(excluding.into_iter().flat_map(|name| settings.list(name)));
+    let suffixes: Vec<_> = SUFFIXES.into_iter().chain(settings.own_suffixes()).collect();
+    let mut documents = Vec::new();
+    let mut at_source = Vec::new();
+    for (path, file) in tree.files_in(&tree.folder) {
+        let mut left_out = None;
+        if let Some(name) = suffixes.iter().find_map(|suffix| path.strip_suffix(suffix)) {
+            let mut folders = path.match_indices('/').skip(1).map(|(at, _)| &path[1..at]);
+            if excluded.is_match(&path[1..])
+                || folders.any(|it| excluded.is_match(it))
+                || !is_wanted(name)
+            {
+                left_out = Some(EXCLUDED);
+            } else {
+                documents.push(SphinxDocument { name: name.to_owned(), file });
+            }
+        }
+        at_source.push(Route { address: path, file, left_out });
+    }
+    (documents, at_source)
+}
+
+fn pages(
+    tree: &SourceTree<'_>,
+    settings: &SphinxSettings,
+    documents: &[SphinxDocument],
+    listed: &HashSet<FileId>,
+) -> Vec<(FileId, Dialect)> {
+    let dialect = dialect(settings);
+    let mut pages = Vec::new();
+    for &SphinxDocument { ref name, file } in
+        documents.iter().filter(|it| tree.is_markdown(it.file))
+    {
+        // A readme that no toctree names is written for GitHub, though Sphinx builds it too.
+        let is_for_github = has_capital_name(&format!("{name}.md")) || name.contains("/.");
+        if listed.contains(&file) || !is_for_github {
+            let notebook = tree.site.name(file).ends_with(b".ipynb");
+            // nbsphinx reads notebooks with Pandoc, and lets their links name files as GitHub does.
+            if !notebook || settings.has_extension("myst_nb") {
+                pages.push((file, Dialect { notebook, ..dialect }));
+            }
+        }
+    }
+    pages
+}
+
+/// The repository, for a link that MyST turns into one to a page. Such a link to a source that is
+/// no document is shown as plain text.
+fn sources(tree: &SourceTree<'_>, at_source: &[Route]) -> Result<Server, Error> {
+    let reasons: HashMap<_, _> = at_source.iter().map(|it| (it.file, it.left_out)).collect();
+    let mut server = tree.sources(move |site, file| match reasons.get(&file) {
+        Some(reason) => *reason,
+        None => {
+            [&b".md"[..], b".rst"].iter().any(|it| site.name(file).ends_with(it)).then_some(OUTSIDE)
+        }
+    })?;
+    server.host.respell_paths(Box::new(|path| Some(path.strip_suffix(b"/")?.to_vec())));
+    Ok(server)
 }
 
 /// In Sphinx's patterns, `**` crosses folders wherever it stands.

@@ -85,6 +85,22 @@ impl SphinxSettings {
         self.list("extensions").any(|name| name.contains(part))
     }
 
+    /// Suffixes of documents, besides the usual ones.
+    pub(super) fn own_suffixes(&self) -> impl Iterator<Item = &str> {
+        let names = ["source_suffix", "nb_custom_formats", "nbsphinx_custom_formats"];
+        let named = names.into_iter().flat_map(|name| self.list(name));
+        named.filter(|suffix| suffix.starts_with('.')).chain([".nblink"])
+    }
+
+    /// The beginnings of strings that the config fills in, if it adds directives of its own.
+    pub(super) fn computed_prefixes(&self) -> Vec<String> {
+        if !self.all_parts().any(|part| part == "add_directive") {
+            return Vec::new();
+        }
+        let prefixes = self.all_parts().filter_map(|part| Some(part.split_once('{')?.0));
+        prefixes.filter(|prefix| prefix.len() > 2).map(str::to_owned).collect()
+    }
+
     pub(super) fn names_myst(&self) -> bool {
         self.has_extension("myst") || self.values.iter().any(|(name, _)| name.starts_with("myst_"))
     }
