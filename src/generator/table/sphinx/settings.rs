@@ -98,7 +98,10 @@ impl SphinxSettings {
             return Vec::new();
         }
         let prefixes = self.all_parts().filter_map(|part| Some(part.split_once('{')?.0));
-        prefixes.filter(|prefix| prefix.len() > 2).map(str::to_owned).collect()
+        prefixes
+            .filter(|prefix| prefix.len() > 2 && !prefix.contains("//"))
+            .map(str::to_owned)
+            .collect()
     }
 
     pub(super) fn names_myst(&self) -> bool {
