@@ -231,7 +231,7 @@ impl<'a> FindingCollector<'a> {
             && !findings.is_empty()
             && template::looks_like_part(&label, parsed.text);
         // Before a fix is written, the digest shows whether the file has changed since this check.
-        if findings.iter().any(|finding| finding.suggestion().is_some()) {
+        if !findings.is_empty() {
             let origin = Arc::new(Origin { label, content: Some(parsed.content(true)) });
             for finding in &mut findings {
                 finding.origin = Arc::clone(&origin);

@@ -70,7 +70,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
     let findings: Vec<_> = lists.into_iter().flat_map(|(_, findings)| findings).collect();
     report.findings.par_extend(findings.into_par_iter().cloned());
     if let Some(rendered) = &check.rendered {
-        rendered.add_to_report(&check.template_parts, &mut report);
+        rendered.add_to_report(&check.deployment, &check.template_parts, &mut report);
     }
     // The findings come in long sorted runs, which this sort only merges.
     report.findings.par_sort_by(|a, b| {

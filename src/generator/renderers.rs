@@ -22,7 +22,7 @@ use crate::extract::{Link, Parser, Role};
 use crate::host::{Numbering, Server};
 use crate::model::{Format, MarkdownKind, Notice, Problem, decode_path, readable};
 use crate::resolve::Href;
-use crate::site::{FileId, IgnoreRules, Site, split_name};
+use crate::site::{FileId, IgnoreRules, Repository, Site, split_name};
 use crate::{Error, Options};
 
 pub(crate) struct Renderers {
@@ -265,9 +265,21 @@ impl Renderers {
                 }
                 renderer.excuses().find(&self.site, &self.ignore_rules, &missing)
             }
+            Problem::NotDeployed { .. } if self.may_be_only_on_github(page) => {
+                Some("from a readme to files that only the repository shows")
+            }
             _ => None,
         };
         excuse.or_else(|| renderer.doubt(problem))
+    }
+
+    /// Whether the page is the readme of a branch that is checked as a site, while GitHub Pages
+    /// serves a separate `gh-pages` branch. That branch need not have the readme at all.
+    fn may_be_only_on_github(&self, page: FileId) -> bool {
+        !self.reads_all
+            && self.site.path(page).eq_ignore_ascii_case(b"/readme.md")
+            && Repository::around(self.site.root())
+                .is_some_and(|it| it.has_branch("gh-pages") && !it.is_on_branch("gh-pages"))
     }
 
     fn excuse_anchor(&self, target: FileId, anchor: &str) -> Option<&str> {

@@ -206,7 +206,19 @@ impl RenderedSite {
         }
     }
 
-    pub(super) fn add_to_report(&self, template_parts: &HashSet<FileId>, report: &mut Report) {
+    pub(super) fn add_to_report(
+        &self,
+        deployment: &Deployment,
+        template_parts: &HashSet<FileId>,
+        report: &mut Report,
+    ) {
+        let pages = self.pages.iter().filter(|(_, page)| !page.replaced.is_empty());
+        let replaced: HashMap<_, _> =
+            pages.map(|(&file, page)| (deployment.label(file), &page.replaced)).collect();
+        report.findings.retain(|finding| {
+            let in_page = replaced.get(finding.file()).zip(finding.href());
+            !in_page.is_some_and(|(replaced, href)| replaced.contains(href))
+        });
         let mut findings = Vec::new();
         for (_, page) in self.reports.iter().filter(|(file, _)| !template_parts.contains(file)) {
             findings.extend_from_slice(&page.findings);

@@ -26,6 +26,8 @@ pub(super) struct RenderedPage {
     pub parts: Vec<FileId>,
     /// The links and requests that are not known to work.
     pub links: Vec<BrowserLink>,
+    /// The written links that scripts have given another address, so that no visitor meets them.
+    pub replaced: HashSet<String>,
     /// The origins of the other sites that the browser was kept from.
     pub refused: Vec<String>,
 }
@@ -54,6 +56,7 @@ pub(super) fn review(
         files: Vec::new(),
         parts: Vec::new(),
         links: Vec::new(),
+        replaced: HashSet::default(),
         refused: Vec::new(),
     };
     let mut reviewer = PageReviewer { judge, anchors, parsed, page, seen: HashMap::default() };
@@ -96,6 +99,7 @@ impl PageReviewer<'_> {
             // A fragment does not reach into a shadow tree.
             let is_shadow = index > 0;
             if !is_shadow {
+                self.page.replaced = replaced_links(&written.links, &found.links);
                 let drawn = found.anchors.iter().filter(|name| !written_anchors.contains(&***name));
                 self.page.anchors.extend(drawn.map(|name| name.to_string()));
             }
@@ -195,6 +199,17 @@ impl PageReviewer<'_> {
             Some(self.page.links.len() - 1)
         })
     }
+}
+
+/// The clickable links that the page's text has and its final document lacks. Where the document has
+/// fewer links than the text, a script may only have put some aside, as it does for a closed tab.
+fn replaced_links(written: &[Link<'_>], rendered: &[Link<'_>]) -> HashSet<String> {
+    let clickable = written.iter().filter(|link| link.role == Role::Click);
+    if rendered.iter().filter(|link| link.role == Role::Click).count() < clickable.clone().count() {
+        return HashSet::default();
+    }
+    let kept: HashSet<_> = rendered.iter().map(|link| &*link.href).collect();
+    clickable.filter(|link| !kept.contains(&*link.href)).map(|link| link.href.to_string()).collect()
 }
 
 /// What an inline script names is known better from its requests.
