@@ -62,8 +62,10 @@ fn unclosed_fonts_and_random_bytes_are_checked() {
 #[test]
 fn a_fifo_is_no_file() {
     let project = Project::new(&[("index.html", "<a href=x.html>")]);
-    assert!(project.command("mkfifo").args(["x.html", "_redirects"]).status().unwrap().success());
+    assert!(project.command("mkfifo").arg("x.html").status().unwrap().success());
     project.check("").exits(1).finds(&["missing-target x.html"]);
+    assert!(project.command("mkfifo").arg("_redirects").status().unwrap().success());
+    project.run("").exits(2).says("_redirects");
 }
 
 #[cfg(unix)]
