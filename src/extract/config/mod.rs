@@ -73,6 +73,12 @@ impl Config {
         Ok(Self::new(path.to_owned(), root))
     }
 
+    /// The default export of a script, or a file of JSON, with the values of the neighbouring
+    /// files that it imports. Each string value knows its file. `read` gives a file's text.
+    pub(crate) fn with_imports(path: &Path, read: &dyn Fn(&Path) -> Option<String>) -> Self {
+        Self::new(path.to_owned(), script::default_export_with_imports(path, read))
+    }
+
     /// The front matter of a page, with no values if it has none. Spans count from the page's start.
     pub(crate) fn from_front_matter(page: &str) -> Result<Self, String> {
         let Some(block) = front_matter::find(page) else { return Ok(Self::default()) };

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::{Number, Value, json};
 
@@ -38,6 +40,8 @@ pub(crate) struct Literal {
     /// The bytes of the file between the quotes.
     pub span: Range<usize>,
     pub quoting: Quoting,
+    /// The file that it is written in, for a config that is read with its imports.
+    pub file: Option<Arc<Path>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,7 +64,7 @@ pub(crate) struct ConfigTable(BTreeMap<String, (ConfigText, ConfigNode)>);
 
 impl ConfigText {
     pub(super) fn written(value: impl Into<String>, span: Range<usize>, quoting: Quoting) -> Self {
-        Self { value: value.into(), literal: Some(Literal { span, quoting }) }
+        Self { value: value.into(), literal: Some(Literal { span, quoting, file: None }) }
     }
 
     pub(super) fn derived(value: impl Into<String>) -> Self {
@@ -171,6 +175,51 @@ impl ConfigNode {
                     value.visit_texts(keys, visit);
                     keys.pop();
                 }
+            }
+            Self::Null | Self::Flag(_) | Self::Number(_) | Self::Tagged(..) => {}
+        }
+    }
+
+    /// Empty for anything but a list.
+    pub(crate) fn list_items(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// The string at a path of keys.
+    pub(crate) fn text_at(&self, keys: &str) -> Option<&ConfigText> {
+        self.at(keys)?.as_text()
+    }
+
+    /// Whether a part of the value is known only once the config runs.
+    pub(crate) fn has_computed_part(&self) -> bool {
+        match self {
+            Self::List(items) => items.iter().any(Self::has_computed_part),
+            Self::Table(table) => {
+                table.get(UNKNOWN_KEY).is_some()
+                    || table.entries().any(|(_, value)| value.has_computed_part())
+            }
+            other => matches!(other, Self::Tagged(..)),
+        }
+    }
+
+    pub(super) fn count_nodes(&self) -> usize {
+        1 + match self {
+            Self::List(items) => items.iter().map(Self::count_nodes).sum(),
+            Self::Table(table) => table.entries().map(|(_, value)| value.count_nodes()).sum(),
+            _ => 0,
+        }
+    }
+
+    /// Calls `change` for each string value at or below this node.
+    pub(super) fn change_texts(&mut self, change: &mut dyn FnMut(&mut ConfigText)) {
+        match self {
+            Self::Text(text) => change(text),
+            Self::List(items) => items.iter_mut().for_each(|item| item.change_texts(change)),
+            Self::Table(table) => {
+                table.0.values_mut().for_each(|(_, value)| value.change_texts(change));
             }
             Self::Null | Self::Flag(_) | Self::Number(_) | Self::Tagged(..) => {}
         }

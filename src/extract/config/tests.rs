@@ -174,3 +174,42 @@ fn front_matter_is_read_in_each_notation_with_the_page_s_offsets() {
     let error = Config::from_front_matter("---\na: 1\nb: ]\n---\n").err().unwrap();
     assert!(error.starts_with("line 3"), "{error}");
 }
+
+fn with_imports(files: &[(&str, &str)]) -> Config {
+    Config::with_imports(Path::new(files[0].0), &|path| {
+        files.iter().find(|(name, _)| path == Path::new(name)).map(|(_, text)| (*text).to_owned())
+    })
+}
+
+#[test]
+fn imported_values_are_read_and_know_their_file() {
+    for (import, name, text) in [
+        ("import { a } from './b'", "/p/b.ts", "export const a = { base: '/x/' }"),
+        ("import a from './b.js'", "/p/b.ts", "export default define({ base: '/x/' })"),
+        ("import a from './b.json'", "/p/b.json", r#"{"base": "/x/"}"#),
+        ("const a = require('./b')", "/p/b/index.js", "module.exports = { base: '/x/' }"),
+        ("const { a } = require('./b')", "/p/b.js", "module.exports = { a: { base: '/x/' } }"),
+        ("import * as a from '../b'", "/b.mjs", "const c = '/x/'; export { c as base }"),
+    ] {
+        let script = format!("{import}; export default {{ ...a }}");
+        let config = with_imports(&[("/p/a.ts", &script), (name, text)]);
+        let literal = config.root().text_at("base").unwrap().literal.clone().unwrap();
+        assert_eq!(literal.file.as_deref(), Some(Path::new(name)), "{import}");
+        assert_eq!(&text[literal.span], "/x/");
+    }
+}
+
+#[test]
+fn scripts_that_import_each_other_give_computed_values() {
+    let config = with_imports(&[
+        ("/a.js", "import b from './b'; export default { base: b.base, own: 'x' }"),
+        ("/b.js", "import a from './a'; export default { base: a.own }"),
+    ]);
+    assert!(config.is_computed("base") && config.text("own") == Some("x"));
+}
+
+#[test]
+fn what_the_project_s_own_function_is_given_is_no_link() {
+    let config = parse("a.js", "function f(a) {} export default { a: f({ link: 'x' }) }");
+    assert!(config.root().text_at("a.link").unwrap().link(Role::Click).is_none());
+}

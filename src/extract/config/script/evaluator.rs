@@ -1,60 +1,26 @@
-//! What a JavaScript or TypeScript config exports, as far as that shows without running it.
+//! Works out the value of an expression, as far as it is made of literals.
 
 use std::cell::Cell;
 use std::ops::Range;
 use std::path::Path;
 
-use foldhash::HashMap;
-use oxc_allocator::Allocator;
 use oxc_ast::ast::{
-    ArrayExpression, ArrayExpressionElement, ArrowFunctionExpression, AssignmentExpression,
-    AssignmentOperator, BinaryOperator, CallExpression, Declaration, ExportDefaultDeclarationKind,
-    Expression, Function, ObjectExpression, ObjectPropertyKind, Program, PropertyKey, Statement,
-    TemplateLiteral, VariableDeclarator,
+    ArrayExpression, ArrayExpressionElement, ArrowFunctionExpression, BinaryOperator,
+    CallExpression, Declaration, ExportDefaultDeclarationKind, Expression, Function,
+    ObjectExpression, ObjectPropertyKind, Program, PropertyKey, Statement, TemplateLiteral,
 };
-use oxc_ast_visit::{Visit, walk};
-use oxc_parser::{ParseOptions, Parser};
-use oxc_span::{GetSpan, SourceType, Span};
+use oxc_span::{GetSpan, Span};
 
-use super::node::{ConfigNode, ConfigTable, ConfigText, Quoting, UNKNOWN_KEY};
-use crate::extract::script::{Cuts, with_guarded_script};
-use crate::model::paths;
+use super::ImportedModules;
+use super::bindings::ConfigBindings;
+use crate::extract::config::node::{ConfigNode, ConfigTable, ConfigText, Quoting, UNKNOWN_KEY};
+use crate::extract::script::Cuts;
 
-/// ConfigBindings can refer to each other in a circle, or double a value at each step.
+/// Names can refer to each other in a circle, or double a value at each step.
 const MAX_STEPS: usize = 100_000;
 const MAX_DEPTH: usize = 64;
 /// A longer text is no key, path or address.
 const MAX_TEXT_BYTES: usize = 1024;
-
-/// The default export, with the export named `config` laid over it. A method that is called with
-/// one string adds a key: `x.setOutputDirectory("www")` gives `setOutputDirectory()`.
-pub(super) fn exported(path: &Path, text: &str) -> ConfigNode {
-    with_guarded_script(text, |code, cuts| read(path, code, cuts))
-        .unwrap_or_else(ConfigNode::computed)
-}
-
-fn read(path: &Path, text: &str, cuts: &Cuts) -> ConfigNode {
-    let allocator = Allocator::default();
-    let language = SourceType::from_path(path).unwrap_or_default();
-    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
-    let parsed = Parser::new(&allocator, text, language).with_options(options).parse();
-    if parsed.panicked {
-        return ConfigNode::computed();
-    }
-    let mut names = ConfigBindings::default();
-    names.visit_program(&parsed.program);
-    let folder = paths::join(path, "..");
-    let evaluator = Evaluator { names: &names, folder: &folder, cuts, steps: Cell::new(0) };
-    let mut values = names.calls.clone();
-    for export in
-        [evaluator.default_export(&parsed.program), evaluator.named_config(&parsed.program)]
-    {
-        if let ConfigNode::Table(entries) = export {
-            values.overlay(entries);
-        }
-    }
-    ConfigNode::Table(values)
-}
 
 fn is_short(value: &ConfigNode) -> bool {
     value.as_text().is_none_or(|text| text.value.len() <= MAX_TEXT_BYTES)
@@ -65,78 +31,103 @@ fn exports_by_name(statement: &Statement<'_>) -> bool {
     matches!(statement, Statement::ExportNamedDeclaration(_) | Statement::ExportFromDeclaration(_))
 }
 
-/// What the script's names stand for, whatever their scope.
-#[derive(Default)]
-struct ConfigBindings<'a> {
-    /// `None` for a name that is given a value more than once.
-    values: HashMap<String, Option<&'a Expression<'a>>>,
-    /// Assignments such as `config.base = …`, by the object's name.
-    changed_keys: HashMap<String, Vec<String>>,
-    functions: HashMap<String, &'a Function<'a>>,
-    calls: ConfigTable,
-}
-
-impl<'a> ConfigBindings<'a> {
-    fn bind(&mut self, name: String, value: Option<&'a Expression<'a>>) {
-        self.values.entry(name).and_modify(|known| *known = None).or_insert(value);
-    }
-}
-
-impl<'a> Visit<'a> for ConfigBindings<'a> {
-    fn visit_statement(&mut self, statement: &Statement<'a>) {
-        if let Statement::FunctionDeclaration(function) = self.alloc(statement)
-            && let Some(id) = &function.id
-        {
-            self.functions.insert(id.name.to_string(), function);
-        }
-        walk::walk_statement(self, statement);
-    }
-
-    fn visit_variable_declarator(&mut self, declarator: &VariableDeclarator<'a>) {
-        if let Some(name) = declarator.id.get_binding_identifier() {
-            self.bind(name.name.to_string(), self.alloc(declarator).init.as_ref());
-        }
-        walk::walk_variable_declarator(self, declarator);
-    }
-
-    fn visit_assignment_expression(&mut self, assignment: &AssignmentExpression<'a>) {
-        let is_plain = assignment.operator == AssignmentOperator::Assign;
-        let value = is_plain.then_some(&self.alloc(assignment).right);
-        if let Some(member) = assignment.left.as_member_expression() {
-            let (object, key) =
-                (member.object(), member.static_property_name().unwrap_or(UNKNOWN_KEY));
-            if object.is_specific_id("module") && key == "exports" {
-                self.bind("module.exports".to_owned(), value);
-            } else if object.is_specific_member_access("module", "exports") {
-                self.bind(format!("module.exports.{key}"), value);
-            } else if let Some(object) = object.get_identifier_reference() {
-                self.changed_keys.entry(object.name.to_string()).or_default().push(key.to_owned());
-            }
-        } else if let Some(name) = assignment.left.get_identifier_name() {
-            self.bind(name.to_owned(), None);
-        }
-        walk::walk_assignment_expression(self, assignment);
-    }
-
-    fn visit_call_expression(&mut self, call: &CallExpression<'a>) {
-        if let (Some(method), [argument]) = (call.callee_name(), &call.arguments[..])
-            && let Some(Expression::StringLiteral(text)) = argument.as_expression()
-        {
-            let key = ConfigText::derived(format!("{method}()"));
-            self.calls.insert(key, ConfigNode::derived_text(text.value.as_str()));
-        }
-        walk::walk_call_expression(self, call);
-    }
-}
-
-struct Evaluator<'r, 'a> {
-    names: &'r ConfigBindings<'a>,
-    folder: &'r Path,
-    cuts: &'r Cuts,
-    steps: Cell<usize>,
+pub(super) struct Evaluator<'r, 'a> {
+    pub names: &'r ConfigBindings<'a>,
+    pub modules: &'r ImportedModules,
+    pub folder: &'r Path,
+    pub cuts: &'r Cuts,
+    pub steps: Cell<usize>,
 }
 
 impl Evaluator<'_, '_> {
+    /// The default export, with the export named `config` laid over it. A method that is called
+    /// with one string adds a key: `x.setOutputDirectory("www")` gives `setOutputDirectory()`.
+    pub(super) fn settings(&self, program: &Program<'_>) -> ConfigNode {
+        let mut values = self.names.calls.clone();
+        for export in [self.default_export(program), self.named_config(program)] {
+            if let ConfigNode::Table(entries) = export {
+                values.overlay(entries);
+            }
+        }
+        ConfigNode::Table(values)
+    }
+
+    /// Every export by its name, `default` among them.
+    pub(super) fn exports(&self, program: &Program<'_>) -> ConfigNode {
+        let default = self.default_export(program);
+        let mut exports = match &default {
+            ConfigNode::Table(table) if self.names.values.contains_key("module.exports") => {
+                table.clone()
+            }
+            _ => ConfigTable::default(),
+        };
+        exports.insert(ConfigText::derived("default"), default);
+        for statement in &program.body {
+            for (name, value) in self.exported_by(statement) {
+                exports.insert(ConfigText::derived(name), value);
+            }
+        }
+        ConfigNode::Table(exports)
+    }
+
+    fn exported_by(&self, statement: &Statement<'_>) -> Vec<(String, ConfigNode)> {
+        match statement {
+            Statement::ExportDeclaration(export) => {
+                let names = match &export.declaration {
+                    Declaration::VariableDeclaration(variables) => (variables.declarations.iter())
+                        .filter_map(|it| it.id.get_binding_identifier())
+                        .collect(),
+                    other => Vec::from_iter(other.id()),
+                };
+                names.iter().map(|id| (id.name.to_string(), self.exported_name(&id.name))).collect()
+            }
+            Statement::ExportNamedDeclaration(export) => (export.specifiers.iter())
+                .map(|it| (it.exported.name().to_string(), self.exported_name(&it.local.name())))
+                .collect(),
+            Statement::ExportFromDeclaration(export) => (export.specifiers.iter())
+                .map(|it| {
+                    let value = self.imported(&export.source.value, Some(&it.local.name()));
+                    (it.exported.name().to_string(), value)
+                })
+                .collect(),
+            Statement::ExportAllDeclaration(export) if export.exported.is_none() => {
+                let all = self.imported(&export.source.value, None);
+                let entries = all.as_table().into_iter().flat_map(ConfigTable::entries);
+                let named = entries.filter(|(name, _)| name.value != "default");
+                named.map(|(name, value)| (name.value.clone(), value.clone())).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// A function stands for what it returns.
+    fn exported_name(&self, name: &str) -> ConfigNode {
+        match self.names.functions.get(name) {
+            Some(function) => self.function(function, 0),
+            None => self.name(name, 0),
+        }
+    }
+
+    /// One export of another script, or with `None` all of them.
+    fn imported(&self, specifier: &str, export: Option<&str>) -> ConfigNode {
+        let module = self.modules.get(specifier).filter(|_| self.steps.get() <= MAX_STEPS);
+        let value = match export {
+            Some(name) => module.and_then(|it| it.as_table()?.get(name)),
+            None => module.map(|it| &**it),
+        };
+        let Some(value) = value else { return ConfigNode::computed() };
+        self.steps.set(self.steps.get() + value.count_nodes());
+        value.clone()
+    }
+
+    /// Whether the project itself defines the function, and not a package.
+    fn is_own_function(&self, name: &str) -> bool {
+        let value = self.names.values.get(name).copied().flatten();
+        self.names.functions.contains_key(name)
+            || value.is_some_and(Expression::is_function)
+            || self.names.imports.get(name).is_some_and(|it| it.specifier.starts_with('.'))
+    }
+
     fn default_export(&self, program: &Program<'_>) -> ConfigNode {
         let declared = program.body.iter().find_map(|statement| match statement {
             Statement::ExportDefaultDeclaration(export) => Some(match &export.declaration {
@@ -265,7 +256,10 @@ impl Evaluator<'_, '_> {
         let mut value = match name {
             "__dirname" => ConfigNode::derived_text(self.folder.to_string_lossy()),
             "undefined" => ConfigNode::Null,
-            _ => self.value_of(self.names.values.get(name).copied().flatten(), depth),
+            _ => match self.names.imports.get(name) {
+                Some(import) => self.imported(&import.specifier, import.export.as_deref()),
+                None => self.value_of(self.names.values.get(name).copied().flatten(), depth),
+            },
         };
         if let ConfigNode::Table(table) = &mut value
             && let Some(keys) = self.names.changed_keys.get(name)
@@ -304,11 +298,25 @@ impl Evaluator<'_, '_> {
             let parts: Vec<_> = parts.collect::<Option<_>>()?;
             return (!parts.is_empty()).then(|| ConfigNode::derived_text(parts.join("/")));
         }
+        if let Some(specifier) = call.common_js_require() {
+            return Some(self.imported(&specifier.value, Some("default")));
+        }
+        let callee = call.callee.get_identifier_reference();
         if let Some(first) = arguments.next() {
-            return Some(self.value_of(first, depth)).filter(|value| value.as_table().is_some());
+            if let Expression::StaticMemberExpression(method) = &call.callee
+                && method.property.name == "filter"
+                && first.is_some_and(|it| it.is_specific_id("Boolean"))
+            {
+                return Some(self.value(&method.object, depth));
+            }
+            let mut given = self.value_of(first, depth);
+            // Such a function may put a prefix before the links that it is given.
+            if callee.is_some_and(|callee| self.is_own_function(&callee.name)) {
+                given.change_texts(&mut |text| text.literal = None);
+            }
+            return given.as_table().is_some().then_some(given);
         }
         // VitePress's sidebars are often built by functions without arguments.
-        let callee = call.callee.get_identifier_reference();
         let returned =
             match callee.and_then(|callee| self.names.functions.get(callee.name.as_str())) {
                 Some(function) => self.function(function, depth),
