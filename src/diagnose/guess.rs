@@ -242,7 +242,7 @@ pub(super) fn from_link(request: &LinkRequest<'_>) -> Option<(Clue, String)> {
     names.find(|name| !name.starts_with("index."))?;
     let plain = request.href.strip_prefix("./").unwrap_or(request.href);
     let more = (Clue::ClimbsTooLittle, format!("../{plain}"));
-    let dot = if request.role == Role::Import && !plain.starts_with("../../") { "./" } else { "" };
+    let dot = if request.needs_leading_dot() && !plain.starts_with("../../") { "./" } else { "" };
     let fewer = plain.strip_prefix("../").map(|rest| (Clue::ClimbsTooFar, [dot, rest].concat()));
     only([more].into_iter().chain(fewer).filter(|(_, href)| would_work(request, href)))
 }

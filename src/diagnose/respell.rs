@@ -1,6 +1,5 @@
 //! A link changed to lead to another path of its server.
 
-use crate::extract::Role;
 use crate::links::{LinkRequest, Lookup};
 use crate::resolve::{Href, Imported, Route, Target, decode_path, encode_path, is_bare};
 
@@ -26,5 +25,5 @@ pub(crate) fn respell(
         return None;
     }
     let href = request.from.base.respell(request.href, &url_path, route);
-    Some(if request.role == Role::Import && is_bare(&href) { format!("./{href}") } else { href })
+    Some(if request.needs_leading_dot() && is_bare(&href) { format!("./{href}") } else { href })
 }

@@ -34,6 +34,8 @@ pub(super) struct Excuses {
     /// Globs for addresses, each with its excuse.
     patterns: Vec<(GlobMatcher, String)>,
     has_computed_prefix: bool,
+    /// The last names of pages that may be served in another folder too, each with its excuse.
+    movable_pages: foldhash::HashMap<String, &'static str>,
 }
 
 /// A folder of the repository, and the address below which its files are served. Both begin and
@@ -62,6 +64,12 @@ impl Excuses {
         if let Ok(glob) = GlobBuilder::new(glob).literal_separator(true).build() {
             self.patterns.push((glob.compile_matcher(), excuse.into()));
         }
+    }
+
+    /// For a page that a function of the config may put elsewhere. It excuses the addresses that
+    /// end in the page's name.
+    pub(super) fn add_movable_page(&mut self, path: &str, excuse: &'static str) {
+        self.movable_pages.insert(page_name(path).to_owned(), excuse);
     }
 
     /// The config computes the sub-path, so a link may begin with one that is not known.
@@ -109,6 +117,9 @@ impl Excuses {
         if let Some((_, excuse)) = self.patterns.iter().find(|(glob, _)| glob.is_match(bare)) {
             return Some(excuse);
         }
+        if let Some(excuse) = self.movable_pages.get(page_name(bare)) {
+            return Some(excuse);
+        }
         if self.has_computed_prefix && works_without_first_folders(missing) {
             return Some(UNDER_COMPUTED_PREFIX);
         }
@@ -125,6 +136,13 @@ impl Excuses {
             Some([address, missing.path.strip_prefix(folder)?].concat())
         })
     }
+}
+
+/// `setup` for `/a/setup.md`, `/a/setup/` and `/a/setup/README.md`.
+fn page_name(path: &str) -> &str {
+    let stem = [".mdx", ".md", ".html"].iter().find_map(|it| path.strip_suffix(it)).unwrap_or(path);
+    let bare = ["/index", "/README", "/"].iter().find_map(|it| stem.strip_suffix(it));
+    file_name(bare.unwrap_or(stem))
 }
 
 /// Whether the missing path is one in the repository, and not an address of the built site.

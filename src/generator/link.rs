@@ -4,7 +4,7 @@ use super::source_path::{is_asset, join};
 use super::start::Start;
 use crate::extract::Link;
 use crate::extract::Role;
-use crate::extract::markdown::{Form, Layout, Markdown};
+use crate::extract::markdown::{FileUse, Form, Layout, Markdown};
 use crate::host::Server;
 use crate::model::{MarkdownKind, decode_path};
 use crate::resolve::Href;
@@ -20,6 +20,8 @@ pub(super) struct MarkdownLink<'a, 'link> {
     pub form: Form,
     pub layout: Layout,
     pub role: Role,
+    /// Set for an import, and for an include that may follow an alias.
+    pub file_use: Option<FileUse>,
 }
 
 impl<'a, 'link> MarkdownLink<'a, 'link> {
@@ -38,6 +40,7 @@ impl<'a, 'link> MarkdownLink<'a, 'link> {
             form,
             layout: markdown.layout(link),
             role: link.role,
+            file_use: markdown.file_use(link),
         }
     }
 

@@ -5,6 +5,7 @@
 //! each link starts. [`Renderers`] knows which renderer reads which file of a repository.
 
 mod built_site;
+mod components;
 mod config_link;
 mod crate_docs;
 mod discover;
@@ -13,12 +14,14 @@ mod excuses;
 mod forge;
 mod generated_anchors;
 mod host_redirects;
+mod imports;
 mod link;
 mod renderer;
 mod renderers;
 mod repository_urls;
 mod route;
 mod row;
+mod script_config;
 mod setup;
 mod site_urls;
 mod source_path;

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::components::ProjectComponents;
 use super::config_link::ConfigLink;
 use super::discover::{self, FoundRenderer};
 use super::excuses::MissingFile;
 use super::forge::{self, Forge};
 use super::generated_anchors::GeneratedAnchors;
+use super::imports;
 use super::link::MarkdownLink;
 use super::renderer::Renderer;
 use super::route::Route;
@@ -35,6 +37,9 @@ pub(crate) struct Renderers {
     /// Whether the other files are read, as GitHub shows them.
     reads_all: bool,
     forge: Forge,
+    /// The repository as a bundler sees it.
+    modules: Server,
+    components: ProjectComponents,
     site_urls: Vec<SiteUrl>,
     generated_anchors: GeneratedAnchors,
     ignore_rules: IgnoreRules,
@@ -70,6 +75,8 @@ impl Renderers {
         }
         Ok(Some(Self {
             forge: Forge::new(&site)?,
+            modules: imports::server(repository),
+            components: ProjectComponents::default(),
             site_urls: site_urls::of_renderers(&site, &found),
             site,
             renderers: found,
@@ -159,6 +166,7 @@ impl Renderers {
 
     /// After files have been edited.
     pub(crate) fn forget_texts(&mut self) {
+        self.components = ProjectComponents::default();
         self.generated_anchors = GeneratedAnchors::default();
     }
 
@@ -207,6 +215,13 @@ impl Renderers {
             return Start::Elsewhere;
         }
         let link = MarkdownLink::new(repository, (page, source), markdown, link);
+        if let Some(file_use) = link.file_use.filter(|it| it.is_import()) {
+            return match self.reader_of(page) {
+                Some(found) => imports::start(&self.modules, &found.folder, &link, file_use),
+                // GitHub runs no import.
+                None => Start::Elsewhere,
+            };
+        }
         if let Some(start) = self.start_of_own_url(&link) {
             return start;
         }
@@ -289,6 +304,16 @@ impl Renderers {
         if let Some(excuse) = self.renderer(target).and_then(|it| it.excuse_anchor(target, anchor))
         {
             return Some(excuse);
+        }
+        if let Some((index, dialect)) = self.pages.get(&target)
+            && self.components.may_add_anchors(
+                &self.modules,
+                &self.renderers[*index].folder,
+                target,
+                dialect,
+            )
+        {
+            return Some("to anchors that a component may write");
         }
         let dialect = match self.pages.get(&target) {
             Some((_, dialect)) => dialect,

@@ -1,7 +1,7 @@
 //! Stands in for a host where Markdown is checked as it is written. It reads no settings.
 
 use super::lookup::{self, FileLookup};
-use super::profile::Handling::Serve;
+use super::profile::Handling::{Miss, Serve};
 use super::profile::{Profile, spellings};
 use super::responder::{NoQuirks, Quirks, Responder};
 use super::rules::set::RuleSet;
@@ -15,6 +15,10 @@ pub(crate) enum Serving {
     Files,
     /// `/x`, `/x/` and `/x.html` all give the page.
     CleanUrls,
+    /// `/x` gives `x.html`, and only `/x/` gives `x/index.html`.
+    PagesByName,
+    /// As a bundler finds a module: `/x` gives `x.js`, `x/index.js` and their kin.
+    Modules,
 }
 
 /// Why the renderer does not publish a file, if it does not.
@@ -29,6 +33,27 @@ pub(super) fn responder(serving: Serving, leaves_out: LeavesOut) -> Responder {
     let profile = match serving {
         Serving::Files => plain,
         Serving::CleanUrls => Profile { page: all, folder: all, ..plain },
+        Serving::PagesByName => Profile {
+            page: spellings(Serve, Miss, Serve),
+            folder: spellings(Miss, Serve, Serve),
+            ..plain
+        },
+        Serving::Modules => Profile {
+            extensions: &[
+                ".js", ".jsx", ".ts", ".tsx", ".mjs", ".mts", ".cjs", ".json", ".vue", ".mdx",
+                ".md",
+            ],
+            page: spellings(Serve, Miss, Serve),
+            folder: all,
+            ..Profile::with_indexes(&[
+                "index.js",
+                "index.jsx",
+                "index.ts",
+                "index.tsx",
+                "index.mjs",
+                "index.json",
+            ])
+        },
         Serving::Repository => Profile {
             folder: all,
             ignores_slash_after_file: true,

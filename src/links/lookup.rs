@@ -21,6 +21,11 @@ pub(crate) struct LinkRequest<'a> {
 }
 
 impl<'a> LinkRequest<'a> {
+    /// Whether a new spelling needs `./` in front, without which an import would name a package.
+    pub(crate) fn needs_leading_dot(&self) -> bool {
+        self.role == Role::Import || self.role == Role::Include && self.href.starts_with('.')
+    }
+
     pub(crate) fn of(link: &'a Link<'_>, from: &'a LinkBase<'a>) -> Self {
         Self { href: split_link(link).0, role: link.role, is_hint: false, from }
     }

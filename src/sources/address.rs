@@ -47,8 +47,6 @@ impl Address {
 pub(super) struct Project<'a> {
     /// Every name in the slugs of the built site.
     pub built_names: &'a HashSet<String>,
-    /// Docusaurus keeps older versions beside `docs`.
-    pub has_versions: bool,
 }
 
 impl Project<'_> {
@@ -69,14 +67,13 @@ impl Project<'_> {
             return Address { slugs: slugs(path), is_index: slugs(path).is_empty(), is_draft };
         }
         let (path, translation) = built_name(label, language);
-        let (mut address, rest) = self.section(&path);
         let mut names =
-            Vec::from_iter(slugs(rest).into_iter().map(|name| self.without_number(name)));
+            Vec::from_iter(slugs(&path).into_iter().map(|name| self.without_number(name)));
         // A blog's addresses may have only a part of the date.
         let title = names.pop();
         names.retain(|name| name.parse::<u32>().is_err() || self.built_names.contains(name));
         names.extend(title);
-        let mut is_index = shape::names(rest).len() <= rest.matches('/').count();
+        let mut is_index = shape::names(&path).len() <= path.matches('/').count();
         let id = setting("id").filter(|id| self.built_names.contains(&id.to_lowercase()));
         match setting("slug").or(id) {
             Some(slug) if slug.starts_with('/') => {
@@ -84,49 +81,16 @@ impl Project<'_> {
                 is_index = names.is_empty();
             }
             Some(slug) => {
-                // Docusaurus puts the slug of an index page under its folder, and Hugo in its place.
-                if !is_index || address.is_empty() {
-                    names.pop();
-                }
+                names.pop();
                 names.extend(slugs(slug));
             }
             None => {}
         }
-        address.extend(names);
         if let Some(language) = translation {
-            let content = address.iter().position(|name| name == "content" || name == "docs");
-            address.insert(content.map_or(0, |at| at + 1), language);
+            let content = names.iter().position(|name| name == "content" || name == "docs");
+            names.insert(content.map_or(0, |at| at + 1), language);
         }
-        Address { slugs: address, is_index, is_draft }
-    }
-
-    /// The slugs that Docusaurus gives the folder of docs or posts, and the path within it.
-    fn section<'p>(&self, path: &'p str) -> (Vec<String>, &'p str) {
-        let folders = Vec::from_iter(path.split('/'));
-        let known = (0..folders.len()).find_map(|at| {
-            let (depth, names, version) = match folders[at..] {
-                ["i18n", language, "docusaurus-plugin-content-docs", version, _, ..] => {
-                    (4, vec![language, "docs"], Some(version))
-                }
-                ["i18n", language, "docusaurus-plugin-content-blog", _, ..] => {
-                    (3, vec![language, "blog"], None)
-                }
-                ["i18n", language, "docusaurus-plugin-content-pages", _, ..] => {
-                    (3, vec![language], None)
-                }
-                ["versioned_docs", version, _, ..] => (2, vec!["docs"], Some(version)),
-                ["docs", _, ..] if self.has_versions => (1, vec!["docs"], Some("current")),
-                [section @ ("docs" | "blog"), _, ..] if at == 0 => (1, vec![section], None),
-                _ => return None,
-            };
-            Some((at + depth, names, version))
-        });
-        let Some((depth, names, version)) = known else { return (Vec::new(), path) };
-        // The version that is served by default has no folder in the built site.
-        let version = version.map(|version| version.strip_prefix("version-").unwrap_or("next"));
-        let version = version.filter(|version| self.built_names.contains(&version.to_lowercase()));
-        let names = names.into_iter().chain(version).map(str::to_lowercase).collect();
-        (names, path.splitn(depth + 1, '/').last().unwrap_or_default())
+        Address { slugs: names, is_index, is_draft }
     }
 
     /// A number in front, as in `01-intro`, only orders the files, unless the site kept it.
@@ -170,7 +134,7 @@ mod tests {
             ["next", "2020", "1.0", "2-kept", "renamed"].map(str::to_owned).into_iter().collect();
         let settings =
             Vec::from_iter(settings.iter().map(|&(key, value)| (key.into(), value.into())));
-        let project = Project { built_names: &built_names, has_versions: true };
+        let project = Project { built_names: &built_names };
         project.address(label, Language::of(label).unwrap(), &settings).slugs.join("/")
     }
 
@@ -190,20 +154,9 @@ mod tests {
     }
 
     #[test]
-    fn only_the_default_version_has_no_folder() {
-        assert_eq!(address("site/docs/a.md", &[]), "docs/next/a");
-        assert_eq!(address("versioned_docs/version-1.0/a.md", &[]), "docs/1.0/a");
-        assert_eq!(address("versioned_docs/version-2.0/a.md", &[]), "docs/a");
-        assert_eq!(
-            address("i18n/de/docusaurus-plugin-content-docs/current/a.md", &[]),
-            "de/docs/next/a"
-        );
-    }
-
-    #[test]
     fn front_matter_moves_a_page() {
-        assert_eq!(address("docs/a/b.md", &[("slug", "/c")]), "docs/next/c");
-        assert_eq!(address("docs/a/b.md", &[("id", "renamed")]), "docs/next/a/renamed");
+        assert_eq!(address("docs/a/b.md", &[("slug", "/c")]), "c");
+        assert_eq!(address("docs/a/b.md", &[("id", "renamed")]), "docs/a/renamed");
         assert_eq!(address("content/a/index.md", &[("slug", "c")]), "content/c");
         assert_eq!(address("pages/a.html", &[("permalink", "/c/d/")]), "c/d");
         assert_eq!(address("pages/a.html", &[("permalink", "/:title/")]), "pages/a");

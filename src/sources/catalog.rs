@@ -55,13 +55,7 @@ impl Sources {
             }
             _ => GeneratorRoutes::default(),
         };
-        let keeps_versions =
-            |folder: &Path| reader.storage.follow(&folder.join("versioned_docs")).is_some();
-        let has_versions =
-            folders.iter().any(|folder| folder.ancestors().take(2).any(keeps_versions))
-                || files.iter().any(|file| file.label.contains("versioned_docs/"));
-        let project =
-            Project { built_names: &built.iter().flatten().cloned().collect(), has_versions };
+        let project = Project { built_names: &built.iter().flatten().cloned().collect() };
         let address = |file: &SourceFile| {
             if let Some(route) = routes.addresses(&file.path).first() {
                 return Address::of_route(route);

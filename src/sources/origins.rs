@@ -143,7 +143,7 @@ mod tests {
             is_generated: false,
         }));
         let built_names = pages.iter().flat_map(|page| slugs(page)).collect();
-        let project = Project { built_names: &built_names, has_versions: false };
+        let project = Project { built_names: &built_names };
         let addresses = Vec::from_iter(
             files.iter().map(|file| project.address(&file.label, file.language, &[])),
         );

@@ -256,5 +256,5 @@ fn written(request: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> O
         );
     }
     let href = request.from.base.respell(request.href, url_path, Route::Shortest);
-    Some(if request.role == Role::Import && is_bare(&href) { format!("./{href}") } else { href })
+    Some(if request.needs_leading_dot() && is_bare(&href) { format!("./{href}") } else { href })
 }

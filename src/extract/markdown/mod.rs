@@ -9,6 +9,7 @@ mod autolink;
 mod destination;
 mod dialect;
 mod events;
+mod file_use;
 mod heading;
 mod malformed;
 mod nesting;
@@ -26,6 +27,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub(crate) use self::dialect::{Dialect, HeadingAttributes, HtmlBlocks, Maths, Templates};
+pub(crate) use self::file_use::{FilePurpose, FileUse};
 use self::malformed::MalformedLink;
 use self::prepared::PreparedText;
 pub(crate) use self::slug::{Slugs, docutils_id};
@@ -55,6 +57,10 @@ pub(crate) struct Markdown<'a> {
     pub examples: Vec<Range<usize>>,
     /// A template or a component writes part of the page, so it may have more anchors.
     pub has_generated_content: bool,
+    /// The components that the page draws outside a sentence, and does not import.
+    pub global_components: Vec<String>,
+    /// What is done with each imported or included file, by where its link starts, in order.
+    file_uses: Vec<(usize, FileUse)>,
     /// The renderer is from before CommonMark.
     is_classic: bool,
     /// The stretches whose links are neither plain Markdown nor plain HTML, in order.
@@ -84,6 +90,8 @@ pub(crate) enum Form {
     Component,
     /// A template puts the site's own prefix before it: `relative_url` or `site.baseurl`.
     Prefixed,
+    /// In an HTML element whose file the generator hands to a bundler.
+    Bundled,
     /// `{% link path %}`.
     LinkTag,
     /// `{% post_url name %}`.
@@ -117,6 +125,11 @@ impl Markdown<'_> {
     pub(crate) fn layout(&self, link: &Link<'_>) -> Layout {
         let index = self.layouts.binary_search_by_key(&link.span.start, |&(start, _)| start);
         index.map_or(Layout::Inline, |index| self.layouts[index].1)
+    }
+
+    pub(crate) fn file_use(&self, link: &Link<'_>) -> Option<FileUse> {
+        let index = self.file_uses.binary_search_by_key(&link.span.start, |&(start, _)| start);
+        index.ok().map(|index| self.file_uses[index].1)
     }
 
     pub(crate) fn form(&self, link: &Link<'_>) -> Form {
@@ -177,6 +190,8 @@ fn parse_text<'a>(
             || read.headings.iter().any(heading::Heading::is_computed),
         is_classic: dialect.classic,
         forms: notes.forms,
+        global_components: notes.global_components,
+        file_uses: notes.file_uses.into_iter().map(|(span, it)| (span.start, it)).collect(),
         ..Markdown::default()
     };
     let restore = |link| prepared.restore(link);
@@ -217,6 +232,7 @@ fn parse_text<'a>(
     for links in [&mut found.links, &mut found.ignored, &mut found.inert] {
         links.sort_by_key(|link| link.span.start);
     }
+    markdown.file_uses.sort_by_key(|&(start, _)| start);
     markdown.forms.sort_by_key(|(span, _)| span.start);
     markdown.layouts = (read.layouts.into_iter())
         .map(|(span, layout)| (prepared.original(span).start, layout))

@@ -291,9 +291,26 @@ fn only_an_imported_component_outside_a_sentence_may_write_headings() {
     for (body, expected) in
         [("A <B /> c", false), ("<B />", true), ("{B()}", true), ("<C />", false)]
     {
-        let text = format!("import {{\n  A,\n  B }} from './b';\n\n{body}");
+        let text = format!("import {{\n  A,\n  B }} from 'b';\n\n{body}");
         assert_eq!(read(&text, &Dialect::DOCUSAURUS).has_generated_content, expected, "{body}");
     }
+}
+
+#[test]
+fn an_import_of_a_file_is_a_link() {
+    let text = "import A from './a.mdx'\nimport B from '@site/b'\nimport C from 'c'\n\
+        import d from '!!raw-loader!../d.md'\nimport type E from './e'\n\nSee <A />";
+    assert_eq!(written(text, &Dialect::DOCUSAURUS), ["./a.mdx", "b", "../d.md"]);
+    let links = read(text, &Dialect::DOCUSAURUS).found.links;
+    let roles = Vec::from_iter(links.iter().map(|link| link.role));
+    assert_eq!(roles, [Role::Include, Role::Reference, Role::Import]);
+}
+
+#[test]
+fn vitepress_names_files_in_includes_snippets_and_scripts() {
+    let text = "A <!--@include: @/1.md--> `<!--@include: no-->`\n\n<<<@/[2].js#a{1 ts} [Title]\n\n\
+        <script setup>\nimport A from './3.vue'\n</script>\n";
+    assert_eq!(written(text, &Dialect::VITEPRESS), ["1.md", "[2].js", "./3.vue"]);
 }
 
 #[test]

@@ -16,6 +16,8 @@ fn versions_and_translations_have_their_own_files() {
         ("out/docs/1.0/use/index.html", GONE),
         ("out/docs/next/use/index.html", GONE),
         ("out/docs/use/index.html", GONE),
+        ("docusaurus.config.js", "export default { i18n: { locales: ['en', 'de'] } }"),
+        ("versions.json", r#"["2.0", "1.0"]"#),
         ("i18n/de/docusaurus-plugin-content-docs/version-2.0/02-use.md", LINK),
         ("versioned_docs/version-1.0/01-use.md", LINK),
         ("docs/other.md", "---\nslug: /use\n---\n[a](/gone)"),

@@ -1,6 +1,6 @@
 //! Directives that put another file's text into the page.
 
-use super::{FenceTracker, Rewrite, prose_lines, span_of};
+use super::{FenceTracker, Rewrite, span_of};
 use crate::extract::Role;
 
 /// mdBook expands its directives in code too, where they bring no links or headings.
@@ -42,21 +42,5 @@ pub(super) fn mdbook(text: &str, out: &mut Rewrite) {
                 out.replace(inner.start - 2..inner.end + 2, "");
             }
         }
-    }
-}
-
-/// A path may be followed by `#region` or `{lines}`, and that of a snippet by `[title]`.
-pub(super) fn vitepress(text: &str, out: &mut Rewrite) {
-    for line in prose_lines(text) {
-        out.notes.has_generated_content |= line.starts_with("<script");
-        let comment = line.strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
-        let included = comment.and_then(|comment| comment.trim().strip_prefix("@include:"));
-        let Some(argument) = included.or(line.strip_prefix("<<< ")).map(str::trim) else {
-            continue;
-        };
-        let path = argument.split(['#', '{', '[']).next().unwrap_or(argument).trim_end();
-        let is_whole = included.is_some() && path == argument;
-        out.note_file(span_of(text, path), if is_whole { Role::Include } else { Role::Reference });
-        out.notes.has_generated_content |= included.is_some() && !is_whole;
     }
 }

@@ -1,9 +1,6 @@
 //! MDX: imports, expressions and components, and no indented code.
 
-use std::ops::Range;
-
-use foldhash::HashSet;
-
+use super::imports::PageImports;
 use super::{COMPUTED, FILLER, FenceTracker, Rewrite, jsx};
 use crate::extract::jsx::{BracePairs, JsxTag};
 
@@ -13,8 +10,7 @@ pub(super) fn rewrite(text: &str, out: &mut Rewrite) {
         at: 0,
         out,
         braces: braces_outside_code(text),
-        imported: Vec::new(),
-        blocks: HashSet::default(),
+        imports: PageImports::default(),
         unclosed_code: Vec::new(),
     };
     let mut fences = FenceTracker::default();
@@ -42,10 +38,9 @@ pub(super) fn rewrite(text: &str, out: &mut Rewrite) {
             rewriter.at += indent;
             rewriter.rest_of_line();
         }
-        follows_blank = is_code || content.is_empty();
+        follows_blank = is_code || content.is_empty() || content.starts_with('#');
     }
-    let draws_import = rewriter.imported.iter().any(|name| rewriter.blocks.contains(name));
-    out.notes.has_generated_content |= draws_import;
+    rewriter.imports.finish(text, rewriter.out);
 }
 
 fn braces_outside_code(text: &str) -> BracePairs {
@@ -55,20 +50,12 @@ fn braces_outside_code(text: &str) -> BracePairs {
     BracePairs::in_parts(text, lines)
 }
 
-/// The names in a piece of JavaScript, and its other words too.
-fn words(code: &str) -> impl Iterator<Item = &str> {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}
-
 struct MdxRewriter<'a> {
     text: &'a str,
     at: usize,
     out: &'a mut Rewrite,
     braces: BracePairs,
-    /// The names that the page imports from outside its theme.
-    imported: Vec<&'a str>,
-    /// The components and variables that begin a line, and so may write headings.
-    blocks: HashSet<&'a str>,
+    imports: PageImports<'a>,
     /// Lengths of backtick runs, each with the offset up to which no run closes it.
     unclosed_code: Vec<(usize, usize)>,
 }
@@ -78,32 +65,25 @@ impl MdxRewriter<'_> {
     fn module_code(&mut self) {
         let start = self.at;
         let mut open_until = 0;
-        let mut statement_start = start;
         for line in self.text[start..].split_inclusive('\n') {
             if line.trim().is_empty() && self.at >= open_until {
                 break;
             }
             let ends = line.match_indices('{').filter_map(|(at, _)| self.braces.end(self.at + at));
             open_until = ends.fold(open_until, usize::max);
-            if let Some((_, module)) = line.split_once(" from ") {
-                self.note_import(statement_start..self.at + line.len() - module.len(), module);
-                statement_start = self.at + line.len();
-            }
             self.at += line.len();
         }
+        let code = &self.text[start..self.at];
+        if !self.imports.read(code) {
+            self.out.notes.has_generated_content |= code.contains(" from ");
+        }
         // A component that the page defines may draw an imported one.
-        if let Some((_, exported)) = self.text[start..self.at].split_once("export ") {
-            self.blocks.extend(words(exported));
+        if let Some((_, exported)) = code.split_once("export ") {
+            self.imports.add_block_code(exported);
+            self.out.notes.has_generated_content |=
+                exported.contains(" from ") && exported.contains(".md");
         }
         self.out.replace(start..self.at, "");
-    }
-
-    fn note_import(&mut self, names: Range<usize>, module: &str) {
-        if module.contains(".md") {
-            self.out.notes.has_generated_content = true;
-        } else if !module.contains("@theme/") && !module.contains("@docusaurus/") {
-            self.imported.extend(words(&self.text[names]));
-        }
     }
 
     /// An expression, a tag or a code span may take it to a later line.
@@ -155,7 +135,7 @@ impl MdxRewriter<'_> {
         let span = self.at..end;
         let code = self.text[self.at + 1..end - 1].trim();
         if self.at == line_start {
-            self.blocks.extend(words(code));
+            self.imports.add_block_code(code);
         }
         self.at = end;
         match code.strip_prefix("/*").and_then(|rest| rest.strip_suffix("*/")).map(str::trim) {
@@ -184,8 +164,12 @@ impl MdxRewriter<'_> {
         // A component in a sentence writes no heading, unless it is there to give an anchor.
         let may_name_anchor = tag.attributes.iter().any(|it| matches!(it.name, "name" | "anchor"));
         if begins_line || before.trim_end().ends_with('>') || may_name_anchor {
-            self.blocks.extend(words(&self.text[tag.span.clone()]));
+            self.imports.add_block_code(&self.text[tag.span.clone()]);
+            if tag.is_component() {
+                self.imports.add_block_component(tag.name);
+            }
         }
+        self.imports.add_tag(tag.name);
         self.at = tag.span.end;
         jsx::write_as_html(self.text, &tag, &self.braces, self.out);
     }

@@ -3,6 +3,7 @@
 mod blocks;
 mod classic;
 mod html_blocks;
+mod imports;
 mod includes;
 mod jsx;
 mod leniencies;
@@ -10,13 +11,14 @@ pub(super) mod liquid;
 mod mdx;
 pub(super) mod myst;
 pub(super) mod shortcodes;
+mod vitepress;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 pub(super) use self::html_blocks::RAW_BLOCK_OPENER;
-use super::Form;
 use super::dialect::{Dialect, HtmlBlocks, Templates};
+use super::{FileUse, Form};
 use crate::extract::Role;
 use crate::extract::spans::span_of;
 
@@ -50,6 +52,8 @@ pub(super) struct Notes {
     /// The links that are not written as Markdown or HTML, such as the paths of included files.
     pub files: Vec<(Range<usize>, Role)>,
     pub forms: Vec<(Range<usize>, Form)>,
+    pub file_uses: Vec<(Range<usize>, FileUse)>,
+    pub global_components: Vec<String>,
     pub examples: Vec<Range<usize>>,
     pub has_generated_content: bool,
 }
@@ -68,6 +72,11 @@ impl Rewrite {
         self.replace(span, "");
     }
 
+    fn note_used_file(&mut self, path: Range<usize>, role: Role, file_use: FileUse) {
+        self.notes.file_uses.push((path.clone(), file_use));
+        self.note_file(path, role);
+    }
+
     fn note_file(&mut self, path: Range<usize>, role: Role) {
         self.note_link(path, role, Form::File);
     }
@@ -82,6 +91,8 @@ impl Notes {
     pub(super) fn append(&mut self, more: Self, map: impl Fn(Range<usize>) -> Range<usize>) {
         self.files.extend(more.files.into_iter().map(|(span, role)| (map(span), role)));
         self.forms.extend(more.forms.into_iter().map(|(span, form)| (map(span), form)));
+        self.file_uses.extend(more.file_uses.into_iter().map(|(span, it)| (map(span), it)));
+        self.global_components.extend(more.global_components);
         self.examples.extend(more.examples.into_iter().map(&map));
         self.has_generated_content |= more.has_generated_content;
     }
@@ -105,7 +116,7 @@ pub(super) fn passes(dialect: &Dialect, file: &str) -> impl Iterator<Item = Pass
         (dialect.templates == Templates::Hugo, shortcodes::rewrite),
         (dialect.templates == Templates::Myst, myst::rewrite),
         (dialect.templates == Templates::MdBook, includes::mdbook),
-        (dialect.templates == Templates::VitePress, includes::vitepress),
+        (dialect.templates == Templates::VitePress, vitepress::note_files),
         (dialect.colons_end_fences, blocks::close_open_fences),
         (dialect.mdx, mdx::rewrite),
         (dialect.tab_anchors, blocks::note_tabs),

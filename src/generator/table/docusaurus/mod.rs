@@ -1,27 +1,38 @@
 //! Docusaurus: a link names a Markdown file, an asset beside the page, a route or a static file.
+//!
+//! Each content plugin (`plugins`) has one folder for each version (`versions`), whose files
+//! (`content`) get their routes (`slugs`). The site is built once for each locale (`locale`).
 
-mod routes;
-mod sections;
+mod content;
+mod links;
+mod locale;
+mod menus;
+mod other_plugins;
+mod plugins;
+mod redirects;
+mod sidebars;
+mod slugs;
+mod versions;
 
-use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
+use foldhash::HashMap;
 
-use self::sections::{Kind, Section};
+use self::content::ContentFolder;
+use self::locale::{LocaleSite, SiteParts};
+use self::menus::MenuLinks;
+use self::plugins::PluginList;
+use self::redirects::ClientRedirects;
 use crate::Error;
-use crate::extract::Role;
-use crate::extract::markdown::{Dialect, Form, Layout, Maths};
-use crate::generator::built_site::BuiltSite;
-use crate::generator::doubts::{Doubts, PLUGIN_PAGES};
+use crate::extract::markdown::{Dialect, Maths};
+use crate::generator::config_link::ConfigLink;
 use crate::generator::excuses::Excuses;
 use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
 use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
+use crate::generator::source_path::has_capital_name;
 use crate::generator::source_tree::SourceTree;
 use crate::generator::start::Start;
-use crate::host::Server;
-use crate::host::Serving;
-use crate::model::Problem;
+use crate::host::{Server, Serving};
 use crate::site::FileId;
 
 pub(super) const GENERATOR: Generator = Generator {
@@ -40,201 +51,136 @@ pub(super) const GENERATOR: Generator = Generator {
     ..Generator::USUAL
 };
 
-const NO_PAGE: &str = "Docusaurus makes no page of it";
-const VERSIONS: &str = "in versioned or translated docs";
-
 struct Docusaurus {
-    pages: Vec<(FileId, Dialect)>,
-    /// For each file, the folder of its section or version.
-    section_folders: HashMap<FileId, String>,
-    translations: HashSet<FileId>,
     project_folder: String,
-    sources: Server,
-    /// Each section's Markdown from the root, and the project's files from the root and `@site`.
-    rooted: Server,
-    built: BuiltSite,
-    doubts: Doubts,
+    pages: HashMap<FileId, SourcePlace>,
+    routes: Vec<Route>,
+    /// The default locale comes first.
+    locales: Vec<LocaleSite>,
+    /// The project's files, from the root and below `/@site`.
+    project: Server,
+    menus: MenuLinks,
+    /// A remark plugin or a hook may resolve the links to files that Docusaurus leaves.
+    has_link_resolver: bool,
+    keeps_case_of_anchors: bool,
     excuses: Excuses,
 }
 
-/// A file of a section.
-struct Content {
-    path: String,
-    file: FileId,
-    /// `None` for a partial or a draft.
-    route: Option<String>,
-    is_mdx: bool,
-}
-
-fn content(tree: &SourceTree<'_>, section: &Section) -> Vec<Content> {
-    let is_script = |path: &str| [".js", ".jsx", ".ts", ".tsx"].iter().any(|it| path.ends_with(it));
-    let mut files = tree.files_in(&section.folder);
-    files.retain(|(path, file)| {
-        tree.is_markdown(*file) || (section.kind == Kind::Pages && is_script(path))
-    });
-    let read = |(path, file): (String, FileId)| {
-        let front_matter = tree.front_matter(file);
-        let is_page = !path.contains("/_") && front_matter["draft"].as_bool() != Some(true);
-        let format = front_matter["mdx"]["format"].as_str().or(tree.config.text("markdown.format"));
-        let is_mdx = match format {
-            Some("detect") => path.ends_with(".mdx"),
-            format => format != Some("md"),
-        };
-        Content { route: is_page.then(|| section.route(&path, &front_matter)), path, file, is_mdx }
-    };
-    files.into_par_iter().map(read).collect()
-}
-
-/// The folders of old versions, which are read like the docs themselves.
-fn versions(tree: &SourceTree<'_>) -> Vec<Section> {
-    let is_version = |path: &&str| {
-        let rest = path.strip_prefix(&tree.folder).unwrap_or_default();
-        matches!(rest.split('/').collect::<Vec<_>>()[..], [top, _, ""] if top.ends_with("versioned_docs"))
-    };
-    let folders = tree.site.folders().iter().filter_map(|it| str::from_utf8(&it.path).ok());
-    let section = |folder: &str| {
-        let name = folder.trim_end_matches('/').rsplit("version-").next().unwrap_or_default();
-        Section { kind: Kind::Docs, folder: folder.to_owned(), base: format!("/docs/{name}") }
-    };
-    folders.filter(is_version).map(section).collect()
+/// Where a Markdown file lies in the project.
+#[derive(Clone, Copy)]
+struct SourcePlace {
+    dialect: Dialect,
+    /// The index of its locale.
+    locale: usize,
+    /// The index of its content folder. `None` for a file that no known plugin reads.
+    folder: Option<usize>,
 }
 
 fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
-    let (config, mut doubts) = (&tree.config, Doubts::default());
+    let tree = &tree.with_imports();
     let mut excuses = Excuses::default();
-    let (mut sections, versions) = (sections::read(tree, &mut doubts), versions(tree));
-    let all = tree.files_in(&tree.folder);
-    let locales =
-        config.get("i18n.locales").and_then(|it| it.as_array()).map_or(&[][..], Vec::as_slice);
-    if !versions.is_empty() {
-        doubts.routes = Some(VERSIONS);
-    }
-    sections.splice(..0, versions);
+    let plugins = PluginList::read(tree);
+    other_plugins::add_excuses(tree, &plugins, &mut excuses);
+    let folders = ContentFolder::read_all(tree, &plugins, &mut excuses);
+    let redirects = ClientRedirects::read(&plugins, &folders, &mut excuses);
+    let parts = SiteParts::new(tree, &folders, &redirects, &mut excuses)?;
+    let locales = parts.build_locales(&mut excuses)?;
 
-    let (mut routes, mut rooted, mut shown) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut pages, mut section_folders) = (Vec::new(), HashMap::default());
-    let package = tree.file(&format!("{}package.json", tree.folder));
-    let maths =
-        Maths::dollars_if(package.is_some_and(|file| tree.text(file).contains("remark-math")));
-    let dialect = Dialect { maths, ..Dialect::DOCUSAURUS };
-    let slash = config.flag("trailingSlash");
-    for section in &sections {
-        excuses.add_root(&section.folder, &format!("{}/", section.base));
-        for Content { path, file, route, is_mdx } in content(tree, section) {
-            let left_out = route.is_none().then_some(NO_PAGE);
-            if tree.is_markdown(file) {
-                pages.push((file, Dialect { mdx: is_mdx, ..dialect }));
-                section_folders.insert(file, section.folder.clone());
-                rooted.push(Route { address: path, file, left_out });
-            }
-            let Some(route) = route else { continue };
-            let bare = route.trim_end_matches('/');
-            let is_folder = bare.is_empty() || slash.unwrap_or(route.ends_with('/'));
-            routes.push(Route::at(
-                format!("{bare}{}", if is_folder { "/index.html" } else { ".html" }),
-                file,
-            ));
-            shown.push((file, if is_folder { format!("{bare}/") } else { bare.to_owned() }));
+    let mut project = Vec::new();
+    for (path, file) in tree.files_in(&tree.folder) {
+        project.push(Route::at(format!("/@site{path}"), file));
+        if tree.is_markdown(file) {
+            project.push(Route::at(path, file));
         }
     }
-    let statics = config.get("staticDirectories").and_then(|it| it.as_array());
-    let statics =
-        statics.map_or(vec!["static"], |list| list.iter().filter_map(|it| it.as_str()).collect());
-    let statics = statics.into_iter().flat_map(|folder| tree.files_in(&tree.subfolder(folder)));
-    routes.extend(statics.map(|(path, file)| Route::at(path, file)));
-
-    let base_url = tree.address("baseUrl")?;
-    doubts.prefix_is_unknown = base_url.is_none();
-    let mut built = BuiltSite::new(tree, &routes, Serving::CleanUrls, base_url)?;
-    shown.into_iter().for_each(|(file, address)| built.show_at(file, address));
-    built.also_makes(["/404.html", "/sitemap.xml", "/search"]);
-    built.also_makes(sections.iter().filter(|it| tree.has(&it.folder)).flat_map(Section::made));
-    built.also_makes(locales.iter().filter_map(|it| Some(format!("/{}/*", it.as_str()?))));
-    let sidebars =
-        all.iter().filter(|(path, _)| path.contains("sidebars") || path.contains("/_category_."));
-    for text in sidebars.map(|it| tree.text(it.1)).filter(|text| text.contains("generated-index")) {
-        built.also_makes(sections.iter().map(|section| format!("{}/category/*", section.base)));
-        doubts.routes = doubts.routes.or(text.contains("slug").then_some(PLUGIN_PAGES));
-    }
-
-    let translations = all.iter().filter(|it| it.0.starts_with("/i18n/") && tree.is_markdown(it.1));
-    let translations: HashSet<_> = translations.map(|it| it.1).collect();
-    pages.extend(translations.iter().map(|&file| (file, dialect)));
-    let from_project = all.iter().filter(|it| section_folders.contains_key(&it.1));
-    rooted.splice(..0, from_project.map(|(path, file)| Route::at(path, *file)));
-    rooted.extend(all.iter().map(|(path, file)| Route::at(format!("/@site{path}"), *file)));
-    let routed: HashSet<_> = routes.iter().map(|it| it.file).collect();
-    let sources = tree.sources(move |_, file| (!routed.contains(&file)).then_some(NO_PAGE))?;
-    let (rooted, project_folder) = (tree.serve(&rooted, Serving::Files)?, tree.folder.clone());
+    let hook = tree.config.root().at("markdown.hooks.onBrokenMarkdownLinks");
     Ok(Box::new(Docusaurus {
-        pages,
-        section_folders,
-        translations,
-        project_folder,
-        sources,
-        rooted,
-        built,
-        doubts,
+        project_folder: tree.folder.clone(),
+        pages: place_pages(tree, &plugins, &locales),
+        routes: locales.iter().flat_map(|locale| locale.routes.iter().cloned()).collect(),
+        locales,
+        project: tree.serve(&project, Serving::Files)?,
+        menus: MenuLinks::read(tree, &folders, &redirects)?,
+        has_link_resolver: plugins.has_early_remark_plugins()
+            || hook.is_some_and(|hook| hook.as_text().is_none()),
+        keeps_case_of_anchors: tree.config.flag("markdown.anchors.maintainCase") == Some(true),
         excuses,
     }))
 }
 
-impl Docusaurus {
-    /// A path without `./` is also tried from the section's folder and from the project's.
-    fn start_of_file<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
-        let own = link.page_path();
-        let others = self.section_folders.get(&link.page).into_iter().chain([&self.project_folder]);
-        let others = others.map(String::as_bytes).filter(|_| !link.href.path.starts_with('.'));
-        let mut starts = [&own[..]].into_iter().chain(others);
-        let found =
-            starts.find(|start| link.target(start).is_some_and(|path| self.sources.serves(&path)));
-        Start::on(&self.sources, found.unwrap_or(&own))
+fn place_pages(
+    tree: &SourceTree<'_>,
+    plugins: &PluginList<'_>,
+    locales: &[LocaleSite],
+) -> HashMap<FileId, SourcePlace> {
+    let package = tree.file(&format!("{}package.json", tree.folder));
+    let has_maths = package.is_some_and(|file| tree.text(file).contains("remark-math"));
+    let dialect = Dialect { maths: Maths::dollars_if(has_maths), ..Dialect::DOCUSAURUS };
+    let mut pages = HashMap::default();
+    for (locale, site) in locales.iter().enumerate() {
+        for &(file, folder, mdx) in &site.markdown_files {
+            let dialect = Dialect { mdx, ..dialect };
+            pages.insert(file, SourcePlace { dialect, locale, folder: Some(folder) });
+        }
     }
+    for (path, file) in tree.files_in(&tree.folder) {
+        if tree.is_markdown(file)
+            && !pages.contains_key(&file)
+            && is_unplaced_page(tree, plugins, &path, file)
+        {
+            pages.insert(file, SourcePlace { dialect, locale: 0, folder: None });
+        }
+    }
+    pages
+}
+
+/// Whether a file outside every content folder is written for Docusaurus all the same, as a
+/// version that is not built or a partial is.
+fn is_unplaced_page(
+    tree: &SourceTree<'_>,
+    plugins: &PluginList<'_>,
+    path: &str,
+    file: FileId,
+) -> bool {
+    if path.contains("/.") {
+        return false;
+    }
+    let may_be_content = plugins.is_incomplete
+        && (!has_capital_name(path) && path.rfind('/') != Some(0)
+            || !tree.front_matter(file).is_null());
+    may_be_content
+        || path.ends_with(".mdx")
+        || path.starts_with("/i18n/")
+        || path.contains("versioned_docs/")
 }
 
 impl Renderer for Docusaurus {
     fn pages(&self) -> Vec<(FileId, Dialect)> {
-        self.pages.clone()
+        self.pages.iter().map(|(&file, place)| (file, place.dialect)).collect()
     }
 
     fn routes(&self) -> &[Route] {
-        self.built.routes()
+        &self.routes
     }
 
     fn start<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
-        let (is_markdown, address) = (link.form == Form::Markdown, link.page_path());
-        let is_beside =
-            || link.role == Role::Asset || link.finds_file(&link.repository.site, &address);
-        let is_static =
-            || self.built.target(link).is_some_and(|path| self.built.server.serves(&path));
-        match link.href.path {
-            _ if link.href.origin.starts_with("pathname:") => {
-                Start::Unchecked("with `pathname://`")
-            }
-            _ if link.has_no_local_path() || link.form == Form::Html => self.built.start(link),
-            path if is_markdown && path.starts_with("@site/") => Start::on(&self.rooted, "/"),
-            _ if self.translations.contains(&link.page) => Start::Unchecked(VERSIONS),
-            _ if is_markdown && link.names_markdown() && !is_static() => match link.is_absolute() {
-                true => Start::on(&self.rooted, "/"),
-                false => self.start_of_file(link),
-            },
-            // Only an inline link brings its file into the bundle. A reference is left as it is.
-            _ if link.layout == Layout::Reference && link.role == Role::Asset => {
-                self.built.start(link)
-            }
-            _ if link.layout == Layout::Reference => self.built.start(link).with_prefix(),
-            _ if is_markdown && link.names_asset() && !link.is_absolute() && is_beside() => {
-                link.beside_source()
-            }
-            _ => self.built.start(link).with_prefix(),
-        }
+        self.start_link(link)
+    }
+
+    fn config_links<'a>(&'a self, repository: &'a Server) -> Vec<ConfigLink<'a>> {
+        self.menus.links(&repository.site, &self.locales[0].built)
     }
 
     fn excuses(&self) -> &Excuses {
         &self.excuses
     }
 
-    fn doubt(&self, problem: &Problem) -> Option<&'static str> {
-        self.doubts.about(problem)
+    fn excuse_anchor(&self, _: FileId, anchor: &str) -> Option<&str> {
+        let may_have = self.keeps_case_of_anchors && anchor.contains(char::is_uppercase);
+        may_have.then_some("to anchors with capitals, which `maintainCase` keeps")
+    }
+
+    fn stands_alone(&self, file: FileId) -> bool {
+        self.site_of(file).built.has_page(file)
     }
 }

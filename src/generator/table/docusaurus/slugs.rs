@@ -1,30 +1,49 @@
-//! Where Docusaurus serves a doc, a post or a page. Paths are from the section's folder.
+//! Where Docusaurus serves a doc, a post or a page. Paths are from the plugin's folder.
 
 use serde_json::Value;
 
 use crate::generator::source_path::{folder_and_stem, join};
 use crate::model::readable;
 
-pub(super) fn doc(path: &str, front_matter: &Value) -> String {
-    let plain = |name| match front_matter["parse_number_prefixes"].as_bool() {
-        Some(false) => name,
-        _ => without_number(name),
-    };
-    let (folder, stem) = folder_and_stem(path);
-    let parent = folder.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+/// `keeps_numbers` says that the plugin leaves a prefix such as `01-` in every name.
+pub(super) fn doc(path: &str, front_matter: &Value, keeps_numbers: bool) -> String {
+    let (written_folder, stem) = folder_and_stem(path);
+    let parent = written_folder.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
     let is_index = ["index", "readme", parent].iter().any(|name| name.eq_ignore_ascii_case(stem));
-    let folder = folder.split('/').map(plain).collect::<Vec<_>>().join("/");
-    match (front_matter["slug"].as_str(), front_matter["id"].as_str()) {
-        (Some(slug), _) => {
-            join(folder.as_bytes(), slug.as_bytes()).map_or(folder, |it| readable(&it).into_owned())
-        }
-        _ if is_index => folder,
-        (None, id) => folder + id.unwrap_or(plain(stem)),
+    let id = doc_id(path, front_matter, keeps_numbers);
+    let folder = &id[..id.rfind('/').map_or(0, |slash| slash + 1)];
+    match text_or_number(&front_matter["slug"]) {
+        Some(slug) => join(folder.as_bytes(), slug.as_bytes())
+            .map_or(folder.to_owned(), |route| readable(&route).into_owned()),
+        None if is_index => folder.to_owned(),
+        None => id,
+    }
+}
+
+/// The name by which sidebars know the doc, with a `/` in front.
+pub(super) fn doc_id(path: &str, front_matter: &Value, keeps_numbers: bool) -> String {
+    let (folder, stem) = folder_and_stem(path);
+    let mut names = Vec::from_iter(folder.split_terminator('/').chain([stem]));
+    if !keeps_numbers && front_matter["parse_number_prefixes"] != false {
+        names = names.into_iter().map(without_number).collect();
+    }
+    let own_id = text_or_number(&front_matter["id"]);
+    if let Some(id) = &own_id {
+        names.pop();
+        names.push(id);
+    }
+    names.join("/")
+}
+
+fn text_or_number(value: &Value) -> Option<String> {
+    match value {
+        Value::Number(number) => Some(number.to_string()),
+        other => other.as_str().map(str::to_owned),
     }
 }
 
 /// `02-setup` is `setup`. A date or a version, such as `2024-05-notes` or `1.2-notes`, stays.
-fn without_number(name: &str) -> &str {
+pub(super) fn without_number(name: &str) -> &str {
     const MARKS: [char; 3] = ['-', '_', '.'];
     let after_digits = name.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_version = after_digits
@@ -37,7 +56,7 @@ fn without_number(name: &str) -> &str {
 }
 
 pub(super) fn post(path: &str, front_matter: &Value) -> String {
-    if let Some(slug) = front_matter["slug"].as_str() {
+    if let Some(slug) = text_or_number(&front_matter["slug"]) {
         return format!("/{}", slug.trim_start_matches('/'));
     }
     let (folder, stem) = folder_and_stem(path);
@@ -82,12 +101,12 @@ mod tests {
 
     #[test]
     fn a_doc_loses_its_numbers_and_takes_its_slug_or_id() {
-        assert_eq!(doc("/01-a/02 - b.md", &json!(null)), "/a/b");
-        assert_eq!(doc("/2024-05-a/1.2-b.mdx", &json!(null)), "/2024-05-a/1.2-b");
-        assert_eq!(doc("/a/A.md", &json!({"id": "c"})), "/a/");
-        assert_eq!(doc("/a/b.md", &json!({"id": "c"})), "/a/c");
-        assert_eq!(doc("/a/b.md", &json!({"slug": "../c"})), "/c");
-        assert_eq!(doc("/1-a.md", &json!({"parse_number_prefixes": false})), "/1-a");
+        assert_eq!(doc("/01-a/02 - b.md", &json!(null), false), "/a/b");
+        assert_eq!(doc("/2024-05-a/1.2-b.mdx", &json!(null), false), "/2024-05-a/1.2-b");
+        assert_eq!(doc("/a/A.md", &json!({"id": "c"}), false), "/a/");
+        assert_eq!(doc("/a/b.md", &json!({"id": "c"}), false), "/a/c");
+        assert_eq!(doc("/a/b.md", &json!({"slug": "../c"}), false), "/c");
+        assert_eq!(doc("/1-a.md", &json!({"parse_number_prefixes": false}), false), "/1-a");
     }
 
     #[test]

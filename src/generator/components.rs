@@ -1,0 +1,196 @@
+//! Whether a component of the project can give anchors to a page that draws it.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::{HashMap, HashSet};
+
+use super::imports::imported_file;
+use super::source_path::folder_and_stem;
+use super::source_tree::text;
+use crate::extract::markdown::{self, Dialect, FilePurpose, Templates};
+use crate::extract::{Parser, Role};
+use crate::host::Server;
+use crate::site::{FileId, Site};
+
+const EXTENSIONS: [&str; 7] = [".vue", ".jsx", ".tsx", ".js", ".ts", ".astro", ".svelte"];
+
+/// Code that writes a heading or an id or renders text from elsewhere.
+const SIGNS_OF_ANCHORS: [&str; 14] = [
+    "<h1", "<h2", "<h3", "<h4", "<h5", "<h6", "Heading", "<a name", "nnerHTML", "v-html",
+    "set:html", "@html", "Markdown", ".md",
+];
+
+/// The components of frameworks and themes that write no anchor.
+const PLAIN_COMPONENTS: [&str; 24] = [
+    "Admonition",
+    "Aside",
+    "Badge",
+    "BrowserOnly",
+    "Callout",
+    "Card",
+    "CardGrid",
+    "Cards",
+    "ClientOnly",
+    "Code",
+    "CodeBlock",
+    "Details",
+    "Fragment",
+    "Image",
+    "Link",
+    "LinkCard",
+    "React.Fragment",
+    "Steps",
+    "Suspense",
+    "TabItem",
+    "Tabs",
+    "ThemedImage",
+    "Transition",
+    "Translate",
+];
+
+/// It reads nothing until an anchor is missing.
+#[derive(Default)]
+pub(super) struct ProjectComponents {
+    /// The repository's scripts by the name of the component that each would hold.
+    scripts: OnceLock<HashMap<String, Vec<FileId>>>,
+    /// The answers of [`Self::may_add_anchors`] so far.
+    pages: Mutex<HashMap<FileId, Arc<OnceLock<bool>>>>,
+}
+
+impl ProjectComponents {
+    /// Whether the page, or a partial of it, draws a component that may write a heading or an id.
+    /// `folder` is that of the page's generator.
+    pub(super) fn may_add_anchors(
+        &self,
+        modules: &Server,
+        folder: &str,
+        page: FileId,
+        dialect: &Dialect,
+    ) -> bool {
+        if !dialect.mdx && dialect.templates != Templates::VitePress {
+            return false;
+        }
+        let answer = Arc::clone(
+            self.pages.lock().unwrap_or_else(PoisonError::into_inner).entry(page).or_default(),
+        );
+        *answer.get_or_init(|| self.read_page(modules, folder, page, dialect))
+    }
+
+    fn read_page(&self, modules: &Server, folder: &str, page: FileId, dialect: &Dialect) -> bool {
+        let site = &modules.site;
+        let mut pending = vec![page];
+        let mut seen = HashSet::from_iter([page]);
+        let mut scripts = Vec::new();
+        while let Some(file) = pending.pop() {
+            let text = text(site, file);
+            let markdown = markdown::parse(&text, dialect, Parser::Auto).unwrap_or_default();
+            if file != page && markdown.has_generated_content {
+                return true;
+            }
+            for link in &markdown.found.links {
+                let Some(file_use) =
+                    markdown.file_use(link).filter(|it| it.purpose == FilePurpose::Drawn)
+                else {
+                    continue;
+                };
+                match imported_file(modules, folder, file, &link.href, file_use) {
+                    Some(part) if link.role == Role::Include => {
+                        pending.extend(seen.insert(part).then_some(part))
+                    }
+                    Some(script) => scripts.push(script),
+                    None => return true,
+                }
+            }
+            for name in &markdown.global_components {
+                scripts.extend(self.files_of(site, name));
+            }
+        }
+        self.may_write_anchors(site, scripts)
+    }
+
+    /// The files that may hold the component, as `PriceList.vue` or `price-list/index.tsx` would.
+    fn files_of(&self, site: &Site, name: &str) -> &[FileId] {
+        self.scripts.get_or_init(|| by_name(site)).get(&comparable(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether one of the scripts, or a component that it draws, may write a heading or an id.
+    fn may_write_anchors(&self, site: &Site, mut pending: Vec<FileId>) -> bool {
+        let mut seen = HashSet::from_iter(pending.iter().copied());
+        while let Some(file) = pending.pop() {
+            let code = text(site, file);
+            // A script with no tag only passes on a component from elsewhere.
+            if !code.contains('<')
+                || sets_id(&code)
+                || SIGNS_OF_ANCHORS.iter().any(|sign| code.contains(sign))
+            {
+                return true;
+            }
+            for name in drawn_components(&code).filter(|name| !is_defined_in(&code, name)) {
+                let files = self.files_of(site, name);
+                let is_plain = PLAIN_COMPONENTS.contains(&name) || name.contains("Icon");
+                if files.is_empty() && !is_plain {
+                    return true;
+                }
+                pending.extend(files.iter().filter(|&&file| seen.insert(file)));
+            }
+        }
+        false
+    }
+}
+
+fn by_name(site: &Site) -> HashMap<String, Vec<FileId>> {
+    let mut files: HashMap<_, Vec<_>> = HashMap::default();
+    for file in site.files() {
+        if EXTENSIONS.iter().any(|extension| site.name(file).ends_with(extension.as_bytes())) {
+            let label = site.label(file);
+            let name = match folder_and_stem(&label) {
+                (folder, "index") => folder.rsplit('/').nth(1).unwrap_or_default(),
+                (_, stem) => stem,
+            };
+            files.entry(comparable(name)).or_default().push(file);
+        }
+    }
+    files
+}
+
+fn comparable(name: &str) -> String {
+    name.replace(['-', '_'], "").to_lowercase()
+}
+
+/// As `id={x}`, `:id="x"` and `{ id: x }` do, and `grid=` does not.
+fn sets_id(code: &str) -> bool {
+    code.match_indices("id").any(|(at, _)| {
+        let starts_word = !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '-');
+        starts_word && code[at + "id".len()..].starts_with(['=', ':'])
+    })
+}
+
+/// The names of the tags that begin with a capital. `List<Item>` is a type, and no tag.
+fn drawn_components(code: &str) -> impl Iterator<Item = &str> {
+    code.match_indices('<').filter_map(|(at, _)| {
+        let name = code[at + 1..].split(|c: char| !c.is_alphanumeric() && c != '.').next()?;
+        let is_tag = !code[..at].ends_with(char::is_alphanumeric);
+        (is_tag && name.starts_with(char::is_uppercase)).then_some(name)
+    })
+}
+
+fn is_defined_in(code: &str, name: &str) -> bool {
+    code.contains(&format!("function {name}(")) || code.contains(&format!("const {name} = ("))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_is_a_whole_word() {
+        let codes = ["<a id={x}>", "<a :id=\"x\">", "h('a', { id: x })", "<a grid=1 data-id=2>"];
+        assert_eq!(codes.map(sets_id), [true, true, true, false]);
+    }
+
+    #[test]
+    fn a_type_s_argument_is_no_component() {
+        let code = "const a: FC<Props> = () => <div><Row.Cell a /></div>";
+        assert_eq!(Vec::from_iter(drawn_components(code)), ["Row.Cell"]);
+    }
+}
