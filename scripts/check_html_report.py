@@ -9,8 +9,9 @@ from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 HOSTILE = "</script><img id=injected src=x><!--"
 LONG_LINK = "far/" + "and-further-" * 20 + "end.html"
+LONG_FOLDER = "varieties/" + "of-apples-and-pears/" * 5
 ROOT = "orchard/public"
-EVERYTHING = "10,332 findings, 10,008 causes"
+EVERYTHING = "10,333 findings, 10,008 causes"
 QUIET_BROWSER = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -30,6 +31,7 @@ def site() -> dict[str, str]:
         "docs/pears.html": "<img src=/lost.png>" + '<a href="orchard.html">' * 4,
         "docs/deep/page.html": '<a href="/INDEX.html"><a href="#void"><a href="grafting.html">',
         "docs/trees/grafting.html": "",
+        f"{LONG_FOLDER}page.html": "<img src=/lost.png>",
     }
 
 
@@ -124,8 +126,8 @@ def shows_and_finds_suggestions(page: Page) -> None:
 
 def cuts_nothing_off(page: Page) -> None:
     largest = page.locator(".cause").first
-    largest.get_by_role("button", name="Show all 321").click()
-    expect("every link of a cause can be reached", largest.locator(".finding:visible").count(), 321)
+    largest.get_by_role("button", name="Show all 322").click()
+    expect("every link of a cause can be reached", largest.locator(".finding:visible").count(), 322)
     search(page, "further-end")
     expect("a long link is whole", page.locator("mark").inner_text(), LONG_LINK)
     search(page, "")
@@ -156,6 +158,50 @@ def goes_to_the_search_box(page: Page) -> None:
         search(page, "")
 
 
+def goes_back_one_search_at_a_time(page: Page) -> None:
+    box = page.get_by_label("Search")
+    box.press_sequentially("lost")
+    box.press("Enter")
+    for _ in "lost":
+        box.press("Backspace")
+    box.press_sequentially("void")
+    page.go_back()
+    expect("Back gives the first search", view(page)[0], "lost")
+    page.go_back()
+    expect("and then the whole report", status(page), EVERYTHING)
+
+
+def takes_a_path_in_the_folder_menu(page: Page) -> None:
+    page.locator("#path").focus()
+    page.keyboard.type("docs/de")
+    expect("a typed path picks its folder", view(page)[:3], ["", "", "docs/deep/"])
+    page.go_back()
+    expect("in one step of the history", status(page), EVERYTHING)
+
+
+def keeps_the_place_over_a_reload(page: Page) -> None:
+    page.locator("#causes > div > .more").get_by_text("Show more").click()
+    page.locator(".cause > summary").first.click()
+    page.locator(".cause > summary").nth(70).click()
+    states = "causes => [scrollY, ...causes.map(cause => cause.open)]"
+    before = page.locator(".cause").evaluate_all(states)
+    page.reload()
+    page.wait_for_function("scrollY > 0")
+    expect("a reload keeps the place", page.locator(".cause").evaluate_all(states), before)
+
+
+def filters_by_level(page: Page) -> None:
+    page.get_by_label("Level").select_option("warning")
+    expect("only warnings remain", status(page), "10,000 findings, 10,000 causes")
+
+
+def shows_all_in_turns(page: Page) -> None:
+    show_all = page.locator("#causes > div > .more").get_by_text("Show all")
+    at_once = show_all.evaluate("e => (e.click(), document.querySelectorAll('.cause').length)")
+    expect("one turn draws only a part", at_once < 1_000, True)
+    page.wait_for_function("document.querySelectorAll('.cause').length === 10008")
+
+
 def follows_the_colour_scheme(page: Page) -> None:
     backgrounds = set()
     for scheme in ("light", "dark"):
@@ -176,6 +222,11 @@ ON_A_DESKTOP: list[Callable[[Page], None]] = [
     sorts_what_remains,
     does_not_search_the_root,
     goes_to_the_search_box,
+    goes_back_one_search_at_a_time,
+    takes_a_path_in_the_folder_menu,
+    keeps_the_place_over_a_reload,
+    filters_by_level,
+    shows_all_in_turns,
     follows_the_colour_scheme,
 ]
 
@@ -188,6 +239,7 @@ def on_a_desktop(browser: Browser, address: str) -> None:
     page.on("pageerror", lambda error: errors.append(error))
     page.on("console", lambda message: errors.append(message.text))
     for check in ON_A_DESKTOP:
+        page.goto("about:blank")
         page.goto(address)
         check(page)
     expect("nothing else is loaded", requests, {address})
@@ -195,23 +247,32 @@ def on_a_desktop(browser: Browser, address: str) -> None:
 
 
 def on_a_phone(browser: Browser, address: str) -> None:
-    page = browser.new_page(viewport={"width": 360, "height": 640}, is_mobile=True)
+    page = browser.new_page(viewport={"width": 360, "height": 640}, is_mobile=True, has_touch=True)
     page.goto(address)
     bottom = page.locator(".finding").first.evaluate("e => e.getBoundingClientRect().bottom")
     expect("a phone has a finding in sight", bottom <= 640, True)
     expect("and nothing sticks out", page.evaluate("document.documentElement.scrollWidth"), 360)
     page.get_by_text("Where the faults are").click()
     expect("the map opens on request", bar(page, "docs/").is_visible(), True)
+    targets = page.locator("button:visible, input, select, summary")
+    heights = targets.evaluate_all("all => all.map(e => e.getBoundingClientRect().height)")
+    expect("a finger fits each control", min(heights) >= 44, True)
+    is_whole = "e => e.scrollWidth <= e.clientWidth && e.getBoundingClientRect().right <= 360"
+    page.locator("#path").click()
+    longest = page.get_by_role("option", name=LONG_FOLDER)
+    expect("the folder menu shows a long name whole", longest.evaluate(is_whole), True)
+    longest.click()
+    expect("also once it is chosen", page.locator("#path").evaluate(is_whole), True)
 
 
 def without_scripts(browser: Browser, address: str) -> None:
     page = browser.new_page(java_script_enabled=False)
     page.goto(address)
     expect(
-        "the title has the site and the verdict", page.title(), "public failed · linkproof report"
+        "the title has the site and the verdict", page.title(), "public: Broken links found · linkproof report"
     )
     text = page.locator("body").inner_text()
-    for wanted in ("linkproof failed", ROOT, "/lost.png does not exist (321 errors"):
+    for wanted in ("Broken links found", "were not asked", ROOT, "/lost.png does not exist (322 errors"):
         expect(f"without scripts the page says `{wanted}`", wanted in text, True)
     expect("and a link makes no element there either", page.locator("#injected").count(), 0)
 

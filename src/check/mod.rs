@@ -16,6 +16,7 @@ mod coverage;
 mod evidence;
 mod files;
 mod filter;
+mod front_matters;
 pub(crate) mod graph;
 mod ignore;
 mod judge;
@@ -31,6 +32,7 @@ use std::sync::Arc;
 
 pub(crate) use self::baseline::Baseline;
 use self::filter::Filter;
+pub(crate) use self::front_matters::FrontMatters;
 use self::graph::{LinkGraph, ScannedDocument, Uses};
 use self::judge::LinkJudge;
 use self::published::Published;

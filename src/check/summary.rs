@@ -36,6 +36,7 @@ pub(crate) fn empty_report(deployment: &Deployment) -> Report {
 pub(super) fn report(check: &Check<'_>) -> Report {
     let Check { setup, deployment, .. } = check;
     let mut report = empty_report(deployment);
+    report.counts.external_are_asked = check.setup.prober.is_some();
     if let Some(published) = &setup.published {
         published.check(check, &mut report);
     }

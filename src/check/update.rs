@@ -1,8 +1,9 @@
 //! Brings a check up to date with files that have changed, come or gone.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use super::{Check, deploy};
+use super::{Check, FrontMatters, deploy};
 use crate::generator::Renderers;
 use crate::site::{Disk, Kind, Overlay, Storage};
 use crate::{Error, project};
@@ -26,7 +27,12 @@ impl Check<'_> {
     }
 
     /// Takes in whatever has happened on disk at these paths. Returns whether any of it can matter.
-    pub(crate) fn update(&mut self, touched: &[PathBuf]) -> Result<bool, Error> {
+    pub(crate) fn update(&mut self, touched: &[PathBuf], front_matters: &mut FrontMatters) -> Result<bool, Error> {
+        if touched.iter().all(|path| front_matters.keeps_routes(&self.deployment, path)) {
+            self.refresh(touched)?;
+            return Ok(!touched.is_empty());
+        }
+        let started = SystemTime::now();
         let (site, options) = (self.deployment.site(), self.setup.options);
         let (mut changed, mut is_relisted) = (Vec::new(), false);
         for path in touched {
@@ -59,8 +65,9 @@ impl Check<'_> {
                 || !self.graph.linking(|edge| files.binary_search(&edge.file()).is_ok()).is_empty()
         };
         let has_new_settings = touched.iter().any(|path| {
-            may_hold_settings(path, site.root())
-                && (is_relisted || changed.contains(path) || !path.starts_with(site.root()))
+            // A generator may read any file of a repository, such as a layout or a sidebar.
+            let may_be_read = self.deployment.markdown.is_some() || may_hold_settings(path, site.root());
+            !path.starts_with(site.root()) || may_be_read && (is_relisted || changed.contains(path))
         });
         if !is_relisted && !has_new_settings && !is_used() {
             return Ok(false);
@@ -68,7 +75,9 @@ impl Check<'_> {
         if has_new_settings || self.deployment.markdown.is_some() || self.setup.browsing.is_some() {
             self.rendered = None;
             self.overlay = Overlay::new(project::storage(site.root(), options)?);
-            return self.start_again().map(|()| true);
+            self.start_again()?;
+            *front_matters = FrontMatters::of(&self.deployment, started);
+            return Ok(true);
         }
         if is_relisted || !self.deployment.would_infer_the_same(options) {
             // Which names git spells differently may have changed too.
@@ -190,7 +199,7 @@ mod tests {
                         _ => std::fs::write(root.join(name), content(&mut random, name)).unwrap(),
                     }
                 }
-                check.update(&Vec::from_iter(names.iter().map(|name| root.join(name)))).unwrap();
+                check.update(&Vec::from_iter(names.iter().map(|name| root.join(name))), &mut FrontMatters::default()).unwrap();
                 let [updated, fresh] =
                     [check.report(), crate::check(&options).unwrap()].map(|report| lines(&report));
                 let (stale, missed) = (&updated - &fresh, &fresh - &updated);

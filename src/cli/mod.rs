@@ -60,14 +60,25 @@ fn run(args: &Args) -> Result<ExitCode, Error> {
         .num_threads(settings.jobs.map_or(0, |jobs| jobs.get().into()))
         .build_global()
         .map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
+    if let Some(status) = run_task(&settings, started)? {
+        return Ok(status);
+    }
+    // Only `--watch` gets here. It outlives a setting that is half typed.
+    let mut last_error = None;
     loop {
-        if let Some(status) = run_task(&settings, started)? {
-            return Ok(status);
-        }
         match CliSettings::read(args) {
             Ok(changed) => settings = changed,
+            Err(_) if last_error.is_some() => {}
             Err(error) => console::error(&format!("{error}; the settings stay as they were")),
         }
+        let error = run_task(&settings, started).err().map(|error| error.to_string());
+        if let Some(message) = &error {
+            if error != last_error {
+                console::error(&format!("{message}; waiting for a change"));
+            }
+            std::thread::sleep(watch::RETRY);
+        }
+        last_error = error;
     }
 }
 

@@ -58,13 +58,13 @@ pub(super) fn print_update(
         writeln!(out)?;
         for finding in gone.iter().take(GONE_FINDINGS_SHOWN) {
             let place = format!("{}: {}", finding.file(), finding.subject());
-            writeln!(out, "{GREEN}mended[{}]{GREEN:#} {}", finding.rule(), visible(&place))?;
+            writeln!(out, "{GREEN}fixed[{}]{GREEN:#} {}", finding.rule(), visible(&place))?;
         }
         format.write(out, &news_view)?;
         let (style, verdict) = if now.passed() { (GREEN, "Passed") } else { (RED, "Failed") };
         writeln!(
             out,
-            "{style}{verdict}.{style:#} {} new, {} mended. {}",
+            "{style}{verdict}.{style:#} {} new, {} fixed. {}",
             grouped(news.findings.len()),
             grouped(gone.len()),
             whole.summary()

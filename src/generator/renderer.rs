@@ -41,6 +41,12 @@ pub(super) trait Renderer: Send + Sync {
         None
     }
 
+    /// Whether it read more of its pages than their front matter when it was loaded, as to find
+    /// their labels. Then an edit to any page can change the verdict on every other.
+    fn reads_page_bodies(&self) -> bool {
+        true
+    }
+
     /// Whether a file that a page includes is also meant as a page.
     fn stands_alone(&self, _: FileId) -> bool {
         false

@@ -164,6 +164,13 @@ impl Renderers {
         self.renderers.iter().any(|found| found.renderer.lists_pages(file))
     }
 
+    /// Whether a generator was loaded from the file's text below its front matter.
+    pub(crate) fn routes_depend_on_text_of(&self, file: FileId) -> bool {
+        self.lists_pages(file)
+            || self.is_config(file)
+            || self.renderer(file).is_some_and(|renderer| renderer.reads_page_bodies())
+    }
+
     /// After files have been edited.
     pub(crate) fn forget_texts(&mut self) {
         self.components = ProjectComponents::default();

@@ -12,6 +12,7 @@ pub(crate) struct Counts {
     pub pages: usize,
     pub links: usize,
     pub external: usize,
+    pub external_are_asked: bool,
     pub ignored: usize,
     pub baselined: usize,
     /// The links that only a build can judge.

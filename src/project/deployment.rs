@@ -115,9 +115,14 @@ impl Deployment {
         &self.own.site
     }
 
+    /// The site and its mounts.
+    pub(crate) fn servers(&self) -> impl Iterator<Item = &Server> {
+        self.mounts.iter().chain([&self.own])
+    }
+
     /// The files of the site and of its mounts, which the graph numbers in one run.
     pub(crate) fn file_count(&self) -> usize {
-        self.mounts.iter().chain([&self.own]).map(|server| server.site.file_count()).sum()
+        self.servers().map(|server| server.site.file_count()).sum()
     }
 
     /// The server that holds a file of the graph, and the file's number in that server's site.
@@ -166,7 +171,7 @@ impl Deployment {
 
     /// False only if no file has this name, or had it before this commit or move, in any letter case or normal form.
     pub(crate) fn may_have_had_name_like(&self, name: &[u8]) -> bool {
-        self.mounts.iter().chain([&self.own]).any(|server| server.site.may_have_name_like(name))
+        self.servers().any(|server| server.site.may_have_name_like(name))
             || self.history().had_name_like(name)
     }
 

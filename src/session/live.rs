@@ -2,27 +2,32 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use foldhash::HashMap;
 
-use super::Session;
-use crate::check::Check;
+use super::{OutsideInputs, Session};
+use crate::check::{Check, FrontMatters};
 use crate::model::Progress;
 use crate::{Error, Finding, Report};
 
 pub(crate) struct LiveCheck<'a> {
     session: &'a Session<'a>,
     check: Check<'a>,
+    front_matters: FrontMatters,
 }
 
 impl<'a> LiveCheck<'a> {
     pub(crate) fn start(session: &'a Session<'a>, progress: &dyn Progress) -> Result<Self, Error> {
-        Ok(Self { session, check: Check::new(&session.setup, progress)? })
+        let started = SystemTime::now();
+        let check = Check::new(&session.setup, progress)?;
+        let front_matters = FrontMatters::of(&check.deployment, started);
+        Ok(Self { session, check, front_matters })
     }
 
     /// Checks again what a change to these files can affect. False if that is nothing.
     pub(crate) fn update(&mut self, touched: &[PathBuf]) -> Result<bool, Error> {
-        self.check.update(touched)
+        self.check.update(touched, &mut self.front_matters)
     }
 
     pub(crate) fn report(&self) -> Result<Report, Error> {
@@ -36,9 +41,8 @@ impl<'a> LiveCheck<'a> {
         self.check.deployment.site().folders().iter().map(|folder| folder.real_path())
     }
 
-    /// The host's files of rules, which may lie above the site.
-    pub(crate) fn rule_files(&self) -> Vec<PathBuf> {
-        self.check.deployment.own.host.rule_files.iter().map(|rules| rules.path.clone()).collect()
+    pub(crate) fn outside_inputs(&self) -> OutsideInputs {
+        OutsideInputs::of(&self.check.deployment)
     }
 }
 

@@ -6,6 +6,7 @@ mod fixing;
 mod listing;
 mod live;
 mod moving;
+mod outside_inputs;
 mod subject;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub(crate) use self::baseline::BaselineFile;
 pub(crate) use self::fixing::EditMode;
 pub(crate) use self::listing::list_links;
+pub(crate) use self::outside_inputs::OutsideInputs;
 pub(crate) use self::live::{FindingChanges, LiveCheck};
 pub(crate) use self::subject::{CheckSubject, RootOrigin};
 use crate::check::rendered::Browsing;

@@ -26,6 +26,22 @@ fn the_readme_shows_the_demo_as_it_is_reported() {
 }
 
 #[test]
+fn the_task_for_vs_code_finds_each_part_of_a_finding() {
+    let tasks: serde_json::Value =
+        serde_json::from_str(&blocks(&doc("docs/watch.md"), "json")[0]).unwrap();
+    let task = &tasks["tasks"][0];
+    let arguments = Vec::from_iter(task["args"].as_array().unwrap().iter().map(text)).join(" ");
+    let run = Project::new(&[("my docs/a.md", "\n[a](gone.md)")]).run(&arguments);
+    let pattern = &task["problemMatcher"]["pattern"];
+    let regex = fancy_regex::Regex::new(text(&pattern["regexp"])).unwrap();
+    let groups = regex.captures(run.stdout.trim_end()).unwrap().unwrap();
+    let parts = ["file", "line", "column", "severity", "code", "message"]
+        .map(|part| &groups[pattern[part].as_u64().unwrap() as usize]);
+    let message = "/my docs/gone.md does not exist";
+    assert_eq!(parts, ["my docs/a.md", "2", "5", "error", "missing-target", message]);
+}
+
+#[test]
 fn every_rule_is_listed_with_its_level() {
     let sarif = Project::new(&[("index.html", "")]).run("--format sarif").json();
     let rules = sarif["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap().iter();

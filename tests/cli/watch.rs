@@ -71,7 +71,7 @@ fn it_shows_what_is_new_and_mended_through_renames_and_rebuilds() {
     std::fs::remove_dir_all(project.path("site")).unwrap();
     project.write("site/in/a.html", "<p id=x>");
     project.write("site/index.html", "<a href=in/a.html#x>");
-    assert!(watch.until("Passed.").contains("mended[missing-target] index.html: /old"));
+    assert!(watch.until("Passed.").contains("fixed[missing-target] index.html: /old"));
 
     std::fs::remove_file(project.path("site/in/a.html")).unwrap();
     watch.until("/in/a.html does not exist");

@@ -10,8 +10,8 @@ use super::causes::{Cause, causes};
 use super::escape::{self, xml};
 use super::view::{excerpt, shown_path};
 use super::{View, visible};
-use crate::Finding;
 use crate::model::wording::count;
+use crate::{Finding, Report, Severity};
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("script.js");
@@ -101,6 +101,24 @@ fn plain_causes(causes: &[CauseData]) -> String {
     list_items(listed.chain(rest))
 }
 
+fn headline(report: &Report) -> &'static str {
+    if report.count(Severity::Error) > 0 {
+        "Broken links found"
+    } else if report.passed() {
+        "No broken links found"
+    } else {
+        "The check is incomplete"
+    }
+}
+
+fn not_asked(report: &Report) -> String {
+    if report.counts.external == 0 || report.counts.external_are_asked {
+        return String::new();
+    }
+    let links = count(report.counts.external, "link");
+    format!(" Other sites were not asked about the {links} to them; --external does that.")
+}
+
 pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let report = view.report;
     let causes: Vec<_> = causes(report).iter().map(|cause| cause_data(view, cause)).collect();
@@ -108,6 +126,10 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let folder_name = report.root.file_name().unwrap_or_default().to_string_lossy();
     let address = report.base_url.as_deref().and_then(|url| Some(url.split_once("://")?.1));
     let failures = report.failures.iter().map(|failure| view.describe(failure, &view.repository));
+    let host = match report.host.as_str() {
+        "plain" => String::new(),
+        name => format!(" with the rules of {name}"),
+    };
     // A checkout on Windows may have CRLF, and the browser hashes the script with LF.
     let script = SCRIPT.replace('\r', "");
     write!(
@@ -117,10 +139,12 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         style = STYLE,
         name = xml(address.map_or(&folder_name, |address| address.trim_end_matches('/'))),
         verdict = view.verdict(),
+        headline = headline(report),
+        not_asked = not_asked(report),
         summary = xml(&view.summary()),
         site = xml(&site),
         base_url = xml(report.base_url.as_deref().unwrap_or("/")),
-        host = xml(&report.host),
+        host = xml(&host),
         failures = list_items(failures.map(|failure| format!("Not checked: {failure}"))),
         notices = list_items(report.notices.iter().map(ToString::to_string)),
         plain_causes = plain_causes(&causes),

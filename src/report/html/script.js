@@ -1,23 +1,28 @@
 // Text from a page reaches the document only through `append`, which never parses it.
 
 /** @typedef {{file: string, place: string, target: string, excerpt: string[] | null, message?: string, link?: string, suggestion?: string, certain: boolean}} Finding */
-/** @typedef {{rule: string, severity: "error" | "warning", title: string, findings: Finding[]}} Cause */
-/** @typedef {{search: string, rule: string, path: string}} Filters `path` is a file, or a folder with its `/`. */
+/** @typedef {{id: number, rule: string, severity: "error" | "warning", title: string, findings: Finding[]}} Cause */
+/** @typedef {{search: string, level: string, rule: string, path: string}} Filters `path` is a file, or a folder with its `/`. */
+/** @typedef {{open: Record<number, boolean>, shown: Record<string, number>}} Layout The causes that the reader opened or closed, and how many items each list shows. */
 
 const CAUSES_AT_FIRST = 50;
 const CAUSES_OPEN = 3;
 const FINDINGS_AT_FIRST = 3;
 const MAP_ROWS_AT_FIRST = 14;
 const BATCH = 50;
+/** So many items are drawn before the browser gets a turn. */
+const ITEMS_AT_ONCE = 400;
 /** @type {Filters} */
-const NO_FILTERS = { search: "", rule: "", path: "" };
+const NO_FILTERS = { search: "", level: "", rule: "", path: "" };
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 /** @type {{site: string, causes: Cause[]}} */
 const report = JSON.parse(byId("data").textContent ?? "");
+report.causes.forEach((cause, id) => (cause.id = id));
 const controls = {
   search: /** @type {HTMLInputElement} */ (byId("search")),
+  level: /** @type {HTMLSelectElement} */ (byId("level")),
   rule: /** @type {HTMLSelectElement} */ (byId("rule")),
   path: /** @type {HTMLSelectElement} */ (byId("path")),
 };
@@ -56,13 +61,14 @@ function mentions({ rule, title }, { file, place, target, excerpt, message, link
  * What the filters leave: errors first, then the largest cause.
  * @type {(filters: Filters) => Cause[]}
  */
-function filtered({ search, rule, path }) {
+function filtered({ search, level, rule, path }) {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   /** @param {Finding} finding */
   const isInPath = ({ file }) => (isFolder(path) ? file.startsWith(path) : file === path);
   /** @param {Cause} cause */
   const remaining = (cause) => cause.findings.filter((finding) => isInPath(finding) && words.every((word) => mentions(cause, finding, word)));
   return report.causes
+    .filter((cause) => level === "" || cause.severity === level)
     .filter((cause) => rule === "" || cause.rule === rule)
     .map((cause) => ({ ...cause, findings: remaining(cause) }))
     .filter((cause) => cause.findings.length > 0)
@@ -90,6 +96,9 @@ function tally(causes, path) {
 }
 
 // Drawing them
+
+/** @type {Layout} */
+let layout = { open: {}, shown: {} };
 
 /**
  * @param {string} tag
@@ -123,29 +132,43 @@ const lastName = (path) => path.slice(path.lastIndexOf("/", path.length - 2) + 1
 /**
  * Draws the first items, and the rest on request, which keeps 10,000 findings quick.
  * @template T
+ * @param {string} name Under this name, the layout keeps how many are shown.
  * @param {T[]} items
  * @param {(item: T, index: number) => HTMLElement} draw
  * @param {number} atFirst
  */
-function drawInBatches(items, draw, atFirst) {
+function drawInBatches(name, items, draw, atFirst) {
   const list = make("div", "", ...items.slice(0, atFirst).map(draw));
   if (items.length <= atFirst) return list;
-  let shown = atFirst;
-  const some = button(() => drawUpTo(shown + BATCH), "Show more");
-  const more = make("p", "more", some, button(() => drawUpTo(items.length), `Show all ${grouped(items.length)}`));
-  /** @param {number} end */
-  function drawUpTo(end) {
-    const batch = items.slice(shown, end).map((item, index) => draw(item, shown + index));
-    for (const element of batch) more.before(element);
-    shown += batch.length;
-    some.hidden = items.length - shown <= BATCH;
-    more.hidden = shown === items.length;
-    // The keyboard goes on from the first new item. A button can take the focus as it is.
-    if (batch[0].tabIndex < 0) batch[0].setAttribute("tabindex", "-1");
-    batch[0].focus();
+  let drawn = atFirst;
+  let wanted = layout.shown[name] ?? atFirst;
+  const some = button(() => showUpTo(wanted + BATCH), "Show more");
+  const more = make("p", "more", some, button(() => showUpTo(items.length), `Show all ${grouped(items.length)}`));
+
+  /** Draws the next of the wanted items, and leaves the others for later turns. */
+  function drawNext() {
+    const batch = items.slice(drawn, Math.min(wanted, drawn + ITEMS_AT_ONCE)).map((item, index) => draw(item, drawn + index));
+    if (drawn > ITEMS_AT_ONCE) for (const element of batch) element.classList.add("drawn-later");
+    more.before(...batch);
+    drawn += batch.length;
+    some.hidden = items.length - wanted <= BATCH;
+    more.hidden = wanted >= items.length;
+    if (drawn < Math.min(wanted, items.length)) setTimeout(() => list.isConnected && drawNext());
+    return batch;
   }
-  some.hidden = items.length - shown <= BATCH;
+
+  /** @param {number} end */
+  function showUpTo(end) {
+    wanted = layout.shown[name] = end;
+    keepLayout();
+    // The keyboard goes on from the first new item. A button can take the focus as it is.
+    const [first] = drawNext();
+    if (first.tabIndex < 0) first.setAttribute("tabindex", "-1");
+    first.focus();
+  }
+
   list.append(more);
+  drawNext();
   return list;
 }
 
@@ -167,7 +190,7 @@ function drawFinding(finding) {
 }
 
 /** @type {(cause: Cause, index: number) => HTMLElement} */
-function drawCause({ rule, severity, title, findings }, index) {
+function drawCause({ id, rule, severity, title, findings }, index) {
   const extent = make("span", "quiet extent", count(findings.length, severity));
   const summary = make("summary", "", extent, make("code", `rule ${severity}`, rule), make("span", "title", title));
   const advised = findings.filter((finding) => finding.suggestion);
@@ -177,8 +200,12 @@ function drawCause({ rule, severity, title, findings }, index) {
     summary.appendChild(drawSuggestion(advised[0])).append(share);
   }
   const advisedFirst = [...advised, ...findings.filter((finding) => !finding.suggestion)];
-  const details = make("details", "cause", summary, drawInBatches(advisedFirst, drawFinding, FINDINGS_AT_FIRST));
-  details.toggleAttribute("open", index < CAUSES_OPEN);
+  const details = make("details", "cause", summary, drawInBatches(`cause ${id}`, advisedFirst, drawFinding, FINDINGS_AT_FIRST));
+  details.toggleAttribute("open", layout.open[id] ?? index < CAUSES_OPEN);
+  summary.addEventListener("click", () => {
+    layout.open[id] = !details.hasAttribute("open");
+    keepLayout();
+  });
   return details;
 }
 
@@ -195,7 +222,7 @@ function drawMap(causes, path) {
     element.className = "row";
     return element;
   }
-  byId("map").replaceChildren(drawInBatches(rows, drawRow, MAP_ROWS_AT_FIRST));
+  byId("map").replaceChildren(drawInBatches("map", rows, drawRow, MAP_ROWS_AT_FIRST));
   const steps = ["", ...foldersOf(path), ...(isFolder(path) ? [] : [path])];
   byId("trail").replaceChildren(...steps.map((step) => button(() => goTo(step), lastName(step) || "Whole site")));
 }
@@ -212,6 +239,7 @@ function choose(menu, value) {
 /** @param {Filters} filters */
 function draw(filters) {
   controls.search.value = filters.search;
+  choose(controls.level, filters.level);
   choose(controls.rule, filters.rule);
   choose(controls.path, filters.path);
   byId("clear").hidden = !Object.values(filters).some(Boolean);
@@ -219,27 +247,44 @@ function draw(filters) {
   const causes = filtered(filters);
   const findings = causes.reduce((sum, cause) => sum + cause.findings.length, 0);
   byId("count").textContent = `${count(findings, "finding")}, ${count(causes.length, "cause")}`;
-  byId("causes").replaceChildren(drawInBatches(causes, drawCause, CAUSES_AT_FIRST));
+  byId("causes").replaceChildren(drawInBatches("causes", causes, drawCause, CAUSES_AT_FIRST));
   drawMap(causes, filters.path);
 }
 
-// Keeping the filters in the address, so that reloading, sharing and going back give the same view
+// The filters are in the address and the layout is in the history's entry, so that reloading, sharing
+// and going back give the same view
 
-/** @returns {Filters} */
-function filtersInAddress() {
-  const values = new URLSearchParams(location.hash.slice(1));
-  return { search: values.get("search") ?? "", rule: values.get("rule") ?? "", path: values.get("path") ?? "" };
+/**
+ * The control into which the reader is typing. All its keys make one step of the history.
+ * @type {string | undefined}
+ */
+let typingInto;
+
+function keepLayout() {
+  history.replaceState(layout, "");
 }
 
-/** @param {Partial<Filters>} changes */
-function change(changes) {
-  const filters = { search: controls.search.value, rule: controls.rule.value, path: controls.path.value, ...changes };
+function drawFromHistory() {
+  const values = new URLSearchParams(location.hash.slice(1));
+  /** @param {string} name */
+  const value = (name) => values.get(name) ?? "";
+  typingInto = undefined;
+  layout = history.state ?? { open: {}, shown: {} };
+  draw({ search: value("search"), level: value("level"), rule: value("rule"), path: value("path") });
+}
+
+/**
+ * @param {Partial<Filters>} changes
+ * @param {string} [typedInto] The control, if a key in it made the change.
+ */
+function change(changes, typedInto) {
+  const { search, level, rule, path } = controls;
+  const filters = { search: search.value, level: level.value, rule: rule.value, path: path.value, ...changes };
+  layout = { open: {}, shown: {} };
   draw(filters);
   const values = new URLSearchParams(Object.entries(filters).filter(([, value]) => value));
-  // A search is one step back, however many keys it took.
-  const isTyping = Boolean(changes.search);
-  const record = isTyping && history.state?.isTyping ? "replaceState" : "pushState";
-  history[record]({ isTyping }, "", `#${values}`);
+  history[typedInto && typedInto === typingInto ? "replaceState" : "pushState"](layout, "", `#${values}`);
+  typingInto = typedInto;
 }
 
 /** @param {string} path */
@@ -256,21 +301,31 @@ function offer(menu, values) {
 offer(controls.rule, report.causes.map((cause) => cause.rule));
 offer(controls.path, report.causes.flatMap((cause) => cause.findings.flatMap((finding) => foldersOf(finding.file))));
 for (const [name, control] of Object.entries(controls)) {
-  control.addEventListener("input", () => change({ [name]: control.value }));
+  // A menu picks an entry at each letter that is typed into it.
+  let isTyped = control === controls.search;
+  control.addEventListener("keydown", (event) => {
+    if (/** @type {KeyboardEvent} */ (event).key === "Enter") typingInto = undefined;
+    else isTyped = true;
+  });
+  control.addEventListener("pointerdown", () => (isTyped = control === controls.search));
+  control.addEventListener("blur", () => (typingInto = undefined));
+  control.addEventListener("input", () => change({ [name]: control.value }, isTyped ? name : undefined));
 }
 byId("clear").addEventListener("click", () => {
   change(NO_FILTERS);
   controls.search.focus();
 });
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target === controls.search) return;
+  // A path is typed into the search box and into the menu of folders.
+  const takesPaths = [controls.search, controls.path].some((control) => control.contains(document.activeElement));
+  if (event.key !== "/" || takesPaths) return;
   event.preventDefault();
   // An open menu has no method that closes it, but putting it back in its place does.
-  for (const menu of [controls.rule, controls.path]) menu.replaceWith(menu);
+  for (const menu of [controls.level, controls.rule]) menu.replaceWith(menu);
   controls.search.focus();
 });
-addEventListener("popstate", () => draw(filtersInAddress()));
+addEventListener("popstate", drawFromHistory);
 // On a narrow screen the map stands above the findings, so it starts closed.
 byId("overview").toggleAttribute("open", matchMedia("(width >= 50rem)").matches);
 byId("main").hidden = report.causes.length === 0;
-draw(filtersInAddress());
+drawFromHistory();
