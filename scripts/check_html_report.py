@@ -30,7 +30,7 @@ def site() -> dict[str, str]:
         "bulk/page.html": bulk,
         "docs/pears.html": "<img src=/lost.png>" + '<a href="orchard.html">' * 4,
         "docs/deep/page.html": '<a href="/INDEX.html"><a href="#void"><a href="grafting.html">',
-        "docs/trees/grafting.html": "",
+        "docs/trees/grafting.html": "<a href=https://other.example/>",
         f"{LONG_FOLDER}page.html": "<img src=/lost.png>",
     }
 
@@ -186,7 +186,7 @@ def keeps_the_place_over_a_reload(page: Page) -> None:
     states = "causes => [scrollY, ...causes.map(cause => cause.open)]"
     before = page.locator(".cause").evaluate_all(states)
     page.reload()
-    page.wait_for_function("scrollY > 0")
+    page.evaluate("new Promise(requestAnimationFrame)")
     expect("a reload keeps the place", page.locator(".cause").evaluate_all(states), before)
 
 
@@ -199,7 +199,7 @@ def shows_all_in_turns(page: Page) -> None:
     show_all = page.locator("#causes > div > .more").get_by_text("Show all")
     at_once = show_all.evaluate("e => (e.click(), document.querySelectorAll('.cause').length)")
     expect("one turn draws only a part", at_once < 1_000, True)
-    page.wait_for_function("document.querySelectorAll('.cause').length === 10008")
+    page.locator(".cause").nth(10_007).wait_for(state="attached")
 
 
 def follows_the_colour_scheme(page: Page) -> None:
@@ -269,10 +269,17 @@ def without_scripts(browser: Browser, address: str) -> None:
     page = browser.new_page(java_script_enabled=False)
     page.goto(address)
     expect(
-        "the title has the site and the verdict", page.title(), "public: Broken links found · linkproof report"
+        "the title has the site and the verdict",
+        page.title(),
+        "public: Broken links found · linkproof report",
     )
     text = page.locator("body").inner_text()
-    for wanted in ("Broken links found", "were not asked", ROOT, "/lost.png does not exist (322 errors"):
+    for wanted in (
+        "Broken links found",
+        "were not asked",
+        ROOT,
+        "/lost.png does not exist (322 errors",
+    ):
         expect(f"without scripts the page says `{wanted}`", wanted in text, True)
     expect("and a link makes no element there either", page.locator("#injected").count(), 0)
 

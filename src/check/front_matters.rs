@@ -33,7 +33,8 @@ impl FrontMatters {
             let path = site.real_path(file);
             let changed = path.metadata().and_then(|it| it.modified()).ok()?;
             // A time with a fraction of a second comes from a finer clock.
-            let is_coarse = changed.duration_since(SystemTime::UNIX_EPOCH).ok()?.subsec_nanos() == 0;
+            let is_coarse =
+                changed.duration_since(SystemTime::UNIX_EPOCH).ok()?.subsec_nanos() == 0;
             let step = if is_coarse { CLOCK_STEP } else { Duration::from_millis(20) };
             (changed + step < started).then_some((path, digest))
         });

@@ -27,7 +27,11 @@ impl Check<'_> {
     }
 
     /// Takes in whatever has happened on disk at these paths. Returns whether any of it can matter.
-    pub(crate) fn update(&mut self, touched: &[PathBuf], front_matters: &mut FrontMatters) -> Result<bool, Error> {
+    pub(crate) fn update(
+        &mut self,
+        touched: &[PathBuf],
+        front_matters: &mut FrontMatters,
+    ) -> Result<bool, Error> {
         if touched.iter().all(|path| front_matters.keeps_routes(&self.deployment, path)) {
             self.refresh(touched)?;
             return Ok(!touched.is_empty());
@@ -66,7 +70,8 @@ impl Check<'_> {
         };
         let has_new_settings = touched.iter().any(|path| {
             // A generator may read any file of a repository, such as a layout or a sidebar.
-            let may_be_read = self.deployment.markdown.is_some() || may_hold_settings(path, site.root());
+            let may_be_read =
+                self.deployment.markdown.is_some() || may_hold_settings(path, site.root());
             !path.starts_with(site.root()) || may_be_read && (is_relisted || changed.contains(path))
         });
         if !is_relisted && !has_new_settings && !is_used() {
@@ -199,7 +204,12 @@ mod tests {
                         _ => std::fs::write(root.join(name), content(&mut random, name)).unwrap(),
                     }
                 }
-                check.update(&Vec::from_iter(names.iter().map(|name| root.join(name))), &mut FrontMatters::default()).unwrap();
+                check
+                    .update(
+                        &Vec::from_iter(names.iter().map(|name| root.join(name))),
+                        &mut FrontMatters::default(),
+                    )
+                    .unwrap();
                 let [updated, fresh] =
                     [check.report(), crate::check(&options).unwrap()].map(|report| lines(&report));
                 let (stale, missed) = (&updated - &fresh, &fresh - &updated);

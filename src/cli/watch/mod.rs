@@ -41,10 +41,11 @@ pub(super) fn until_settings_change(
                 events.watch_folders_of(check);
                 let report = check.report()?;
                 let is_repeat = last_error.is_none()
- && shown.as_ref().is_some_and(|shown| !is_news(&touched, shown, &report));
+                    && shown.as_ref().is_some_and(|shown| !is_news(&touched, shown, &report));
                 // The report's folder may be the very one that a generator is deleting.
-                if !is_repeat && let Err(error) =
-                    output::print_update(settings, shown.as_ref(), &report, started.elapsed())
+                if !is_repeat
+                    && let Err(error) =
+                        output::print_update(settings, shown.as_ref(), &report, started.elapsed())
                 {
                     console::error(&error.to_string());
                 }
@@ -80,5 +81,7 @@ fn is_news(touched: &[PathBuf], shown: &Report, report: &Report) -> bool {
         || !changes.gone.is_empty()
         || shown.counts != report.counts
         || shown.failures != report.failures
-        || touched.iter().any(|path| Format::of(path.as_os_str().as_encoded_bytes()) != Format::Other)
+        || touched
+            .iter()
+            .any(|path| Format::of(path.as_os_str().as_encoded_bytes()) != Format::Other)
 }
