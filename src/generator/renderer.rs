@@ -1,7 +1,7 @@
 //! What each generator's module must tell about a project.
 
 use super::config_link::ConfigLink;
-use super::excuses::Excuses;
+use super::excuses::{Excuses, MissingFile};
 use super::link::MarkdownLink;
 use super::route::Route;
 use super::start::Start;
@@ -35,6 +35,11 @@ pub(super) trait Renderer: Send + Sync {
     /// What could make a file that no source gives.
     fn excuses(&self) -> &Excuses;
 
+    /// An excuse for a missing file that [`Self::excuses`] cannot express.
+    fn excuse_missing(&self, _: &MissingFile<'_>) -> Option<&str> {
+        None
+    }
+
     /// Why one of its pages may have an anchor that neither its text nor its includes give, as one
     /// from a layout. The words follow "12 links".
     fn excuse_anchor(&self, _page: FileId, _anchor: &str) -> Option<&str> {
@@ -45,6 +50,11 @@ pub(super) trait Renderer: Send + Sync {
     /// their labels. Then an edit to any page can change the verdict on every other.
     fn reads_page_bodies(&self) -> bool {
         true
+    }
+
+    /// Whether fragments find the anchors of its pages in any letter case, as on GitHub.
+    fn has_lenient_anchors(&self) -> bool {
+        false
     }
 
     /// Whether a file that a page includes is also meant as a page.

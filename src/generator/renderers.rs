@@ -157,7 +157,7 @@ impl Renderers {
 
     /// Whether fragments find the file's anchors in any letter case, and after `user-content-`.
     pub(crate) fn has_lenient_anchors(&self, file: FileId) -> bool {
-        !self.pages.contains_key(&file)
+        self.renderer(file).is_none_or(|renderer| renderer.has_lenient_anchors())
     }
 
     pub(crate) fn lists_pages(&self, file: FileId) -> bool {
@@ -275,7 +275,8 @@ impl Renderers {
         let excuse = match problem {
             Problem::MissingAnchor { anchor, .. } => self.excuse_anchor(target?, anchor),
             Problem::Missing { path, .. } | Problem::NoIndex { path, .. } => {
-                let path = path.path.as_bytes();
+                // After a redirect, it is the destination that is missing.
+                let path = path.leads_to.as_ref().unwrap_or(&path.path).as_bytes();
                 let missing = MissingFile {
                     server,
                     path: &readable(server.base_url.site_path(path).unwrap_or(path)),
@@ -285,7 +286,8 @@ impl Renderers {
                 if sources.iter().any(|source| was_removed(source.as_bytes())) {
                     return None;
                 }
-                renderer.excuses().find(&self.site, &self.ignore_rules, &missing)
+                let excuse = renderer.excuses().find(&self.site, &self.ignore_rules, &missing);
+                excuse.or_else(|| renderer.excuse_missing(&missing))
             }
             Problem::NotDeployed { .. } if self.may_be_only_on_github(page) => {
                 Some("from a readme to files that only the repository shows")

@@ -34,6 +34,8 @@ pub(crate) enum Purpose {
     Reference,
     /// A service or the browser renders the sources, so the project has no built site.
     BuildsNoFolder,
+    /// It runs inside another generator, which builds the site and may share its config.
+    Theme,
 }
 
 pub(super) struct Recognition {
@@ -41,10 +43,12 @@ pub(super) struct Recognition {
     pub configs: &'static [&'static str],
     pub extensions: &'static [&'static str],
     /// Names that other programs use too. Such a file counts if it sets one of `keys`, if one of
-    /// `companions` lies beside it, or if `package` is installed.
+    /// `companions` lies beside it, if it has one of the texts in `mentions`, or if `package` is
+    /// installed.
     pub shared_configs: &'static [&'static str],
     pub keys: &'static [&'static str],
     pub companions: &'static [&'static str],
+    pub mentions: &'static [&'static str],
     /// Its npm package, if it runs without a config of its own.
     pub package: Option<&'static str>,
     /// What shows the generator in a project that has no config for it.
@@ -138,6 +142,7 @@ impl Recognition {
         shared_configs: &[],
         keys: &[],
         companions: &[],
+        mentions: &[],
         package: None,
         markers: &[],
         confirms: |_, _| true,

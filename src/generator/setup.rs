@@ -25,7 +25,9 @@ pub(crate) fn set_up_in(
     files: ProjectFiles<'_>,
     folder: &Path,
 ) -> Result<Vec<GeneratorSetup>, Error> {
-    find_setups(files, folder, |generator| generator.purpose != Purpose::BuildsNoFolder)
+    find_setups(files, folder, |generator| {
+        !matches!(generator.purpose, Purpose::BuildsNoFolder | Purpose::Theme)
+    })
 }
 
 /// Those of the wanted generators that are set up in the folder itself.
@@ -47,7 +49,7 @@ pub(super) fn find_setups(
         };
         // Hexo's `_config.yml` is not also Jekyll's, and SvelteKit's Vite builds no second site.
         let is_taken = setups.iter().any(|known| {
-            known.config.path == config.path
+            known.config.path == config.path && generator.purpose != Purpose::Theme
                 || generator.purpose == Purpose::Bundler && known.generator.hydrates
         });
         if !is_taken && (generator.recognition.confirms)(&folder, &config) {
@@ -110,11 +112,23 @@ fn other_evidence(
         .expand(recognition.shared_configs)
         .filter_map(|name| shared_config(folder, &name))
         .find(|config| {
-            is_shown_otherwise || recognition.keys.iter().any(|key| config.get(key).is_some())
+            is_shown_otherwise
+                || recognition.keys.iter().any(|key| config.get(key).is_some())
+                || mentions_generator(recognition, folder, config)
         });
     shared.or_else(|| package.cloned()).or_else(|| {
         let path = recognition.markers.iter().find_map(|marker| find_marker(marker, folder))?;
         Some(Config::empty(path))
+    })
+}
+
+fn mentions_generator(
+    recognition: &Recognition,
+    folder: &ProjectFolder<'_>,
+    config: &Config,
+) -> bool {
+    recognition.mentions.iter().any(|wanted| {
+        folder.files.text(&config.path).ok().flatten().is_some_and(|text| text.contains(wanted))
     })
 }
 

@@ -27,7 +27,7 @@ pub(super) fn load(
     let named = named.map(|folder| format!("/{}/", folder.trim_matches(['.', '/'])));
     let mut pages = Vec::new();
     for (path, file) in tree.files_in(&tree.folder) {
-        if !tree.is_markdown(file) || path.contains("/.") {
+        if !tree.is_markdown(file) || path.contains("/.") && !path.ends_with(".mdx") {
             continue;
         }
         let mut folders = folders.iter().copied().chain(named.as_deref());
@@ -71,8 +71,10 @@ impl Renderer for UncheckedRoutes {
 
     fn start<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
         let address = link.page_path();
+        // `license` and `about.html` may be routes that the generator spells in lower case.
+        let names_file = link.names_asset() || link.names_markdown();
         if link.has_no_local_path()
-            || !link.is_absolute() && link.finds_file(&link.repository.site, &address)
+            || names_file && !link.is_absolute() && link.finds_file(&link.repository.site, &address)
         {
             Start::on(link.repository, address)
         } else {

@@ -23,7 +23,8 @@ use self::answer::Hop;
 pub(crate) use self::answer::{Answer, Response};
 use self::profile::Handling;
 pub(crate) use self::providers::{
-    HostName, PagesUpload, build_folders, configured_hosts, is_config_name, published_folders,
+    HostName, PagesUpload, SiteRedirects, build_folders, configured_hosts, is_config_name,
+    published_folders,
 };
 pub(crate) use self::renderer::{LeavesOut, Respell, Serving};
 pub(crate) use self::rules::file::RuleFile;
@@ -84,6 +85,11 @@ impl Host {
             rule_files: Vec::new(),
             notices: Vec::new(),
         }
+    }
+
+    /// For a renderer whose project sets up redirects.
+    pub(crate) fn follow_redirects(&mut self, redirects: &SiteRedirects, base_url: &BaseUrl) {
+        self.responder.rules = redirects.rules(base_url);
     }
 
     /// Serves what a generator would build from the sources, wherever the site is then hosted.

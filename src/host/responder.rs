@@ -87,7 +87,7 @@ impl Quirks for NoQuirks {}
 /// A host, set up for one site.
 pub(super) struct Responder {
     pub profile: Profile,
-    rules: RuleSet,
+    pub rules: RuleSet,
     pub quirks: Box<dyn Quirks>,
 }
 

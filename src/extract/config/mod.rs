@@ -3,6 +3,7 @@
 mod front_matter;
 mod json;
 mod node;
+mod outline;
 mod script;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ use serde_json::Value;
 pub(crate) use self::front_matter::{body_start, front_matter, has_front_matter};
 use self::node::UNKNOWN_KEY;
 pub(crate) use self::node::{ConfigNode, ConfigText};
+pub(crate) use self::outline::{PropertyValue, ScriptOutline, ScriptVariable};
 use crate::model::place::at_line;
 
 #[derive(Clone, Default)]

@@ -38,6 +38,8 @@ pub(crate) struct Dialect {
     /// The file is a Jupyter notebook, whose Markdown cells are read.
     pub notebook: bool,
     pub mdx: bool,
+    /// `## Title [#id]`, and the components of Mintlify, Nextra and Fumadocs.
+    pub docs_components: bool,
     /// A plugin may resolve a reference that has no definition.
     pub resolves_references: bool,
     pub templates: Templates,
@@ -99,6 +101,14 @@ pub(crate) enum Templates {
     MdBook,
     /// `<!--@include: path-->` and `<<< path`.
     VitePress,
+    /// `{% hint %}` and `{% include "path" %}`.
+    GitBook,
+    /// `{{< include path >}}`.
+    Quarto,
+    /// `':include'` after a destination, and `:id=name` after a heading.
+    Docsify,
+    /// `[[Page]]`.
+    Wiki,
 }
 
 impl Dialect {
@@ -122,6 +132,7 @@ impl Dialect {
         maths: Maths::None,
         notebook: false,
         mdx: false,
+        docs_components: false,
         resolves_references: false,
         templates: Templates::None,
     };

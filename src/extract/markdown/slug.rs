@@ -1,8 +1,8 @@
 //! How each renderer turns a heading's text into an anchor.
 
 use foldhash::{HashMap, HashMapExt};
-use icu_properties::CodePointMapData;
-use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
+use icu_properties::props::{ExtendedPictographic, GeneralCategory, GeneralCategoryGroup};
+use icu_properties::{CodePointMapData, CodePointSetData};
 use unicode_normalization::UnicodeNormalization;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,6 +23,9 @@ pub(crate) enum Slugs {
     VitePress,
     /// kramdown's parser for GitHub Flavored Markdown.
     Kramdown,
+    Mintlify,
+    GitBook,
+    Docsify,
     Hugo,
     /// Hugo's `github-ascii`.
     HugoAscii,
@@ -62,7 +65,12 @@ impl Slugs {
     /// The ids of a page's `number`th footnote, and of the mark that refers to it.
     pub(super) fn footnote_ids(self, label: &str, number: usize) -> Vec<String> {
         match self {
-            Self::Github | Self::Docusaurus | Self::Jupyter => {
+            Self::Github
+            | Self::Docusaurus
+            | Self::Mintlify
+            | Self::GitBook
+            | Self::Docsify
+            | Self::Jupyter => {
                 vec![format!("user-content-fn-{label}"), format!("user-content-fnref-{label}")]
             }
             Self::Python | Self::PythonUnicode | Self::Pymdownx { .. } | Self::Kramdown => {
@@ -91,6 +99,9 @@ impl Slugs {
             Self::MdBook => mdbook(&text.to_lowercase()),
             Self::OldMdBook => mdbook(&text.to_ascii_lowercase()),
             Self::Python => python(text),
+            Self::Mintlify => mintlify(text),
+            Self::GitBook => gitbook(text),
+            Self::Docsify => docsify(text),
             Self::PythonUnicode => python_unicode(text),
             Self::Pymdownx { lower_case } => {
                 let text: String = text.trim().nfc().collect();
@@ -204,6 +215,44 @@ fn vitepress(text: &str) -> String {
     if slug.starts_with(|c: char| c.is_ascii_digit()) { format!("_{slug}") } else { slug }
 }
 
+/// Signs that a URL must encode are kept, as `&` and `/` are. An apostrophe is typeset first.
+fn mintlify(text: &str) -> String {
+    let lower = text.to_lowercase().replace('\'', "\u{2019}");
+    let words = lower.split(|c: char| c.is_whitespace() || "-.!~*()".contains(c));
+    let slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    slug.chars().filter(|&c| !"?,;:\"[]{}".contains(c) && !is_picture(c)).collect()
+}
+
+/// GitBook does not publish its rule. This one fits the anchors of its sites.
+fn gitbook(text: &str) -> String {
+    let mut spelled = text.to_lowercase().replace(['\'', '\u{2019}'], "");
+    for (sign, word) in
+        [('&', " and "), ('|', " or "), ('<', " less than "), ('>', " greater than "), ('$', "usd")]
+    {
+        spelled = spelled.replace(sign, word);
+    }
+    let words = spelled.split(|c: char| !c.is_alphanumeric() && !"._+".contains(c));
+    let slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    let slug = slug.trim_matches('.');
+    let prefix = if slug.starts_with(|c: char| c.is_ascii_digit()) { "id-" } else { "" };
+    [prefix, slug].concat()
+}
+
+fn docsify(text: &str) -> String {
+    let is_kept = |c: char| {
+        c == '_'
+            || !(c.is_ascii_punctuation() || is_picture(c) || matches!(c, '\u{2000}'..='\u{206f}'))
+    };
+    let slug = hyphenated(&text.trim().to_ascii_lowercase(), is_kept, char::is_whitespace);
+    if slug.starts_with(|c: char| c.is_ascii_digit()) { format!("_{slug}") } else { slug }
+}
+
+/// An emoji, or a sign that joins or styles one.
+fn is_picture(c: char) -> bool {
+    matches!(c, '\u{200d}' | '\u{fe0e}' | '\u{fe0f}')
+        || CodePointSetData::new::<ExtendedPictographic>().contains(c)
+}
+
 /// Gives repeated headings different anchors.
 pub(super) struct Slugger {
     slugs: Slugs,
@@ -231,7 +280,7 @@ impl Slugger {
     fn numbered(&mut self, first: &str) -> String {
         while let Some(count) = self.repeats.get_mut(first) {
             *count += 1;
-            let slug = format!("{first}-{count}");
+            let slug = format!("{first}-{}", *count + u64::from(self.slugs == Slugs::Mintlify));
             if self.slugs.allows_clashes() || !self.repeats.contains_key(&slug) {
                 return slug;
             }

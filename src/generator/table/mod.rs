@@ -2,13 +2,25 @@
 //!
 //! A generator whose sources can be judged keeps its row in its own module.
 
+mod docsify;
 mod docusaurus;
+mod file_routes;
+mod fumadocs;
+mod gitbook;
+mod github_wiki;
 mod hugo;
 mod jekyll;
 mod mdbook;
+mod mintlify;
 mod mkdocs;
+mod next;
+mod nextra;
+mod quarto;
+mod rspress;
 mod sphinx;
+mod starlight;
 mod vitepress;
+mod vuepress;
 
 use foldhash::HashSet;
 
@@ -18,7 +30,6 @@ use super::row::{
     AddressKeys, Generator, MarkdownSupport, Marker, OutputFolder, Purpose, Recognition,
 };
 use super::source_path::file_name;
-use crate::extract::config::Config;
 
 pub(super) static GENERATORS: &[Generator] = &[
     hugo::GENERATOR,
@@ -88,6 +99,7 @@ pub(super) static GENERATORS: &[Generator] = &[
         markdown: MarkdownSupport::Unchecked(&["/src/"]),
         ..Generator::USUAL
     },
+    starlight::GENERATOR,
     docusaurus::GENERATOR,
     mkdocs::GENERATOR,
     sphinx::GENERATOR,
@@ -110,32 +122,9 @@ pub(super) static GENERATORS: &[Generator] = &[
     },
     mdbook::GENERATOR,
     vitepress::GENERATOR,
-    Generator {
-        name: "Next",
-        hydrates: true,
-        recognition: Recognition {
-            configs: &["next.config.*"],
-            package: Some("next"),
-            inputs: &["app", "pages", "src", "public"],
-            marks: &["_next"],
-            ..Recognition::SCRIPT
-        },
-        output: OutputFolder {
-            keys_apply: exports_to_dist_dir,
-            ..OutputFolder::new(&["distDir"], &["out"])
-        },
-        address: AddressKeys::origin_and_path(&[], &["basePath"]),
-        needs_clean_urls: |config| config.flag("trailingSlash") != Some(true),
-        markdown: MarkdownSupport::Unchecked(&[
-            "/app/",
-            "/pages/",
-            "/content/",
-            "/src/app/",
-            "/src/pages/",
-            "/src/content/",
-        ]),
-        ..Generator::USUAL
-    },
+    next::GENERATOR,
+    nextra::GENERATOR,
+    fumadocs::GENERATOR,
     Generator {
         name: "Nuxt",
         hydrates: true,
@@ -195,21 +184,7 @@ pub(super) static GENERATORS: &[Generator] = &[
         markdown: MarkdownSupport::Unchecked(&["/content/", "/src/pages/"]),
         ..Generator::USUAL
     },
-    Generator {
-        name: "Quarto",
-        recognition: Recognition {
-            configs: &["_quarto.yml", "_quarto.yaml"],
-            signatures: &["content=\"quarto-"],
-            ..Recognition::DATA
-        },
-        output: OutputFolder::new(&["tree.output-dir"], &["_site", "_book"]),
-        address: AddressKeys {
-            path: &["website.site-path", "book.site-path"],
-            ..AddressKeys::url(&["website.site-url", "book.site-url"])
-        },
-        markdown: MarkdownSupport::Unchecked(&["/"]),
-        ..Generator::USUAL
-    },
+    quarto::GENERATOR,
     Generator {
         name: "Zensical",
         recognition: Recognition {
@@ -222,32 +197,8 @@ pub(super) static GENERATORS: &[Generator] = &[
         markdown: MarkdownSupport::Unchecked(&["/docs/"]),
         ..Generator::USUAL
     },
-    Generator {
-        name: "VuePress",
-        hydrates: true,
-        recognition: Recognition {
-            configs: &[".vuepress/config.*"],
-            markers: &[Marker::named(".vuepress")],
-            ..Recognition::SCRIPT
-        },
-        output: OutputFolder::new(&["dest"], &[".vuepress/dist"]),
-        address: AddressKeys::origin_and_path(&[], &["base"]),
-        markdown: MarkdownSupport::Unchecked(&["/"]),
-        ..Generator::USUAL
-    },
-    Generator {
-        name: "Rspress",
-        hydrates: true,
-        recognition: Recognition {
-            configs: &["rspress.config.*"],
-            inputs: &["docs"],
-            ..Recognition::SCRIPT
-        },
-        output: OutputFolder::new(&["outDir"], &["doc_build"]),
-        address: AddressKeys::origin_and_path(&[], &["base"]),
-        markdown: MarkdownSupport::Unchecked(&["/docs/"]),
-        ..Generator::USUAL
-    },
+    vuepress::GENERATOR,
+    rspress::GENERATOR,
     Generator {
         name: "DocFX",
         purpose: Purpose::Reference,
@@ -257,22 +208,21 @@ pub(super) static GENERATORS: &[Generator] = &[
         ..Generator::USUAL
     },
     Generator {
-        name: "Mintlify",
-        purpose: Purpose::BuildsNoFolder,
-        recognition: Recognition { configs: &["mint.json"], ..Recognition::DATA },
-        markdown: MarkdownSupport::Unchecked(&["/"]),
-        ..Generator::USUAL
-    },
-    Generator {
-        name: "docsify",
-        purpose: Purpose::BuildsNoFolder,
+        name: "Documenter",
+        purpose: Purpose::Reference,
         recognition: Recognition {
-            markers: &[Marker::holding("index.html", "$docsify"), Marker::named("_sidebar.md")],
+            markers: &[Marker::holding("make.jl", "Documenter")],
+            inputs: &["src"],
             ..Recognition::DATA
         },
-        markdown: MarkdownSupport::Unchecked(&["/"]),
+        output: OutputFolder::new(&[], &["build"]),
+        markdown: MarkdownSupport::Unchecked(&["/src/"]),
         ..Generator::USUAL
     },
+    mintlify::GENERATOR,
+    gitbook::GENERATOR,
+    github_wiki::GENERATOR,
+    docsify::GENERATOR,
     Generator {
         name: "Create React App",
         hydrates: true,
@@ -329,11 +279,6 @@ pub(super) static GENERATORS: &[Generator] = &[
         ..Generator::USUAL
     },
 ];
-
-/// Without an export, `distDir` holds the files of Next's own server.
-fn exports_to_dist_dir(config: &Config) -> bool {
-    config.text("output") == Some("export") && config.text("distDir") != Some(".next")
-}
 
 /// Every trait's page loads a list of implementors, which is written only if there are some.
 /// The two pages that all crates share link to an index that stable Rust does not write.

@@ -8,6 +8,7 @@ mod gitlab;
 mod netlify;
 mod plain;
 mod s3;
+mod site_redirects;
 mod vercel;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use clap::ValueEnum;
 
 pub(crate) use self::github::PagesUpload;
 pub(super) use self::github::serve_source_build;
+pub(crate) use self::site_redirects::SiteRedirects;
 use super::config_file::{HostConfigFile, NamedFolders};
 use super::setup::Provider;
 use crate::Error;

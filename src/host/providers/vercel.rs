@@ -236,7 +236,7 @@ fn draft<'a>(
 }
 
 /// The syntax of path-to-regexp 6.
-fn pattern(source: &str) -> Result<Pattern, Skipped> {
+pub(super) fn pattern(source: &str) -> Result<Pattern, Skipped> {
     let mut builder = PatternBuilder::default();
     let mut rest = source;
     while let Some(c) = rest.chars().next() {

@@ -76,7 +76,9 @@ impl HtmlWriter<'_> {
 }
 
 fn is_link(tag: &JsxTag<'_>) -> bool {
-    tag.name == "Link"
+    const LINKS: [&str; 7] =
+        ["Link", "NextLink", "Card", "Cards.Card", "LinkCard", "LinkButton", "Tile"];
+    LINKS.contains(&tag.name)
 }
 
 fn html_name<'a>(tag: &JsxTag<'a>) -> &'a str {

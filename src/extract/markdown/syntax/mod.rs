@@ -2,6 +2,9 @@
 
 mod blocks;
 mod classic;
+mod components;
+mod docsify;
+mod gitbook;
 mod html_blocks;
 mod imports;
 mod includes;
@@ -10,8 +13,10 @@ mod leniencies;
 pub(super) mod liquid;
 mod mdx;
 pub(super) mod myst;
+mod quarto;
 pub(super) mod shortcodes;
 mod vitepress;
+mod wiki;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -109,7 +114,7 @@ pub(super) fn passes(dialect: &Dialect, file: &str) -> impl Iterator<Item = Pass
         }
         html_blocks => html_blocks,
     };
-    let passes: [(bool, Pass); 19] = [
+    let passes: [(bool, Pass); 24] = [
         (true, leniencies::trailing_tabs),
         (true, leniencies::capital_closers),
         (matches!(dialect.templates, Templates::Jekyll | Templates::Braces), liquid::tags),
@@ -117,6 +122,11 @@ pub(super) fn passes(dialect: &Dialect, file: &str) -> impl Iterator<Item = Pass
         (dialect.templates == Templates::Myst, myst::rewrite),
         (dialect.templates == Templates::MdBook, includes::mdbook),
         (dialect.templates == Templates::VitePress, vitepress::note_files),
+        (dialect.templates == Templates::GitBook, gitbook::blocks),
+        (dialect.templates == Templates::Quarto, quarto::shortcodes),
+        (dialect.templates == Templates::Docsify, docsify::options),
+        (dialect.templates == Templates::Wiki, wiki::links),
+        (dialect.docs_components, components::anchors_and_includes),
         (dialect.colons_end_fences, blocks::close_open_fences),
         (dialect.mdx, mdx::rewrite),
         (dialect.tab_anchors, blocks::note_tabs),

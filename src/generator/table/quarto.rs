@@ -1,0 +1,153 @@
+//! Quarto: each source becomes an `.html` beside it, and a file that a page links to is copied.
+
+use foldhash::HashSet;
+
+use super::file_routes::{self, AddressStyle, FileRouting, Layout, RelativeBase, SlugCertainty};
+use crate::extract::config::{Config, has_front_matter};
+use crate::extract::markdown::{Dialect, Templates};
+use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
+use crate::generator::source_path::{folder_and_stem, has_capital_name};
+use crate::generator::source_tree::SourceTree;
+use crate::site::FileId;
+
+pub(super) const GENERATOR: Generator = Generator {
+    name: "Quarto",
+    recognition: Recognition {
+        configs: &["_quarto.yml", "_quarto.yaml"],
+        signatures: &["content=\"quarto-"],
+        ..Recognition::DATA
+    },
+    output: OutputFolder::new(&["project.output-dir"], &["_site", "_book"]),
+    address: AddressKeys {
+        path: &["website.site-path", "book.site-path"],
+        ..AddressKeys::url(&["website.site-url", "book.site-url"])
+    },
+    markdown: MarkdownSupport::Modelled(|tree| file_routes::load(tree, &ROUTING)),
+    ..Generator::USUAL
+};
+
+const ROUTING: FileRouting = FileRouting {
+    dialect: Dialect { templates: Templates::Quarto, ..Dialect::PANDOC },
+    slugs: SlugCertainty::Unconfirmed,
+    theme_anchors: &[
+        "title-block-header",
+        "quarto-content",
+        "quarto-document-content",
+        "TOC",
+        "refs",
+        "footnotes",
+    ],
+    page_extensions: &["qmd", "md", "Rmd", "ipynb"],
+    partials: &["_*"],
+    ignored: &["README.md", "README.qmd", "README.Rmd", "node_modules/", "renv/"],
+    writes: &[
+        "",
+        "/index.html",
+        "/sitemap.xml",
+        "/robots.txt",
+        "/search.json",
+        "/site_libs/**",
+        "/**/*_files/**",
+        "/**/*-preview.html",
+    ],
+    address_style: AddressStyle::Html,
+    aliases_key: Some("aliases"),
+    relative_base: RelativeBase::Repository,
+    configure,
+    ..FileRouting::USUAL
+};
+
+const OTHER_FORMAT: &str = "to other formats that Quarto may write a page in";
+/// What a page's code, citations, listings and tabs give anchors to.
+const GENERATED_ANCHORS: [&str; 9] =
+    ["fig-", "tbl-", "lst-", "ref-", "cb", "tabset-", "listing-", "category=", "cell-"];
+
+fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
+    let config = &tree.config;
+    layout.shares_anchors =
+        config.text("project.type") == Some("book") || config.get("book").is_some();
+    let mut listed = HashSet::default();
+    config.root().for_each_text(|_, text| {
+        listed.insert(format!("/{}", text.value.trim_start_matches(['.', '/'])));
+    });
+    // A book, or a site with a `render` list, takes only the plain Markdown that it names.
+    let takes_all = !layout.shares_anchors && config.get("project.render").is_none();
+    let files = tree.files_in(&tree.folder);
+    let metadata = files.iter().filter(|(path, _)| path.ends_with("/_metadata.yml"));
+    let filtered_folders: Vec<_> = metadata
+        .filter(|(_, file)| names_filters(&tree.text(*file)))
+        .map(|(path, _)| folder_and_stem(path).0)
+        .collect();
+    for (path, file) in &files {
+        if path.ends_with(".md") && !path.contains("/_") && !listed.contains(path) {
+            let is_page =
+                takes_all && !has_capital_name(path) || has_front_matter(&tree.text(*file));
+            layout.for_github.extend((!is_page).then_some(*file));
+        } else if [".qmd", ".Rmd", ".ipynb"].iter().any(|ending| path.ends_with(ending)) {
+            add_outputs(tree, layout, path, *file);
+        }
+        if filtered_folders.iter().any(|folder| path.starts_with(folder)) {
+            layout.filtered_pages.insert(*file);
+        }
+    }
+    if config.get("project.pre-render").is_some() {
+        layout.excuses.add_page_maker("the `pre-render` script");
+    }
+    if config.get("quartodoc").is_some() {
+        layout.excuses.add_page_maker("quartodoc");
+    }
+    layout.add_config_paths(tree, config, is_link);
+    layout.add_host_redirects(tree);
+    layout.special_link = |written| {
+        let is_reference = written.starts_with(['`', '@']) || written.starts_with("#/");
+        is_reference.then_some("that a filter or a script resolves")
+    };
+    layout.excuse_anchor = excuse_anchor;
+}
+
+/// The files that Quarto writes of a source, besides the page of the same name.
+fn add_outputs(tree: &SourceTree<'_>, layout: &mut Layout, path: &str, file: FileId) {
+    let (folder, stem) = folder_and_stem(path);
+    for ending in ["pdf", "docx", "pptx", "epub", "xml", "ipynb"] {
+        layout.excused_addresses.insert(format!("{folder}{stem}.{ending}"), OTHER_FORMAT);
+    }
+    if !path.ends_with(".ipynb")
+        && let Some(name) = output_file(&tree.text(file))
+    {
+        layout.endpoints.push((format!("{folder}{}.html", name.trim_end_matches(".html")), file));
+    }
+}
+
+fn names_filters(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("filters:"))
+}
+
+/// The name that a page's front matter gives to its HTML file.
+fn output_file(page: &str) -> Option<String> {
+    if !page.contains("output-file") {
+        return None;
+    }
+    let front_matter = Config::from_front_matter(page).ok()?;
+    let name = front_matter.text("output-file").or(front_matter.text("format.html.output-file"));
+    name.map(str::to_owned)
+}
+
+/// The same lists also take titles, globs and the word `auto`.
+fn is_link(keys: &[&str], text: &str) -> bool {
+    const LISTS: [&str; 9] =
+        ["chapters", "appendices", "part", "contents", "href", "file", "left", "right", "menu"];
+    let names_source = [".qmd", ".md", ".Rmd", ".ipynb"].iter().any(|it| text.ends_with(it));
+    matches!(keys, ["website" | "book", .., last] if LISTS.contains(last))
+        && names_source
+        && !text.contains(['*', '['])
+}
+
+fn excuse_anchor(page: &str, anchor: &str) -> Option<&'static str> {
+    let has_prefix = GENERATED_ANCHORS.iter().any(|prefix| anchor.starts_with(prefix));
+    let is_label = page.lines().any(|line| {
+        line.contains("| label:") && line.split(':').nth(1).is_some_and(|it| it.trim() == anchor)
+    });
+    let writes_markdown = page.contains("asis") || names_filters(page);
+    (has_prefix || is_label || writes_markdown)
+        .then_some("to anchors that a page's code or filters may make")
+}
