@@ -61,6 +61,26 @@ def sources(size: int) -> Files:
     return built | written | {"linkproof.toml": 'sources = ["content"]\n'}
 
 
+def shared_import_map(size: int) -> Files:
+    html = '<script type=importmap>{"imports":{"lib/":"/js/"}}</script>'
+    html += "<script type=module src=/js/0.js></script>"
+    files = {f"site/d{n}/index.html": html for n in range(size)}
+    for n in range(size):
+        files[f"site/js/{n}.js"] = "".join(f"import 'lib/{(2 * n + k) % size}.js';" for k in (1, 2))
+    return files
+
+
+def search_index(size: int) -> Files:
+    paths = [f"d{n}/index.html" for n in range(size)]
+    pages = {f"site/{path}": "<script src=/search.js></script>" for path in paths}
+    return pages | {"site/search.js": f"var pages = {json.dumps(paths)}"}
+
+
+def rewrite_rules_with_words(size: int) -> Files:
+    rules = "".join(f"RewriteRule ^old-{n}/([\\w-]+)$ / [R=301,NC,L]\n" for n in range(size))
+    return old_addresses(size) | {"site/.htaccess": "RewriteEngine On\n" + rules}
+
+
 CASES: dict[Callable[[int], Files], int] = {
     query_rules: 10_000,
     vercel_patterns: 4_000,
@@ -70,4 +90,7 @@ CASES: dict[Callable[[int], Files], int] = {
     missing_fragments: 30_000,
     misses_in_one_folder: 20_000,
     sources: 5_000,
+    shared_import_map: 400,
+    search_index: 500,
+    rewrite_rules_with_words: 1_500,
 }

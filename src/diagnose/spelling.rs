@@ -84,13 +84,19 @@ impl<'a, T, F: Fn(&'a T) -> &'a [u8]> SortedNames<'a, T, F> {
         let mut sharing = 0..self.sorted.len();
         let mut at = 0;
         while !sharing.is_empty() {
-            for tail in self.edited_tails(sharing.clone(), typed, at) {
-                let index = self.search(sharing.clone(), |name| name[at..] < *tail);
-                if index < sharing.end && self.name(index)[at..] == *tail {
+            let letter = split_letter(&typed[at..]).0;
+            // Where all names go on with the typed letter, the edit comes later.
+            let ends = [sharing.start, sharing.end - 1].map(|index| &self.name(index)[at..]);
+            if !letter.is_empty() && ends.iter().all(|name| name.starts_with(letter)) {
+                at += letter.len();
+                continue;
+            }
+            for (among, tail) in self.edited_tails(sharing.clone(), typed, at) {
+                let index = self.search(among.clone(), |name| name[at..] < *tail);
+                if index < among.end && self.name(index)[at..] == *tail {
                     found.push(self.name(index));
                 }
             }
-            let letter = split_letter(&typed[at..]).0;
             if letter.is_empty() {
                 break;
             }
@@ -104,29 +110,36 @@ impl<'a, T, F: Fn(&'a T) -> &'a [u8]> SortedNames<'a, T, F> {
         found
     }
 
-    /// `typed[at..]` with each edit of its first letter that could give one of the `sharing` names.
-    fn edited_tails(&self, sharing: Range<usize>, typed: &[u8], at: usize) -> Vec<Vec<u8>> {
+    /// `typed[at..]` with each edit of its first letter that could give one of the `sharing` names,
+    /// and the names among which it would be.
+    fn edited_tails(
+        &self,
+        sharing: Range<usize>,
+        typed: &[u8],
+        at: usize,
+    ) -> Vec<(Range<usize>, Vec<u8>)> {
         let (first, rest) = split_letter(&typed[at..]);
         let (second, after_second) = split_letter(rest);
         let mut tails = Vec::new();
         if can_be_typo(first) {
-            tails.push(rest.to_vec());
+            tails.push((sharing.clone(), rest.to_vec()));
             if can_be_typo(second) {
-                tails.push([second, first, after_second].concat());
+                tails.push((sharing.clone(), [second, first, after_second].concat()));
             }
         }
         // Only a letter that some name has at this place is worth inserting.
         let mut index = sharing.start;
         while index < sharing.end {
             let letter = split_letter(&self.name(index)[at..]).0;
+            let end =
+                self.search(index + 1..sharing.end, |name| split_letter(&name[at..]).0 == letter);
             if can_be_typo(letter) {
-                tails.push([letter, first, rest].concat());
+                tails.push((index..end, [letter, first, rest].concat()));
                 if can_be_typo(first) {
-                    tails.push([letter, rest].concat());
+                    tails.push((index..end, [letter, rest].concat()));
                 }
             }
-            index =
-                self.search(index + 1..sharing.end, |name| split_letter(&name[at..]).0 == letter);
+            index = end;
         }
         tails
     }

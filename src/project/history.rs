@@ -28,7 +28,7 @@ impl History {
         }
     }
 
-    pub(super) fn had_name_like(&self, name: &[u8]) -> bool {
+    pub(crate) fn had_name_like(&self, name: &[u8]) -> bool {
         !self.gone.is_empty() && self.folded_names.contains(&fold(name))
     }
 

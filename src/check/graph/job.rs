@@ -43,6 +43,7 @@ pub(super) fn scan_document(
         inherited_encoding: None,
         settings: None,
         loader_key: None,
+        settings_key: 0,
         depends: Dependencies::default(),
         failure: None,
         report: None,
@@ -63,6 +64,7 @@ pub(super) fn scan_document(
         node.inherited_encoding = (!loaders.is_empty()).then_some(parsed.encoding);
         node.settings = parsed.settings.clone();
         node.loader_key = loader_key(parsed);
+        node.settings_key = foldhash::quality::FixedState::default().hash_one(&parsed.settings);
         if is_checked {
             node.unconfirmed = links.unconfirmed;
             let no_evidence = SiteEvidence::default();

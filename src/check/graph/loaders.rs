@@ -169,6 +169,8 @@ impl LinkGraph {
         let mut loaders = HashSet::default();
         let mut seen_files = HashSet::from_iter([file]);
         let mut seen_keys = HashSet::default();
+        // For a module that only imports, the pages with one import map are one loader.
+        let needs_address = self.node(file).is_none_or(|node| node.depends.on_page_address);
         let mut pending = vec![file];
         while let Some(loaded) = pending.pop() {
             for &Load { by, edge } in loads.get(&loaded).into_iter().flatten() {
@@ -187,7 +189,9 @@ impl LinkGraph {
                 }
                 let Some(node) = self.node(by) else { continue };
                 let is_new = match node.loader_key {
-                    Some(key) if !is_part && node.is_plain_page() => seen_keys.insert(key),
+                    Some(key) if !is_part && node.is_plain_page() => {
+                        seen_keys.insert(if needs_address { key.get() } else { node.settings_key })
+                    }
                     _ => seen_files.insert(by),
                 };
                 if !is_new {

@@ -53,6 +53,8 @@ pub(crate) struct ScannedDocument {
     /// A hash of the page's folder, `<base>`, import map and encoding. Pages with the same hash
     /// resolve a script's URLs alike.
     loader_key: Option<NonZeroU64>,
+    /// The same hash without the folder.
+    settings_key: u64,
     depends: Dependencies,
     /// Why the document could not be read.
     pub failure: Option<Box<Failure>>,
@@ -73,6 +75,8 @@ pub(crate) struct LinkCounts {
 struct Dependencies {
     /// The pages that load it, as for `new Worker("a.js")` in a script.
     on_loaders: bool,
+    /// It needs its loaders' addresses, and not only their import maps and encodings.
+    on_page_address: bool,
     on_import_maps: bool,
     /// Which files exist, as for a link that misses or that a redirect rule answers.
     on_listing: bool,

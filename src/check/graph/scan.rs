@@ -16,7 +16,11 @@ use crate::links::{
     ParsedDocument, depends_on_page, look_up, split_link,
 };
 use crate::resolve::{Href, decode_path, is_bare};
-use crate::site::{FileId, Format, split_name};
+use crate::site::{Entry, FileId, Format, split_name};
+
+/// A search index lists every page, and pages in every folder load it. With more bases than this,
+/// a hint is looked up only from those where it could name a file.
+const MANY_BASES: usize = 16;
 
 /// A pending link, with the place where the document has it.
 pub(crate) struct WrittenLink<'a> {
@@ -139,6 +143,16 @@ fn last_name(href: &str) -> Cow<'_, [u8]> {
     }
 }
 
+/// False if the base's folder has nothing of this name, in any letter case.
+fn may_have_child(from: &LinkBase<'_>, name: &[u8]) -> bool {
+    let site = &from.server.site;
+    let folder = from.base.folder().and_then(|path| from.server.base_url.site_path(path));
+    match folder.and_then(|path| site.find_folder(path)) {
+        Some(Entry::Folder(folder)) => site.folder(folder).children_like(name).next().is_some(),
+        _ => true,
+    }
+}
+
 struct LinkScanner<'a, 'run> {
     parsed: &'a ParsedDocument<'a>,
     judge: &'run LinkJudge<'run>,
@@ -201,15 +215,35 @@ impl<'a> LinkScanner<'a, '_> {
         if matches!(self.parsed.document, Document::File(_, Format::Script)) {
             let is_import = link.role == Role::Import;
             self.depends.on_import_maps |= is_import;
+            self.depends.on_page_address |= depends_on_page(link);
             self.depends.on_loaders |= depends_on_page(link) || is_import && is_bare(&link.href);
         }
         let external_before = self.external;
-        for from in self.parsed.bases.of(link) {
+        let bases = self.parsed.bases.of(link);
+        let is_hint = number >= self.parsed.found.links.len() && link.role != Role::Lazy;
+        let needed_folder =
+            if is_hint && bases.len() > MANY_BASES { self.first_folder(link) } else { None };
+        for from in bases {
+            if needed_folder.as_ref().is_some_and(|name| !may_have_child(from, name)) {
+                continue;
+            }
             self.own_page_remarks = self.judge.remarks_on_own_page(from);
             self.scan_link(number, link, from, None);
         }
         // The link counts once, however many bases it has.
         self.external = self.external.min(external_before + 1);
+    }
+
+    /// The folder that a hint such as `guide/a.html` begins with. Only from beside that folder can
+    /// it name a file. `None` if it may name a file that is gone, or one in a mount.
+    fn first_folder(&self, hint: &Link<'_>) -> Option<Vec<u8>> {
+        let deployment = self.parsed.deployment;
+        let href = Href::split(&hint.href);
+        let (first, rest) = href.path.split_once('/')?;
+        let is_plain = href.is_path_relative() && !first.starts_with('.') && !rest.is_empty();
+        let may_be_elsewhere = deployment.servers().count() > 1
+            || deployment.history().had_name_like(&last_name(&hint.href));
+        (is_plain && !may_be_elsewhere).then(|| decode_path(first))
     }
 
     #[inline(never)]

@@ -7,6 +7,7 @@ pub(super) mod json;
 pub(super) mod lines;
 pub(super) mod pattern;
 pub(super) mod reader;
+pub(super) mod regex;
 pub(super) mod rule;
 pub(super) mod set;
 pub(super) mod template;

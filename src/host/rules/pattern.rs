@@ -92,7 +92,7 @@ impl Pattern {
     }
 
     fn regex(&self) -> Option<&Regex> {
-        self.regex.get_or_init(|| Regex::new(&self.source).ok()).as_ref()
+        self.regex.get_or_init(|| super::regex::compile(&self.source)).as_ref()
     }
 
     pub(crate) fn capture_named(&self, name: &str) -> Option<usize> {

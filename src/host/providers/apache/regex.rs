@@ -6,6 +6,7 @@ use fancy_regex::Expr;
 
 use crate::host::rules::clues::Clues;
 use crate::host::rules::file::{Skipped, unevaluated};
+use crate::host::rules::regex::compile;
 
 /// The whole match and each group, for `$0` to `$9`.
 pub(super) type Groups = Vec<String>;
@@ -32,7 +33,7 @@ impl Regex {
     }
 
     pub(super) fn groups(&self, text: &str) -> Option<Groups> {
-        let regex = self.compiled.get_or_init(|| fancy_regex::Regex::new(&self.source).ok());
+        let regex = self.compiled.get_or_init(|| compile(&self.source));
         let found = regex.as_ref()?.captures(text).ok()??;
         Some(found.iter().map(|group| group.map_or("", |it| it.as_str()).to_owned()).collect())
     }
