@@ -4,7 +4,7 @@ use super::route::Route;
 use super::source_tree::SourceTree;
 use super::table::build_as_github_pages;
 use crate::host::{Answer, Host, PagesUpload, Server, Serving, configured_hosts};
-use crate::site::FileId;
+use crate::site::{FileId, segments};
 
 /// A server that has the host's rules and no pages, if the project has such rules.
 pub(super) struct HostRedirects(Option<Server>);
@@ -23,8 +23,8 @@ impl HostRedirects {
         Self(if files.is_empty() { None } else { load(tree, &files) })
     }
 
-    /// The excuse for a path at which `built` serves nothing, if a rule leads on from there to a
-    /// page or to another site.
+    /// The excuse for a path at which `built` serves nothing, if a rule leads on from there. A
+    /// rule that only changes the first folders must lead to a page.
     pub(super) fn excuse(&self, built: &Server, path: &[u8]) -> Option<&'static str> {
         let response = self.0.as_ref()?.request(path, "");
         let leads_on = match response.redirected_to.or(response.rewritten_to) {
@@ -32,6 +32,8 @@ impl HostRedirects {
             // With no pages to stop it, a rule may match its own destination.
             Some(end) => {
                 response.answer.works() || response.answer == Answer::Loop || built.serves(&end)
+                    // The rule's author chose this destination, which a build may write.
+                    || segments(&end).next_back() != segments(path).next_back()
             }
             None => response.answer.works(),
         };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Rewrite, span_of};
+use super::{Rewrite, begins_line, span_of};
 use crate::extract::Role;
 use crate::extract::markdown::{Form, attributes};
 
@@ -326,7 +326,11 @@ impl<'a> MystReader<'a, '_> {
         let after_name = text[end..].strip_prefix('}')?;
         let is_name = name.chars().all(|c| c.is_alphanumeric() || "_-+:".contains(c));
         let Some((written, after)) = code_span(after_name).filter(|_| is_name) else {
-            self.outline.labels.extend(attributes::id(name).map(str::to_owned));
+            // Attributes follow a span or a link, or stand on the line before a block.
+            let before = &self.text[..self.span(text).start];
+            if before.ends_with([']', ')', '`', '}']) || begins_line(self.text, before.len()) {
+                self.outline.labels.extend(attributes::id(name).map(str::to_owned));
+            }
             return Some(after_name);
         };
         let start = self.span(text).start;

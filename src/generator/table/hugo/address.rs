@@ -1,6 +1,7 @@
 //! The address of one page, from its path, its front matter and the `permalinks` setting.
 
 use foldhash::HashMap;
+use globset::Glob;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -45,8 +46,10 @@ impl AddressRules<'_> {
         }
         let is_section = page.kind == PageKind::Section;
         let section = self.sections_of(page).first().map_or("/".to_owned(), |name| page_key(name));
-        let pattern =
-            self.pattern(page.language, &section, if is_section { "section" } else { "page" });
+        let kind = if is_section { "section" } else { "page" };
+        let pattern = self
+            .pattern(page.language, &section, kind)
+            .or_else(|| self.targeted_pattern(page, kind));
         let name = page.name.replace(' ', "-");
         let path = match (pattern, self.slug(page)) {
             (Some(pattern), _) => self.expand(pattern, page),
@@ -71,6 +74,21 @@ impl AddressRules<'_> {
         let patterns = self.config.of_language(language, "permalinks");
         let general = patterns[section].as_str().filter(|_| matches!(kind, "page" | "term"));
         patterns[kind][section].as_str().or(general)
+    }
+
+    /// `permalinks` may also be a list, of which the first pattern whose `target` fits counts.
+    fn targeted_pattern(&self, page: &ContentPage, kind: &str) -> Option<&str> {
+        let rules = self.config.of_language(page.language, "permalinks").as_array()?;
+        let rule = rules.iter().find(|rule| {
+            [("path", page_key(&page.name).as_str()), ("kind", kind)].iter().all(|(key, value)| {
+                let glob =
+                    rule["target"][key].as_str().map(|glob| Glob::new(&glob.replace("**", "*")));
+                glob.is_none_or(|glob| {
+                    glob.is_ok_and(|glob| glob.compile_matcher().is_match(value))
+                })
+            })
+        });
+        rule?["pattern"].as_str()
     }
 
     pub(super) fn urlize(&self, text: &str) -> String {

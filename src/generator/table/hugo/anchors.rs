@@ -81,6 +81,7 @@ pub(super) struct PossibleAnchors {
     /// The letters of each argument of its shortcodes, of which an id may be made.
     arguments: HashSet<String>,
     has_tabs: bool,
+    from_older_hugo: HashSet<String>,
 }
 
 impl ExtraAnchors {
@@ -115,6 +116,9 @@ impl ExtraAnchors {
         {
             return Some(FROM_SHORTCODE);
         }
+        if possible.from_older_hugo.contains(anchor) {
+            return Some("to anchors that only older versions of Hugo make");
+        }
         let layout_ids = self.layout_ids.get_or_init(|| {
             let layouts = self.templates.all().filter(|it| !it.name.contains("/shortcodes/"));
             layouts.flat_map(|it| written_ids(self.templates.text(it))).collect()
@@ -129,6 +133,7 @@ impl ExtraAnchors {
         if body.trim().is_empty() || self.layout_computes_ids(layout) {
             possible.any = Some(FROM_LAYOUT);
         }
+        possible.from_older_hugo.extend(anchors_of_older_hugo(body));
         let tags = shortcodes(body);
         if tags.iter().any(|tag| tag.is_closing) {
             possible.written.extend(anchors_when_unindented(body));
@@ -228,6 +233,27 @@ fn anchors_when_unindented(text: &str) -> Vec<String> {
     let flat = Vec::from_iter(text.lines().map(str::trim_start)).join("\n");
     let markdown = markdown::parse(&flat, &Dialect::HUGO, Parser::Auto).unwrap_or_default();
     markdown.found.anchors.iter().map(|anchor| anchor.to_string()).collect()
+}
+
+/// Older versions made an anchor of a heading's Markdown, with the destinations of its links, and
+/// drew `:smile:` before that.
+fn anchors_of_older_hugo(text: &str) -> Vec<String> {
+    let headings =
+        text.lines().filter(|line| line.starts_with('#') && line.contains(['[', '<', '_', ':']));
+    let mut as_text = String::new();
+    for heading in headings {
+        for word in heading.split(' ') {
+            let is_emoji = word.len() > 2 && word.starts_with(':') && word.ends_with(':');
+            as_text += &if is_emoji {
+                "!".to_owned()
+            } else {
+                word.replace(['[', '<'], "!").replace('_', "\\_")
+            };
+            as_text.push(' ');
+        }
+        as_text.push('\n');
+    }
+    anchors_when_unindented(&as_text)
 }
 
 /// The ids that a template has as plain text.

@@ -71,7 +71,11 @@ impl Content {
         let mut seen = HashSet::default();
         let named: Vec<_> = files.iter().map(|file| FileName::of(file, config)).collect();
         let bundles = named.iter().filter(|it| it.is_text && it.stem == "index");
-        let bundles: HashSet<_> = bundles.map(|it| (it.language, it.folder)).collect();
+        let mut bundles: HashSet<_> = bundles.map(|it| (it.language, it.folder)).collect();
+        // Hugo's versions differ on a folder that has both kinds of index.
+        for section in named.iter().filter(|it| it.stem == "_index") {
+            bundles.remove(&(section.language, section.folder));
+        }
         for (mounted, name) in files.iter().zip(&named) {
             let FileName { folder, stem, language, is_text } = *name;
             let file = mounted.file;

@@ -43,6 +43,8 @@ pub(super) struct HugoPage {
     pub layout: PageLayout,
     /// The path of the file that Hugo writes.
     pub address: String,
+    /// False for a snippet that other pages include, and where the address is not known.
+    pub is_shown_at_address: bool,
     pub possible_anchors: OnceLock<PossibleAnchors>,
     /// It is a readme or the like that Hugo mounts from outside its folder.
     pub is_for_github: bool,
@@ -50,7 +52,7 @@ pub(super) struct HugoPage {
 
 pub(super) struct Hugo {
     pub dialects: Vec<(FileId, Dialect)>,
-    /// Those that are built, at an address that is known.
+    /// Without drafts and the like.
     pub pages: HashMap<FileId, HugoPage>,
     pub menus: Vec<MenuEntry>,
     pub routes: Vec<Route>,
@@ -322,7 +324,9 @@ impl Renderer for Hugo {
         if !link.href.origin.is_empty() {
             return Start::on(&self.built.server, page.map_or("/", |page| &page.address));
         }
-        let Some(page) = page else { return Start::Unchecked(UNBUILT) };
+        let Some(page) = page.filter(|page| page.is_shown_at_address || link.is_absolute()) else {
+            return Start::Unchecked(UNBUILT);
+        };
         let works_on_github = page.is_for_github
             && link.target(&link.page_path()).is_some_and(|path| link.repository.serves(&path));
         if link.href.path.is_empty() || works_on_github {

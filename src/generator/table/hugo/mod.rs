@@ -5,6 +5,7 @@ mod address;
 mod anchors;
 mod config;
 mod content;
+mod excuses;
 mod hooks;
 mod links;
 mod menus;
@@ -23,15 +24,14 @@ use self::config::{HugoConfig, entries, texts};
 use self::content::{Content, ContentPage};
 use self::hooks::RenderHook;
 use self::links::{Hugo, HugoPage};
-use self::mounts::{AbsentModule, Mounts};
+use self::mounts::Mounts;
 use self::references::{ContentIndex, ContentPlace};
-use self::routes::SiteRoutes;
+use self::routes::{NOT_RENDERED, PLACEHOLDER, SiteRoutes};
 use self::templates::Templates;
 use crate::Error;
 use crate::extract::config::Config;
 use crate::extract::markdown::{Dialect, Maths, Slugs};
 use crate::generator::built_site::BuiltSite;
-use crate::generator::excuses::Excuses;
 use crate::generator::host_redirects::HostRedirects;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
@@ -85,26 +85,11 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let statics = mounts.files(tree, "static");
     let site_routes = SiteRoutes::new(&config, &content, &statics);
 
-    let mut pages = HashMap::default();
-    for (page, route) in content.pages.iter().zip(&site_routes.pages) {
-        if route.left_out.is_none()
-            && !route.address.contains('*')
-            && !is_meant_to_be_included(page)
-        {
-            // A file that is mounted for several languages is judged in the first.
-            pages.entry(page.file).or_insert_with(|| HugoPage {
-                place: ContentPlace::of(page),
-                layout: layout_of(page),
-                address: route.address.clone(),
-                possible_anchors: OnceLock::new(),
-                is_for_github: has_capital_name(&page.path)
-                    && !tree.site.path(page.file).starts_with(tree.folder.as_bytes()),
-            });
-        }
-    }
-    let (built_pages, unbuilt_pages): (Vec<_>, Vec<_>) =
-        site_routes.pages.iter().cloned().partition(|route| route.left_out.is_none());
-    let served = [&unbuilt_pages[..], &site_routes.others, &built_pages].concat();
+    // Of two files at one address, the later is served.
+    let mut served = site_routes.pages.clone();
+    served.retain(|route| route.left_out.is_some_and(|reason| reason != PLACEHOLDER));
+    served.extend(site_routes.others.iter().cloned());
+    served.extend(site_routes.pages.iter().filter(|route| route.left_out.is_none()).cloned());
     let assets = mounts.files(tree, "assets");
     let assets: Vec<_> = assets.iter().rev().map(|it| Route::at(&it.path, it.file)).collect();
     let indexes = (0..config.languages.len())
@@ -112,7 +97,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let redirects_file = statics.iter().find(|it| it.path == "/_redirects").map(|it| it.file);
     Ok(Box::new(Hugo {
         dialects: dialects(tree, &config, &content),
-        pages,
+        pages: pages(tree, &content, &site_routes),
         menus: menus::menu_entries(&config, &content),
         built: BuiltSite::new(tree, &served, Serving::Files, base_url(tree, &config)?)?,
         output_names: output_names(&config),
@@ -126,11 +111,42 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
             || templates.find("shortcodes", "figure").is_some_and(|it| it.theme.is_none()),
         prefixes_all_links: config.is_on("canonifyurls") || config.is_on("relativeurls"),
         redirects: HostRedirects::read(tree, redirects_file),
-        excuses: excuses(tree, &config, &mounts, &content, &site_routes, &templates),
+        excuses: excuses::excuses(tree, &config, &mounts, &content, &site_routes, &templates),
         extra_anchors: ExtraAnchors::new(tree.site, &mounts, templates),
         routes: [site_routes.pages, site_routes.others].concat(),
         lists: site_routes.lists,
     }))
+}
+
+fn pages(
+    tree: &SourceTree<'_>,
+    content: &Content,
+    routes: &SiteRoutes,
+) -> HashMap<FileId, HugoPage> {
+    let mut pages = HashMap::default();
+    for (page, route) in content.pages.iter().zip(&routes.pages) {
+        if route.left_out.is_some_and(|reason| reason != NOT_RENDERED) {
+            continue;
+        }
+        // A file that is mounted for several languages is judged in the first.
+        let known: Option<&HugoPage> = pages.get(&page.file);
+        if known.is_some_and(|known| known.place.language <= page.language) {
+            continue;
+        }
+        let is_outside = !tree.site.path(page.file).starts_with(tree.folder.as_bytes());
+        let hugo_page = HugoPage {
+            place: ContentPlace::of(page),
+            layout: layout_of(page),
+            address: route.address.clone(),
+            is_shown_at_address: route.left_out.is_none()
+                && !route.address.contains('*')
+                && !is_meant_to_be_included(page),
+            possible_anchors: OnceLock::new(),
+            is_for_github: is_outside && has_capital_name(&page.path),
+        };
+        pages.insert(page.file, hugo_page);
+    }
+    pages
 }
 
 fn base_url(tree: &SourceTree<'_>, config: &HugoConfig) -> Result<Option<BaseUrl>, Error> {
@@ -217,90 +233,4 @@ fn output_names(config: &HugoConfig) -> HashSet<String> {
         }
     }
     names
-}
-
-fn excuses(
-    tree: &SourceTree<'_>,
-    config: &HugoConfig,
-    mounts: &Mounts,
-    content: &Content,
-    routes: &SiteRoutes,
-    templates: &Templates,
-) -> Excuses {
-    let mut excuses = Excuses::default();
-    for mount in mounts.of("content").chain(mounts.of("static")) {
-        let folder = format!("{}/", mount.source);
-        let address = format!("{}/", mount.target);
-        excuses.add_root(&folder, &address);
-        if let Some(prefix) = config.languages.get(mount.language.unwrap_or(0)).map(|it| &it.prefix)
-        {
-            excuses.add_root(&folder, &[prefix, &address[1..]].concat());
-        }
-    }
-    for name in ["/404.html", "/robots.txt", "/**/sitemap.xml", "/**/page/[0-9]*"] {
-        excuses.add_pattern(name, "to files that Hugo writes if the layouts ask for them");
-    }
-    for glob in &routes.uncertain {
-        excuses.add_pattern(glob, "to pages whose permalinks only Hugo can work out");
-    }
-    for folder in &content.adapters {
-        for language in &config.languages {
-            let glob = format!("{}{}**", language.prefix, &folder[1..]);
-            excuses.add_pattern(&glob, "to pages that a content adapter may make");
-        }
-    }
-    for glob in mounts.known_themes.iter().flat_map(|theme| theme.files) {
-        excuses.add_pattern(glob, "to files that the theme may have");
-    }
-    for asset in mounts.files(tree, "assets") {
-        excuses.add_pattern(&globset::escape(&asset.path), "to assets that a layout may publish");
-    }
-    for module in &mounts.absent {
-        excuse_module(module, config, &mut excuses);
-    }
-    // A layout such as `index.redirects` writes the host's rules.
-    let rules =
-        templates.all().filter(|it| it.writes_redirects).flat_map(|it| templates.text(it).lines());
-    for source in rules.filter_map(|line| line.split_whitespace().next()) {
-        if source.starts_with('/') && source != "/*" && !source.contains("{{") {
-            let glob = source.trim_end_matches('/').replace('*', "**");
-            excuses.add_pattern(&glob, "to addresses that the host redirects");
-        }
-    }
-    if config.at("baseurl").as_str().is_none_or(is_placeholder) && is_built_with_other_base(tree) {
-        excuses.allow_any_prefix();
-    }
-    excuses
-}
-
-fn excuse_module(module: &AbsentModule, config: &HugoConfig, excuses: &mut Excuses) {
-    let excuse = format!("to files that `{}` may have, which is not in the checkout", module.path);
-    if module.targets.is_empty() {
-        excuses.add_pattern("/**/*.{css,js,ico,svg,woff,woff2}", &excuse);
-        excuses.add_pattern("/{img,images,assets,fonts}/**", &excuse);
-        if module.path.contains('/') && !module.path.contains("theme") {
-            excuses.add_page_maker(&format!("the module `{}`", module.path));
-        }
-    }
-    for (_, folder) in module.targets.iter().filter(|(it, _)| it == "content" || it == "static") {
-        let folder = folder.trim_end_matches(".md").trim_end_matches("/_index");
-        for prefix in config.languages.iter().map(|it| it.prefix.trim_end_matches('/')).chain([""])
-        {
-            excuses.add_pattern(&format!("{prefix}{folder}"), &excuse);
-            excuses.add_pattern(&format!("{prefix}{folder}.md"), &excuse);
-            excuses.add_pattern(&format!("{prefix}{folder}/**"), &excuse);
-        }
-    }
-}
-
-fn is_placeholder(url: &str) -> bool {
-    let host = Href::split(url).origin;
-    host.is_empty() || host.contains("//example.") || host.contains("//localhost")
-}
-
-/// Whether a workflow passes `--baseURL`, as the one that GitHub Pages offers does.
-fn is_built_with_other_base(tree: &SourceTree<'_>) -> bool {
-    tree.files_in("/.github/workflows/")
-        .iter()
-        .any(|&(_, file)| tree.text(file).contains("--baseURL"))
 }

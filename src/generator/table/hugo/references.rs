@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::config::HugoConfig;
 use super::content::{Content, ContentPage, PageKind, key_of_reference, page_key};
-use super::routes::{NOT_RENDERED, SiteRoutes};
+use super::routes::{NOT_RENDERED, PLACEHOLDER, SiteRoutes};
 use crate::Error;
 use crate::generator::route::Route;
 use crate::generator::source_path::{file_name, folder_and_stem, join};
@@ -45,7 +45,9 @@ impl ContentIndex {
                 folder_by_name.insert(name.to_owned(), key[..key.len() - name.len()].to_owned());
                 path_by_key.insert(key, page.path.clone());
                 // A page that is not rendered can still be referred to.
-                let left_out = route.left_out.filter(|&reason| reason != NOT_RENDERED);
+                let left_out = route
+                    .left_out
+                    .filter(|&reason| reason != NOT_RENDERED && reason != PLACEHOLDER);
                 files.push(Route { address: page.path.clone(), file: page.file, left_out });
             }
         }

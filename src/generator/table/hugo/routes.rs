@@ -14,6 +14,8 @@ use crate::generator::source_path::{file_name, folder_and_stem};
 
 pub(super) const NOT_RENDERED: &str = "its front matter tells Hugo not to render it";
 
+pub(super) const PLACEHOLDER: &str = "Hugo gives it an address and writes no file there";
+
 #[derive(Default)]
 pub(super) struct SiteRoutes {
     /// The route of each page, in the order of [`Content::pages`].
@@ -203,10 +205,8 @@ fn why_left_out(config: &HugoConfig, front_matter: &Value, today: &str) -> Optio
     let today = split_date(today)?;
     let published = front_matter["publishdate"].as_str().or(front_matter["date"].as_str());
     let expires = front_matter["expirydate"].as_str();
-    let is_unrendered = ["build", "_build"].iter().any(|key| {
-        let render = &front_matter[key]["render"];
-        *render == false || *render == "never" || *render == "link"
-    });
+    let build = if front_matter["build"].is_null() { "_build" } else { "build" };
+    let render = &front_matter[build]["render"];
     if is_true(&front_matter["draft"]) && !config.is_on("builddrafts") {
         Some("it is a draft")
     } else if published.and_then(split_date).is_some_and(|day| day > today)
@@ -217,7 +217,9 @@ fn why_left_out(config: &HugoConfig, front_matter: &Value, today: &str) -> Optio
         && !config.is_on("buildexpired")
     {
         Some("it has expired")
-    } else if is_unrendered || is_true(&front_matter["headless"]) {
+    } else if *render == "link" {
+        Some(PLACEHOLDER)
+    } else if *render == false || *render == "never" || is_true(&front_matter["headless"]) {
         Some(NOT_RENDERED)
     } else {
         None

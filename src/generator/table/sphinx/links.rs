@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::has_suffix;
 use super::index::{DocumentOutline, label_key};
 use super::toc::TableOfContents;
+use super::{has_suffix, without_suffix};
 use crate::extract::markdown::{self, Dialect, Form, docutils_id};
 use crate::extract::{Parser, Role};
 use crate::generator::built_site::BuiltSite;
@@ -148,12 +148,12 @@ impl Sphinx {
             Start::Elsewhere
         } else if link.href.origin == "inv:" || self.is_in_other_project(&target) {
             Start::Unchecked(OTHER_PROJECT)
-        } else if self.may_be_made_by_config(&target) {
-            Start::Unchecked(MADE_BY_CONFIG)
         } else if !link.href.origin.is_empty() {
             Start::on(&self.built.server, "/")
         } else if self.is_served(link) {
             self.in_browser(link)
+        } else if self.may_be_made_by_config(&target) && !self.differs_only_in_case(link) {
+            Start::Unchecked(MADE_BY_CONFIG)
         } else if self.has_objects && looks_like_object(&target) && !self.differs_only_in_case(link)
         {
             Start::Unchecked(OTHER_OBJECT)
@@ -175,7 +175,10 @@ impl Sphinx {
     }
 
     fn differs_only_in_case(&self, link: &MarkdownLink<'_, '_>) -> bool {
-        let path = self.built.target(link).map(|path| readable(&path).to_lowercase() + ".html");
+        let path = self
+            .built
+            .target(link)
+            .map(|path| without_suffix(&readable(&path)).to_lowercase() + ".html");
         path.is_some_and(|path| {
             self.built.routes().iter().any(|it| it.address.to_lowercase() == path)
         })
@@ -186,7 +189,8 @@ impl Sphinx {
     }
 
     fn may_be_made_by_config(&self, label: &str) -> bool {
-        self.computed_prefixes.iter().any(|prefix| label.starts_with(prefix))
+        !label.contains(['/', ':'])
+            && self.computed_prefixes.iter().any(|prefix| label.starts_with(prefix))
     }
 
     /// Whether a name such as `usage/roles` or `sec:intro` is unlike all the project's labels in
@@ -299,6 +303,9 @@ impl Renderer for Sphinx {
     fn start<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
         let is_local = link.href.origin.is_empty();
         match link.form {
+            _ if is_local && !self.outlines.contains_key(&link.page) => {
+                Start::Unchecked("in files of which pages include only a part")
+            }
             Form::External if is_local => Start::Unchecked("that are marked as external"),
             Form::Label => self.label(link),
             Form::DocumentName | Form::TocEntry => self.document(link),
@@ -344,7 +351,9 @@ impl Renderer for Sphinx {
             Some("to ids that Sphinx makes for repeated headings, terms and equations")
         } else if self.is_foreign_label(anchor) {
             Some(OTHER_PROJECT)
-        } else if self.may_be_made_by_config(anchor) {
+        } else if self.may_be_made_by_config(anchor)
+            && !self.own_text_has(page, &anchor.to_lowercase())
+        {
             Some(MADE_BY_CONFIG)
         } else if self.has_objects
             && looks_like_object(anchor)

@@ -1,6 +1,7 @@
 //! Sphinx with MyST, and Jupyter Book, which is built on both. A link names a file, a document or a
 //! label. Documents in reStructuredText are targets, and their own links are not read.
 
+mod excuses;
 mod index;
 mod links;
 mod settings;
@@ -19,7 +20,6 @@ use crate::Error;
 use crate::extract::config::Config;
 use crate::extract::markdown::{Dialect, Maths, Slugs};
 use crate::generator::built_site::BuiltSite;
-use crate::generator::excuses::Excuses;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
 use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
@@ -167,7 +167,7 @@ fn load(
     Ok(Box::new(Sphinx {
         site: Arc::clone(tree.site),
         source: tree.folder.clone(),
-        pages: pages(tree, settings, &documents, &listed),
+        pages: pages(tree, settings, &documents, &outlines, &listed),
         listed,
         toc,
         sources: sources(tree, &at_source)?,
@@ -184,7 +184,7 @@ fn load(
         converts_html_images: settings.is_partly_unknown
             || settings.list("myst_enable_extensions").any(|it| it == "html_image"),
         has_own_slugs: settings.first("myst_heading_slug_func").is_some(),
-        excuses: excuses(tree, settings, &outlines),
+        excuses: excuses::excuses(tree, settings, &outlines),
         outlines,
     }))
 }
@@ -223,6 +223,7 @@ fn pages(
     tree: &SourceTree<'_>,
     settings: &SphinxSettings,
     documents: &[SphinxDocument],
+    outlines: &HashMap<FileId, DocumentOutline>,
     listed: &HashSet<FileId>,
 ) -> Vec<(FileId, Dialect)> {
     let dialect = dialect(settings);
@@ -238,6 +239,14 @@ fn pages(
             if !notebook || settings.has_extension("myst_nb") {
                 pages.push((file, Dialect { notebook, ..dialect }));
             }
+        }
+    }
+    for &(part, _) in outlines.values().flat_map(|outline| &outline.parts) {
+        if tree.is_markdown(part)
+            && !outlines.contains_key(&part)
+            && !has_capital_name(&tree.site.label(part))
+        {
+            pages.push((part, dialect));
         }
     }
     pages
@@ -365,75 +374,4 @@ fn built_site(
         .also_makes(BUILT_IN.iter().flat_map(|name| [format!("/{name}"), format!("/{name}.html")]));
     built.also_makes(["/objects.inv", "/searchindex.js"]);
     Ok(built)
-}
-
-fn excuses(
-    tree: &SourceTree<'_>,
-    settings: &SphinxSettings,
-    outlines: &HashMap<FileId, DocumentOutline>,
-) -> Excuses {
-    let mut excuses = Excuses::default();
-    excuses.add_root(&tree.folder, "/");
-    excuses.add_pattern(
-        "/{_images,_downloads,_sources,_modules}/**",
-        "to files that Sphinx copies into its output",
-    );
-    // Read the Docs serves each version below a language and a name.
-    excuses.add_pattern(
-        "/{projects,[a-z][a-z]/latest,[a-z][a-z]/stable}{,/**}",
-        "to versions of the site that are deployed apart",
-    );
-    let mut folders: Vec<_> = outlines
-        .values()
-        .flat_map(|it| &it.summary_folders)
-        .map(|it| (it.as_str(), "autosummary"))
-        .collect();
-    for (extension, setting, usual) in [
-        ("autodoc2", "autodoc2_output_dir", "apidocs"),
-        ("autoapi", "autoapi_root", "autoapi"),
-        ("exhale", "", "api"),
-        ("sphinx_tags", "tags_output_dir", "_tags"),
-        ("ablog", "blog_path", "blog"),
-        ("collections", "collections_target", "_collections"),
-    ] {
-        if settings.has_extension(extension) {
-            folders.push((settings.first(setting).unwrap_or(usual), extension));
-        }
-    }
-    for (folder, extension) in folders {
-        let glob = format!("/{}/**", globset::escape(folder.trim_matches('/'))).replace("//", "/");
-        excuses.add_pattern(&glob, format!("to pages that {extension} may make"));
-    }
-    let redirected = settings.list("rediraffe_redirects").chain(settings.list("redirects"));
-    for old in redirected {
-        excuses.add_pattern(
-            &format!("/{}.html", without_suffix(old)),
-            "to pages that a redirect may keep",
-        );
-    }
-    let build_files = [
-        "Makefile",
-        "../Makefile",
-        "../tox.ini",
-        "../noxfile.py",
-        "/.readthedocs.yaml",
-        "/.readthedocs.yml",
-    ];
-    let mut scripts =
-        build_files.iter().filter_map(|name| tree.file(tree.subfolder(name).trim_end_matches('/')));
-    if settings.writes_files {
-        excuses.add_page_maker("conf.py");
-        for named in settings.all_parts().filter(|text| has_suffix(text)) {
-            let name = globset::escape(without_suffix(file_name(named)));
-            excuses.add_pattern(
-                &format!("/**/{name}{{,.md,.rst,.ipynb}}"),
-                "to pages that conf.py may make",
-            );
-        }
-    } else if settings.has_extension("gallery") || settings.has_extension("apidoc") {
-        excuses.add_page_maker("an extension");
-    } else if scripts.any(|file| tree.text(file).contains("sphinx-apidoc")) {
-        excuses.add_page_maker("sphinx-apidoc");
-    }
-    excuses
 }

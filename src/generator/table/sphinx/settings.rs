@@ -92,8 +92,12 @@ impl SphinxSettings {
         named.filter(|suffix| suffix.starts_with('.')).chain([".nblink"])
     }
 
-    /// The beginnings of strings that the config fills in, if it adds directives of its own.
+    /// The beginnings of strings that the config fills in, if it adds directives of its own. If it
+    /// writes `(label)=` into pages, a label may begin with anything.
     pub(super) fn computed_prefixes(&self) -> Vec<String> {
+        if self.writes_files && self.all_parts().any(|part| part.contains(")=")) {
+            return vec![String::new()];
+        }
         if !self.all_parts().any(|part| part == "add_directive") {
             return Vec::new();
         }
