@@ -71,7 +71,7 @@ fn is_hugos(folder: &ProjectFolder<'_>, config: &Config) -> bool {
     let keys =
         ["publishDir", "languageCode", "contentDir", "defaultContentLanguage", "module.imports"];
     config.path.file_stem().is_some_and(|stem| stem == "hugo")
-        || config.path.extension().is_some_and(|it| it == "toml")
+        || config.path.extension().is_some_and(|it| it != "json")
             && config.values().get("baseURL").is_some()
         || keys.iter().any(|key| config.get(key).is_some())
         || folders.iter().any(|name| folder.files.exists(&folder.path.join(name)))
