@@ -2,9 +2,9 @@
 
     check_markdown.py GENERATOR...
 
-The generators must be on the PATH: mkdocs, mdbook, jekyll, hugo, sphinx-build (for myst),
-vitepress or docusaurus. The last two
-also need NODE_MODULES, the folder that they are installed in.
+The generators must be on the PATH: mkdocs, mdbook, jekyll, hugo, sphinx-build (for myst), vitepress
+or docusaurus. The last two also need NODE_MODULES, the folder that they are installed in.
+`hugo-hooks` is Hugo with its embedded render hook.
 """
 
 import os
