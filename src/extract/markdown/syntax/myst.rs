@@ -395,14 +395,16 @@ fn code_span(text: &str) -> Option<(&str, &str)> {
     let inside = text.trim_start_matches('`');
     let backticks = text.len() - inside.len();
     let mut rest = inside;
-    while backticks > 0 {
+    if backticks == 0 {
+        return None;
+    }
+    loop {
         let run = &rest[rest.find('`')?..];
         rest = run.trim_start_matches('`');
         if run.len() - rest.len() == backticks {
             return Some((&inside[..inside.len() - run.len()], rest));
         }
     }
-    None
 }
 
 /// Splits `Title <target>`. A target alone has no title.

@@ -39,6 +39,7 @@ use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolde
 use crate::generator::source_path::has_capital_name;
 use crate::generator::source_tree::SourceTree;
 use crate::host::Serving;
+use crate::model::Format;
 use crate::resolve::{BaseUrl, Href};
 use crate::site::{FileId, ProjectFolder};
 
@@ -208,7 +209,7 @@ fn dialects(
     let parts = content.resources.iter().map(|resource| resource.file);
     let mut all = HashMap::from_iter(unbuilt.chain(parts).map(|file| (file, dialect)));
     all.extend(pages);
-    all.into_iter().filter(|&(file, _)| tree.is_markdown(file)).collect()
+    all.into_iter().filter(|&(file, _)| tree.site.format(file) == Format::Markdown).collect()
 }
 
 /// The files that a page may have beside its `index.html`, one for each output format.

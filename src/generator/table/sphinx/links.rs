@@ -19,7 +19,7 @@ use crate::generator::source_path::{file_name, join};
 use crate::generator::source_tree::text;
 use crate::generator::start::{FragmentCheck, Start};
 use crate::host::Server;
-use crate::model::{decode_path, readable};
+use crate::model::{Format, decode_path, readable};
 use crate::site::{FileId, Site, split_name};
 
 /// Pages that every project has, which are both documents and labels.
@@ -132,7 +132,7 @@ impl Sphinx {
                 Some(outline) if outline.has_label(&fragment) => {
                     start.checking(FragmentCheck::None)
                 }
-                Some(outline) if !self.site.name(file).ends_with(b".md") => {
+                Some(outline) if self.site.format(file) != Format::Markdown => {
                     let is_title =
                         outline.titles.iter().any(|title| docutils_id(title) == fragment);
                     if is_title {

@@ -27,6 +27,7 @@ use crate::generator::source_path::{file_name, folder_and_stem, has_capital_name
 use crate::generator::source_tree::SourceTree;
 use crate::generator::unchecked;
 use crate::host::{Server, Serving};
+use crate::model::Format;
 use crate::resolve::BaseUrl;
 use crate::site::{FileId, ProjectFolder};
 
@@ -229,15 +230,15 @@ fn pages(
     let dialect = dialect(settings);
     let mut pages = Vec::new();
     for &SphinxDocument { ref name, file } in
-        documents.iter().filter(|it| tree.is_markdown(it.file))
+        documents.iter().filter(|it| tree.site.format(it.file) == Format::Markdown)
     {
         // A readme that no toctree names is written for GitHub, though Sphinx builds it too.
         let is_for_github = has_capital_name(&format!("{name}.md")) || name.contains("/.");
         if listed.contains(&file) || !is_for_github {
-            let notebook = tree.site.name(file).ends_with(b".ipynb");
+            let is_notebook = tree.site.name(file).ends_with(b".ipynb");
             // nbsphinx reads notebooks with Pandoc, and lets their links name files as GitHub does.
-            if !notebook || settings.has_extension("myst_nb") {
-                pages.push((file, Dialect { notebook, ..dialect }));
+            if !is_notebook || settings.has_extension("myst_nb") {
+                pages.push((file, dialect));
             }
         }
     }
