@@ -48,11 +48,13 @@ const ROUTING: FileRouting = FileRouting {
 
 fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
     let Some(folder) = layout.content.first().map(|content| content.folder.clone()) else { return };
-    // Only the files in the summary are pages. The others are read on GitHub.
+    // Only the home page and the files in the summary are pages. The others are read on GitHub.
     let name = tree.config.text("structure.summary").unwrap_or("SUMMARY.md");
     let summary = tree.file(&format!("{folder}{}", name.trim_start_matches("./")));
     if let Some(summary) = summary {
-        let listed = listed_files(tree, summary);
+        let mut listed = listed_files(tree, summary);
+        let home = tree.config.text("structure.readme").unwrap_or("README.md");
+        listed.extend(tree.file(&format!("{folder}{}", home.trim_start_matches("./"))));
         let files = tree.files_in(&folder).into_iter();
         let others = files.filter(|(path, file)| {
             *file != summary && !listed.contains(file) && !path.starts_with("/.gitbook/")
@@ -79,6 +81,9 @@ fn listed_files(tree: &SourceTree<'_>, summary: FileId) -> HashSet<FileId> {
     let folder = &tree.site.folder_of(summary).path;
     let paths =
         links.iter().filter_map(|link| join(folder, &decode_path(Href::split(&link.href).path)));
+    let paths = paths.flat_map(|path| {
+        [[path.strip_suffix(b"/").unwrap_or(&path), b"/README.md"].concat(), path]
+    });
     paths.filter_map(|path| tree.site.find(&path)?.file()).collect()
 }
 

@@ -25,7 +25,7 @@ use crate::resolve::{BaseUrl, Href};
 use crate::site::{FileId, Site};
 
 const NOT_BUILT: &str = "in Markdown files that are not built as pages";
-const IN_PARTIAL: &str = "in partials, where they start at the page that includes them";
+const IN_PARTIAL: &str = "in partials that no page is seen to include";
 const ALIAS: &str = "through an alias of the bundler";
 const ABOVE_SITE: &str = "to places above the generator's own output";
 const ONLY_FROM_SOURCE: &str = "that work from their file, though the site starts them at its root";
@@ -209,12 +209,8 @@ impl FileRoutes {
         Start::on(self.site.server_for(link.href.path), address)
     }
 
-    fn start_absolute<'a>(
-        &'a self,
-        link: &MarkdownLink<'a, '_>,
-        place: Option<&PagePlace>,
-    ) -> Start<'a> {
-        let within = place.and_then(|place| self.editions.get(&place.edition));
+    fn start_absolute<'a>(&'a self, link: &MarkdownLink<'a, '_>, place: &PagePlace) -> Start<'a> {
+        let within = self.editions.get(&place.edition);
         let server = within.filter(|_| !self.names_edition(link.href.path)).unwrap_or(&self.site);
         let start = Start::on(server.server_for(link.href.path), "/");
         if self.layout.routing.adds_base { start.with_prefix() } else { start }
@@ -352,11 +348,8 @@ impl Renderer for FileRoutes {
             _ if link.has_no_local_path() => self.start_without_path(link),
             Some(PageKind::NotBuilt) | None => self.start_without_address(link, NOT_BUILT),
             _ if self.is_imported(link) => self.start_import(link),
-            Some(PageKind::Built(place)) if link.is_absolute() => {
-                self.start_absolute(link, Some(place))
-            }
+            Some(PageKind::Built(place)) if link.is_absolute() => self.start_absolute(link, place),
             Some(PageKind::Built(place)) => self.start_relative(link, place),
-            Some(PageKind::Partial) if link.is_absolute() => self.start_absolute(link, None),
             Some(PageKind::Partial) => self.start_without_address(link, IN_PARTIAL),
         };
         let anchor = link.href.fragment.trim_start_matches('#');
