@@ -7,7 +7,7 @@ use super::filter::FileFindings;
 use super::graph::WrittenLink;
 use super::judge::{LinkJudge, LinkingDocument, SiteEvidence, Verdict};
 use super::template;
-use crate::diagnose::Fault;
+use crate::diagnose::{Fault, windows_path};
 use crate::links::{AnchorIndex, Destination, Document, ParsedDocument};
 use crate::model::place::Locator;
 use crate::model::{Diagnosis, Format, Origin, Problem, Safety, Syntax, Written};
@@ -177,6 +177,9 @@ impl<'a> FindingCollector<'a> {
                     suggestion.safety = Safety::Manual;
                 }
             }
+        }
+        if let Some(fault) = windows_path(self.document.parsed, link, &problems[0].problem) {
+            problems[0] = fault.describe(problems[0].href.clone(), problems[0].target.clone());
         }
         self.add_finding(problems, ignore_globs, *number, link.span.clone(), link.syntax);
     }

@@ -41,7 +41,6 @@ use self::rendered::{Browsing, RenderedSite};
 pub(crate) use self::summary::empty_report;
 
 use crate::extract::Link;
-use crate::links::ParsedDocument;
 use crate::model::place::Locator;
 use crate::model::{Diagnosis, Origin, Prober, Progress, Written};
 use crate::project::{self, Deployment};
@@ -142,15 +141,16 @@ impl<'a> Check<'a> {
         self.graph.scan_skipped(&self.setup.judge(&self.deployment));
     }
 
-    /// The findings for problems that the caller has found at links of an open document.
+    /// The findings for problems that the caller has found at links in the `text` of a file.
     pub(crate) fn findings_at<'l>(
         &self,
-        parsed: &ParsedDocument<'_>,
+        label: String,
+        text: &str,
         problems: impl Iterator<Item = (&'l Link<'l>, Arc<Diagnosis>)>,
     ) -> Vec<Finding> {
-        let origin = Origin { label: parsed.document.label(&self.deployment), content: None };
+        let origin = Origin { label, content: None };
         let mut findings = self.setup.filter.findings_in(&self.deployment, origin);
-        let mut locator = Locator::new(parsed.text);
+        let mut locator = Locator::new(text);
         for (link, diagnosis) in problems {
             let globs =
                 findings.globs_matching(&Target::Own(diagnosis.subject().into()), &link.href);

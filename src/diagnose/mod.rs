@@ -17,6 +17,7 @@ mod respell;
 mod slash;
 mod spelling;
 mod variants;
+mod windows_path;
 mod words;
 
 use std::sync::Arc;
@@ -30,6 +31,7 @@ pub(crate) use self::miss::follows_rename;
 pub(crate) use self::names::name_problems;
 pub(crate) use self::respell::respell;
 use self::slash::ShiftedPages;
+pub(crate) use self::windows_path::windows_path;
 use crate::Rule;
 use crate::host::Answer;
 use crate::links::{LinkRequest, Lookup};

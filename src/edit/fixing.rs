@@ -19,6 +19,7 @@ use crate::{Error, Failure, Finding, Report, Rule};
 
 /// Each round can uncover a further fault, such as an import in a module that now loads.
 const MOST_ROUNDS: usize = 100;
+const BREAKS: &str = "a fix would break a link that works";
 
 /// Which suggestions become fixes.
 pub(crate) struct FixPolicy<'a> {
@@ -47,6 +48,12 @@ impl Fix {
     fn written_file(&self) -> &Path {
         &self.in_source.as_ref().unwrap_or(&self.in_page).file.path
     }
+
+    /// The link that a person would edit. Several fixes can share it, and are tried together.
+    fn written_link(&self) -> (PathBuf, usize) {
+        let edit = self.in_source.as_ref().unwrap_or(&self.in_page);
+        (edit.file.path.clone(), edit.span.start)
+    }
 }
 
 /// Fixes that work on the overlay.
@@ -64,6 +71,17 @@ struct RejectedFixes {
     taken_back: HashSet<LinkId>,
     /// Files, each with a reason.
     reasons: BTreeSet<(PathBuf, String)>,
+    /// While the fix that broke some other link is sought, a round tries at most this many links.
+    batch_limit: Option<usize>,
+}
+
+impl RejectedFixes {
+    fn keep_one_batch(&self, fixes: &mut Vec<Fix>) {
+        let Some(limit) = self.batch_limit else { return };
+        let links = BTreeSet::from_iter(fixes.iter().map(Fix::written_link));
+        let batch = BTreeSet::from_iter(links.into_iter().take(limit));
+        fixes.retain(|fix| batch.contains(&fix.written_link()));
+    }
 }
 
 /// Afterwards `check` shows the site with the fixes. Nothing is written.
@@ -123,6 +141,7 @@ fn fix_of(finding: Finding, policy: &FixPolicy<'_>) -> Option<Fix> {
         syntax: written.syntax,
         old: finding.href()?.to_owned(),
         new: finding.suggestion()?.to_owned(),
+        restores_text: false,
     };
     if policy.sources.is_empty() {
         return Some(Fix { finding, in_page, in_source: None });
@@ -138,6 +157,7 @@ fn fix_of(finding: Finding, policy: &FixPolicy<'_>) -> Option<Fix> {
         syntax: source.written.syntax,
         old: source.href.clone(),
         new: source.suggestion.clone()?,
+        restores_text: false,
     };
     let is_own_source = in_source.file.path == in_page.file.path;
     Some(Fix { finding, in_page, in_source: (!is_own_source).then_some(in_source) })
@@ -157,7 +177,11 @@ fn allowed_patches(
     loop {
         let guarded = guard.review(fixes.iter().flat_map(Fix::edits));
         if guarded.refusals.is_empty() {
-            return guarded.patches;
+            let allowed = fixes.len();
+            rejected.keep_one_batch(fixes);
+            if fixes.len() == allowed {
+                return guarded.patches;
+            }
         }
         for (path, refusal) in &guarded.refusals {
             rejected.reasons.insert((path.clone(), refusal.reason.to_string()));
@@ -171,12 +195,12 @@ fn allowed_patches(
 }
 
 /// The fixes of a round that must be taken back, each with the reason. `after` has them all.
+/// `None` if a link broke that was not edited, and there is no telling which fix did that.
 fn bad_fixes<'f>(
     verifier: &Verifier,
     after: &Check<'_>,
     fixes: &'f [Fix],
-) -> Vec<(&'f Fix, &'static str)> {
-    const BREAKS: &str = "a fix would break a link that works";
+) -> Option<Vec<(&'f Fix, &'static str)>> {
     const FAILS: &str = "a link would not work at its target's new path either";
     let new_breaks: HashSet<_> = verifier.new_breaks(after).into_iter().map(stored_link).collect();
     let still_broken: HashSet<_> = broken_links(after).map(LinkId::of).collect();
@@ -194,11 +218,7 @@ fn bad_fixes<'f>(
             bad.push((fix, FAILS));
         }
     }
-    // A link broke that was not edited, and there is no telling which fix did that.
-    if bad.is_empty() && !new_breaks.is_empty() {
-        bad.extend(fixes.iter().map(|fix| (fix, BREAKS)));
-    }
-    bad
+    (!bad.is_empty() || new_breaks.is_empty()).then_some(bad)
 }
 
 /// Unlike a [`LinkId`], this is the same at all URLs of a file that symbolic links lead to.
@@ -208,7 +228,7 @@ fn stored_link(finding: &Finding) -> Option<(&Path, usize)> {
 
 impl FixPlan {
     /// Applies the fixes to the overlay. If any is bad, all are taken back, and the next round
-    /// tries the others again.
+    /// tries the others again. If the bad one is not known, it tries half of them.
     fn try_round(
         &mut self,
         check: &mut Check<'_>,
@@ -222,11 +242,22 @@ impl FixPlan {
             self.edits.add(&path, patch);
         }
         check.refresh(&changed)?;
-        let bad = bad_fixes(&verifier, check, &fixes);
-        if bad.is_empty() {
-            self.fixes.extend(fixes);
-            return Ok(());
-        }
+        let links = HashSet::from_iter(fixes.iter().map(Fix::written_link)).len();
+        let bad = match bad_fixes(&verifier, check, &fixes) {
+            Some(bad) if bad.is_empty() => {
+                self.fixes.extend(fixes);
+                return Ok(());
+            }
+            Some(bad) => bad,
+            None if links > 1 => {
+                rejected.batch_limit = Some(links / 2);
+                Vec::new()
+            }
+            None => {
+                rejected.batch_limit = None;
+                fixes.iter().map(|fix| (fix, BREAKS)).collect()
+            }
+        };
         for (fix, reason) in bad {
             rejected.taken_back.insert(LinkId::of(&fix.finding));
             rejected.reasons.insert((fix.written_file().to_owned(), reason.to_owned()));

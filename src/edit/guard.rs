@@ -9,9 +9,10 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::plan::FilePatch;
-use super::splice;
+use super::splice::{self, TextKind};
 use crate::check::Check;
-use crate::model::{Edit, digest, digest_of_bytes};
+use crate::extract::languages::Language;
+use crate::model::{Edit, Format, digest, digest_of_bytes};
 use crate::site::boundary::{BoundaryBreach, ProjectBoundary};
 use crate::site::{Disk, Site, Storage, atomic};
 use crate::{Options, extract};
@@ -166,10 +167,30 @@ impl<'a> EditGuard<'a> {
                 RefusalReason::ChangedSinceRead.into()
             });
         }
-        let splices = splice::for_edits(&file, &edits)
+        let splices = splice::for_edits(&file, self.text_kind(path, &file.text), &edits)
             .map_err(|starts| Refusal { reason: RefusalReason::Escapes, links: Some(starts) })?;
         let patch = splice::in_bytes(&bytes, &file, &splices).ok_or(RefusalReason::Encoding)?;
         Ok(FilePatch { patch, digest: digest_of_bytes(&bytes) })
+    }
+
+    fn text_kind(&self, path: &Path, text: &str) -> TextKind {
+        let deployment = &self.check.deployment;
+        let name = path.file_name().unwrap_or_default();
+        let format = Format::of(name.as_encoded_bytes());
+        let is_config = deployment
+            .site()
+            .file_at(path)
+            .is_some_and(|file| deployment.is_generator_config(file) && format != Format::Markdown);
+        let is_rule_file = deployment.own.host.rule_files.iter().any(|rules| rules.path == path);
+        let is_data = matches!(Language::of(&name.to_string_lossy()), Some(Language::Data(_)));
+        if is_config || is_data && !is_rule_file && format != Format::Manifest {
+            return TextKind { values_end: text.len(), has_file_paths: false };
+        }
+        let is_template = deployment.markdown.is_some() && format.is_page();
+        TextKind {
+            values_end: extract::config::body_start(text),
+            has_file_paths: format == Format::Markdown || is_template,
+        }
     }
 
     /// A table of contents such as `SUMMARY.md` can name a file above its folder, but that

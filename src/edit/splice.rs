@@ -13,13 +13,41 @@ use crate::site::{Patch, patched};
 /// Text to put in place of a span of the decoded file.
 pub(super) type Splice = (Range<usize>, String);
 
+/// Which of a file's links are read as they stand, so that `%20` is no space in them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TextKind {
+    /// Up to this offset, the file is a config or front matter.
+    pub values_end: usize,
+    /// After that, text outside markup is the path in an include, an import or a template's tag.
+    pub has_file_paths: bool,
+}
+
+/// How new characters are written into one link.
+#[derive(Clone, Copy)]
+struct Speller {
+    syntax: Syntax,
+    encoding: &'static Encoding,
+    /// The link is a file's path, and no character in it can be percent-encoded.
+    is_literal: bool,
+    /// The quote that the link stands in.
+    quote: Option<char>,
+    /// A letter such as `é` is written as it is, and not percent-encoded.
+    keeps_letters: bool,
+    /// So are spaces, commas and parentheses.
+    keeps_signs: bool,
+}
+
 /// The splices for edits that are in order. The error has the start of each link that cannot change.
-pub(super) fn for_edits(file: &Decoded<'_>, edits: &[&Edit]) -> Result<Vec<Splice>, Vec<usize>> {
+pub(super) fn for_edits(
+    file: &Decoded<'_>,
+    kind: TextKind,
+    edits: &[&Edit],
+) -> Result<Vec<Splice>, Vec<usize>> {
     let mut splices = Vec::new();
     let mut impossible = Vec::new();
     let mut end_of_last = 0;
     for edit in edits {
-        match for_edit(file, edit) {
+        match for_edit(file, kind, edit) {
             Some(of_edit) if edit.span.start >= end_of_last => {
                 splices.extend(of_edit);
                 end_of_last = edit.span.end;
@@ -30,48 +58,115 @@ pub(super) fn for_edits(file: &Decoded<'_>, edits: &[&Edit]) -> Result<Vec<Splic
     if impossible.is_empty() { Ok(splices) } else { Err(impossible) }
 }
 
-/// The smallest changes that make the edit, so that character references and escapes in the rest
-/// of the link stay. `None` if that cannot be done for sure.
-fn for_edit(file: &Decoded<'_>, edit: &Edit) -> Option<Vec<Splice>> {
+/// `None` if the edit cannot be made for sure.
+fn for_edit(file: &Decoded<'_>, kind: TextKind, edit: &Edit) -> Option<Vec<Splice>> {
     let raw = file.text.get(edit.span.clone())?;
-    let (old_chars, spans): (Vec<_>, Vec<_>) = characters(raw, edit.syntax).unzip();
-    if !old_chars.iter().copied().eq(edit.old.chars()) {
-        return None;
+    // Markdown has taken some backslashes of this Windows path for escapes.
+    if edit.syntax == Syntax::Markdown && raw.replace('\\', "/") == edit.new {
+        return Some(vec![(edit.span.clone(), edit.new.clone())]);
     }
-    let new_chars: Vec<_> = edit.new.chars().collect();
-    let offsets: Vec<_> = spans.iter().map(|span| span.start).chain([raw.len()]).collect();
-    let mut splices: Vec<Splice> = Vec::new();
-    for change in similar::capture_diff_slices(Algorithm::Myers, &old_chars, &new_chars) {
-        if change.tag() != DiffTag::Equal {
-            let old = change.old_range();
-            let new = &new_chars[change.new_range()];
-            let text = spell(new, edit.syntax, file.encoding, !raw.is_ascii());
-            splices.push((offsets[old.start]..offsets[old.end], text));
-        }
-    }
-    // New text could join an escape beside it, and mean something else.
-    let spelled: String = characters(&apply(raw, &splices), edit.syntax).map(|(c, _)| c).collect();
-    if decode_path(&spelled) != decode_path(&edit.new) {
-        return None;
+    let is_value = edit.span.start < kind.values_end;
+    let is_path = kind.has_file_paths && matches!(edit.syntax, Syntax::Plain | Syntax::Js);
+    let speller = Speller {
+        syntax: edit.syntax,
+        encoding: file.encoding,
+        is_literal: (is_value || is_path) && !edit.old.contains('%') && !edit.old.contains("://"),
+        quote: file.text[..edit.span.start].chars().next_back().filter(|c| "'\"`".contains(*c)),
+        keeps_letters: !raw.is_ascii() || edit.restores_text,
+        keeps_signs: edit.restores_text,
+    };
+    let new = if speller.is_literal { without_encoding(&edit.new)? } else { edit.new.clone() };
+    let mut splices = (speller.smallest_changes(raw, &edit.old, &new))
+        .or_else(|| speller.changes_around_tag_end(raw, &edit.old, &new))?;
+    let changed = apply(raw, &splices);
+    if is_value && speller.quote.is_none() && !is_safe_without_quotes(&changed) {
+        splices = vec![(0..raw.len(), format!("\"{changed}\""))];
     }
     let start = edit.span.start;
     Some(splices.into_iter().map(|(at, text)| (start + at.start..start + at.end, text)).collect())
 }
 
-/// Writes characters so that they are safe in any quotes, in `srcset`, in CSS and in Markdown.
-/// With `raw_letters`, a letter such as `é` is written as it is, and not percent-encoded.
-fn spell(chars: &[char], syntax: Syntax, encoding: &'static Encoding, raw_letters: bool) -> String {
-    let mut text = String::new();
-    for &c in chars {
-        let letter = c.to_string();
-        match c {
-            '&' if syntax.is_in_markup() => text += "&amp;",
-            _ if c.is_ascii_alphanumeric() || "-._~/#?&=:@+!$*;%".contains(c) => text.push(c),
-            _ if c > '\u{a0}' && raw_letters && !encoding.encode(&letter).2 => text.push(c),
-            _ => push_encoded(&mut text, letter.as_bytes()),
+/// `None` if the path has a sign that would then end it, or would seem to encode another.
+fn without_encoding(href: &str) -> Option<String> {
+    let (path, rest) = href.split_at(href.find(['?', '#']).unwrap_or(href.len()));
+    let path = String::from_utf8(decode_path(path)).ok()?;
+    (!path.contains(['%', '#', '?'])).then(|| path + rest)
+}
+
+/// Whether YAML reads the value as this text, also between `[` and `]`.
+fn is_safe_without_quotes(value: &str) -> bool {
+    let is_word = !value.contains(['/', '.']);
+    let is_flag = ["true", "false", "yes", "no", "on", "off", "null", "~"]
+        .iter()
+        .any(|word| value.eq_ignore_ascii_case(word));
+    !(value.starts_with(['@', '!', '&', '*', '%', '#', '|', '>', '\'', '`', '?', ':', ' '])
+        || value.ends_with([':', ' '])
+        || value.contains([',', '[', ']'])
+        || [": ", " #"].iter().any(|sign| value.contains(sign))
+        || value.starts_with("- ")
+        || value.parse::<f64>().is_ok()
+        || is_word && is_flag)
+}
+
+impl Speller {
+    /// The smallest changes that turn `raw`, which spells `old`, into a spelling of `new`. Character
+    /// references and escapes in the rest of the link stay.
+    fn smallest_changes(self, raw: &str, old: &str, new: &str) -> Option<Vec<Splice>> {
+        let (old_chars, spans): (Vec<_>, Vec<_>) = characters(raw, self.syntax).unzip();
+        if !old_chars.iter().copied().eq(old.chars()) {
+            return None;
         }
+        let new_chars: Vec<_> = new.chars().collect();
+        let offsets: Vec<_> = spans.iter().map(|span| span.start).chain([raw.len()]).collect();
+        let mut splices: Vec<Splice> = Vec::new();
+        for change in similar::capture_diff_slices(Algorithm::Myers, &old_chars, &new_chars) {
+            if change.tag() != DiffTag::Equal {
+                let old = change.old_range();
+                let text = self.spell(&new_chars[change.new_range()])?;
+                splices.push((offsets[old.start]..offsets[old.end], text));
+            }
+        }
+        // New text could join an escape beside it, and mean something else.
+        let changed = apply(raw, &splices);
+        let spelled: String = characters(&changed, self.syntax).map(|(c, _)| c).collect();
+        (decode_path(&spelled) == decode_path(new)).then_some(splices)
     }
-    text
+
+    /// For a link whose path stands in a template's tag and whose fragment follows that tag, as in
+    /// `{% link a.md %}#top`.
+    fn changes_around_tag_end(self, raw: &str, old: &str, new: &str) -> Option<Vec<Splice>> {
+        let [(old_path, old_end), (new_path, new_end)] =
+            [old, new].map(|href| href.split_at(href.find(['?', '#']).unwrap_or(href.len())));
+        let tag_end = raw.strip_prefix(old_path)?.strip_suffix(old_end)?;
+        if !tag_end.ends_with('}') {
+            return None;
+        }
+        let mut splices = self.smallest_changes(old_path, old_path, new_path)?;
+        let shift = old_path.len() + tag_end.len();
+        let in_end = self.smallest_changes(old_end, old_end, new_end)?;
+        splices
+            .extend(in_end.into_iter().map(|(at, text)| (shift + at.start..shift + at.end, text)));
+        Some(splices)
+    }
+
+    /// Writes characters so that they are safe in any quotes, in `srcset`, in CSS and in Markdown.
+    fn spell(self, chars: &[char]) -> Option<String> {
+        let mut text = String::new();
+        for &c in chars {
+            let letter = c.to_string();
+            let is_letter = c > '\u{a0}' && !self.encoding.encode(&letter).2;
+            match c {
+                '&' if self.syntax.is_in_markup() => text += "&amp;",
+                _ if c.is_ascii_alphanumeric() || "-._~/#?&=:@+!$*;%".contains(c) => text.push(c),
+                _ if is_letter && (self.keeps_letters || self.is_literal) => text.push(c),
+                ' ' | ',' | '(' | ')' if self.keeps_signs || self.is_literal => text.push(c),
+                '[' | ']' | '\'' if self.is_literal && self.quote != Some(c) => text.push(c),
+                _ if self.is_literal => return None,
+                _ => push_encoded(&mut text, letter.as_bytes()),
+            }
+        }
+        Some(text)
+    }
 }
 
 fn apply(text: &str, splices: &[Splice]) -> String {
@@ -133,5 +228,56 @@ impl ByteOffsets<'_> {
             self.decoded += text.len();
         }
         (self.decoded == offset).then_some(self.read)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Content, Format};
+
+    const CONFIG: TextKind = TextKind { values_end: usize::MAX, has_file_paths: false };
+    const MARKDOWN: TextKind = TextKind { values_end: 0, has_file_paths: true };
+
+    /// The text with its link, which stands between two `|`, changed from `old` to `new`.
+    fn edited(kind: TextKind, marked: &str, [old, new]: [&str; 2]) -> Option<String> {
+        let text = marked.replace('|', "");
+        let edit = Edit {
+            file: Content { path: "a".into(), format: Format::Other, digest: None },
+            span: marked.find('|')?..marked.rfind('|')? - 1,
+            syntax: Syntax::Plain,
+            old: old.to_owned(),
+            new: new.to_owned(),
+            restores_text: false,
+        };
+        let file = crate::extract::decode(text.as_bytes(), Format::Other, None);
+        Some(apply(&text, &for_edits(&file, kind, &[&edit]).ok()?))
+    }
+
+    #[test]
+    fn a_value_of_a_config_is_written_as_it_is_and_quoted_where_yaml_needs_that() {
+        for (marked, new, expected) in [
+            ("- |a.md|", "my%20café.md", "- my café.md"),
+            ("[|a.md|]", "b,c.md", "[\"b,c.md\"]"),
+            ("- |a.md|", "@b.md", "- \"@b.md\""),
+            ("- |a.md|", "404", "- \"404\""),
+            ("- '|a.md|'", "@b.md", "- '@b.md'"),
+        ] {
+            assert_eq!(edited(CONFIG, marked, ["a.md", new]).unwrap(), expected);
+        }
+        assert_eq!(edited(CONFIG, "- '|a.md|'", ["a.md", "it's.md"]), None);
+        assert_eq!(edited(CONFIG, "- |a.md|", ["a.md", "c%23.md"]), None);
+    }
+
+    #[test]
+    fn the_end_of_a_tag_stays_between_path_and_fragment() {
+        let changed = edited(MARKDOWN, "{% link |a.md %}#x|", ["a.md#x", "b/c.md#y"]);
+        assert_eq!(changed.unwrap(), "{% link b/c.md %}#y");
+    }
+
+    #[test]
+    fn a_rule_file_keeps_its_encoding() {
+        let changed = edited(TextKind::default(), "/a |/b|", ["/b", "/c%20d"]);
+        assert_eq!(changed.unwrap(), "/a /c%20d");
     }
 }

@@ -23,11 +23,26 @@ pub(super) fn broken_links<'c>(check: &'c Check<'_>) -> impl Iterator<Item = &'c
     check.link_findings().filter(|finding| !finding.diagnosis.problem.is_advice())
 }
 
+/// Those that no built page includes, and whose links were left unchecked.
+fn unbuilt_files(check: &Check<'_>) -> HashSet<String> {
+    let maps = check.deployment.markdown.iter().flat_map(|renderers| renderers.route_maps());
+    let (built, left_out): (Vec<_>, Vec<_>) = maps.flatten().partition(|it| it.left_out.is_none());
+    let built = HashSet::from_iter(built.iter().map(|route| route.file));
+    let files = left_out.iter().map(|route| route.file).filter(|file| !built.contains(file));
+    let unchecked = files.filter(|&file| {
+        let node = check.graph.node(file).filter(|node| node.loaders.is_empty());
+        node.and_then(|node| node.report.as_ref()).is_some_and(|it| !it.unchecked.is_empty())
+    });
+    unchecked.map(|file| check.deployment.label(file)).collect()
+}
+
 /// What a check said before the edits.
 pub(super) struct Verifier {
     broken: HashSet<LinkId>,
     /// How many links each scanned document had, by its label.
     link_counts: HashMap<String, u32>,
+    /// The labels of the files that their generator did not build, so that no link in them worked.
+    unbuilt: HashSet<String>,
     /// For each file that moves, the label that it has afterwards and the one that it had.
     old_labels: HashMap<String, String>,
 }
@@ -39,7 +54,8 @@ impl Verifier {
             .nodes()
             .map(|node| (node.document.label(&before.deployment), node.counts.links))
             .collect();
-        Self { broken: broken_links(before).map(LinkId::of).collect(), link_counts, old_labels }
+        let broken = broken_links(before).map(LinkId::of).collect();
+        Self { broken, link_counts, unbuilt: unbuilt_files(before), old_labels }
     }
 
     /// The links that worked and are now broken. A second fault in a link that was broken already
@@ -51,7 +67,9 @@ impl Verifier {
     fn worked(&self, finding: &Finding) -> bool {
         let file = self.old_label(finding.file());
         let link = LinkId { file: file.to_owned(), number: finding.link_number };
-        self.link_counts.contains_key(file) && !self.broken.contains(&link)
+        self.link_counts.contains_key(file)
+            && !self.unbuilt.contains(file)
+            && !self.broken.contains(&link)
     }
 
     /// True if the finding's file now has more or fewer links, so an edit has damaged its syntax.

@@ -4,7 +4,7 @@ use crate::model::{Format, MarkdownKind};
 use crate::site::{segments, split_name};
 
 /// Resolves `.` and `..` as a browser does, but gives `None` above the root.
-pub(super) fn join(folder: &[u8], path: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn join(folder: &[u8], path: &[u8]) -> Option<Vec<u8>> {
     let mut joined = Vec::with_capacity(folder.len() + path.len() + 2);
     for name in segments(if path.starts_with(b"/") { b"" } else { folder }).chain(segments(path)) {
         match name {

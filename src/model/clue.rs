@@ -18,6 +18,7 @@ pub(crate) enum Clue {
     DoubledSlash,
     EncodedBackslash,
     RenderedBackslash,
+    EscapingBackslash,
     EncodedTwice,
     PlusForSpace,
     TrailingSpace,
@@ -46,6 +47,9 @@ impl fmt::Display for Clue {
             Self::SlashTooMany => "it has a slash too many",
             Self::DoubledSlash => "this host does not merge slashes",
             Self::EncodedBackslash => "`%5C` is no slash",
+            Self::EscapingBackslash => {
+                "Markdown takes a backslash for an escape, and never for a slash"
+            }
             Self::RenderedBackslash => "Markdown writes a backslash as `%5C`, which is no slash",
             Self::EncodedTwice => "it is percent-encoded twice",
             Self::PlusForSpace => "in a path, `+` is no space",

@@ -32,4 +32,6 @@ pub(crate) struct Edit {
     pub syntax: Syntax,
     pub old: String,
     pub new: String,
+    /// True if `new` stood in this place before, so that its letters and spaces need no encoding.
+    pub restores_text: bool,
 }

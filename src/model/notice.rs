@@ -219,7 +219,13 @@ pub(crate) enum Notice {
         to: String,
     },
     MoveLeftUnjudgedLinks {
-        links: usize,
+        places: Vec<String>,
+    },
+    MoveLeftProse {
+        places: Vec<String>,
+    },
+    MoveDidNotSearch {
+        files: Vec<String>,
     },
     MoveLeftText {
         places: Vec<String>,
@@ -484,11 +490,20 @@ impl fmt::Display for Notice {
             Self::InterruptedMoveFinished { from, to } => {
                 write!(out, "finished the interrupted move of {from} to {to}")
             }
-            Self::MoveLeftUnjudgedLinks { links } => write!(
+            Self::MoveLeftUnjudgedLinks { places } => write!(
                 out,
-                "left {} in what was moved, which only a build can judge",
-                count(*links, "relative link")
+                "left {} in what was moved, which only a build can judge: {}",
+                count(places.len(), "relative link"),
+                places.join(", ")
             ),
+            Self::MoveLeftProse { places } => write!(
+                out,
+                "the old path is still named in prose, a comment or a code sample: {}",
+                places.join(", ")
+            ),
+            Self::MoveDidNotSearch { files } => {
+                write!(out, "could not search these for the old path: {}", files.join(", "))
+            }
             Self::MoveLeftText { places } => write!(
                 out,
                 "text that may be a link is left, and a later run will not report it; \

@@ -29,11 +29,11 @@ pub(crate) fn addresses_like(asked: &[u8], old: &[u8], new: &[u8]) -> Vec<Vec<u8
         // `guide.html` for `guide.md`.
         vec![[new_stem, split_extension(asked).1].concat()]
     } else {
-        vec![as_folder.clone(), [new_stem, slash].concat(), new_stem.to_vec()]
+        vec![as_folder.clone(), new_folder.to_vec(), [new_stem, slash].concat(), new_stem.to_vec()]
     };
     if bare == old_stem && split_name(new_stem).1 == b"index" && split_name(old_stem).1 != b"index"
     {
-        addresses.insert(0, as_folder);
+        addresses.splice(0..0, [as_folder, new_folder.to_vec()]);
     }
     addresses
         .iter_mut()

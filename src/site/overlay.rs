@@ -120,7 +120,10 @@ impl Storage for Overlay {
     fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
         let Some((from, to)) = &self.moved else { return self.base.follow(path) };
         match self.path_in_base(path) {
-            Some(old) => Some((path.to_owned(), self.base.follow(&old)?.1)),
+            Some(old) => {
+                let (real, kind) = self.base.follow(&old)?;
+                Some((relocated(&real, from, to).unwrap_or(real), kind))
+            }
             None if to.starts_with(path) => Some((path.to_owned(), Kind::Folder)),
             None => self.base.follow(path).filter(|(real, _)| !real.starts_with(from)),
         }

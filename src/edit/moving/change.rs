@@ -1,15 +1,18 @@
 //! Finds the text that makes one link lead to the same content after a move.
+//!
+//! `candidates` proposes texts, and the first that arrives in the moved site is taken. So a
+//! generator's own model decides which spellings it accepts.
 
+use super::candidates::Candidates;
 use super::relocation::Relocation;
-use crate::diagnose::respell;
 use crate::extract::markdown::Markdown;
 use crate::extract::{Link, Role};
 use crate::generator::Start;
 use crate::host::Answer;
 use crate::links::{LinkBase, LinkRequest, Lookup, look_up};
-use crate::project::{Deployment, Numbering, Server};
-use crate::resolve::{Base, Href, Imported, Route, Target, addresses_like, is_bare};
-use crate::site::{FileId, segments};
+use crate::project::{Deployment, Numbering};
+use crate::resolve::{Base, Href, Imported, Target};
+use crate::site::{Entry, FileId, segments};
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum LinkChange {
@@ -18,20 +21,68 @@ pub(super) enum LinkChange {
     Write(String),
     /// Only a build could tell where the link leads, so it stays.
     Unjudged,
+    /// The link leads to a folder that the move leaves empty, and git keeps no such folder.
+    LosesFolder,
     Impossible,
 }
 
 /// Where a link is resolved from after the move.
 pub(super) enum NewBase<'a> {
     Fixed(&'a LinkBase<'a>),
-    /// A renderer chooses the base by the link's text, so it is asked for each text that is tried.
-    Rendered {
-        markdown: &'a Markdown<'a>,
-        link: &'a Link<'a>,
-        page: FileId,
-        file: FileId,
-        old_file: FileId,
-    },
+    /// The base that a generator chose for the text which its config has so far, if it chose one.
+    InConfig(Option<&'a LinkBase<'a>>),
+    Rendered(RenderedLink<'a>),
+}
+
+/// A link in Markdown. Its renderer chooses the base by the link's text, so it is asked for each
+/// text that is tried.
+#[derive(Clone, Copy)]
+pub(super) struct RenderedLink<'a> {
+    pub markdown: &'a Markdown<'a>,
+    pub link: &'a Link<'a>,
+    /// The page that shows the link, and the file in which it is written.
+    pub page: MovedFile,
+    pub file: MovedFile,
+}
+
+/// One file's numbers in the old and in the new deployment.
+#[derive(Clone, Copy)]
+pub(super) struct MovedFile {
+    pub old: FileId,
+    pub new: FileId,
+}
+
+/// What decides between texts that all lead to the same file.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LinkStyle<'a> {
+    /// The text that the link had before the move which this one takes back.
+    pub earlier_text: Option<&'a str>,
+    /// The document's other links begin with `./` where they can.
+    pub prefers_dot: bool,
+    pub has_fragment: bool,
+}
+
+impl<'a> RenderedLink<'a> {
+    /// Where the link starts in the moved site, if it is written as `href`.
+    pub(super) fn new_start(&self, new: &'a Deployment, href: &str) -> Option<Start<'a>> {
+        let link = Link { href: href.into(), ..self.link.clone() };
+        let renderers = new.markdown.as_ref()?;
+        Some(renderers.start(&new.own, self.page.new, self.file.new, self.markdown, &link))
+    }
+
+    fn new_base(&self, new: &'a Deployment, href: &str) -> Option<LinkBase<'a>> {
+        let Start::On { server, address, root_is_site, public_url, .. } =
+            self.new_start(new, href)?
+        else {
+            return None;
+        };
+        let mut from = LinkBase::new(server, address, None);
+        if let Some(url) = public_url {
+            from.base = Base::new(url, b"/", None);
+        }
+        from.base.root_is_site = root_is_site;
+        Some(from)
+    }
 }
 
 /// `None` for a hint that named no file.
@@ -39,6 +90,7 @@ pub(super) fn link_change(
     relocation: &Relocation<'_>,
     request: &LinkRequest<'_>,
     new_base: &NewBase<'_>,
+    style: LinkStyle<'_>,
 ) -> Option<LinkChange> {
     let lookup = look_up(relocation.old, request);
     let is_same_page = Href::split(request.href).path.is_empty() && !request.from.has_base_element;
@@ -47,11 +99,23 @@ pub(super) fn link_change(
         Target::Own(url_path) if names_its_target && !is_same_page => url_path,
         _ => return Some(LinkChange::Keep),
     };
-    let old_file = file_of(relocation.old, &lookup, request.role);
+    let mut old_file = file_of(relocation.old, &lookup, request.role);
     if old_file.is_none() && request.is_hint {
         return None;
     }
-    if old_file.is_none() && is_broken(&lookup) && new_base.moves_with_target(relocation, request) {
+    if let Some(folder) = listed_folder(relocation, &lookup) {
+        let is_emptied = relocation.empties(folder);
+        if is_emptied && old_file.is_none() {
+            return Some(LinkChange::LosesFolder);
+        }
+        // The link means the folder, and the readme that is shown below the listing may leave it.
+        if !is_emptied && !style.has_fragment {
+            old_file = None;
+        }
+    }
+    let new_file = old_file.and_then(|file| relocation.new_file(file));
+    if old_file.is_none() && is_broken(&lookup) && moves_with_target(relocation, request, new_base)
+    {
         return Some(LinkChange::Keep);
     }
     let moved_address = match lookup.site_path() {
@@ -67,8 +131,8 @@ pub(super) fn link_change(
         request,
         lookup: &lookup,
         new_base,
-        old_file,
-        new_file: old_file.and_then(|file| relocation.new_file(file)),
+        style,
+        target: old_file.zip(new_file).map(|(old, new)| MovedFile { old, new }),
         address: moved_address.unwrap_or_else(|| url_path.clone()),
     };
     Some(link.change())
@@ -76,6 +140,18 @@ pub(super) fn link_change(
 
 fn is_broken(lookup: &Lookup<'_>) -> bool {
     lookup.response.as_ref().is_some_and(|response| !response.answer.works())
+}
+
+/// The site path of the link's target, if that is a folder of the repository which a forge lists.
+fn listed_folder<'l>(relocation: &Relocation<'_>, lookup: &'l Lookup<'_>) -> Option<&'l [u8]> {
+    let path = lookup.site_path()?;
+    let shows_readme = |file| lookup.server.site.name(file).eq_ignore_ascii_case(b"readme.md");
+    let is_listing = relocation.old.is_markdown_only
+        && matches!(lookup.server.numbering, Numbering::After(0))
+        && !is_broken(lookup)
+        && lookup.response.as_ref()?.answer.file().is_none_or(shows_readme)
+        && matches!(lookup.server.site.find(path), Some(Entry::Folder(_)));
+    is_listing.then_some(path)
 }
 
 /// For a link that leads to no file: whether an address in the moved folder moves with the folder.
@@ -88,49 +164,98 @@ fn address_follows_folder(
 ) -> bool {
     let Some(response) = &lookup.response else { return false };
     if response.answer.works() {
-        return response.answer.file().is_none();
+        return response.answer.file().is_none() || listed_folder(relocation, lookup).is_some();
     }
     let start = request.from.base.folder().and_then(|it| lookup.server.base_url.site_path(it));
     Href::split(request.href).is_path_relative()
         && start.is_some_and(|folder| relocation.moved_path(folder).is_some())
 }
 
+/// True if the link, taken as a path from its Markdown file, stays within the moved folder.
+fn moves_with_target(
+    relocation: &Relocation<'_>,
+    request: &LinkRequest<'_>,
+    new_base: &NewBase<'_>,
+) -> bool {
+    let NewBase::Rendered(RenderedLink { file, .. }) = *new_base else { return false };
+    let Relocation { old, new, .. } = relocation;
+    let root = &old.own.base_url;
+    let before = Base::new(root, old.site().path(file.old), None).resolve(request.href);
+    let after = Base::new(root, new.site().path(file.new), None).resolve(request.href);
+    let Target::Own(before) = before else { return false };
+    let moved = root.site_path(&before).and_then(|path| relocation.moved_path(path));
+    moved.is_some_and(|moved| matches!(after, Target::Own(path) if path == root.url_path(&moved)))
+}
+
 /// A link before the move, and what it must lead to afterwards.
-struct MovedLink<'a> {
-    relocation: &'a Relocation<'a>,
-    request: &'a LinkRequest<'a>,
-    lookup: &'a Lookup<'a>,
-    new_base: &'a NewBase<'a>,
-    /// The link's target in the old and in the new deployment, if that is a file.
-    old_file: Option<FileId>,
-    new_file: Option<FileId>,
+pub(super) struct MovedLink<'a> {
+    pub relocation: &'a Relocation<'a>,
+    pub request: &'a LinkRequest<'a>,
+    pub lookup: &'a Lookup<'a>,
+    pub new_base: &'a NewBase<'a>,
+    style: LinkStyle<'a>,
+    /// The link's target, if that is a file.
+    pub target: Option<MovedFile>,
     /// The URL path that the link must have if its target is no file.
-    address: Vec<u8>,
+    pub address: Vec<u8>,
 }
 
 impl MovedLink<'_> {
     fn change(&self) -> LinkChange {
-        if self.arrives(self.request.href) {
-            return LinkChange::Keep;
+        let candidates = Candidates { link: self };
+        let href = self.request.href;
+        // A path from file to file also works on GitHub, and MkDocs' strict build takes no other.
+        // So it stays one, even where the old text happens to reach the target from the new address.
+        let found = (self.style.earlier_text.filter(|text| self.arrives(text)).map(str::to_owned))
+            .or_else(|| self.first_to_arrive(candidates.from_file_to_file()))
+            .or_else(|| self.arrives(href).then(|| href.to_owned()))
+            .or_else(|| self.first_to_arrive(candidates.from_old_base()))
+            .or_else(|| self.first_to_arrive(candidates.from_new_bases()))
+            .or_else(|| self.first_to_arrive(candidates.from_page_address()))
+            .or_else(|| self.unconfirmed_in_config(&candidates));
+        match found {
+            Some(text) if text == href => LinkChange::Keep,
+            Some(text) => LinkChange::Write(text),
+            None if self.target.is_none() && self.is_for_renderer() => LinkChange::Unjudged,
+            None => LinkChange::Impossible,
         }
-        let mut samples = self.sample_texts();
-        // A link to a source file should stay one, and so should a link to a built page.
-        let was_own = is_own_site(self.request.from.server);
-        samples.sort_by_cached_key(|sample| {
-            self.look_up_as(sample, |request, _| is_own_site(request.from.server)) != Some(was_own)
-        });
-        let mut candidates = samples.iter().flat_map(|sample| {
-            self.look_up_as(sample, |request, lookup| self.candidates(request, lookup))
-                .unwrap_or_default()
-        });
-        candidates.find(|href| self.arrives(href)).map_or(LinkChange::Impossible, LinkChange::Write)
+    }
+
+    fn is_for_renderer(&self) -> bool {
+        !matches!(self.new_base, NewBase::Fixed(_))
+    }
+
+    /// A config is read only as it stands on the overlay, and a generator may choose another base
+    /// for its old, broken text. The check of the moved site judges this text once it is in place.
+    fn unconfirmed_in_config(&self, candidates: &Candidates<'_>) -> Option<String> {
+        let NewBase::InConfig(_) = self.new_base else { return None };
+        candidates.from_old_base().into_iter().next()
+    }
+
+    fn first_to_arrive(&self, texts: impl IntoIterator<Item = String>) -> Option<String> {
+        let mut spellings = texts.into_iter().flat_map(|text| self.with_and_without_dot(text));
+        spellings.find(|text| self.arrives(text))
+    }
+
+    /// A link that climbed shows no sign of whether its author would write `./`.
+    fn with_and_without_dot(&self, text: String) -> Vec<String> {
+        let href = self.request.href;
+        if text == href || text.starts_with(['.', '@']) || !Href::split(&text).is_path_relative() {
+            return vec![text];
+        }
+        let dotted = format!("./{text}");
+        if self.style.prefers_dot && href.starts_with("../") {
+            vec![dotted, text]
+        } else {
+            vec![text, dotted]
+        }
     }
 
     /// True if the link, written as `href`, leads to the same content after the move.
     fn arrives(&self, href: &str) -> bool {
         let arrives = self.look_up_as(href, |request, lookup| {
-            let is_there = match self.new_file {
-                Some(_) => file_of(self.relocation.new, lookup, request.role) == self.new_file,
+            let is_there = match self.target {
+                Some(file) => file_of(self.relocation.new, lookup, request.role) == Some(file.new),
                 None => matches!(&lookup.target, Target::Own(path) if *path == self.address),
             };
             is_there && (climbs_above_root(self.request) || !climbs_above_root(request))
@@ -139,25 +264,18 @@ impl MovedLink<'_> {
     }
 
     /// Looks the link up in the moved site, written as `href`. `None` if only a build could judge that.
-    fn look_up_as<T>(
+    pub(super) fn look_up_as<T>(
         &self,
         href: &str,
         then: impl FnOnce(&LinkRequest<'_>, &Lookup<'_>) -> T,
     ) -> Option<T> {
         let new = self.relocation.new;
         let rendered;
-        let from = match *self.new_base {
-            NewBase::Fixed(from) => from,
-            NewBase::Rendered { markdown, link, page, file, .. } => {
-                let link = Link { href: href.into(), ..link.clone() };
-                let Start::On { server, address, root_is_site, .. } =
-                    new.markdown.as_ref()?.start(&new.own, page, file, markdown, &link)
-                else {
-                    return None;
-                };
-                let mut from = LinkBase::new(server, address, None);
-                from.base.root_is_site = root_is_site;
-                rendered = from;
+        let from = match self.new_base {
+            NewBase::Fixed(from) => *from,
+            NewBase::InConfig(from) => (*from)?,
+            NewBase::Rendered(link) => {
+                rendered = link.new_base(new, href)?;
                 &rendered
             }
         };
@@ -165,75 +283,17 @@ impl MovedLink<'_> {
         let request = LinkRequest { href, role, is_hint, from };
         Some(then(&request, &look_up(new, &request)))
     }
-
-    /// One text for each base that a renderer could choose for the rewritten link: the link as it
-    /// is, and the link as a path from source file to source file.
-    fn sample_texts(&self) -> Vec<String> {
-        let href = self.request.href;
-        let mut samples = vec![href.to_owned()];
-        let NewBase::Rendered { file, old_file, .. } = *self.new_base else { return samples };
-        let Relocation { old, new, .. } = self.relocation;
-        let root = &old.own.base_url;
-        let as_file_path = Base::new(root, old.site().path(old_file), None).resolve(href);
-        let url_path = match (self.new_file, as_file_path) {
-            (Some(target), _) if target.index() < new.site().file_count() => {
-                root.url_path(&new.site().path(target))
-            }
-            (_, Target::Own(path)) => {
-                let moved = root.site_path(&path).and_then(|it| self.relocation.moved_path(it));
-                moved.map_or(path, |moved| root.url_path(&moved))
-            }
-            _ => return samples,
-        };
-        let new_base = Base::new(root, new.site().path(file), None);
-        samples.push(new_base.respell(href, &url_path, Route::Shortest));
-        samples
-    }
-
-    /// Texts in the link's own style that may lead to its target, from the base of `sample`.
-    fn candidates(&self, sample: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Vec<String> {
-        let old_server = self.lookup.server;
-        let new_server = sample.from.server;
-        let mut url_paths = vec![self.address.clone()];
-        if let Some(old) = self.old_file.and_then(|file| old_server.own_number(file))
-            && let Some(new) = self.new_file.and_then(|file| new_server.own_number(file))
-            && let Some(asked) = self.lookup.site_path()
-        {
-            let addresses =
-                addresses_like(asked, &old_server.site.path(old), &new_server.site.path(new));
-            url_paths.extend(addresses.iter().map(|it| new_server.base_url.url_path(it)));
-        }
-        let as_written = LinkRequest { href: self.request.href, ..*sample };
-        url_paths.iter().filter_map(|url_path| written(&as_written, lookup, url_path)).collect()
-    }
 }
 
-impl NewBase<'_> {
-    /// True if the link, taken as a path from its Markdown file, stays within the moved folder.
-    fn moves_with_target(&self, relocation: &Relocation<'_>, request: &LinkRequest<'_>) -> bool {
-        let Self::Rendered { file, old_file, .. } = *self else { return false };
-        let Relocation { old, new, .. } = relocation;
-        let root = &old.own.base_url;
-        let before = Base::new(root, old.site().path(old_file), None).resolve(request.href);
-        let after = Base::new(root, new.site().path(file), None).resolve(request.href);
-        let Target::Own(before) = before else { return false };
-        let moved = root.site_path(&before).and_then(|path| relocation.moved_path(path));
-        moved.is_some_and(
-            |moved| matches!(after, Target::Own(path) if path == root.url_path(&moved)),
-        )
-    }
-}
-
-/// True for the site's files as they are, and false for a renderer's view of them.
-fn is_own_site(server: &Server) -> bool {
-    matches!(server.numbering, Numbering::After(_))
+/// How many folders a relative link goes up before it goes down.
+pub(super) fn climbs(href: &str) -> usize {
+    let dots = href.split('/').take_while(|name| matches!(*name, "." | ".."));
+    dots.filter(|name| *name == "..").count()
 }
 
 /// A browser drops a `../` too many, but a preview under another path would not.
 fn climbs_above_root(request: &LinkRequest<'_>) -> bool {
-    let dots = request.href.split('/').take_while(|name| matches!(*name, "." | ".."));
-    let climbs = dots.filter(|name| *name == "..").count();
-    request.from.base.folder().is_some_and(|folder| climbs > segments(folder).count())
+    request.from.base.folder().is_some_and(|it| climbs(request.href) > segments(it).count())
 }
 
 /// The file that the link shows. A page that a rewrite gives for many addresses is not the link's own.
@@ -243,18 +303,4 @@ fn file_of(deployment: &Deployment, lookup: &Lookup<'_>, role: Role) -> Option<F
         .as_ref()
         .is_some_and(|response| matches!(response.answer, Answer::Shell(_)));
     if is_shell { None } else { lookup.destination(deployment, role).file() }
-}
-
-/// The link in its own style, leading to `url_path`.
-fn written(request: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<String> {
-    if matches!(lookup.import, Imported::Prefixed { .. }) {
-        return respell(
-            request,
-            lookup,
-            lookup.server.base_url.site_path(url_path)?,
-            Route::Shortest,
-        );
-    }
-    let href = request.from.base.respell(request.href, url_path, Route::Shortest);
-    Some(if request.needs_leading_dot() && is_bare(&href) { format!("./{href}") } else { href })
 }

@@ -18,10 +18,18 @@ const PLACES_SHOWN: usize = 5;
 pub(super) struct Leftover {
     /// In the new deployment.
     pub file: FileId,
-    /// Its rank among the file's [`possible_links`].
-    pub number: usize,
+    pub link: LeftoverLink,
     pub target: String,
     pub suggestion: Option<String>,
+}
+
+/// A link by its rank in the file, which stays the same when other links are edited.
+#[derive(Clone, Copy)]
+pub(super) enum LeftoverLink {
+    /// Among the file's links and then its ignored links.
+    Link(usize),
+    /// Among the file's [`possible_links`].
+    Possible(usize),
 }
 
 /// The document's hints, and then its inert links.
@@ -31,20 +39,30 @@ pub(super) fn possible_links<'d>(
     document.found.hints.iter().chain(&document.found.inert)
 }
 
-/// Makes each leftover an error in the report of the moved site.
-pub(super) fn add_to_report(check: &Check<'_>, leftovers: &[Leftover], report: &mut Report) {
+/// Makes each leftover an error in the report of the moved site, and adds what the search found.
+pub(super) fn add_to_report(
+    check: &Check<'_>,
+    leftovers: &[Leftover],
+    searched: &[Finding],
+    report: &mut Report,
+) {
     let by_file = leftovers.chunk_by(|a, b| a.file == b.file);
     let findings: Vec<_> = by_file.filter_map(|it| findings_in_file(check, it)).flatten().collect();
-    if findings.is_empty() {
+    if findings.is_empty() && searched.is_empty() {
         return;
     }
-    let shown = findings.iter().take(PLACES_SHOWN);
-    let places = shown.map(|it| format!("{}:{}", it.file(), it.line().unwrap_or(1))).collect();
-    report.notices.push(Notice::MoveLeftText { places });
+    let rewritable = findings.iter().filter(|it| it.suggestion().is_some()).take(PLACES_SHOWN);
+    let places: Vec<_> =
+        rewritable.map(|it| format!("{}:{}", it.file(), it.line().unwrap_or(1))).collect();
+    if !places.is_empty() {
+        report.notices.push(Notice::MoveLeftText { places });
+    }
     // The check itself may have found some of them.
     let taken: HashSet<_> = findings.iter().map(place).collect();
     report.findings.retain(|finding| !taken.contains(&place(finding)));
     report.findings.extend(findings);
+    let reported: HashSet<_> = report.findings.iter().map(place).collect();
+    report.findings.extend(searched.iter().filter(|it| !reported.contains(&place(it))).cloned());
     report.findings.sort_by_cached_key(place);
 }
 
@@ -57,10 +75,14 @@ fn findings_in_file(check: &Check<'_>, leftovers: &[Leftover]) -> Option<Vec<Fin
     let mut buffer = Buffer::default();
     let findings = open(&check.deployment, node.document, &node.loaders, &mut buffer, |document| {
         let problems = leftovers.iter().filter_map(|leftover| {
-            let link = possible_links(document).nth(leftover.number)?;
+            let found = document.found;
+            let link = match leftover.link {
+                LeftoverLink::Link(rank) => found.links.iter().chain(&found.ignored).nth(rank)?,
+                LeftoverLink::Possible(rank) => possible_links(document).nth(rank)?,
+            };
             Some((link, leftover.diagnosis(link)))
         });
-        check.findings_at(document, problems)
+        check.findings_at(document.document.label(&check.deployment), document.text, problems)
     });
     findings.ok()
 }

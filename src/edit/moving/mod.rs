@@ -1,15 +1,29 @@
 //! `--move`: renames a file or a folder, and rewrites every link that this would break.
 //! The whole move is tried on an overlay, and is refused unless all of it works there.
+//!
+//! 1. `links` rewrites the links that the check reads, and `change` finds the text for each.
+//! 2. `other_links` rewrites those in layouts, front matter and other files that it does not read.
+//! 3. `search` looks through all text for the old path, and names what is left.
+//! 4. `journal` writes the files.
 
+mod candidates;
 mod change;
 mod ignored;
 mod journal;
 mod leftovers;
 mod links;
 mod loaders;
+mod other_links;
+mod published;
+mod readings;
 mod redirects;
 mod relocation;
 mod request;
+mod search;
+mod spellings;
+mod symlinks;
+mod texts;
+mod unjudged;
 mod unread;
 
 use std::fmt;
@@ -17,9 +31,10 @@ use std::path::Path;
 
 pub(crate) use self::journal::{finish_interrupted, notice_if_unfinished, refuse_if_unfinished};
 use self::leftovers::Leftover;
-use self::links::Rewrites;
+use self::links::{RewritePolicy, Rewrites};
 use self::relocation::Relocation;
 pub(crate) use self::request::Move;
+use self::spellings::{EarlierSpellings, Respelling};
 use super::guard::{EditGuard, baseline_patch};
 use super::lock::EditLock;
 use super::plan::EditPlan;
@@ -27,7 +42,7 @@ use super::verify::Verifier;
 use crate::check::{Check, deploy};
 use crate::model::{Edit, Notice, Problem, Safety, paths};
 use crate::project::Deployment;
-use crate::{Error, Options, Report};
+use crate::{Error, Finding, Options, Report};
 
 /// A rewritten redirect or table of contents changes how other links resolve, so the links are
 /// worked out again, at most this often. If that is too few, the verifier refuses the move.
@@ -42,6 +57,9 @@ pub(crate) struct MovePlan<'a> {
     pub rewritten_links: usize,
     notices: Vec<Notice>,
     leftovers: Vec<Leftover>,
+    /// The errors for the old path in text that is no link.
+    stale_paths: Vec<Finding>,
+    respellings: Vec<Respelling>,
 }
 
 /// The error for a move that is not begun.
@@ -59,12 +77,13 @@ pub(crate) fn plan<'a>(
     let mut notices = Vec::from_iter(ignored::check_ignore_rules(request)?);
     before.add_skipped();
     unread::refuse_unknown_links(&before, request)?;
-    let Settled { mut edits, new, rewrites } = settle_links(&before, request, safety)?;
-    if let Some(refusal) = rewrites.refusal {
+    let earlier = EarlierSpellings::for_undoing(before.deployment.site().root(), request);
+    let policy = RewritePolicy { safety, earlier };
+    let Settled { mut edits, new, rewrites } = settle_links(&before, request, &policy)?;
+    let rewritten_links = rewrites.count_links();
+    let Rewrites { respellings, leftovers, refusal, unjudged, .. } = rewrites;
+    if let Some(refusal) = refusal {
         return Err(refusal);
-    }
-    if rewrites.unjudged > 0 {
-        notices.push(Notice::MoveLeftUnjudgedLinks { links: rewrites.unjudged });
     }
 
     let relocation = Relocation::new(request, &before.deployment, &new);
@@ -74,8 +93,29 @@ pub(crate) fn plan<'a>(
     let history = relocation.history();
     let check = Check::of(before.setup, edits.overlay.clone(), new.with_history(history), &());
     refuse_new_breaks(&verifier, &check)?;
-    let rewritten_links = rewrites.count_links();
-    Ok(MovePlan { request, check, edits, rewritten_links, notices, leftovers: rewrites.leftovers })
+
+    let relocation = Relocation::new(request, &before.deployment, &check.deployment);
+    let found = search::search(&check, &relocation, request)?;
+    if !unjudged.is_empty() {
+        notices.push(Notice::MoveLeftUnjudgedLinks { places: unjudged });
+    }
+    if !found.in_prose.is_empty() {
+        notices.push(Notice::MoveLeftProse { places: found.in_prose });
+    }
+    if !found.unread.is_empty() {
+        notices.push(Notice::MoveDidNotSearch { files: found.unread });
+    }
+    let stale_paths = found.findings;
+    Ok(MovePlan {
+        request,
+        check,
+        edits,
+        rewritten_links,
+        notices,
+        leftovers,
+        stale_paths,
+        respellings,
+    })
 }
 
 /// A move's edits, and the site that they give.
@@ -86,7 +126,11 @@ struct Settled {
 }
 
 /// Works out the links' new texts, until applying them changes nothing more.
-fn settle_links(before: &Check<'_>, request: &Move, safety: Safety) -> Result<Settled, Error> {
+fn settle_links(
+    before: &Check<'_>,
+    request: &Move,
+    policy: &RewritePolicy,
+) -> Result<Settled, Error> {
     let old = &before.deployment;
     let options = before.setup.options;
     let root = old.site().root();
@@ -95,7 +139,18 @@ fn settle_links(before: &Check<'_>, request: &Move, safety: Safety) -> Result<Se
     let mut rewrites = Rewrites::default();
     for round in 0..MOST_ROUNDS {
         let applied = rewrites.edits;
-        rewrites = links::rewrites(before, &Relocation::new(request, old, &new), safety)?;
+        let relocation = Relocation::new(request, old, &new);
+        if let Some(generator) = relocation.stranded_generator() {
+            let cause = format_args!(
+                "{generator} would find none of its pages; rename the folder in its config and on \
+                 disk, which changes no link inside it"
+            );
+            return Err(refusal(&request.from, cause));
+        }
+        rewrites = Rewrites::merged([
+            links::rewrites(before, &relocation, policy)?,
+            other_links::rewrites(before, &relocation, policy),
+        ]);
         if round > 0 && rewrites.edits == applied {
             break;
         }
@@ -149,7 +204,7 @@ impl MovePlan<'_> {
     pub(crate) fn report(&mut self) -> Result<Report, Error> {
         let mut report = self.check.report();
         report.notices.extend_from_slice(&self.notices);
-        leftovers::add_to_report(&self.check, &self.leftovers, &mut report);
+        leftovers::add_to_report(&self.check, &self.leftovers, &self.stale_paths, &mut report);
         let setup = self.check.setup;
         let baseline = setup.filter.baseline.as_ref();
         if let Some(baseline) = baseline.and_then(|it| it.after_move(&self.check, &report)) {
@@ -161,7 +216,10 @@ impl MovePlan<'_> {
     }
 
     /// Writes the files and renames. If a step fails, all are put back.
-    pub(crate) fn write(&self, _lock: &EditLock) -> Result<(), Error> {
-        journal::carry_out(self.check.deployment.site().root(), self.request, &self.edits)
+    pub(crate) fn write(&mut self, _lock: &EditLock) -> Result<(), Error> {
+        let root = self.check.deployment.site().root();
+        journal::carry_out(root, self.request, &self.edits)?;
+        spellings::record(root, self.request, std::mem::take(&mut self.respellings));
+        Ok(())
     }
 }

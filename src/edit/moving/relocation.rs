@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 
 use super::Move;
+use super::change::MovedFile;
+use crate::model::readable;
 use crate::project::{Deployment, History};
-use crate::site::{FileId, Folder};
+use crate::site::{FileId, Folder, split_name};
 
 pub(super) struct Relocation<'a> {
     pub old: &'a Deployment,
@@ -15,13 +17,68 @@ pub(super) struct Relocation<'a> {
     /// The site paths of the move, without a slash at the end.
     from: Vec<u8>,
     to: Vec<u8>,
+    /// Where a generator serves each file, before and after the move.
+    addresses: [HashMap<FileId, &'a str>; 2],
 }
 
 impl<'a> Relocation<'a> {
     pub(super) fn new(request: &Move, old: &'a Deployment, new: &'a Deployment) -> Self {
         let [from, to] = [&request.from, &request.to]
             .map(|path| old.site().site_path_of(path).unwrap_or_default());
-        Self { old, new, from, to }
+        Self { old, new, from, to, addresses: [old, new].map(addresses_in) }
+    }
+
+    /// The site path of the file or folder that moves.
+    pub(super) fn old_path(&self) -> &[u8] {
+        &self.from
+    }
+
+    /// The file's old and new site path. `None` for a file of a mount.
+    pub(super) fn source_paths(&self, file: MovedFile) -> Option<(Vec<u8>, Vec<u8>)> {
+        let old = self.old.site();
+        let is_own = file.old.index() < old.file_count();
+        is_own.then(|| (old.path(file.old), self.new.site().path(file.new)))
+    }
+
+    /// The file's old and new address, if a generator serves it both before and after the move.
+    pub(super) fn addresses(&self, file: MovedFile) -> Option<(&'a [u8], &'a [u8])> {
+        let [old, new] = &self.addresses;
+        Some((old.get(&file.old)?.as_bytes(), new.get(&file.new)?.as_bytes()))
+    }
+
+    /// Whether the file gets a new path or a new address.
+    pub(super) fn changes_place(&self, file: MovedFile) -> bool {
+        self.source_paths(file).is_some_and(|(old, new)| old != new)
+            || self.addresses(file).is_some_and(|(old, new)| old != new)
+    }
+
+    /// Whether a folder that stays where it is loses its last file.
+    pub(super) fn empties(&self, folder: &[u8]) -> bool {
+        let folder = [folder.strip_suffix(b"/").unwrap_or(folder), b"/"].concat();
+        let mut inside = self.new.site().folders().iter().filter(|it| it.path.starts_with(&folder));
+        self.from.starts_with(&folder) && inside.all(|folder| folder.files().next().is_none())
+    }
+
+    /// The moved file's new name without its extension, if `stem` is its old one and they differ.
+    pub(super) fn new_stem_for(&self, stem: &str) -> Option<String> {
+        let [old, new] = [&self.from, &self.to].map(|path| readable(split_name(path).1));
+        let new_stem = new.rsplit_once('.')?.0;
+        let is_renamed = self.single_file().is_some() && old.rsplit_once('.')?.0 == stem;
+        (is_renamed && new_stem != stem).then(|| new_stem.to_owned())
+    }
+
+    /// The name of a generator that the move leaves without any of its pages.
+    pub(super) fn stranded_generator(&self) -> Option<&'static str> {
+        let old = self.old.markdown.as_ref()?;
+        let new = self.new.markdown.as_ref()?;
+        old.route_maps().find_map(|routes| {
+            let mut pages = routes.iter().filter(|route| route.left_out.is_none());
+            let (name, _) = pages.clone().find_map(|route| old.generator_of(route.file))?;
+            let keeps_page = pages.any(|route| {
+                self.new_file(route.file).is_some_and(|file| new.generator_of(file).is_some())
+            });
+            (!keeps_page && self.single_file().is_none()).then_some(name)
+        })
     }
 
     /// The new site path for one that is moved, or that lies in the moved folder.
@@ -85,4 +142,16 @@ impl<'a> Relocation<'a> {
                 .map(|(old, new)| (self.old.site().path(old), Some(self.new.site().path(new)))),
         )
     }
+}
+
+fn addresses_in(deployment: &Deployment) -> HashMap<FileId, &str> {
+    let mut addresses = HashMap::<FileId, &str>::default();
+    let maps = deployment.markdown.iter().flat_map(|renderers| renderers.route_maps());
+    for route in maps.flatten().filter(|route| route.left_out.is_none()) {
+        // The front page may repeat a page that has an address of its own.
+        if addresses.get(&route.file).is_none_or(|&known| known == "/index.html") {
+            addresses.insert(route.file, &route.address);
+        }
+    }
+    addresses
 }

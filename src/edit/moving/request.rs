@@ -3,10 +3,11 @@
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::refusal;
+use super::symlinks::breaks_symlink;
 use crate::edit::guard::{RefusalReason, WritableArea};
 use crate::model::paths;
 use crate::project::Deployment;
-use crate::site::{self, Entry, FileId, Site, atomic, fold};
+use crate::site::{self, Entry, Site, atomic, fold};
 use crate::{Error, Options, generator};
 
 /// Both paths are absolute.
@@ -74,17 +75,11 @@ impl Move {
         if self.to.ancestors().skip(1).any(Path::is_file) {
             return Err(refusal(&self.to, "a file stands where this needs a folder"));
         }
-        if site.files().any(|file| self.breaks_symlink_of(site, file)) {
+        if breaks_symlink(self, site) {
             let cause = "a symbolic link leads to it or from it, and would break";
             return Err(refusal(&self.from, cause));
         }
         Ok(())
-    }
-
-    fn breaks_symlink_of(&self, site: &Site, file: FileId) -> bool {
-        site.is_behind_symlink(file)
-            && (site.real_path(file).starts_with(&self.from)
-                || site.root().join(site.label(file)).starts_with(&self.from))
     }
 
     fn is_target_taken_on_disk(&self) -> bool {

@@ -9,13 +9,19 @@ pub(crate) mod data;
 mod html;
 mod markdown;
 mod mention;
+mod own_addresses;
+mod path_words;
 mod program;
+mod prose;
 mod restructured;
 mod style;
 mod template;
 
 use self::data::DataPurpose;
 pub(crate) use self::mention::{Mention, MentionForm, MentionKind};
+pub(crate) use self::own_addresses::own_addresses;
+pub(crate) use self::path_words::{PathWord, path_words};
+pub(crate) use self::prose::ProseFinder;
 use crate::extract::config::{self, Config, Notation};
 use crate::model::Format;
 

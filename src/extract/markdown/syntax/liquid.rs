@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::{COMPUTED, Rewrite, begins_line, span_of};
-use crate::extract::Link;
 use crate::extract::markdown::{Dialect, Form, Templates};
 use crate::extract::template::{TemplateTag, tags_in_braces};
+use crate::extract::{Link, Syntax};
 
 pub(super) fn tags(text: &str, out: &mut Rewrite) {
     let mut all = tags_in_braces(text);
@@ -64,7 +64,10 @@ pub(in crate::extract::markdown) fn constant_link<'a>(
         (only, "") | ("", only) => (Cow::Borrowed(only), span_of(text, only)),
         _ => ([argument, rest].concat().into(), span_of(text, argument).start..link.span.end),
     };
-    Some((Link { href, span, syntax: link.syntax, role: link.role }, form?))
+    // Jekyll reads a tag's path before Markdown does, and takes it as it is written.
+    let names_file = matches!(form, Some(Form::LinkTag | Form::PostTag));
+    let syntax = if names_file { Syntax::Plain } else { link.syntax };
+    Some((Link { href, span, syntax, role: link.role }, form?))
 }
 
 /// The path in `"/path" | relative_url`.
