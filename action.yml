@@ -5,7 +5,7 @@ branding:
   color: green
 inputs:
   path:
-    description: The built site. By default it is found from the generator's config.
+    description: The built site, or the URL of a served one. By default it is found from the generator's config.
   markdown:
     description: Set to true to check Markdown as it is written, in `path` or the whole repository.
     default: "false"
@@ -23,10 +23,24 @@ inputs:
     description: A config to trust. Only a named one may start a program, send headers or leave the project.
   args:
     description: Further arguments, separated by white space. Quotes and `$` have no meaning here.
+  token:
+    description: With --external, the token for GitHub's API, which is asked where github.com turns a request away.
+    default: ${{ github.token }}
+  fail:
+    description: Set to false to let the step pass when links are broken. A check that is incomplete still fails.
+    default: "true"
+outputs:
+  exit-code:
+    description: 0 if the check passed, 1 if it found errors, and 2 if it could not check everything.
+    value: ${{ steps.check.outputs.exit-code }}
+  report:
+    description: The path of the `output` file, if it was written.
+    value: ${{ steps.check.outputs.report }}
 runs:
   using: composite
   steps:
-    - shell: bash
+    - id: check
+      shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"
       env:
         RELEASES: ${{ github.server_url }}/${{ github.action_repository }}/releases
@@ -40,3 +54,5 @@ runs:
         INPUT_OUTPUT: ${{ inputs.output }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_FAIL: ${{ inputs.fail }}

@@ -2,6 +2,10 @@
 # The body of action.yml. Inputs arrive in the environment, and are never read as code.
 set -euo pipefail
 
+# Only linkproof gets the token, and no build script does.
+token=${GITHUB_TOKEN:-${INPUT_TOKEN:-}}
+unset GITHUB_TOKEN INPUT_TOKEN
+
 home=$(mktemp -d "$RUNNER_TEMP/linkproof.XXXXXX")
 mkdir "$home/bin"
 
@@ -59,5 +63,14 @@ read -r -d '' -a more <<<"${INPUT_ARGS:-}" || true
 # Git Bash would turn an argument such as `/blog/` into a Windows path. Set any earlier, this would
 # also keep it from converting the paths that curl and cargo are given.
 export MSYS_NO_PATHCONV=1
+status=0
 # The `+` forms keep the bash 3 of macOS from taking an empty array for an unset one.
-exec "$home/bin/linkproof" ${arguments[@]+"${arguments[@]}"} ${more[@]+"${more[@]}"} -- ${INPUT_PATH:+"$INPUT_PATH"}
+GITHUB_TOKEN=$token "$home/bin/linkproof" ${arguments[@]+"${arguments[@]}"} ${more[@]+"${more[@]}"} -- ${INPUT_PATH:+"$INPUT_PATH"} || status=$?
+
+outputs=${GITHUB_OUTPUT:-/dev/null}
+echo "exit-code=$status" >>"$outputs"
+if [ -f "${INPUT_OUTPUT:-}" ]; then echo "report=$INPUT_OUTPUT" >>"$outputs"; fi
+case "$status ${INPUT_FAIL:-true}" in
+  "1 false" | "1 False" | "1 FALSE") exit 0 ;;
+  *) exit "$status" ;;
+esac

@@ -133,6 +133,7 @@ def action(source: Path, work: Path) -> None:
         "GITHUB_ACTION_PATH": str(source),
         "GITHUB_ACTIONS": "true",
         "GITHUB_STEP_SUMMARY": os.devnull,
+        "GITHUB_OUTPUT": str(work / "outputs"),
         "RUNNER_TEMP": str(work),
         "INPUT_PATH": "demo",
         "INPUT_ARGS": "--ignore $(false)\n--ignore *.svg",
@@ -142,6 +143,13 @@ def action(source: Path, work: Path) -> None:
     for what, inputs, checksum, exits, wanted in [
         ("uses a release", {}, digest, 1, "ignore `$(false)` matches no link"),
         ("checks Markdown", of_notes, digest, 1, "::error file=notes/README.md"),
+        (
+            "can pass on errors",
+            {"INPUT_FAIL": "false", "INPUT_OUTPUT": "r.md"},
+            digest,
+            0,
+            "::error",
+        ),
         ("refuses an unclear switch", {"INPUT_MARKDOWN": "docs"}, digest, 2, "true or false"),
         ("refuses a wrong checksum", {}, "0" * 64, 2, "checksum"),
         ("builds where there is no release", {"VERSION": "main"}, digest, 1, "::error file=demo/"),
@@ -151,6 +159,8 @@ def action(source: Path, work: Path) -> None:
         said = done.stdout + done.stderr
         built = "building from source" in said
         expect(f"the Action {what}", (wanted in said, built), (True, "VERSION" in inputs))
+    outputs = (work / "outputs").read_text(encoding="utf-8")
+    expect("the Action has outputs", "exit-code=1\nreport=r.md\n" in outputs, True)
 
 
 class QuietFiles(http.server.SimpleHTTPRequestHandler):

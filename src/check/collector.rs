@@ -24,6 +24,8 @@ pub(crate) struct DocumentReport {
     pub ignored_own: usize,
     /// How many links are the generator's own harmless dead links.
     pub excused: usize,
+    /// How many links were asked for, and got no clear answer.
+    pub unverified: usize,
     /// The URLs that other sites are to be asked for.
     pub external_urls: Vec<Arc<str>>,
     /// For each link that was not judged, why not.
@@ -38,7 +40,7 @@ impl DocumentReport {
             && self.failures.is_empty()
             && self.external_urls.is_empty()
             && self.unchecked.is_empty()
-            && self.ignored + self.excused == 0
+            && self.ignored + self.excused + self.unverified == 0
     }
 }
 
@@ -140,14 +142,15 @@ impl<'a> FindingCollector<'a> {
         let mut why_unchecked = None;
         let mut broken = Vec::new();
         for WrittenLink { pending, .. } in readings {
-            if self.findings.ignores_every_rule(pending.ignore_globs()) {
+            let patterns = self.findings.patterns_matching(pending);
+            if self.findings.ignores_every_rule(&patterns) {
                 is_ignored = true;
                 continue;
             }
             self.report.external_urls.extend(self.judge.url_to_probe(pending));
             match self.judge.judge(pending, &mut self.document) {
                 Verdict::Problems(problems) if problems.is_empty() => {}
-                Verdict::Problems(problems) => broken.push((problems, pending.ignore_globs())),
+                Verdict::Problems(problems) => broken.push((problems, patterns)),
                 Verdict::GeneratorsOwn => self.report.excused += 1,
                 Verdict::NeedsBuild(reason) => why_unchecked = Some(reason),
             }
@@ -181,7 +184,9 @@ impl<'a> FindingCollector<'a> {
         if let Some(fault) = windows_path(self.document.parsed, link, &problems[0].problem) {
             problems[0] = fault.describe(problems[0].href.clone(), problems[0].target.clone());
         }
-        self.add_finding(problems, ignore_globs, *number, link.span.clone(), link.syntax);
+        self.report.unverified +=
+            usize::from(problems[0].problem.rule() == Rule::UnverifiedExternal);
+        self.add_finding(problems, &ignore_globs, *number, link.span.clone(), link.syntax);
     }
 
     /// Counts a link that only a build can judge, and reports it if `unchecked-link` is on.

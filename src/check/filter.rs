@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::Baseline;
 use super::ignore::Ignores;
+use super::judge::PendingLink;
+use crate::links::Destination;
 use crate::model::{Diagnosis, Levels, Origin, Problem, Written};
 use crate::project::Deployment;
 use crate::resolve::Target;
@@ -62,9 +64,29 @@ impl Filter {
 }
 
 impl FileFindings<'_> {
-    /// The `target` globs that match, for [`Self::add_finding`].
-    pub(super) fn globs_matching(&self, target: &Target, href: &str) -> Box<[usize]> {
-        self.filter.ignores.matching(&self.deployment.own.base_url, target, href)
+    /// The ignores' patterns that match, for [`Self::add_finding`].
+    pub(super) fn globs_matching(&self, target: &Target, href: &str) -> Vec<usize> {
+        let ignores = &self.filter.ignores;
+        let base_url = &self.deployment.own.base_url;
+        let mut patterns = ignores.matching(base_url, target, href).into_vec();
+        if ignores.has_regexes() {
+            patterns.extend(ignores.matching_whole_link(base_url, target, href));
+        }
+        patterns
+    }
+
+    /// The same for a link whose target has been judged.
+    pub(super) fn patterns_matching(&self, link: &PendingLink<'_>) -> Vec<usize> {
+        let ignores = &self.filter.ignores;
+        let mut patterns = link.remarks.as_ref().map_or(Vec::new(), |it| it.ignore_globs.to_vec());
+        let has_remote_anchor =
+            !link.fragment.is_empty() && matches!(link.destination, Destination::External(_));
+        if ignores.has_regexes() || has_remote_anchor && ignores.has_globs() {
+            let base = link.request.from;
+            let target = base.base.resolve(link.request.href);
+            patterns.extend(ignores.matching_whole_link(&base.server.base_url, &target, link.href));
+        }
+        patterns
     }
 
     /// Whether a link that matches these `target` globs is ignored whatever is wrong with it.

@@ -2,23 +2,49 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use fancy_regex::Regex;
 use foldhash::HashMap;
 
-use crate::model::{Ignore, Notice, readable};
+use crate::model::{Ignore, IgnoreSyntax, Notice, readable};
 use crate::project::Globs;
-use crate::resolve::{BaseUrl, Target, encode_path};
+use crate::resolve::{BaseUrl, Href, Target, encode_path};
 use crate::{Error, Rule};
 
 #[derive(Default)]
-pub(super) struct Ignores {
+pub(crate) struct Ignores {
     list: Vec<Ignore>,
     /// Each distinct `target` glob.
     patterns: Vec<String>,
     targets: Globs,
+    /// Their numbers follow those of the `target` globs.
+    regexes: Vec<LinkRegex>,
     pages: Globs,
     /// The ignores that have a `target` glob and a `pages` glob, or no `pages`.
     by_globs: HashMap<(usize, Option<usize>), Vec<usize>>,
     used: Vec<AtomicBool>,
+}
+
+struct LinkRegex {
+    regex: Regex,
+    is_only_for_written: bool,
+    /// The pattern without its backslashes, in which a host's name can be looked for.
+    plain: String,
+}
+
+impl LinkRegex {
+    fn new(ignore: &Ignore) -> Result<Self, Error> {
+        let pattern = &ignore.target;
+        let regex = Regex::new(pattern).map_err(|error| {
+            Error::new(format!("the ignore `{pattern}` is no regular expression: {error}"))
+        })?;
+        let is_only_for_written = ignore.syntax == IgnoreSyntax::RegexAsWritten;
+        Ok(Self { regex, is_only_for_written, plain: pattern.replace('\\', "") })
+    }
+
+    /// A search that passes the engine's limit of steps finds nothing, so the link is still checked.
+    fn is_found_in(&self, text: &str) -> bool {
+        !text.is_empty() && self.regex.is_match(text).unwrap_or(false)
+    }
 }
 
 /// Gives each distinct pattern a number.
@@ -43,11 +69,21 @@ fn spellings(name: String) -> [String; 2] {
 }
 
 impl Ignores {
-    pub(super) fn new(list: &[Ignore]) -> Result<Self, Error> {
-        let (mut targets, mut pages) = <(Distinct<'_>, Distinct<'_>)>::default();
+    pub(crate) fn new(list: &[Ignore]) -> Result<Self, Error> {
+        let mut targets = Distinct::default();
+        let mut pages = Distinct::default();
+        for ignore in list.iter().filter(|ignore| ignore.syntax == IgnoreSyntax::Glob) {
+            targets.number(&ignore.target);
+        }
+        let mut regexes = Vec::new();
         let mut by_globs: HashMap<_, Vec<_>> = HashMap::default();
         for (number, ignore) in list.iter().enumerate() {
-            let target = targets.number(&ignore.target);
+            let target = if ignore.syntax == IgnoreSyntax::Glob {
+                targets.number(&ignore.target)
+            } else {
+                regexes.push(LinkRegex::new(ignore)?);
+                targets.list.len() + regexes.len() - 1
+            };
             let listed = ignore.pages.iter().flatten().map(|glob| Some(pages.number(glob)));
             for page in listed.chain(ignore.pages.is_none().then_some(None)) {
                 by_globs.entry((target, page)).or_default().push(number);
@@ -57,19 +93,24 @@ impl Ignores {
             list: list.to_vec(),
             patterns: targets.list.iter().map(|&pattern| pattern.to_owned()).collect(),
             targets: Globs::new(targets.list)?,
+            regexes,
             pages: Globs::new(pages.list)?,
             by_globs,
             used: list.iter().map(|_| AtomicBool::new(false)).collect(),
         })
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.list.is_empty()
+    pub(super) fn has_globs(&self) -> bool {
+        !self.targets.is_empty()
+    }
+
+    pub(super) fn has_regexes(&self) -> bool {
+        !self.regexes.is_empty()
     }
 
     /// The `target` globs that match, by any name that a user would give the target.
     pub(super) fn matching(&self, base_url: &BaseUrl, target: &Target, href: &str) -> Box<[usize]> {
-        if self.is_empty() {
+        if !self.has_globs() {
             return Box::default();
         }
         let label = target.label().unwrap_or_else(|| href.to_owned());
@@ -110,6 +151,43 @@ impl Ignores {
         found.into()
     }
 
+    /// The patterns that need the whole link, with its fragment: the regular expressions, and the
+    /// globs that name an anchor on another site. No result is cached, so this is asked only for
+    /// links that are not known to work.
+    pub(super) fn matching_whole_link(
+        &self,
+        base_url: &BaseUrl,
+        target: &Target,
+        href: &str,
+    ) -> Vec<usize> {
+        let Href { query, fragment, .. } = Href::split(href);
+        let mut found = Vec::new();
+        let mut resolved = target.label().unwrap_or_default();
+        let mut own_url = None;
+        if let Target::Own(path) = target {
+            resolved.push_str(query);
+            own_url = base_url
+                .origin()
+                .map(|origin| [&origin, &encode_path(path), query, fragment].concat());
+        }
+        resolved.push_str(fragment);
+        if matches!(target, Target::Web(_)) && !fragment.is_empty() {
+            found.extend(self.targets.matching(&resolved).chain(self.targets.matching(href)));
+        }
+        for (regex, number) in self.regexes.iter().zip(self.patterns.len()..) {
+            // As with a glob, `^https://` means other sites.
+            let names_own_host = base_url.host().is_some_and(|host| regex.plain.contains(host));
+            let is_in_resolved = !regex.is_only_for_written
+                && (regex.is_found_in(&resolved)
+                    || names_own_host
+                        && own_url.as_ref().is_some_and(|url| regex.is_found_in(url)));
+            if is_in_resolved || regex.is_found_in(href) {
+                found.push(number);
+            }
+        }
+        found
+    }
+
     /// The `pages` globs that match a file.
     pub(super) fn on_page(&self, label: &str) -> Vec<usize> {
         self.pages.matching_file(label)
@@ -135,8 +213,30 @@ impl Ignores {
         covers
     }
 
+    /// Whether the link in the file `label` is skipped under every rule, so that a crawl need not ask for it.
+    #[cfg(feature = "external")]
+    pub(crate) fn skips(
+        &self,
+        base_url: &BaseUrl,
+        target: &Target,
+        href: &str,
+        label: &str,
+    ) -> bool {
+        if self.list.is_empty() {
+            return false;
+        }
+        let mut patterns = self.matching_whole_link(base_url, target, href);
+        patterns.extend(self.matching(base_url, target, Href::split(href).path));
+        self.covers(&patterns, &self.on_page(label), None)
+    }
+
     pub(super) fn notices(&self) -> impl Iterator<Item = Notice> {
         let unused = self.list.iter().zip(&self.used).filter(|(_, used)| !used.load(Relaxed));
+        // The others are tried only on links that are not known to work.
+        let unused = unused.filter(|(ignore, _)| {
+            ignore.syntax == IgnoreSyntax::Glob
+                && !(ignore.target.contains("://") && ignore.target.contains('#'))
+        });
         unused.map(|(ignore, _)| Notice::UnusedIgnore { target: ignore.target.clone() })
     }
 }
@@ -175,9 +275,30 @@ mod tests {
     }
 
     #[test]
+    fn a_regex_is_searched_in_the_link_as_written_and_as_resolved() {
+        use IgnoreSyntax::{Regex, RegexAsWritten};
+        let base_url = BaseUrl::parse("https://own.example/v/").unwrap();
+        let target = Target::Own(b"/v/api/a.zip".into());
+        for (pattern, syntax, expected) in [
+            (r"^\.\./a\.zip#b$", RegexAsWritten, true),
+            (r"^/v/api/.*#b", Regex, true),
+            (r"^https://own\.example/v/api", Regex, true),
+            (r"^(?!http).*(?<!\.md)$", RegexAsWritten, true),
+            (r"^/", RegexAsWritten, false),
+            (r"^https?://", Regex, false),
+        ] {
+            let ignores =
+                Ignores::new(&[Ignore { syntax, ..Ignore::everywhere(pattern.into()) }]).unwrap();
+            let found = ignores.matching_whole_link(&base_url, &target, "../a.zip#b");
+            assert_eq!(ignores.covers(&found, &[], None), expected, "{pattern}");
+        }
+    }
+
+    #[test]
     fn pages_and_rules_narrow_an_ignore() {
         let scoped = |pages: &[&str]| Ignore {
             target: "**".into(),
+            syntax: IgnoreSyntax::Glob,
             rules: vec![Rule::Backslash],
             pages: Some(pages.iter().map(|&page| page.into()).collect()),
         };

@@ -22,7 +22,7 @@ use crate::links::{
 };
 use crate::model::{Diagnosis, Prober, Probes, Problem, limits, readable};
 use crate::project::Deployment;
-use crate::resolve::Target;
+use crate::resolve::{Target, is_loopback};
 use crate::site::FileId;
 
 pub(super) struct LinkJudge<'a> {
@@ -73,12 +73,6 @@ pub(super) struct PendingLink<'a> {
     pub anchor: Option<AnchorRef>,
     /// The `integrity` attribute beside the link.
     pub integrity: Option<&'a str>,
-}
-
-impl PendingLink<'_> {
-    pub(super) fn ignore_globs(&self) -> &[usize] {
-        self.remarks.as_ref().map_or(&[], |remarks| &remarks.ignore_globs)
-    }
 }
 
 pub(super) enum Verdict {
@@ -173,7 +167,7 @@ impl<'a> LinkJudge<'a> {
 
     fn can_skip_origin(&self, url: &Url) -> bool {
         self.prober.is_none()
-            && self.filter.ignores.is_empty()
+            && !self.filter.ignores.has_globs()
             && !self.deployment.has_mount_on(url)
             && self.diagnoser.judges_by_origin(url)
     }
@@ -181,7 +175,7 @@ impl<'a> LinkJudge<'a> {
     /// The first step for links that are only a fragment. Their page exists, but may be ignored.
     pub(super) fn remarks_on_own_page(&self, base: &LinkBase<'_>) -> Option<Arc<TargetRemarks>> {
         let ignores = &self.filter.ignores;
-        if ignores.is_empty() {
+        if !ignores.has_globs() {
             return None;
         }
         let ignore_globs = ignores.matching(&base.server.base_url, &base.base.resolve(""), "");
@@ -194,6 +188,12 @@ impl<'a> LinkJudge<'a> {
         let prober = self.prober?;
         let Destination::External(url) = &link.destination else { return None };
         if link.request.is_hint {
+            return None;
+        }
+        if link.request.role == Role::Quoted
+            && !prober.contacts_private_hosts()
+            && Url::parse(url).is_ok_and(|url| is_loopback(&url))
+        {
             return None;
         }
         if prober.checks_fragments()

@@ -34,6 +34,8 @@ pub(crate) use self::baseline::Baseline;
 use self::filter::Filter;
 pub(crate) use self::front_matters::FrontMatters;
 use self::graph::{LinkGraph, ScannedDocument, Uses};
+#[cfg(feature = "external")]
+pub(crate) use self::ignore::Ignores;
 use self::judge::LinkJudge;
 use self::published::Published;
 pub(crate) use self::published::public_address;

@@ -56,6 +56,7 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         report.failures.extend(node.failure.as_deref().cloned());
         let Some(document) = &node.report else { continue };
         report.counts.ignored += document.ignored;
+        report.counts.unverified += document.unverified;
         excused += document.excused;
         ignored_own += document.ignored_own;
 
@@ -101,6 +102,9 @@ pub(super) fn report(check: &Check<'_>) -> Report {
         report.notices.extend(setup.filter.ignores.notices());
     }
     report.failures.extend(check.network_failure.clone());
+    for message in setup.options.crawl.iter().flat_map(|crawl| &crawl.failures) {
+        report.failures.push(Failure { file: None, message: message.clone() });
+    }
     report.failures.sort_unstable();
     report.failures.dedup();
     report

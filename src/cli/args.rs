@@ -17,6 +17,7 @@ Examples:
   linkproof                                 Find the built site and check it
   linkproof public --base-url /blog/        Check a site that is served under a sub-path
   linkproof --markdown                      Check Markdown as it is written, with no build
+  linkproof http://localhost:8000/          Crawl a served site
   linkproof --staged                        Check what git would commit
   linkproof --update-baseline               Accept today's findings; fail only on new ones
   linkproof public --sources content --fix  Mend links where they were written
@@ -35,8 +36,8 @@ const PROGRAM: &str = "The program";
 #[derive(Debug, Default, Clone, clap::Parser)]
 #[command(name = "linkproof", version, after_help = EXAMPLES, args_override_self = true, max_term_width = 100)]
 pub(super) struct Args {
-    /// The built site, or only some files in it [default: the site is found]
-    #[arg(value_name = "DIR|FILE", value_hint = ValueHint::AnyPath)]
+    /// The built site, the URL of a served one, or any mix of files, folders and globs [default: the site is found]
+    #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
 
     /// Where the site is served: a URL, or a path such as /blog/ [default: inferred; / turns that off]
@@ -95,6 +96,9 @@ pub(super) struct Args {
     /// Skip links whose resolved path or URL matches
     #[arg(long, value_name = "GLOB", value_parser = values::ignore_glob, help_heading = RULES)]
     pub ignore: Vec<Ignore>,
+    /// Skip links in which a regular expression is found, as written or as resolved
+    #[arg(long, value_name = "REGEX", value_parser = values::ignore_regex, help_heading = RULES)]
+    pub ignore_regex: Vec<Ignore>,
     /// Skip the links in matching pages, which stay valid targets
     #[arg(long, value_name = "GLOB", help_heading = RULES)]
     pub exclude: Vec<String>,
@@ -149,6 +153,9 @@ pub(super) struct Args {
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N", help_heading = PROGRAM)]
     pub jobs: Option<std::num::NonZeroU8>,
+    /// Print the linkproof.toml for the configs of lychee, htmltest or markdown-link-check
+    #[arg(long, value_name = "FILE", num_args = 1.., exclusive = true, help_heading = PROGRAM)]
+    pub import: Vec<PathBuf>,
     /// Print a completion script for a shell
     #[arg(long, value_name = "SHELL", exclusive = true, help_heading = PROGRAM)]
     pub completions: Option<clap_complete::Shell>,

@@ -178,7 +178,8 @@ fn site_input(
     }
     // A symbolic link in the site is a part of the site, wherever it leads.
     let places = [real.to_owned(), paths::absolute(path)];
-    let mut served = options.mounts.iter().map(|mount| &mount.folder).chain([&options.root]);
+    let roots = settings.sessions().map(|session| &session.options.root);
+    let mut served = options.mounts.iter().map(|mount| &mount.folder).chain(roots);
     if is_document(&name, start) && served.any(|folder| holds_any(folder, &places)) {
         return Some("a page or another file of the site");
     }

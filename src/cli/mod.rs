@@ -6,11 +6,13 @@ mod config;
 mod config_file;
 mod console;
 mod guard;
+mod import;
 mod network;
 mod output;
 mod own_output;
 mod progress;
 mod settings;
+mod statuses;
 mod trust;
 mod values;
 mod watch;
@@ -54,12 +56,20 @@ fn run(args: &Args) -> Result<ExitCode, Error> {
         print_manual(args.completions)?;
         return Ok(ExitCode::SUCCESS);
     }
+    if !args.import.is_empty() {
+        let config = import::config_for(&args.import)?;
+        console::to_stdout(false, |out| out.write_all(config.as_bytes()))?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let mut settings = CliSettings::read(args)?;
     set_colour(settings.printing.color);
     rayon::ThreadPoolBuilder::new()
         .num_threads(settings.jobs.map_or(0, |jobs| jobs.get().into()))
         .build_global()
         .map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
+    if settings.sessions().any(|session| session.start_url.is_some()) {
+        settings.crawl_sites(&Bar::new(settings.printing.quiet))?;
+    }
     if let Some(status) = run_task(&settings, started)? {
         return Ok(status);
     }
@@ -85,7 +95,13 @@ fn run(args: &Args) -> Result<ExitCode, Error> {
 /// The exit status, or `None` if `--watch` has seen the config or the baseline change.
 fn run_task(settings: &CliSettings, started: Instant) -> Result<Option<ExitCode>, Error> {
     if let Task::ListLinks = settings.task {
-        return Ok(Some(exit_status(&output::list_links(settings)?)));
+        let mut status = ExitCode::SUCCESS;
+        for session in settings.sessions() {
+            if !output::list_links(settings, &session.options)?.failures.is_empty() {
+                status = INCOMPLETE.into();
+            }
+        }
+        return Ok(Some(status));
     }
     guard::check_own_files(settings)?;
     let prober = settings.external.as_ref().map(network::prober).transpose()?;
@@ -93,7 +109,19 @@ fn run_task(settings: &CliSettings, started: Instant) -> Result<Option<ExitCode>
     let mut session = Session::new(&settings.session, prober.as_deref(), browsing)?;
     let quiet = settings.printing.quiet;
     let outcome = match &settings.task {
-        Task::Check(mode) => session.check(*mode, &Bar::new(quiet))?,
+        Task::Check(mode) => {
+            let mut outcome = session.check(*mode, &Bar::new(quiet))?;
+            for further in &settings.further_sessions {
+                let browser = settings
+                    .browser
+                    .as_ref()
+                    .filter(|_| !further.options.markdown && further.start_url.is_none());
+                let browsing = browser.map(BrowserTable::browsing).transpose()?;
+                let session = Session::new(further, prober.as_deref(), browsing)?;
+                outcome.merge(session.check(*mode, &Bar::new(quiet))?);
+            }
+            outcome
+        }
         Task::Move(request, mode) => session.move_path(request, *mode, &Bar::new(quiet))?,
         _ => {
             watch::until_settings_change(settings, &session)?;

@@ -5,11 +5,18 @@ use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
+use url::Url;
 
-use super::values;
-use crate::Error;
-use crate::model::Prober;
+use super::{statuses, values};
+#[cfg(feature = "external")]
+use crate::external::{AcceptedStatuses, GithubApi, HostHeaders, HttpProber, RequestPolicy};
+use crate::model::crawl::Crawl;
+use crate::model::{Prober, Progress};
+#[cfg(feature = "external")]
+use crate::project::Globs;
+use crate::{Error, Options};
 
 /// A build without the `external` feature reads it all the same.
 #[derive(Debug, Clone, Deserialize)]
@@ -30,7 +37,17 @@ pub(super) struct ExternalTable {
     #[serde(deserialize_with = "values::duration")]
     pub cache_max_age: Duration,
     /// For each glob of URLs, the statuses that count as working.
+    #[serde(deserialize_with = "statuses::list_or_table")]
     pub accept: BTreeMap<String, Vec<u16>>,
+    /// Globs of URLs. If there are any, no other URL is asked.
+    pub only: Vec<String>,
+    /// The time between two requests to one host. The key gives it as requests a second.
+    #[serde(rename = "rate", deserialize_with = "interval_of_rate")]
+    pub interval: Duration,
+    /// Globs of the hosts whose certificates are not checked.
+    #[serde(deserialize_with = "host_names")]
+    pub insecure: Vec<String>,
+    pub code: bool,
     pub fragments: bool,
     /// For each host, each header's name and the environment variable that holds its value.
     pub headers: BTreeMap<String, BTreeMap<String, String>>,
@@ -51,6 +68,10 @@ impl Default for ExternalTable {
             cache: None,
             cache_max_age: Duration::from_hours(7 * 24),
             accept: BTreeMap::new(),
+            only: Vec::new(),
+            interval: Duration::ZERO,
+            insecure: Vec::new(),
+            code: false,
             fragments: false,
             headers: BTreeMap::new(),
         }
@@ -84,11 +105,28 @@ pub(super) fn flag_or_table<'de, D: Deserializer<'de>>(
     value.deserialize_any(FlagOrTable)
 }
 
-#[cfg(feature = "external")]
-pub(super) fn prober(table: &ExternalTable) -> Result<Box<dyn Prober>, Error> {
-    use crate::external::{AcceptedStatuses, HostHeaders, HttpProber, RequestPolicy};
+fn interval_of_rate<'de, D: Deserializer<'de>>(value: D) -> Result<Duration, D::Error> {
+    let rate = f64::deserialize(value)?;
+    if rate >= 1e-6 {
+        Ok(Duration::from_secs_f64(1.0 / rate))
+    } else {
+        Err(D::Error::custom("expected a number of requests a second, above 0"))
+    }
+}
 
-    let policy = RequestPolicy {
+fn host_names<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Error> {
+    const EXPECTED: &str = r#"expected a list of hosts, such as ["old.example.org", "wiki:8443"]"#;
+    let names: Vec<String> =
+        toml::Value::deserialize(value)?.try_into().map_err(|_| D::Error::custom(EXPECTED))?;
+    if names.iter().any(|name| name.contains('/')) {
+        return Err(D::Error::custom(EXPECTED));
+    }
+    Ok(names.iter().map(|name| name.to_lowercase()).collect())
+}
+
+#[cfg(feature = "external")]
+fn request_policy(table: &ExternalTable) -> Result<RequestPolicy, Error> {
+    Ok(RequestPolicy {
         allow_private: table.allow_private,
         user_agent: table.user_agent.clone(),
         per_host: table.per_host.get().into(),
@@ -96,17 +134,46 @@ pub(super) fn prober(table: &ExternalTable) -> Result<Box<dyn Prober>, Error> {
         timeout: table.timeout,
         deadline: table.deadline,
         max_retry_after: table.max_retry_after,
-    };
-    let headers = HostHeaders::new(&table.headers, |variable| std::env::var(variable).ok())?;
+        interval: table.interval,
+        headers: HostHeaders::new(&table.headers, |name| std::env::var(name).ok())?,
+        accept: AcceptedStatuses::new(&table.accept)?,
+        insecure_hosts: Globs::new(table.insecure.iter().map(String::as_str))?,
+        github: GithubApi::from_environment(|name| std::env::var(name).ok())?,
+    })
+}
+
+#[cfg(feature = "external")]
+pub(super) fn prober(table: &ExternalTable) -> Result<Box<dyn Prober>, Error> {
     let cache = table.cache.clone().map(|path| (path, table.cache_max_age));
-    Ok(Box::new(
-        HttpProber::new(policy, headers, cache)
-            .accepting(AcceptedStatuses::new(&table.accept)?)
-            .checking_fragments(table.fragments),
-    ))
+    let prober = HttpProber::new(request_policy(table)?, cache)
+        .asking_only(Globs::new(table.only.iter().map(String::as_str))?)
+        .checking_fragments(table.fragments);
+    Ok(Box::new(prober))
 }
 
 #[cfg(not(feature = "external"))]
 pub(super) fn prober(_: &ExternalTable) -> Result<Box<dyn Prober>, Error> {
     Err(Error::new("--external needs a linkproof that was built with the `external` feature"))
+}
+
+#[cfg(feature = "external")]
+pub(super) fn crawl(
+    start: &Url,
+    options: &Options,
+    table: &ExternalTable,
+    progress: &dyn Progress,
+) -> Result<Crawl, Error> {
+    crate::external::crawl(start, options, request_policy(table)?, progress)
+}
+
+#[cfg(not(feature = "external"))]
+pub(super) fn crawl(
+    _: &Url,
+    _: &Options,
+    _: &ExternalTable,
+    _: &dyn Progress,
+) -> Result<Crawl, Error> {
+    Err(Error::new(
+        "a URL as the input needs a linkproof that was built with the `external` feature",
+    ))
 }

@@ -15,7 +15,7 @@ use crate::model::wording::{count, grouped};
 use crate::report::{ReportFormat, View, links, step_summary, visible};
 use crate::session::{self, FindingChanges, SessionOutcome};
 use crate::site::atomic;
-use crate::{Error, Report};
+use crate::{Error, Options, Report};
 
 const GONE_FINDINGS_SHOWN: usize = 20;
 const GREEN: Style = AnsiColor::Green.on_default().bold();
@@ -195,11 +195,11 @@ fn patch_folder<'a>(view: &'a View<'_>, changes: &EditPlan) -> &'a Path {
         .unwrap_or(&view.current)
 }
 
-pub(super) fn list_links(settings: &CliSettings) -> Result<Report, Error> {
+pub(super) fn list_links(settings: &CliSettings, options: &Options) -> Result<Report, Error> {
     let current = paths::current_folder();
     let mut out = console::Stdout::new(false);
     let mut written = Ok(());
-    let report = session::list_links(&settings.session.options, |file, path, found| {
+    let report = session::list_links(options, |file, path, found| {
         let path = paths::relative(path, &current);
         if written.is_ok() {
             written = found.iter().try_for_each(|link| match settings.printing.stdout_format {

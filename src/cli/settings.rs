@@ -8,14 +8,16 @@ use clap::ColorChoice;
 use super::args::Args;
 use super::browser::BrowserTable;
 use super::config::ConfigKeys;
-use super::config_file;
-use super::network::ExternalTable;
+use super::network::{self, ExternalTable};
 use super::trust::{self, ConfigTrust};
 use super::values::{RuleLevel, RuleName};
+use super::{config_file, import};
 use crate::edit::moving::Move;
-use crate::model::{Levels, Notice, Safety};
+use crate::model::{Levels, Notice, Progress, Safety};
 use crate::report::ReportFormat;
-use crate::session::{BaselineFile, CheckSubject, EditMode, RootOrigin, SessionSettings};
+use crate::session::{
+    BaselineFile, CheckSubject, EditMode, RootOrigin, SessionSettings, SubjectChoice,
+};
 use crate::{Error, Options};
 
 const DEFAULT_BASELINE: &str = "linkproof-baseline.json";
@@ -23,8 +25,12 @@ const DEFAULT_BASELINE: &str = "linkproof-baseline.json";
 pub(super) struct CliSettings {
     pub task: Task,
     pub session: SessionSettings,
+    /// The other checks that the inputs call for, as when a built site is named beside Markdown.
+    pub further_sessions: Vec<SessionSettings>,
     /// `None` unless other sites are checked.
     pub external: Option<ExternalTable>,
+    /// How requests are made, which a crawl needs too.
+    pub requests: ExternalTable,
     /// `None` unless pages are run in a browser.
     pub browser: Option<BrowserTable>,
     pub printing: Printing,
@@ -67,22 +73,31 @@ impl CliSettings {
         let mut notices = Vec::new();
         let config = config_file::load(args, &mut notices)?;
         let layers = Layers { args, config: &config, trust: ConfigTrust::of(config.file.as_ref()) };
-        let subject = layers.subject()?;
+        let mut subjects = layers.subjects(&mut notices)?;
+        let subject = subjects.remove(0);
         let options = layers.options(&subject)?;
         let printing = layers.printing()?;
         let task = layers.task(&options, &printing);
         notices.extend(layers.ignored_settings(&options));
+        if config.file.is_none() {
+            notices.extend(import::notice_of_other_configs());
+        }
+        let mut further_sessions = Vec::new();
+        for subject in &subjects {
+            further_sessions.push(layers.session(
+                subject,
+                layers.options(subject)?,
+                &task,
+                Vec::new(),
+            )?);
+        }
         Ok(Self {
-            session: SessionSettings {
-                sources: if options.markdown { Vec::new() } else { layers.sources()? },
-                baseline: Some(layers.baseline()?),
-                safety: layers.safety(&task),
-                options,
-                notices,
-            },
+            session: layers.session(&subject, options, &task, notices)?,
+            further_sessions,
             task,
             external: layers.external()?,
-            browser: layers.browser()?,
+            requests: config.external.clone(),
+            browser: if subject.start_url.is_some() { None } else { layers.browser()? },
             printing,
             config: config.file.as_ref().map(|file| file.path.clone()),
             is_config_found: layers.trust.is_limited(),
@@ -92,6 +107,22 @@ impl CliSettings {
             },
             jobs: args.jobs.or(config.jobs),
         })
+    }
+
+    pub(super) fn sessions(&self) -> impl Iterator<Item = &SessionSettings> {
+        std::iter::once(&self.session).chain(&self.further_sessions)
+    }
+
+    /// Fetches each site that is named by a URL.
+    pub(super) fn crawl_sites(&mut self, progress: &dyn Progress) -> Result<(), Error> {
+        for session in std::iter::once(&mut self.session).chain(&mut self.further_sessions) {
+            if let Some(url) = &session.start_url {
+                let crawl = network::crawl(url, &session.options, &self.requests, progress)?;
+                session.options.root.clone_from(&crawl.site_folder);
+                session.options.crawl = Some(crawl.into());
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn cache(&self) -> Option<&PathBuf> {
@@ -121,23 +152,87 @@ impl Layers<'_> {
         self.args.staged || (self.config.staged && !self.args.needs_disk())
     }
 
-    fn subject(&self) -> Result<CheckSubject, Error> {
+    /// There is at least one.
+    fn subjects(&self, notices: &mut Vec<Notice>) -> Result<Vec<CheckSubject>, Error> {
         let Self { args, config, trust } = self;
-        let markdown = args.markdown || config.markdown;
-        let mut subject =
-            CheckSubject::new(&args.paths, config.root.clone(), markdown, self.is_staged())?;
-        match subject.root_origin {
-            RootOrigin::User => {}
-            RootOrigin::Config => trust.check_path("root", &subject.root)?,
-            RootOrigin::Discovery(_) => {
-                trust::check_discovered_site(&subject.root, config.file.as_ref())?;
+        let choice = SubjectChoice {
+            configured_root: config.root.clone(),
+            markdown: args.markdown || config.markdown,
+            staged: self.is_staged(),
+            has_host: args.host.is_some() || config.host.is_some(),
+        };
+        let mut subjects = choice.subjects(&args.paths, notices)?;
+        if subjects.len() > 1 && (args.diff || args.needs_disk()) {
+            return Err(Error::new(
+                "--diff, --move and --watch take one site, or one repository's Markdown; give each a run of its own",
+            ));
+        }
+        for subject in &mut subjects {
+            match subject.root_origin {
+                RootOrigin::User => {}
+                RootOrigin::Config => trust.check_path("root", &subject.root)?,
+                RootOrigin::Discovery(_) => {
+                    trust::check_discovered_site(&subject.root, config.file.as_ref())?;
+                }
+            }
+            // A move looks at the whole site.
+            if args.is_move() {
+                subject.files.clear();
             }
         }
-        // A move looks at the whole site.
-        if args.is_move() {
-            subject.files.clear();
+        Ok(subjects)
+    }
+
+    fn session(
+        &self,
+        subject: &CheckSubject,
+        options: Options,
+        task: &Task,
+        notices: Vec<Notice>,
+    ) -> Result<SessionSettings, Error> {
+        if subject.start_url.is_some() {
+            self.check_crawl(task)?;
         }
-        Ok(subject)
+        let is_edited = matches!(task, Task::Check(EditMode::Write));
+        if is_edited && !self.args.fix && !self.trust.may_edit(&options.root) {
+            return Err(Error::in_file(
+                &options.root,
+                "`fix` in the config would edit another project; pass --fix",
+            ));
+        }
+        Ok(SessionSettings {
+            sources: if options.markdown { Vec::new() } else { self.sources()? },
+            baseline: Some(self.baseline()?),
+            safety: self.safety(task),
+            start_url: subject.start_url.clone(),
+            options,
+            notices,
+        })
+    }
+
+    /// Refuses what cannot be done with a server's pages.
+    fn check_crawl(&self, task: &Task) -> Result<(), Error> {
+        let Self { args, config, trust } = self;
+        let needs_files = [
+            ("--staged", args.staged),
+            ("--watch", args.watch),
+            ("--move", args.is_move()),
+            ("--browser", args.browser),
+            ("--published", args.published.is_some()),
+            ("--markdown", args.markdown && args.paths.len() == 1),
+        ];
+        if let Some((flag, _)) = needs_files.iter().find(|(_, is_given)| *is_given) {
+            return Err(Error::new(format!(
+                "{flag} needs the site's files, and does not work with a URL"
+            )));
+        }
+        let is_fixed = args.fix || matches!(task, Task::Check(EditMode::Plan));
+        if is_fixed && args.sources.is_empty() && config.sources.is_empty() {
+            return Err(Error::new(
+                "a server's pages can be fixed only in their sources; add --sources",
+            ));
+        }
+        trust.check_requests(&config.external)
     }
 
     fn options(&self, subject: &CheckSubject) -> Result<Options, Error> {
@@ -150,7 +245,9 @@ impl Layers<'_> {
                 trust.check_path("mount", &mount.folder)?;
             }
         }
-        let is_whole_build = subject.files.is_empty() && !subject.markdown && !args.is_move();
+        let is_crawled = subject.start_url.is_some();
+        let is_whole_build =
+            subject.files.is_empty() && !is_crawled && !subject.markdown && !args.is_move();
         let published = if is_whole_build {
             trust.choose_path("published", args.published.as_ref(), config.published.as_ref())?
         } else {
@@ -158,11 +255,15 @@ impl Layers<'_> {
         };
         Ok(Options {
             root: subject.root.clone(),
-            project_folder: trust::project_folder(
-                args.paths.first().unwrap_or(&subject.root),
-                config.file.as_ref(),
-                matches!(subject.root_origin, RootOrigin::Discovery(_)),
-            ),
+            project_folder: if is_crawled {
+                Some(subject.root.clone())
+            } else {
+                trust::project_folder(
+                    subject.files.first().or(args.paths.first()).unwrap_or(&subject.root),
+                    config.file.as_ref(),
+                    matches!(subject.root_origin, RootOrigin::Discovery(_)),
+                )
+            },
             files: subject.files.clone(),
             markdown: subject.markdown,
             base_url: args.base_url.as_ref().or(config.base_url.as_ref()).cloned(),
@@ -172,9 +273,18 @@ impl Layers<'_> {
             mounts: typed_or_configured(&args.mount, &config.mount).to_vec(),
             encoding: args.encoding.as_ref().or(config.encoding.as_ref()).cloned(),
             flavor: args.flavor.as_ref().or(config.flavor.as_ref()).cloned(),
-            ignore: config.ignore.iter().chain(&args.ignore).cloned().collect(),
+            ignore: config
+                .ignore
+                .iter()
+                .chain(&args.ignore)
+                .chain(&args.ignore_regex)
+                .cloned()
+                .collect(),
             exclude: config.exclude.iter().chain(&args.exclude).cloned().collect(),
-            staged: self.is_staged(),
+            staged: self.is_staged() && !is_crawled,
+            crawl: None,
+            reads_code: config.external.code
+                && (args.external || config.external.enabled || args.list_links),
             parser: args.parser.or(config.parser).unwrap_or_default(),
             published,
             levels,

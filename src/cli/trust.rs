@@ -83,10 +83,19 @@ impl<'a> ConfigTrust<'a> {
         Ok(typed.or(configured).cloned())
     }
 
-    pub(super) fn check_external(&self, table: &ExternalTable) -> Result<(), Error> {
+    /// The keys that shape every request, also those of a crawl.
+    pub(super) fn check_requests(&self, table: &ExternalTable) -> Result<(), Error> {
         if !table.headers.is_empty() {
             self.refuse("`[external.headers]` would send environment variables to other sites")?;
         }
+        if !table.insecure.is_empty() {
+            self.refuse("`insecure` would accept any certificate")?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_external(&self, table: &ExternalTable) -> Result<(), Error> {
+        self.check_requests(table)?;
         if table.allow_private {
             self.refuse("`allow-private` would send requests to private addresses")?;
         }

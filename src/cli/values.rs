@@ -7,7 +7,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use crate::host::HostName;
-use crate::model::Ignore;
+use crate::model::{Ignore, IgnoreSyntax};
 use crate::{Rule, Severity};
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -63,10 +63,17 @@ pub(super) fn ignore_glob(glob: &str) -> Result<Ignore, std::convert::Infallible
     Ok(Ignore::everywhere(glob.to_owned()))
 }
 
+pub(super) fn ignore_regex(regex: &str) -> Result<Ignore, std::convert::Infallible> {
+    Ok(Ignore { syntax: IgnoreSyntax::Regex, ..Ignore::everywhere(regex.to_owned()) })
+}
+
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct ScopedIgnore {
     target: Option<String>,
+    regex: Option<String>,
+    #[serde(default)]
+    as_written: bool,
     #[serde(default)]
     rules: Vec<RuleName>,
     pages: Option<Vec<String>>,
@@ -74,22 +81,33 @@ struct ScopedIgnore {
 
 impl<'de> Deserialize<'de> for Ignore {
     fn deserialize<D: Deserializer<'de>>(value: D) -> Result<Self, D::Error> {
-        let ScopedIgnore { target, rules, pages } = match toml::Value::deserialize(value)? {
-            toml::Value::String(glob) => return Ok(Self::everywhere(glob)),
-            table @ toml::Value::Table(_) => {
-                table.try_into().map_err(|error| Error::custom(error.message()))?
+        let ScopedIgnore { target, regex, as_written, rules, pages } =
+            match toml::Value::deserialize(value)? {
+                toml::Value::String(glob) => return Ok(Self::everywhere(glob)),
+                table @ toml::Value::Table(_) => {
+                    table.try_into().map_err(|error| Error::custom(error.message()))?
+                }
+                _ => {
+                    return Err(Error::custom(
+                        "expected a glob, or a table of `target`, `rules` and `pages`",
+                    ));
+                }
+            };
+        let syntax = match (&target, &regex, as_written) {
+            (Some(_), Some(_), _) => {
+                return Err(Error::custom("an ignore has a `target` or a `regex`, not both"));
             }
-            _ => {
-                return Err(Error::custom(
-                    "expected a glob, or a table of `target`, `rules` and `pages`",
-                ));
-            }
+            (_, None, true) => return Err(Error::custom("`as-written` needs a `regex`")),
+            (_, None, false) => IgnoreSyntax::Glob,
+            (None, Some(_), false) => IgnoreSyntax::Regex,
+            (None, Some(_), true) => IgnoreSyntax::RegexAsWritten,
         };
+        let target = target.or(regex);
         if target.is_none() && rules.is_empty() && pages.is_none() {
             return Err(Error::custom("an ignore needs a `target`, `rules` or `pages`"));
         }
         let rules = rules.into_iter().map(|name| name.0).collect();
-        Ok(Self { target: target.unwrap_or_else(|| "**".to_owned()), rules, pages })
+        Ok(Self { target: target.unwrap_or_else(|| "**".to_owned()), syntax, rules, pages })
     }
 }
 

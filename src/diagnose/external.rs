@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::Fault;
+use crate::host::Server;
+use crate::links::LinkRequest;
 use crate::model::{Diagnosis, Probe, Problem};
 use crate::resolve::{Href, split_fragment};
 
@@ -24,4 +26,19 @@ pub(crate) fn external(url: &str, probe: &Probe, href: &str) -> Option<Arc<Diagn
         .into(),
     };
     Some(fault.describe(Some(href.to_owned()), Some(url)))
+}
+
+/// The fault of a link to a crawled server, if the server's answer for `site_path` proves nothing.
+pub(super) fn unverified_in_crawl(
+    request: &LinkRequest<'_>,
+    server: &Server,
+    site_path: &[u8],
+) -> Option<Fault> {
+    let cause = server.host.why_unverified(site_path, Href::split(request.href).query)?;
+    let problem = Problem::ExternalUnverified {
+        origin: server.base_url.origin()?,
+        url: server.base_url.url_of(site_path).into(),
+        cause: cause.to_owned(),
+    };
+    Some(problem.into())
 }

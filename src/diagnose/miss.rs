@@ -224,6 +224,9 @@ fn explain(
         }
         ref answer => {
             let absence = match *answer {
+                Answer::Refused(status) if server.host.is_crawled() => {
+                    Absence::ServerStatus(status)
+                }
                 Answer::Refused(status) => Absence::Status(status),
                 Answer::Fallback => Absence::SiteWideRule,
                 Answer::Shell(_) => Absence::RewrittenToPage,
@@ -231,6 +234,8 @@ fn explain(
             };
             let folder = missing_folder(&server.site, end.unwrap_or(site_path))
                 .map(|folder| server.show(folder));
+            // A crawl does not show that a folder is missing, only that nothing in it was served.
+            let folder = if server.host.is_crawled() { None } else { folder };
             let guess = match renamed {
                 Some(to) => {
                     let clue = Some(Clue::Renamed(server.show(&to)));

@@ -33,6 +33,7 @@ pub(crate) use self::respell::respell;
 use self::slash::ShiftedPages;
 pub(crate) use self::windows_path::windows_path;
 use crate::Rule;
+use crate::extract::Role;
 use crate::host::Answer;
 use crate::links::{LinkRequest, Lookup};
 use crate::model::{Diagnosis, Levels, Malformation, Problem, Safety, Suggestion};
@@ -146,6 +147,7 @@ impl<'a> Diagnoser<'a> {
     pub(crate) fn judges_by_origin(&self, url: &url::Url) -> bool {
         let own = self.deployment.own.base_url.host();
         own.zip(url.host_str()).is_none_or(|(own, host)| !host.starts_with(own))
+            && !self.deployment.own.base_url.is_production_host(url)
     }
 
     fn mixed_content(&self, request: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
@@ -184,6 +186,11 @@ impl<'a> Diagnoser<'a> {
         }
         match (&lookup.target, lookup.site_path().zip(lookup.response.as_ref())) {
             (_, Some((path, response))) => {
+                if response.answer == Answer::NotFound
+                    && let Some(fault) = external::unverified_in_crawl(request, lookup.server, path)
+                {
+                    return Some(fault);
+                }
                 let works = match response.answer {
                     Answer::Shell(_) => !request.role.is_asset(),
                     ref answer => answer.works() || *answer == Answer::TooManyRedirects,
@@ -195,6 +202,8 @@ impl<'a> Diagnoser<'a> {
             (Target::Own(path), None) => {
                 Some(outside::explain(self.deployment, request, lookup, path))
             }
+            // Code may well speak of a server on the reader's own machine.
+            (Target::Web(_), None) if request.role == Role::Quoted => None,
             (Target::Web(url), None) if is_loopback(url) && !self.probes_loopback => Some(
                 Problem::Loopback {
                     origin: url.origin().ascii_serialization(),

@@ -19,6 +19,9 @@ fn absent(asked: &Asked, absence: Absence) -> String {
     match absence {
         Absence::NotFound => format!("{} does not exist", subject(asked)),
         Absence::Status(status) => format!("a rule answers {} with status {status}", asked.path),
+        Absence::ServerStatus(status) => {
+            format!("the server answers {} with status {status}", asked.path)
+        }
         Absence::SiteWideRule => {
             format!("{} does not exist, and only a site-wide rule answers it", subject(asked))
         }

@@ -108,6 +108,9 @@ pub(crate) fn plan_fixes(check: &mut Check<'_>, policy: &FixPolicy<'_>) -> Resul
         }
         plan.try_round(check, fixes, patches, &mut rejected)?;
     }
+    if let Some(crawl) = &check.setup.options.crawl {
+        plan.edits.never_write_in(&crawl.origin_folder);
+    }
     let current = paths::current_folder();
     for (path, reason) in rejected.reasons {
         plan.notices.push(Notice::NotFixed { file: paths::relative(&path, &current), reason });

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -14,7 +13,7 @@ use crate::check::Check;
 use crate::extract::languages::Language;
 use crate::model::{Edit, Format, digest, digest_of_bytes};
 use crate::site::boundary::{BoundaryBreach, ProjectBoundary};
-use crate::site::{Disk, Site, Storage, atomic};
+use crate::site::{Disk, Overlay, Site, Storage, atomic};
 use crate::{Options, extract};
 
 /// Why a file, or a link in it, is not edited. It prints as a sentence about the file.
@@ -108,6 +107,7 @@ pub(super) struct GuardedEdits {
 pub(super) struct EditGuard<'a> {
     check: &'a Check<'a>,
     area: WritableArea,
+    working_files: Overlay,
     pinned: HashSet<PathBuf>,
     /// How many URLs the site gives each file that a symbolic link leads to.
     url_counts: HashMap<PathBuf, usize>,
@@ -119,6 +119,7 @@ impl<'a> EditGuard<'a> {
         Self {
             check,
             area: WritableArea::new(site.root(), check.setup.options, sources),
+            working_files: check.overlay.over(crate::project::working_files(check.setup.options)),
             pinned: check.pinned_files(),
             url_counts: url_counts(site),
         }
@@ -150,14 +151,17 @@ impl<'a> EditGuard<'a> {
     }
 
     fn review_file(&self, path: &Path, edits: Vec<&Edit>) -> Result<FilePatch, Refusal> {
-        self.area.check(path)?;
+        // A crawled page changes only on the overlay, to show that the fix in its source works.
+        if !self.check.setup.options.crawl.as_ref().is_some_and(|crawl| crawl.holds(path)) {
+            self.area.check(path)?;
+        }
         if self.pinned.contains(path) {
             return Err(RefusalReason::Pinned.into());
         }
         let edits = one_edit_per_link(edits, self.url_counts.get(path).copied().unwrap_or(1))?;
         self.refuse_chapters_that_leave(path, &edits)?;
         // With `--staged` the check has read git's index, but it is the working file that changes.
-        let bytes = read_if_writable(&self.check.overlay.over(Arc::new(Disk)), path)?;
+        let bytes = read_if_writable(&self.working_files, path)?;
         let scanned = &edits[0].file;
         let file = extract::decode(&bytes, scanned.format, self.check.encoding_at(path));
         if Some(digest(&file.text)) != scanned.digest {

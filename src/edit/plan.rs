@@ -47,6 +47,11 @@ impl EditPlan {
         }
     }
 
+    /// Leaves the edits in the folder on the overlay, where they are neither written nor shown in a patch.
+    pub(super) fn never_write_in(&mut self, folder: &Path) {
+        self.digests.retain(|path, _| !path.starts_with(folder));
+    }
+
     pub(crate) fn edited_files(&self) -> impl Iterator<Item = &Path> {
         self.digests.keys().map(PathBuf::as_path)
     }

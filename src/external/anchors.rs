@@ -25,9 +25,16 @@ pub(super) fn is_html(headers: &HeaderMap) -> bool {
     ["text/html", "application/xhtml+xml"].iter().any(|kind| content_type.starts_with(kind))
 }
 
-fn content_type(headers: &HeaderMap) -> String {
+pub(super) fn content_type(headers: &HeaderMap) -> String {
     let value = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     value.unwrap_or_default().to_ascii_lowercase()
+}
+
+/// The encoding that the `charset` in the `Content-Type` names.
+pub(super) fn declared_encoding(headers: &HeaderMap) -> Option<&'static encoding_rs::Encoding> {
+    let content_type = content_type(headers);
+    let label = content_type.split(';').find_map(|part| part.trim().strip_prefix("charset="))?;
+    encoding_rs::Encoding::for_label(label.trim_matches('"').as_bytes())
 }
 
 /// The fragment of `url`, unless it works on any page, as `#top` does.
@@ -41,11 +48,7 @@ pub(super) fn needed_anchor(url: &Url) -> Option<Fragment<'_>> {
 
 impl RemoteAnchors {
     pub(super) fn of(body: &PageBody, headers: &HeaderMap) -> Self {
-        let content_type = content_type(headers);
-        let charset = content_type.split(';').find_map(|part| part.trim().strip_prefix("charset="));
-        let encoding = charset
-            .and_then(|label| encoding_rs::Encoding::for_label(label.trim_matches('"').as_bytes()));
-        let text = decode(&body.bytes, Format::Html, encoding).text;
+        let text = decode(&body.bytes, Format::Html, declared_encoding(headers)).text;
         match extract(&text, Format::Html, Parser::Auto) {
             Ok((found, _)) => Self {
                 names: found.anchors.into_iter().map(String::from).collect(),

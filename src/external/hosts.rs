@@ -9,21 +9,33 @@ use tokio::sync::Semaphore;
 use tokio::time::Instant;
 use url::Url;
 
+use super::pace::Pace;
+
 /// A host that has never answered is given up after this many attempts, once this much time has
 /// passed since the first of them failed.
 const MOST_FAILED_ATTEMPTS: usize = 12;
 const TIME_TO_FIRST_ANSWER: Duration = Duration::from_secs(10);
 
-#[derive(Default)]
 pub(super) struct HostHealth {
+    pub pace: Pace,
     answered: bool,
     first_failure: Option<Instant>,
-    /// The end of the host's last `Retry-After`, and the status that came with it.
+    /// When the host may be asked again, and the status that called for the pause.
     pub pause: Option<(Instant, StatusCode)>,
     failed_attempts: usize,
 }
 
 impl HostHealth {
+    fn new(interval: Duration) -> Self {
+        Self {
+            pace: Pace::new(interval),
+            answered: false,
+            first_failure: None,
+            pause: None,
+            failed_attempts: 0,
+        }
+    }
+
     pub(super) fn note_attempt(&mut self, answered: bool) {
         self.answered |= answered;
         if !answered {
@@ -52,6 +64,7 @@ impl RemoteHost {
 
 pub(super) struct RemoteHosts {
     per_host: usize,
+    interval: Duration,
     known: Mutex<HashMap<String, Arc<RemoteHost>>>,
 }
 
@@ -61,8 +74,8 @@ pub(super) fn key(url: &Url) -> String {
 }
 
 impl RemoteHosts {
-    pub(super) fn new(per_host: usize) -> Self {
-        Self { per_host, known: Mutex::default() }
+    pub(super) fn new(per_host: usize, interval: Duration) -> Self {
+        Self { per_host, interval, known: Mutex::default() }
     }
 
     pub(super) fn of(&self, url: &Url) -> Arc<RemoteHost> {
@@ -70,7 +83,7 @@ impl RemoteHosts {
         let host = known.entry(key(url)).or_insert_with(|| {
             Arc::new(RemoteHost {
                 connections: Semaphore::new(self.per_host),
-                health: Mutex::default(),
+                health: HostHealth::new(self.interval).into(),
             })
         });
         Arc::clone(host)

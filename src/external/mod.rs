@@ -5,10 +5,14 @@ mod anchors;
 mod answer;
 mod cache;
 mod client;
+mod crawl;
+mod failure;
+mod github;
 mod guard;
 mod headers;
 mod hosts;
 mod names;
+mod pace;
 mod response;
 #[cfg(test)]
 mod tests;
@@ -25,8 +29,11 @@ pub(crate) use self::accept::AcceptedStatuses;
 use self::answer::{PageAnswer, RemotePage, group_by_page};
 use self::cache::UrlCache;
 use self::client::HttpClient;
+pub(crate) use self::crawl::crawl;
+pub(crate) use self::github::GithubApi;
 pub(crate) use self::headers::HostHeaders;
 use crate::model::{Notice, Probe, Prober, Probes, Progress, interrupt};
+use crate::project::Globs;
 
 /// If this many hosts are tried and none answers, this machine is taken to be offline.
 const HOSTS_FOR_OFFLINE: usize = 3;
@@ -42,6 +49,13 @@ pub(crate) struct RequestPolicy {
     pub timeout: Duration,
     pub deadline: Duration,
     pub max_retry_after: Duration,
+    /// The shortest time between two requests to one host.
+    pub interval: Duration,
+    pub headers: HostHeaders,
+    pub accept: AcceptedStatuses,
+    /// The hosts whose certificates are not checked.
+    pub insecure_hosts: Globs,
+    pub github: Option<GithubApi>,
 }
 
 /// How hosts are reached. Tests put a stand-in here.
@@ -52,10 +66,15 @@ struct Transport {
     through_proxies: bool,
 }
 
+impl Transport {
+    const SYSTEM: Self =
+        Self { lookup: names::system_lookup, is_public: guard::is_public, through_proxies: true };
+}
+
 pub(crate) struct HttpProber {
     policy: Arc<RequestPolicy>,
-    headers: Arc<HostHeaders>,
-    accept: Arc<AcceptedStatuses>,
+    /// If there are any, only the URLs that match one are asked.
+    only: Globs,
     checks_fragments: bool,
     transport: Transport,
     /// The file, and the age at which its entries expire.
@@ -68,34 +87,34 @@ pub(crate) struct HttpProber {
 struct RunResults {
     probes: Probes,
     notices: Vec<Notice>,
+    outside_only: foldhash::HashSet<Arc<str>>,
 }
 
 impl HttpProber {
-    pub(crate) fn new(
-        policy: RequestPolicy,
-        headers: HostHeaders,
-        cache: Option<(PathBuf, Duration)>,
-    ) -> Self {
-        let transport = Transport {
-            lookup: names::system_lookup,
-            is_public: guard::is_public,
-            through_proxies: true,
-        };
+    pub(crate) fn new(policy: RequestPolicy, cache: Option<(PathBuf, Duration)>) -> Self {
         let results =
-            RunResults { notices: headers.notices.clone(), ..RunResults::default() }.into();
+            RunResults { notices: policy.headers.notices.clone(), ..RunResults::default() };
         Self {
             policy: policy.into(),
-            headers: headers.into(),
-            accept: Arc::default(),
+            only: Globs::default(),
             checks_fragments: false,
-            transport,
+            transport: Transport::SYSTEM,
             cache,
-            results,
+            results: results.into(),
         }
     }
 
-    pub(crate) fn accepting(self, accept: AcceptedStatuses) -> Self {
-        Self { accept: accept.into(), ..self }
+    pub(crate) fn asking_only(self, only: Globs) -> Self {
+        Self { only, ..self }
+    }
+
+    fn is_wanted(&self, url: &str) -> bool {
+        // The glob `https://a.example` must also match the URL `https://a.example/`.
+        let page = crate::resolve::split_fragment(url).0;
+        self.only.is_empty()
+            || [page, page.trim_end_matches('/')]
+                .iter()
+                .any(|it| self.only.matching(it).next().is_some())
     }
 
     pub(crate) fn checking_fragments(self, checks_fragments: bool) -> Self {
@@ -116,13 +135,8 @@ impl HttpProber {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| format!("cannot start the HTTP client: {error}"))?;
         let outcome = runtime.block_on(async {
-            let Self { policy, headers, accept, transport, .. } = self;
-            let client = Arc::new(HttpClient::new(
-                policy.clone(),
-                headers.clone(),
-                accept.clone(),
-                *transport,
-            )?);
+            let policy = &self.policy;
+            let client = Arc::new(HttpClient::new(policy.clone(), self.transport)?);
             progress.begin("external URLs", pages.len());
             let answers = ask_all(&client, pages, policy.deadline, progress).await;
 
@@ -186,7 +200,7 @@ impl Prober for HttpProber {
     }
 
     fn probe(&self, urls: Vec<Arc<str>>, progress: &dyn Progress) -> Result<Probes, String> {
-        let RunResults { probes, notices } =
+        let RunResults { probes, notices, outside_only } =
             &mut *self.results.lock().unwrap_or_else(PoisonError::into_inner);
         let stored =
             self.cache.as_ref().map(|(path, max_age)| UrlCache::read(path, *max_age)).transpose();
@@ -197,6 +211,9 @@ impl Prober for HttpProber {
             })
             .unwrap_or_default();
 
+        let (urls, unwanted): (Vec<_>, Vec<_>) =
+            urls.into_iter().partition(|url| self.is_wanted(url));
+        outside_only.extend(unwanted);
         let unknown = urls
             .iter()
             .filter(|url| !probes.contains_key(*url))
@@ -229,6 +246,12 @@ impl Prober for HttpProber {
     }
 
     fn notices(&self) -> Vec<Notice> {
-        self.results.lock().unwrap_or_else(PoisonError::into_inner).notices.clone()
+        let results = self.results.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut notices = results.notices.clone();
+        if !results.outside_only.is_empty() {
+            notices.push(Notice::OutsideOnly { urls: results.outside_only.len() });
+        }
+        notices.extend(self.policy.github.as_ref().and_then(GithubApi::notice));
+        notices
     }
 }

@@ -10,13 +10,12 @@ use url::Url;
 
 use crate::resolve::is_web;
 
-/// The most that is read of one page.
-const PAGE_BYTES: usize = 5 << 20;
+/// For a response's headers, how many bytes of its body to read, if any.
+pub(super) type BodyNeed<'a> = Option<&'a (dyn Fn(&HeaderMap) -> Option<usize> + Sync)>;
 
 pub(super) struct HopResponse {
     pub status: StatusCode,
     pub headers: HeaderMap,
-    /// The body is read only for a page whose anchors are needed.
     pub body: Option<PageBody>,
 }
 
@@ -26,12 +25,16 @@ pub(super) struct PageBody {
     pub is_whole: bool,
 }
 
-/// Reads as much of the body as arrives before `end`, up to [`PAGE_BYTES`].
-pub(super) async fn read_body(mut response: reqwest::Response, end: Instant) -> PageBody {
+/// Reads as much of the body as arrives before `end`, up to `limit` bytes.
+pub(super) async fn read_body(
+    mut response: reqwest::Response,
+    limit: usize,
+    end: Instant,
+) -> PageBody {
     let mut bytes = Vec::new();
     while let Ok(Ok(chunk)) = timeout_at(end, response.chunk()).await {
         let Some(chunk) = chunk else { return PageBody { bytes, is_whole: true } };
-        let room = PAGE_BYTES - bytes.len();
+        let room = limit - bytes.len();
         bytes.extend_from_slice(&chunk[..chunk.len().min(room)]);
         if chunk.len() > room {
             break;

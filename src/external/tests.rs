@@ -35,9 +35,14 @@ fn test_prober(allow_private: bool, is_public: fn(IpAddr) -> bool) -> HttpProber
         timeout: patience,
         deadline: patience,
         max_retry_after: patience,
+        interval: Duration::ZERO,
+        headers: HostHeaders::default(),
+        accept: AcceptedStatuses::default(),
+        insecure_hosts: Globs::default(),
+        github: None,
     };
     let transport = Transport { lookup: stand_in, is_public, through_proxies: false };
-    HttpProber { transport, ..HttpProber::new(policy, HostHeaders::default(), None) }
+    HttpProber { transport, ..HttpProber::new(policy, None) }
 }
 
 fn probe_with_guard(urls: &[&str], allow_private: bool, is_public: fn(IpAddr) -> bool) -> Answers {
@@ -93,9 +98,8 @@ fn a_private_address_is_not_contacted_by_number_or_by_name() {
 
 #[test]
 fn an_unresolved_name_is_left_to_a_proxy_only_if_it_could_be_public() {
-    let HttpProber { policy, headers, accept, transport, .. } =
-        test_prober(false, guard::is_public);
-    let client = HttpClient::new(policy, headers, accept, transport).unwrap();
+    let HttpProber { policy, transport, .. } = test_prober(false, guard::is_public);
+    let client = HttpClient::new(policy, transport).unwrap();
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     for (name, may_be_sent) in [
         ("wiki", false),

@@ -45,12 +45,14 @@ pub(crate) enum Role {
     Lazy,
     /// A file whose text the server or the renderer puts in this place.
     Include,
+    /// A URL in source code or in a code sample, which nothing follows.
+    Quoted,
 }
 
 impl Role {
     pub(crate) fn is_asset(self) -> bool {
-        use Role::{Alternate, Canonical, Click, Frame, Reference, Rewrite};
-        !matches!(self, Click | Reference | Canonical | Rewrite | Alternate | Frame)
+        use Role::{Alternate, Canonical, Click, Frame, Quoted, Reference, Rewrite};
+        !matches!(self, Click | Reference | Canonical | Rewrite | Alternate | Frame | Quoted)
     }
 
     /// Whether a script's link is resolved against the page or worker that runs the script.

@@ -21,6 +21,7 @@ mod script;
 mod search;
 mod spans;
 mod template;
+pub(crate) mod text;
 mod xml;
 
 pub(crate) use self::anchor::heading_anchors;

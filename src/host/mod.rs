@@ -10,6 +10,7 @@ mod lookup;
 mod profile;
 mod providers;
 mod renderer;
+mod replay;
 mod responder;
 mod rules;
 mod served_site;
@@ -18,6 +19,7 @@ mod source_build;
 mod unpublished;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use self::answer::Hop;
 pub(crate) use self::answer::{Answer, Response};
@@ -32,6 +34,7 @@ pub(crate) use self::served_site::{Numbering, Server};
 use self::setup::HostSetup;
 pub(crate) use self::source_build::{BuildOutput, RunGenerator, SourceBuild};
 use crate::Error;
+use crate::model::crawl::Crawl;
 use crate::model::{Notice, limits};
 use crate::resolve::BaseUrl;
 use crate::site::{FileId, Site};
@@ -101,6 +104,26 @@ impl Host {
             rule_files: Vec::new(),
             notices: Vec::new(),
         }
+    }
+
+    /// Gives the answers that a server gave when it was crawled.
+    pub(crate) fn of_crawl(crawl: &Arc<Crawl>, site: &Site, base_url: &BaseUrl) -> Self {
+        Self {
+            name: HostName::Plain,
+            responder: replay::responder(crawl, site, base_url),
+            is_renderer: false,
+            rule_files: Vec::new(),
+            notices: Vec::new(),
+        }
+    }
+
+    pub(crate) fn is_crawled(&self) -> bool {
+        self.responder.quirks.is_crawled()
+    }
+
+    /// Why a crawled server's answer for the path is not known, if it is not.
+    pub(crate) fn why_unverified(&self, path: &[u8], query: &str) -> Option<&str> {
+        self.responder.quirks.why_unverified(path, query)
     }
 
     /// `--clean-urls`: `/page` is also answered with `page.html`.
@@ -222,7 +245,7 @@ impl Host {
             }
             false => "if your host has clean URLs, pass `--clean-urls` or name it with `--host`",
         };
-        (!self.has_clean_urls() && !self.is_renderer)
+        (!self.has_clean_urls() && !self.is_renderer && !self.is_crawled())
             .then(|| self.name.provider().clean_url_advice.unwrap_or(general))
     }
 }

@@ -69,6 +69,16 @@ pub(super) trait Quirks: Send + Sync {
         Vec::new()
     }
 
+    /// Whether the answers are those of a real server.
+    fn is_crawled(&self) -> bool {
+        false
+    }
+
+    /// Why a real server's answer for the path is not known, if it is not.
+    fn why_unverified(&self, _path: &[u8], _query: &str) -> Option<&str> {
+        None
+    }
+
     fn renders_markdown(&self) -> bool {
         false
     }

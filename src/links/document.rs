@@ -28,6 +28,9 @@ pub(crate) enum Document {
 impl Document {
     /// The file, read as the format of its name.
     pub(crate) fn of(deployment: &Deployment, file: FileId) -> Self {
+        if deployment.is_read_as_text(file) {
+            return Self::File(file, Format::Other);
+        }
         Self::File(file, format_when_named(deployment.site(), file))
     }
 
@@ -236,9 +239,23 @@ fn parse<'a>(
     if format == Format::Markdown
         && let Some(dialect) = deployment.markdown.as_ref().and_then(|it| it.dialect(page))
     {
-        return Ok(ParsedText::Markdown(markdown::parse(text, dialect, parser)?));
+        let mut markdown = markdown::parse(text, dialect, parser)?;
+        if deployment.reads_code {
+            extract::text::add_urls_in_examples(
+                text,
+                &markdown.examples,
+                &mut markdown.found.links,
+            );
+        }
+        return Ok(ParsedText::Markdown(markdown));
     }
-    let (found, reader) = extract::extract(text, format, parser)?;
+    if format == Format::Other {
+        return Ok(ParsedText::Other(extract::text::parse(text), ParserUsed::NotHtml));
+    }
+    let (mut found, reader) = extract::extract(text, format, parser)?;
+    if deployment.reads_code && format.is_page() {
+        extract::text::add_urls_in_code_elements(text, &mut found.links);
+    }
     Ok(ParsedText::Other(found, reader))
 }
 

@@ -62,6 +62,15 @@ impl Format {
         known.map_or_else(|| Self::by_whole_name(name), |row| row.1)
     }
 
+    /// The format of a file that the user names. Only then does its name make a file a script.
+    pub(crate) fn when_named(name: &[u8]) -> Self {
+        if name.ends_with(b".js") || name.ends_with(b".mjs") {
+            Self::Script
+        } else {
+            Self::of(name)
+        }
+    }
+
     fn by_whole_name(path: &[u8]) -> Self {
         match path.rsplit(|byte| matches!(byte, b'/' | b'\\')).next().unwrap_or_default() {
             b"llms.txt" => Self::Llms,

@@ -1,6 +1,7 @@
 //! Plain data that every other module shares. It imports from none of them.
 
 mod clue;
+pub(crate) mod crawl;
 mod error;
 mod finding;
 mod fix;
@@ -35,12 +36,12 @@ pub(crate) use self::hooks::{Probe, Prober, Probes, Progress};
 pub(crate) use self::link_flaw::LinkFlaw;
 pub(crate) use self::notice::{LikelySetting, Notice};
 pub use self::options::Options;
-pub(crate) use self::options::{Ignore, Mount};
+pub(crate) use self::options::{Ignore, IgnoreSyntax, Mount};
 pub(crate) use self::problem::{
     Absence, AnchorClue, Asked, Difference, Malformation, Problem, Suspicion,
 };
 pub use self::report::Report;
-pub(crate) use self::report::{ListedLink, is_own_report};
+pub(crate) use self::report::{Counts, ListedLink, is_own_report};
 pub(crate) use self::rule::Levels;
 pub use self::rule::{Rule, Severity};
 pub(crate) use self::text::{decode_path, encode_path, readable};

@@ -24,6 +24,18 @@ pub(crate) enum Notice {
     UnstagedChangesUnused {
         path: PathBuf,
     },
+    UnmatchedInput {
+        glob: String,
+    },
+    OtherCheckersConfig {
+        files: Vec<String>,
+    },
+    OutsideOnly {
+        urls: usize,
+    },
+    GithubApiRefused {
+        status: u16,
+    },
     UnusedExclude {
         glob: String,
     },
@@ -114,7 +126,7 @@ pub(crate) enum Notice {
     TestInput {
         files: usize,
     },
-    MarkdownBesidePages {
+    OnlyUrlsRead {
         example: String,
     },
     NamedButUnread {
@@ -281,6 +293,31 @@ impl fmt::Display for Notice {
             Self::UnstagedChangesUnused { path } => {
                 write!(out, "{} is used as it is staged, not as it is on disk", path.display())
             }
+            Self::UnmatchedInput { glob } => write!(out, "`{glob}` matches no file"),
+            Self::OtherCheckersConfig { files } => write!(
+                out,
+                "another checker's settings are not used; to take them over, run \
+                 `linkproof --import {} > linkproof.toml`",
+                files.join(" ")
+            ),
+            Self::OutsideOnly { urls } => {
+                write!(out, "`only` leaves {} on other sites unasked", count(*urls, "URL"))
+            }
+            Self::GithubApiRefused { status } => write!(
+                out,
+                "GitHub's API answered {status}, and was not asked again; \
+                 GITHUB_TOKEN is not valid, or its limit is used up"
+            ),
+            Self::UnusedExclude { glob } if glob.contains("://") || glob.contains("\\.") => write!(
+                out,
+                "the exclude `{glob}` matches no page; to skip links to a URL, use --ignore or --ignore-regex"
+            ),
+            Self::UnusedIgnore { target } if target.starts_with('^') || target.contains(".*") => {
+                write!(
+                    out,
+                    "the ignore `{target}` matches no link; it is read as a glob, and --ignore-regex takes a regular expression"
+                )
+            }
             Self::UnusedExclude { glob } => {
                 write!(out, "the exclude `{glob}` matches no page; paths start at the site's root")
             }
@@ -379,10 +416,9 @@ impl fmt::Display for Notice {
                 "skipped {} in folders of test input; name a file or folder to check it",
                 count(*files, "Markdown file")
             ),
-            Self::MarkdownBesidePages { example } => write!(
-                out,
-                "Markdown such as {example} is not read beside pages; check it in a run of its own"
-            ),
+            Self::OnlyUrlsRead { example } => {
+                write!(out, "in files such as {example}, only whole URLs are read as links")
+            }
             Self::NamedButUnread { example } => {
                 write!(out, "files such as {example} are named, but their links are not read")
             }

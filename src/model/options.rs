@@ -1,6 +1,8 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::Parser;
+use super::crawl::Crawl;
 use crate::model::Levels;
 use crate::{Rule, Severity};
 
@@ -26,6 +28,10 @@ pub struct Options {
     pub(crate) mounts: Vec<Mount>,
     pub(crate) markdown: bool,
     pub(crate) flavor: Option<String>,
+    /// `[external] code`: the URLs in code samples are links too.
+    pub(crate) reads_code: bool,
+    /// If the site is a server's, what that answered. `root` is then the crawl's own folder.
+    pub(crate) crawl: Option<Arc<Crawl>>,
     /// If there are any, only the links in these files are checked.
     pub(crate) files: Vec<PathBuf>,
 }
@@ -50,6 +56,8 @@ impl Options {
             mounts: Vec::new(),
             markdown: false,
             flavor: None,
+            reads_code: false,
+            crawl: None,
             files: Vec::new(),
         }
     }
@@ -131,17 +139,28 @@ impl Options {
 /// Links that are not reported: one entry of `ignore`, or one `--ignore`.
 #[derive(Debug, Clone)]
 pub(crate) struct Ignore {
-    /// A glob for the link's resolved target.
     pub target: String,
+    pub syntax: IgnoreSyntax,
     /// All rules, if empty.
     pub rules: Vec<Rule>,
     /// All pages, if there is no list.
     pub pages: Option<Vec<String>>,
 }
 
+/// How an ignore's `target` is read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum IgnoreSyntax {
+    /// It matches the whole of the link's resolved target.
+    Glob,
+    /// It is searched in the link as written, and as resolved.
+    Regex,
+    /// It is searched only in the link as written, so that `^/` does not match every path.
+    RegexAsWritten,
+}
+
 impl Ignore {
     pub(crate) fn everywhere(target: String) -> Self {
-        Self { target, rules: Vec::new(), pages: None }
+        Self { target, syntax: IgnoreSyntax::Glob, rules: Vec::new(), pages: None }
     }
 }
 

@@ -193,6 +193,8 @@ pub(crate) struct Asked {
 pub(crate) enum Absence {
     NotFound,
     Status(u16),
+    /// A crawled server gave this status.
+    ServerStatus(u16),
     SiteWideRule,
     RewrittenToPage,
 }

@@ -17,6 +17,8 @@ pub(crate) struct Counts {
     pub baselined: usize,
     /// The links that only a build can judge.
     pub unchecked: usize,
+    /// The links that were asked for, and got no clear answer.
+    pub unverified: usize,
 }
 
 /// The result of a check.

@@ -26,6 +26,8 @@ pub(crate) struct Deployment {
     /// The generator that built the site, if that is known.
     pub generator: Option<&'static Generator>,
     pub reading: Reading,
+    /// The URLs in code samples are links too.
+    pub reads_code: bool,
     pub scope: Scope,
     /// The files whose links are checked even if nothing loads them, those of one folder together.
     pub documents: Vec<FileId>,
@@ -56,7 +58,7 @@ impl Deployment {
             options.staged || differences.is_some_and(|it| !it.spellings.is_empty());
         let files = scope.own_files(&site);
 
-        let inferred = (!options.markdown)
+        let inferred = (!options.markdown && options.crawl.is_none())
             .then(|| infer(&site, &always_read(&site, &files), reading, options));
         let (base_url, host, mut evidence, generator) = match inferred.transpose()? {
             Some(Inferred {
@@ -76,6 +78,12 @@ impl Deployment {
                 }
                 host.set_indexes(&options.indexes);
                 (base_url, host, evidence, generator)
+            }
+            None if let Some(crawl) = &options.crawl => {
+                let base_url =
+                    BaseUrl::parse(&crawl.site_url)?.standing_for(crawl.preview.as_ref())?;
+                let host = Host::of_crawl(crawl, &site, &base_url);
+                (base_url, host, Vec::new(), None)
             }
             None => (
                 BaseUrl::parse("/")?,
@@ -97,10 +105,11 @@ impl Deployment {
             is_markdown_only: options.markdown,
             generator,
             reading,
+            reads_code: options.reads_code,
             scope,
             documents: Vec::new(),
             skipped: Vec::new(),
-            base_url_given: options.base_url.is_some(),
+            base_url_given: options.base_url.is_some() || options.crawl.is_some(),
             is_staged: options.staged,
             working_tree: differs_from_disk.then(OnceLock::new),
             history: OnceLock::new(),
@@ -280,8 +289,10 @@ impl Deployment {
 
 /// A script is read only if a page loads it, or the user names it.
 pub(crate) fn format_when_named(site: &Site, file: FileId) -> Format {
-    let is_script = [&b".js"[..], b".mjs"].iter().any(|ending| site.name(file).ends_with(ending));
-    if is_script { Format::Script } else { site.format(file) }
+    match site.format(file) {
+        Format::Other => Format::when_named(site.name(file)),
+        format => format,
+    }
 }
 
 fn always_read(site: &Site, files: &[FileId]) -> Vec<FileId> {

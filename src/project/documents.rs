@@ -1,6 +1,7 @@
 //! Which files of a deployment are read, and why none are.
 
 use super::{Deployment, format_when_named};
+use crate::extract::data;
 use crate::host::Server;
 use crate::model::Notice;
 use crate::site::{FileId, Format, Site};
@@ -13,10 +14,11 @@ impl Deployment {
         options: &Options,
     ) -> Result<(), Error> {
         let Server { site, host, .. } = &self.own;
-        let unread = self.unread_named_files(&files);
+        let named_notices = self.notices_on_named_files(&files);
         files.retain(|&file| match site.format(file) {
             _ if self.is_generator_config(file) => true,
             Format::Markdown => self.is_page(file),
+            _ if self.is_read_as_text(file) => may_hold_urls(site, file),
             // Crawlers ask for it only at the top.
             Format::Robots if site.folder_of(file).path != b"/" => false,
             format => !options.markdown && (format.is_always_read() || self.scope.is_named(file)),
@@ -24,30 +26,35 @@ impl Deployment {
         let has_page = |files: &[FileId]| {
             files.iter().any(|&file| self.is_page(file) && !self.is_own_report(file))
         };
-        let is_readable = |&file: &FileId| {
-            format_when_named(site, file) != Format::Other || self.is_generator_config(file)
-        };
-        if !self.scope.is_whole_site()
-            && !files.iter().filter(|&&file| self.scope.is_named(file)).any(is_readable)
-        {
-            return Err(Error::new(
-                "nothing that is named is a page, a style sheet, a script or Markdown that is rendered",
-            ));
+        let has_named = files.iter().any(|&file| self.scope.is_named(file));
+        // Beside other inputs, a folder without pages is nothing to worry about.
+        let needs_pages =
+            self.scope.is_whole_site() && (options.files.is_empty() || !options.markdown);
+        if !has_named && !self.scope.is_whole_site() && options.files.iter().all(|it| it.is_dir()) {
+            let kind = if options.markdown { "Markdown that is rendered" } else { "page" };
+            return Err(Error::in_file(&options.files[0], format_args!("there is no {kind} here")));
         }
-        if self.scope.is_whole_site() && !has_page(&files) {
+        if needs_pages && !has_page(&files) {
             return Err(no_pages(site, options));
         }
         let idle_excludes = self.scope.idle_excludes(site, &files, &options.exclude);
         files.retain(|&file| {
             site.format(file) == Format::Markdown
+                || self.is_read_as_text(file)
                 || host.publishes(site, file) && self.is_served_as_written(file)
         });
+        if let Some(crawl) = &options.crawl {
+            let only_targets = crawl.files.iter().filter(|file| !file.is_followed);
+            let only_targets: foldhash::HashSet<_> =
+                only_targets.filter_map(|file| site.file_at(&file.path)).collect();
+            files.retain(|file| !only_targets.contains(file));
+        }
         let (documents, mut skipped): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|&file| self.scope.includes(site, file));
         let (test_input, documents): (Vec<_>, Vec<_>) =
             documents.into_iter().partition(|&file| self.is_test_input(file));
         let in_tests = test_input.iter().filter(|&&file| self.is_page(file)).count();
-        if in_tests > 0 && self.scope.is_whole_site() && !has_page(&documents) {
+        if in_tests > 0 && needs_pages && !has_page(&documents) {
             let cause =
                 "all Markdown here lies in folders of test input; name the files to check them";
             return Err(Error::in_file(&options.root, cause));
@@ -56,20 +63,20 @@ impl Deployment {
         let has_templates = || {
             site.files().any(|file| site.format(file).is_page() && !self.is_served_as_written(file))
         };
-        if self.scope.is_whole_site() && !has_page(&documents) && has_templates() {
+        if needs_pages && !has_page(&documents) && has_templates() {
             return Err(Error::in_file(
                 &options.root,
                 "every page is a template that Jekyll fills in; build the site, and check its `_site`",
             ));
         }
-        if self.scope.is_whole_site() && !has_page(&documents) {
+        if needs_pages && !has_page(&documents) {
             return Err(Error::in_file(
                 &options.root,
                 "every page is excluded, or not published by the host",
             ));
         }
         (self.documents, self.skipped) = (documents, skipped);
-        self.notices.extend(idle_excludes.into_iter().chain(unread));
+        self.notices.extend(idle_excludes.into_iter().chain(named_notices));
         self.notices.extend((in_tests > 0).then_some(Notice::TestInput { files: in_tests }));
         Ok(())
     }
@@ -84,27 +91,39 @@ impl Deployment {
             && !self.scope.is_named(file)
     }
 
-    /// A notice for each kind of file that was named, and whose links this run does not read.
-    fn unread_named_files(&self, files: &[FileId]) -> Vec<Notice> {
-        let site = self.site();
-        let first = |is_wanted: &dyn Fn(Format) -> bool| {
-            let mut named = files
-                .iter()
-                .filter(|&&file| self.scope.is_named(file) && !self.is_generator_config(file));
-            named
-                .find(|&&file| is_wanted(format_when_named(site, file)))
-                .map(|&file| site.label(file))
-        };
-        let markdown = first(&|format| format == Format::Markdown && self.markdown.is_none());
-        let other = first(&|format| {
-            format == Format::Other || self.is_markdown_only && format != Format::Markdown
-        });
-        let notices = [
-            markdown.map(|example| Notice::MarkdownBesidePages { example }),
-            other.map(|example| Notice::NamedButUnread { example }),
-        ];
-        notices.into_iter().flatten().collect()
+    /// Whether the file is named, and is of a kind in which only whole URLs are links.
+    pub(crate) fn is_read_as_text(&self, file: FileId) -> bool {
+        self.scope.is_named(file)
+            && !self.is_generator_config(file)
+            && match format_when_named(self.site(), file) {
+                Format::Markdown => false,
+                Format::Other => true,
+                _ => self.is_markdown_only,
+            }
     }
+
+    /// Says which of the named files are not read, or only in part.
+    fn notices_on_named_files(&self, files: &[FileId]) -> Vec<Notice> {
+        let site = self.site();
+        let texts = files.iter().copied().filter(|&file| self.is_read_as_text(file));
+        let (read, unread): (Vec<_>, Vec<_>) = texts.partition(|&file| may_hold_urls(site, file));
+        let read = read.first().map(|&file| Notice::OnlyUrlsRead { example: site.label(file) });
+        let unread =
+            unread.first().map(|&file| Notice::NamedButUnread { example: site.label(file) });
+        read.into_iter().chain(unread).collect()
+    }
+}
+
+/// False for a binary file, and for a lock file, whose URLs a package manager wrote.
+fn may_hold_urls(site: &Site, file: FileId) -> bool {
+    const LOCK_FILES: [&str; 5] =
+        [".lock", "-lock.json", "-lock.yaml", "-shrinkwrap.json", "go.sum"];
+    if LOCK_FILES.iter().any(|ending| site.name(file).ends_with(ending.as_bytes())) {
+        return false;
+    }
+    let mut start = Vec::new();
+    // A file that cannot be read stays a document, so that the check reports it.
+    site.read_start(file, &mut start).is_err() || !data::text(&start).contains('\0')
 }
 
 fn no_pages(site: &Site, options: &Options) -> Error {

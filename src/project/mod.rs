@@ -37,6 +37,9 @@ pub(crate) fn real_folder(folder: &Path) -> Result<PathBuf, Error> {
 
 /// The site's folder. In a sparse checkout, only git's index may have it.
 pub(crate) fn root(options: &Options) -> Result<PathBuf, Error> {
+    if let Some(crawl) = &options.crawl {
+        return Ok(crawl.site_folder.clone());
+    }
     let is_only_staged = options.staged && !options.root.exists();
     if is_only_staged {
         Ok(crate::model::paths::absolute(&options.root))
@@ -47,9 +50,20 @@ pub(crate) fn root(options: &Options) -> Result<PathBuf, Error> {
 
 /// Where the files under `root` are read from.
 pub(crate) fn storage(root: &Path, options: &Options) -> Result<Arc<dyn Storage>, Error> {
+    if options.crawl.is_some() {
+        return Ok(working_files(options));
+    }
     if options.staged {
         return Ok(Arc::new(site::staged(root)?));
     }
     let disk = if options.markdown { site::unignored(root)? } else { site::DiskWithout::default() };
     Ok(site::work_tree(root, disk))
+}
+
+/// The files that edits are tried on: the disk's, and those of a crawl.
+pub(crate) fn working_files(options: &Options) -> Arc<dyn Storage> {
+    match &options.crawl {
+        Some(crawl) => Arc::new(site::CrawledStorage::new(crawl)),
+        None => Arc::new(Disk),
+    }
 }

@@ -36,6 +36,20 @@ pub(super) fn servers(options: &Options, own: &Server) -> Result<Vec<Server>, Er
         files += site.file_count();
         servers.push(Server { site: site.into(), host, base_url, numbering });
     }
+    // The rest of a crawled server is served beside the site too.
+    if let Some(crawl) = &options.crawl
+        && own.base_url.prefix() != b"/"
+    {
+        let site = Site::list(super::working_files(options), &crawl.origin_folder)?;
+        let base_url = BaseUrl::parse(&own.base_url.origin().unwrap_or_default())?;
+        let host = Host::of_crawl(crawl, &site, &base_url);
+        servers.push(Server {
+            site: site.into(),
+            host,
+            base_url,
+            numbering: Numbering::After(files),
+        });
+    }
     servers.sort_by_key(|server| usize::MAX - server.base_url.prefix().len());
     Ok(servers)
 }

@@ -4,15 +4,16 @@ use foldhash::HashSet;
 
 use super::Globs;
 use crate::model::{Notice, paths, readable};
-use crate::site::{Entry, FileId, Folder, Format, Site};
+use crate::site::{Entry, FileId, Folder, FolderId, Format, Site};
 use crate::{Error, Options};
 
 pub(crate) struct Scope {
     /// The site paths of the folders that hold installed packages: sorted, and none within another.
     package_folders: Vec<Vec<u8>>,
     excludes: Globs,
-    /// The files that were named in place of a folder, if any were.
-    named: Option<HashSet<FileId>>,
+    /// The files that were named, or that are read because their folder was.
+    named: HashSet<FileId>,
+    is_whole_site: bool,
 }
 
 impl Scope {
@@ -25,31 +26,23 @@ impl Scope {
         package_folders.dedup_by(|inner, outer| inner.starts_with(outer));
 
         let mut named = HashSet::default();
+        let mut is_whole_site = options.files.is_empty();
         for path in &options.files {
-            let site_path = site.site_path_of(&paths::absolute(path)).unwrap_or_default();
-            match site.find(&site_path).filter(|_| !site_path.is_empty()) {
+            let site_path = site.site_path_of(&paths::absolute(path));
+            match site_path.and_then(|site_path| site.find(&site_path)) {
                 Some(Entry::File(file)) => named.extend([file]),
+                Some(Entry::Folder(FolderId::ROOT)) => is_whole_site = true,
                 Some(Entry::Folder(folder)) => {
-                    let inside = site
-                        .folders()
-                        .iter()
-                        .filter(|inner| inner.path.starts_with(&site.folder(folder).path));
-                    named.extend(
-                        inside
-                            .flat_map(Folder::files)
-                            .filter(|&file| site.format(file) == Format::Markdown),
-                    );
+                    named.extend(documents_in(site, site.folder(folder), options.markdown));
                 }
                 _ => {
-                    return Err(Error::in_file(
-                        path,
-                        "this is no part of the site, or git ignores it",
-                    ));
+                    let cause = "this is no part of the site, or git ignores it";
+                    return Err(Error::in_file(path, cause));
                 }
             }
         }
         let excludes = Globs::new(options.exclude.iter().map(String::as_str))?;
-        Ok(Self { package_folders, excludes, named: (!options.files.is_empty()).then_some(named) })
+        Ok(Self { package_folders, excludes, named, is_whole_site })
     }
 
     fn is_in_package(&self, site_path: &[u8]) -> bool {
@@ -66,11 +59,11 @@ impl Scope {
     }
 
     pub(crate) fn is_whole_site(&self) -> bool {
-        self.named.is_none()
+        self.is_whole_site
     }
 
     pub(super) fn is_named(&self, file: FileId) -> bool {
-        self.named.as_ref().is_some_and(|named| named.contains(&file))
+        self.named.contains(&file)
     }
 
     /// Whether findings in the file are wanted.
@@ -113,4 +106,14 @@ impl Scope {
             .map(|glob| Notice::UnusedExclude { glob: glob.clone() })
             .collect()
     }
+}
+
+/// The files at any depth in the folder that a check of Markdown reads, or else one of a built site.
+fn documents_in(site: &Site, folder: &Folder, markdown: bool) -> Vec<FileId> {
+    let inside = site.folders().iter().filter(|inner| inner.path.starts_with(&folder.path));
+    let files = inside.flat_map(Folder::files).filter(|&file| match site.format(file) {
+        Format::Markdown => markdown,
+        format => !markdown && format.is_always_read(),
+    });
+    files.collect()
 }

@@ -19,6 +19,7 @@ struct Summary {
     ignored: usize,
     baselined: usize,
     unchecked: usize,
+    unverified: usize,
     errors: usize,
     warnings: usize,
 }
@@ -83,6 +84,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         ignored: report.counts.ignored,
         baselined: report.counts.baselined,
         unchecked: report.counts.unchecked,
+        unverified: report.counts.unverified,
         errors: report.count(Severity::Error),
         warnings: report.count(Severity::Warning),
     };

@@ -154,6 +154,7 @@ impl<'a> View<'a> {
             self.fixed.map(|fixed| format!("{} fixed", grouped(fixed.len()))),
             (!failures.is_empty())
                 .then(|| format!("incomplete after {}", count(failures.len(), "failure"))),
+            if_any(counts.unverified, "unverified"),
             if_any(counts.unchecked, "not checked"),
         ];
         format!(

@@ -6,6 +6,7 @@ use url::Url;
 
 use super::{decode_path, encode_path};
 use crate::Error;
+use crate::model::crawl::Preview;
 use crate::site::Format;
 
 /// Stands in for an origin that is not known. The name is reserved, so no link has it.
@@ -18,6 +19,15 @@ pub(crate) struct BaseUrl {
     has_origin: bool,
     /// The decoded path of `url`.
     prefix: Vec<u8>,
+    production: Option<Box<ProductionAddress>>,
+}
+
+/// The address that a preview stands for.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+struct ProductionAddress {
+    address: BaseUrl,
+    /// The decoded path at which the preview has what production has at its address.
+    preview_prefix: Vec<u8>,
 }
 
 impl BaseUrl {
@@ -39,7 +49,36 @@ impl BaseUrl {
                 ))
             })?;
         url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
-        Ok(Self { prefix: decode_path(url.path()), url, has_origin })
+        Ok(Self { prefix: decode_path(url.path()), url, has_origin, production: None })
+    }
+
+    /// Makes the links to a preview's production address lead to the preview.
+    pub(crate) fn standing_for(self, preview: Option<&Preview>) -> Result<Self, Error> {
+        let Some(Preview { url_path, production_url }) = preview else { return Ok(self) };
+        let address = Self::parse(production_url)?;
+        let production = ProductionAddress { address, preview_prefix: url_path.clone() };
+        Ok(Self { production: Some(Box::new(production)), ..self })
+    }
+
+    /// For a URL under the production address, the decoded path of the same thing in the preview.
+    pub(super) fn path_in_preview(&self, url: &Url) -> Option<Vec<u8>> {
+        let ProductionAddress { address, preview_prefix } = self.production.as_deref()?;
+        if !address.owns(url)
+            || self.owns(url) && decode_path(url.path()).starts_with(preview_prefix)
+        {
+            return None;
+        }
+        Some([preview_prefix, &address.site_path(&decode_path(url.path()))?[1..]].concat())
+    }
+
+    /// The reverse of [`Self::path_in_preview`].
+    pub(super) fn path_in_production(&self, url_path: &[u8]) -> Option<Vec<u8>> {
+        let ProductionAddress { address, preview_prefix } = self.production.as_deref()?;
+        Some([address.prefix(), url_path.strip_prefix(&preview_prefix[..])?].concat())
+    }
+
+    pub(crate) fn is_production_host(&self, url: &Url) -> bool {
+        self.production.as_ref().is_some_and(|production| production.address.owns(url))
     }
 
     /// `/`, or a sub-path that ends with `/`.

@@ -92,6 +92,12 @@ impl<'a> Base<'a> {
     /// `href` changed to lead to a decoded URL path, in its own style.
     pub(crate) fn respell(&self, href: &str, url_path: &[u8], route: Route) -> String {
         let old = Href::split(href);
+        if !old.origin.is_empty()
+            && self.url().join(href).is_ok_and(|url| self.site.path_in_preview(&url).is_some())
+            && let Some(path) = self.site.path_in_production(url_path)
+        {
+            return respell::respell(href, b"/", &path, route);
+        }
         let omits_prefix = self.root_is_site
             && old.origin.is_empty()
             && !old.is_path_relative()
@@ -137,6 +143,9 @@ impl<'a> Base<'a> {
             Ok(url) => url,
             Err(error) => return Target::Invalid(error),
         };
+        if let Some(path) = self.site.path_in_preview(&url) {
+            return Target::Own(path);
+        }
         if self.site.owns(&url) {
             let path = decode_path(url.path());
             let names_host = self.site.has_origin() && !Href::split(href).origin.is_empty();

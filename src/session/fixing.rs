@@ -25,6 +25,9 @@ impl Session<'_> {
         mode: EditMode,
         progress: &dyn Progress,
     ) -> Result<SessionOutcome<'_>, Error> {
+        // A server's pages can be fixed only in their sources.
+        let is_fixable = self.settings.options.crawl.is_none() || !self.settings.sources.is_empty();
+        let mode = if is_fixable { mode } else { EditMode::Skip };
         let lock = self.lock_if_writing(mode)?;
         let mut check = Check::new(&self.setup, progress)?;
         let mut report = self.traced_report(&check);

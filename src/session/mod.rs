@@ -5,25 +5,24 @@ mod baseline;
 mod fixing;
 mod listing;
 mod live;
+mod merge;
 mod moving;
 mod outside_inputs;
 mod subject;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 pub(crate) use self::baseline::BaselineFile;
 pub(crate) use self::fixing::EditMode;
 pub(crate) use self::listing::list_links;
 pub(crate) use self::live::{FindingChanges, LiveCheck};
 pub(crate) use self::outside_inputs::OutsideInputs;
-pub(crate) use self::subject::{CheckSubject, RootOrigin};
+pub(crate) use self::subject::{CheckSubject, RootOrigin, SubjectChoice};
 use crate::check::rendered::Browsing;
 use crate::check::{Check, Setup};
 use crate::edit::{self, EditPlan};
 use crate::model::{Notice, Prober, Safety};
-use crate::site::Disk;
-use crate::{Error, Finding, Options, Report, sources};
+use crate::{Error, Finding, Options, Report, project, sources};
 
 /// Checks the links of a built site, or of Markdown as it is written. It reads files, and neither
 /// writes nor uses the network.
@@ -43,6 +42,8 @@ pub fn check(options: &Options) -> Result<Report, Error> {
 /// What a session checks, and what it does with the findings.
 pub(crate) struct SessionSettings {
     pub options: Options,
+    /// The site is a server's. The caller crawls it from this URL, and puts the result in `options`.
+    pub start_url: Option<url::Url>,
     /// The folders that findings are traced to: absolute, without symbolic links.
     pub sources: Vec<PathBuf>,
     pub baseline: Option<BaselineFile>,
@@ -56,6 +57,7 @@ impl SessionSettings {
     fn new(options: Options) -> Self {
         Self {
             options,
+            start_url: None,
             sources: Vec::new(),
             baseline: None,
             safety: Safety::Safe,
@@ -100,7 +102,7 @@ impl<'a> Session<'a> {
     /// The check's report, with each finding traced to its source.
     fn traced_report(&self, check: &Check<'_>) -> Report {
         let mut report = check.report();
-        let storage = check.overlay.over(Arc::new(Disk));
+        let storage = check.overlay.over(project::working_files(&self.settings.options));
         let encoding = check.deployment.reading.encoding;
         sources::trace(&mut report, &storage, &self.settings.sources, encoding);
         report

@@ -6,10 +6,12 @@
 
 pub(crate) mod atomic;
 pub(crate) mod boundary;
+mod crawled;
 mod disk;
 mod fold;
 mod folder;
 mod git;
+mod glob;
 mod ignore_rules;
 mod listing;
 mod names;
@@ -29,6 +31,7 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
+pub(crate) use self::crawled::CrawledStorage;
 pub(crate) use self::disk::{Disk, DiskWithout, exists_as_spelled};
 pub(crate) use self::fold::{differ_only_in_normal_form, fold};
 pub(crate) use self::folder::{Child, Folder};
@@ -38,6 +41,7 @@ pub(crate) use self::git::repository::Repository;
 pub(crate) use self::git::{
     NameSettings, is_tracked, record_rename, staged, staged_removals, unignored,
 };
+pub(crate) use self::glob::{expand_glob, is_glob};
 pub(crate) use self::ignore_rules::IgnoreRules;
 pub(crate) use self::overlay::{Overlay, Patch, patched, relocated};
 pub(crate) use self::project_files::{ProjectFiles, ProjectFolder};

@@ -55,7 +55,7 @@ fn named_files_are_checked_within_their_site_and_the_baseline_keeps_the_rest() {
         ("site/a.png", ""),
     ]);
     project.check("site/in/a.html").exits(1).finds(&["missing-fragment /index.html#void"]);
-    project.run("site/a.png").exits(2).says("nothing that is named is a page");
+    project.run("site/a.png").exits(0).says("their links are not read");
     project.run("site --update-baseline").exits(0);
     let baseline = project.read("linkproof-baseline.json");
     assert_eq!(project.run("site/in/a.html").exits(0).stderr, "");
@@ -102,15 +102,15 @@ fn the_links_of_a_manifest_and_of_a_module_are_listed() {
 }
 
 #[test]
-fn markdown_that_is_named_beside_a_page_gets_a_notice() {
+fn markdown_that_is_named_beside_a_page_is_checked_too() {
     let project = Project::new(&[("index.html", "<p>"), ("README.md", "[a](gone.md)")]);
-    project.run("index.html README.md").says("README.md is not read");
+    project.check("index.html README.md").exits(1).finds(&["missing-target /gone.md"]);
 }
 
 #[test]
 fn what_is_named_and_not_used_gets_a_notice() {
     let project = Project::new(&[("index.html", ""), ("form.php", ""), ("live.txt", "/")]);
     let run = project.run("index.html form.php --published live.txt --flavor mkdocs");
-    run.exits(0).says("files such as form.php are named, but their links are not read");
+    run.exits(0).says("in files such as form.php, only whole URLs are read");
     run.says("--published is ignored").says("--flavor is ignored without --markdown");
 }

@@ -115,7 +115,7 @@ fn a_hosts_config_finds_a_build_that_a_flag_sent_elsewhere() {
 
 #[test]
 fn without_a_site_the_error_points_to_the_markdown() {
-    Project::new(&[("README.md", "")]).run("").exits(2).says("found no site").says("--markdown");
+    Project::new(&[("README.md", "")]).run("").exits(0).says("inferred --markdown");
     let unbuilt = Project::new(&[("mkdocs.yml", ""), ("docs/index.md", "")]);
     unbuilt.run("").exits(2).says("not built yet").says("--markdown");
     assert!(!Project::new(&[("a.txt", "")]).run("").exits(2).stderr.contains("--markdown"));

@@ -3,7 +3,10 @@
 mod accept;
 mod cache;
 mod fragments;
+mod github;
+mod settings;
 mod slow_hosts;
+mod switching;
 
 use std::time::{Duration, SystemTime};
 

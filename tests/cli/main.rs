@@ -5,6 +5,8 @@ mod baseline;
 mod browser;
 mod config;
 mod coverage;
+#[cfg(feature = "external")]
+mod crawl;
 mod discovery;
 mod docs;
 #[cfg(feature = "external")]

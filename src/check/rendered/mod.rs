@@ -251,9 +251,8 @@ fn judge_page(
         };
         problems.retain(|diagnosis| applies_in_a_browser(&diagnosis.problem));
         let explained = problems.iter().map(|diagnosis| link.explain(diagnosis));
-        findings.add_finding(explained, pending.ignore_globs(), || {
-            Some((usize::MAX, link.written.clone()?))
-        });
+        let patterns = findings.patterns_matching(&pending);
+        findings.add_finding(explained, &patterns, || Some((usize::MAX, link.written.clone()?)));
     }
     DocumentReport {
         findings: findings.list,

@@ -88,6 +88,22 @@ pub(in crate::extract) fn element_names(html: &str) -> impl Iterator<Item = Stri
     })
 }
 
+/// The runs of text inside `<pre>` and `<code>`.
+pub(in crate::extract) fn code_text(html: &str) -> Vec<std::ops::Range<usize>> {
+    const CODE: &[&str] = &["pre", "code"];
+    let mut runs = Vec::new();
+    let mut depth = 0_usize;
+    for piece in pieces(html.as_bytes()) {
+        match piece {
+            HtmlPiece::Start(tag) if is_named(html, &tag, CODE) => depth += 1,
+            HtmlPiece::End(tag) if is_named(html, &tag, CODE) => depth = depth.saturating_sub(1),
+            HtmlPiece::Text(span) if depth > 0 => runs.push(span),
+            _ => {}
+        }
+    }
+    runs
+}
+
 fn is_named(html: &str, tag: &HtmlTag, names: &[&str]) -> bool {
     names.iter().any(|name| html[tag.name.clone()].eq_ignore_ascii_case(name))
 }

@@ -48,7 +48,7 @@ fn address_in(word: &str) -> Option<&str> {
 }
 
 /// Drops what belongs to the sentence: final marks, and brackets that the address did not open.
-fn without_punctuation(mut address: &str) -> &str {
+pub(in crate::extract) fn without_punctuation(mut address: &str) -> &str {
     let mut unopened = address.matches(')').count().saturating_sub(address.matches('(').count());
     loop {
         address = address.trim_end_matches(['?', '!', '.', ',', ':', '*', '_', '~', '\'', '"']);

@@ -26,6 +26,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+pub(super) use self::autolink::without_punctuation;
 pub(crate) use self::dialect::{Dialect, HeadingAttributes, HtmlBlocks, Maths, Templates};
 pub(crate) use self::file_use::{FilePurpose, FileUse};
 use self::malformed::MalformedLink;

@@ -52,6 +52,14 @@ pub(super) fn has_written_page_below(files: ProjectFiles<'_>, folder: &Path) -> 
     })
 }
 
+/// Whether there is a page, however deep, outside the folders of tests, packages and templates.
+pub(super) fn has_written_page_at_any_depth(files: ProjectFiles<'_>, folder: &Path) -> bool {
+    has_page(files, folder)
+        || any_file(files, folder, usize::MAX, may_hold_written_pages, &|path| {
+            page_start(files, path).is_some()
+        })
+}
+
 /// Whether there are pages, and none at the top is one that Jekyll would fill in.
 pub(super) fn has_plain_pages(files: ProjectFiles<'_>, folder: &Path) -> bool {
     if !has_page(files, folder) {

@@ -65,7 +65,11 @@ impl GeneratorsSeen {
                 Purpose::Bundler if is_built => &mut self.bundles,
                 _ => &mut self.others,
             };
-            list.push(SiteCandidate::configured(output, is_built, name, &setup.config.path));
+            let is_only_possible = !is_built
+                && purpose == Purpose::Reference
+                && ["Cargo.toml", "package.json"].iter().any(|it| setup.config.path.ends_with(it));
+            let candidate = SiteCandidate::configured(output, is_built, name, &setup.config.path);
+            list.push(SiteCandidate { is_only_possible, ..candidate });
             self.projects += usize::from(purpose != Purpose::Reference);
             self.inputs.append(&mut inputs);
         }

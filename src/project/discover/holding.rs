@@ -31,7 +31,7 @@ pub(crate) fn site_holding(file: &Path, staged: bool) -> Result<PathBuf, Error> 
     Ok(shown(root.as_ref().unwrap_or(&folder)).into())
 }
 
-fn is_generated(files: ProjectFiles<'_>, folder: &Path) -> bool {
+pub(super) fn is_generated(files: ProjectFiles<'_>, folder: &Path) -> bool {
     set_up_around(files, folder).any(|setup| setup.builds(files, folder))
 }
 

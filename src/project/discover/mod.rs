@@ -3,6 +3,7 @@
 mod contents;
 mod generated;
 mod holding;
+mod kind;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use self::contents::{has_markdown, has_page, has_page_below, has_written_page_below, subfolders};
 use self::generated::GeneratorsSeen;
 pub(crate) use self::holding::site_holding;
+pub(crate) use self::kind::{build_around, has_only_markdown, has_pages, is_meant_as_site};
 use super::infer::{UploadedFolder, is_github_branch, uploaded_folders};
 use crate::Error;
 use crate::generator::{SUBFOLDERS, USUAL_OUTPUTS};
@@ -32,16 +34,23 @@ struct SiteCandidate {
     folder: PathBuf,
     evidence: String,
     is_built: bool,
+    /// Any project in the language could build this, as any crate has `cargo doc`, and none is built.
+    is_only_possible: bool,
 }
 
 impl SiteCandidate {
     fn built(folder: PathBuf, evidence: &str) -> Self {
-        Self { folder, evidence: evidence.to_owned(), is_built: true }
+        Self { folder, evidence: evidence.to_owned(), is_built: true, is_only_possible: false }
     }
 
     /// A folder that the config of a generator or a host names.
     fn configured(folder: PathBuf, is_built: bool, owner: &str, config: &Path) -> Self {
-        Self { folder, evidence: format!("{owner}, {}", shown(config)), is_built }
+        Self {
+            folder,
+            evidence: format!("{owner}, {}", shown(config)),
+            is_built,
+            is_only_possible: false,
+        }
     }
 
     fn is_among(&self, others: &[Self]) -> bool {
