@@ -65,7 +65,9 @@ fn for_edit(file: &Decoded<'_>, kind: TextKind, edit: &Edit) -> Option<Vec<Splic
     if edit.syntax == Syntax::Markdown && raw.replace('\\', "/") == edit.new {
         return Some(vec![(edit.span.clone(), edit.new.clone())]);
     }
-    let is_value = edit.span.start < kind.values_end;
+    // A link in Markdown or HTML is only a part of its value.
+    let is_value = edit.span.start < kind.values_end
+        && matches!(edit.syntax, Syntax::Plain | Syntax::Json | Syntax::Js);
     let is_path = kind.has_file_paths && matches!(edit.syntax, Syntax::Plain | Syntax::Js);
     let speller = Speller {
         syntax: edit.syntax,

@@ -236,6 +236,9 @@ pub(crate) enum Notice {
     MoveLeftProse {
         places: Vec<String>,
     },
+    MoveDropsFiles {
+        files: Vec<String>,
+    },
     MoveDidNotSearch {
         files: Vec<String>,
     },
@@ -536,6 +539,12 @@ impl fmt::Display for Notice {
                 out,
                 "the old path is still named in prose, a comment or a code sample: {}",
                 places.join(", ")
+            ),
+            Self::MoveDropsFiles { files } => write!(
+                out,
+                "after the move, the site is built without these; a translation must be moved as \
+                 its original was: {}",
+                files.join(", ")
             ),
             Self::MoveDidNotSearch { files } => {
                 write!(out, "could not search these for the old path: {}", files.join(", "))

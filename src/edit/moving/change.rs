@@ -5,6 +5,7 @@
 
 use super::candidates::Candidates;
 use super::relocation::Relocation;
+use super::unjudged::following_unbuilt_file;
 use crate::extract::markdown::Markdown;
 use crate::extract::{Link, Role};
 use crate::generator::Start;
@@ -23,6 +24,8 @@ pub(super) enum LinkChange {
     Unjudged,
     /// The link leads to a folder that the move leaves empty, and git keeps no such folder.
     LosesFolder,
+    /// The link leads to or from a translation that must be moved next, which then mends it.
+    AwaitsTranslation,
     Impossible,
 }
 
@@ -113,7 +116,21 @@ pub(super) fn link_change(
             old_file = None;
         }
     }
-    let new_file = old_file.and_then(|file| relocation.new_file(file));
+    let target = old_file.and_then(|old| Some(MovedFile { old, new: relocation.new_file(old)? }));
+    if let NewBase::Rendered(rendered) = new_base {
+        if target.into_iter().chain([rendered.page]).any(|file| relocation.leaves_behind(file)) {
+            return Some(LinkChange::AwaitsTranslation);
+        }
+        if target.is_none()
+            && let Some(text) = following_unbuilt_file(relocation, rendered, request.href)
+        {
+            return Some(if text == request.href {
+                LinkChange::Keep
+            } else {
+                LinkChange::Write(text)
+            });
+        }
+    }
     if old_file.is_none() && is_broken(&lookup) && moves_with_target(relocation, request, new_base)
     {
         return Some(LinkChange::Keep);
@@ -132,7 +149,7 @@ pub(super) fn link_change(
         lookup: &lookup,
         new_base,
         style,
-        target: old_file.zip(new_file).map(|(old, new)| MovedFile { old, new }),
+        target,
         address: moved_address.unwrap_or_else(|| url_path.clone()),
     };
     Some(link.change())

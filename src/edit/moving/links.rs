@@ -39,6 +39,8 @@ pub(super) struct Rewrites {
     pub refusal: Option<Error>,
     /// The file and line of each relative link in what moves that only a build can judge.
     pub unjudged: Vec<String>,
+    /// The file and rank of each link that may be broken until a translation is moved too.
+    pub awaiting: Vec<(String, usize)>,
 }
 
 impl Rewrites {
@@ -54,6 +56,7 @@ impl Rewrites {
             all.leftovers.extend(part.leftovers);
             all.refusal = all.refusal.or(part.refusal);
             all.unjudged.extend(part.unjudged);
+            all.awaiting.extend(part.awaiting);
         }
         all.edits.sort_by(|a, b| (&a.file.path, a.span.start).cmp(&(&b.file.path, b.span.start)));
         all
@@ -180,6 +183,9 @@ impl<'a> DocumentRewriter<'a> {
                 LinkChange::Write(href) => self.add_edit(numbered, href),
                 LinkChange::Unjudged => self.name_unjudged(&link.span),
                 LinkChange::LosesFolder => self.leave(link, LeftoverLink::Link(number), None),
+                LinkChange::AwaitsTranslation => {
+                    self.rewrites.awaiting.push((self.new_label.clone(), number));
+                }
                 LinkChange::Impossible => self.refuse(link),
             }
         }
@@ -189,7 +195,7 @@ impl<'a> DocumentRewriter<'a> {
             let numbered = NumberedLink { link, number: link_count + rank, is_hint };
             let which = LeftoverLink::Possible(rank);
             match self.change_of(numbered) {
-                LinkChange::Keep => {}
+                LinkChange::Keep | LinkChange::AwaitsTranslation => {}
                 LinkChange::Write(href) if self.policy.safety > Safety::Safe => {
                     self.add_edit(numbered, href);
                 }

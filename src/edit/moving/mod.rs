@@ -81,18 +81,23 @@ pub(crate) fn plan<'a>(
     let policy = RewritePolicy { safety, earlier };
     let Settled { mut edits, new, rewrites } = settle_links(&before, request, &policy)?;
     let rewritten_links = rewrites.count_links();
-    let Rewrites { respellings, leftovers, refusal, unjudged, .. } = rewrites;
+    let Rewrites { respellings, leftovers, refusal, unjudged, awaiting, .. } = rewrites;
     if let Some(refusal) = refusal {
         return Err(refusal);
     }
 
     let relocation = Relocation::new(request, &before.deployment, &new);
     notices.extend(redirects::advice(&relocation));
+    let mut files = Vec::from_iter(relocation.dropped_files().iter().map(|it| new.label(it.new)));
+    if !files.is_empty() {
+        files.sort();
+        notices.push(Notice::MoveDropsFiles { files });
+    }
     edits.new_paths = relocation.new_disk_paths();
     let verifier = Verifier::new(&before, relocation.old_labels());
     let history = relocation.history();
     let check = Check::of(before.setup, edits.overlay.clone(), new.with_history(history), &());
-    refuse_new_breaks(&verifier, &check)?;
+    refuse_new_breaks(&verifier, &check, &awaiting)?;
 
     let relocation = Relocation::new(request, &before.deployment, &check.deployment);
     let found = search::search(&check, &relocation, request)?;
@@ -183,9 +188,18 @@ fn guarded_plan(before: &Check<'_>, request: &Move, edits: &[Edit]) -> Result<Ed
     Ok(plan)
 }
 
-fn refuse_new_breaks(verifier: &Verifier, after: &Check<'_>) -> Result<(), Error> {
+/// `awaiting` has the file and rank of each link that may break.
+fn refuse_new_breaks(
+    verifier: &Verifier,
+    after: &Check<'_>,
+    awaiting: &[(String, usize)],
+) -> Result<(), Error> {
     // Text that only may be a link does not stop the move. The report names it.
-    let mut breaks = verifier.new_breaks(after).into_iter();
+    let mut breaks = verifier.new_breaks(after).into_iter().filter(|finding| {
+        !awaiting
+            .iter()
+            .any(|(file, number)| file == finding.file() && *number == finding.link_number)
+    });
     match breaks.find(|it| !matches!(it.diagnosis.problem, Problem::SuspectPath { .. })) {
         None => Ok(()),
         Some(finding) => Err(refusal(

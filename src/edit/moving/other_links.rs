@@ -12,8 +12,11 @@ use super::relocation::Relocation;
 use super::spellings::Respelling;
 use super::texts::{VanishingNames, link_spans, overlaps, text_of};
 use crate::check::Check;
+use crate::extract::Link;
 use crate::extract::languages::{self, Language, Mention, MentionForm, MentionKind};
-use crate::model::{Content, Edit, digest, is_own_report, readable};
+use crate::generator::join;
+use crate::links::ParsedDocument;
+use crate::model::{Content, Edit, decode_path, digest, is_own_report, readable};
 use crate::resolve::{Href, split_fragment};
 use crate::site::{Buffer, FileId, segments, split_name};
 
@@ -65,6 +68,8 @@ struct SourceFile {
     is_document: bool,
     has_site: bool,
     has_address: bool,
+    /// A generator reads it, though it may not build it, as with a draft.
+    is_generators_page: bool,
     /// Its text is shown in other pages, so its relative links start at those.
     is_template: bool,
 }
@@ -89,9 +94,12 @@ impl OtherLinks<'_> {
             return None;
         }
         let source = self.describe(path, language, is_document, &text);
+        let mut mentions = languages::mentions(&name, &text, language);
+        let in_values = languages::links_in_values(&name, &text, language).into_iter();
+        let in_values = in_values.filter(|it| !Href::split(&it.href).is_path_relative());
+        mentions.extend(in_values);
         let mut changes = Vec::new();
-        for (number, mention) in languages::mentions(&name, &text, language).into_iter().enumerate()
-        {
+        for (number, mention) in mentions.into_iter().enumerate() {
             if (is_moved || self.names.are_in_path(&mention.link()))
                 && let Some(new_text) = self.new_text(&source, &mention)
             {
@@ -101,7 +109,7 @@ impl OtherLinks<'_> {
         if changes.is_empty() {
             return None;
         }
-        let read_by_check = link_spans(self.before, file, |_, _| true).unwrap_or_default();
+        let read_by_check = link_spans(self.before, file, is_left_to_links).unwrap_or_default();
         changes.retain(|(_, mention, _)| !overlaps(&read_by_check, &mention.span));
 
         let format = site.format(file);
@@ -161,7 +169,12 @@ impl OtherLinks<'_> {
             Language::Sass => true,
             _ => false,
         };
+        let old = self.relocation.old;
+        let file = old.site().find(&path).and_then(|entry| entry.file());
+        let generator =
+            old.markdown.as_ref().zip(file).and_then(|(it, file)| it.generator_of(file));
         SourceFile {
+            is_generators_page: generator.is_some(),
             path,
             language,
             is_document,
@@ -207,11 +220,19 @@ impl OtherLinks<'_> {
         let file = self.tree.path_after(&source.path);
         let [path, other_path] = [text, other].map(|text| {
             let href = Href::split(text);
-            let path = crate::model::decode_path(href.path.trim_end_matches('/'));
-            (href.origin, crate::generator::join(split_name(&file).0, &path))
+            let path = decode_path(href.path.trim_end_matches('/'));
+            (href.origin, join(split_name(&file).0, &path))
         });
         path.1.is_some() && path == other_path
     }
+}
+
+/// `links` decides about all that the check reads, but for a link from the root that no server
+/// answers, as one in a draft or to a generated list of pages.
+fn is_left_to_links(document: &ParsedDocument<'_>, link: &Link<'_>) -> bool {
+    !document.bases.of(link).is_empty()
+        || Href::split(&link.href).is_path_relative()
+        || !document.found.links.contains(link)
 }
 
 /// Where a mention's path may start. Any other reading is too unlikely to edit by.
@@ -220,7 +241,9 @@ fn starting_points(
     mention: &Mention,
     href: &Href<'_>,
 ) -> &'static [StartingPoint] {
-    use StartingPoint::{Address, File, FolderAbove, OwnSite, OwnSiteWithoutPrefix, Url};
+    use StartingPoint::{
+        AboveSite, Address, File, FolderAbove, OwnSite, OwnSiteWithoutPrefix, Url,
+    };
     let is_value = mention.kind == MentionKind::Value;
     let is_front_matter = is_value && !matches!(source.language, Language::Data(_));
     match mention.form {
@@ -233,7 +256,8 @@ fn starting_points(
             Language::JavaScript | Language::Component | Language::Css if source.has_site => {
                 &[OwnSite, OwnSiteWithoutPrefix]
             }
-            _ if source.has_address => &[OwnSite],
+            Language::Data(_) => &[OwnSite],
+            _ if source.has_address || source.is_generators_page => &[OwnSite],
             Language::Html | Language::Css | Language::Xml(_) => &[FolderAbove],
             _ => &[],
         },
@@ -244,6 +268,7 @@ fn starting_points(
         // Only a component's author knows what it does with a relative path.
         MentionForm::Literal if source.is_document => &[],
         MentionForm::Literal if source.has_address && !source.language.is_prose() => &[Address],
+        MentionForm::Literal if source.is_template && href.path.starts_with("../") => &[AboveSite],
         MentionForm::Literal if source.is_template => &[],
         MentionForm::Literal => &[File],
     }

@@ -6,7 +6,7 @@ use super::readings::start_of_html_link;
 use super::relocation::Relocation;
 use crate::generator::{Route, Start};
 use crate::project::Deployment;
-use crate::resolve::{addresses_like, files_behind};
+use crate::resolve::{Href, addresses_like, decode_path, files_behind};
 use crate::site::{FileId, split_name};
 
 pub(super) struct PublishedSite {
@@ -68,6 +68,23 @@ impl PublishedSite {
         sites.collect()
     }
 
+    /// Where a folder of addresses goes, if all that is in it goes there. `path_after` gives a
+    /// source's new path.
+    pub(super) fn folder_after(
+        &self,
+        asked: &[u8],
+        path_after: impl Fn(&[u8]) -> Vec<u8>,
+    ) -> Option<Vec<u8>> {
+        let bare = asked.strip_suffix(b"/").unwrap_or(asked);
+        let mut new_folders = self.old.sources.iter().filter_map(|(address, source)| {
+            let inside = address.strip_prefix(bare).filter(|rest| rest.starts_with(b"/"))?;
+            Some(self.new.address_of(&path_after(source)).and_then(|it| it.strip_suffix(inside)))
+        });
+        let first = new_folders.next()??;
+        let is_agreed = !first.is_empty() && new_folders.all(|other| other == Some(first));
+        is_agreed.then(|| [first, &asked[bare.len()..]].concat())
+    }
+
     /// The new address of a source, of the same kind as the one that was `asked` for.
     pub(super) fn address_like(
         &self,
@@ -80,12 +97,11 @@ impl PublishedSite {
         let is_index = split_name(new).1 == b"index.html";
         let was_index = split_name(old).1 == b"index.html";
         // Not every host adds or drops a final slash, so a page that changes its kind gets its own.
-        let fitting = addresses_like(asked, old, new).into_iter().find(|address| {
+        addresses_like(asked, old, new).into_iter().find(|address| {
             let has_own_slash = address.ends_with(b"/") == is_index || address.ends_with(b".html");
             self.new.source_at(address) == Some(new_source)
                 && (is_index == was_index || has_own_slash)
-        });
-        fitting
+        })
     }
 }
 
@@ -144,6 +160,14 @@ impl AddressBook {
 
     pub(super) fn address_of(&self, source: &[u8]) -> Option<&[u8]> {
         self.addresses.get(source).map(Vec::as_slice)
+    }
+
+    /// True if only the address `/path` ends with these names, so that a link which climbs some
+    /// folders first can mean no other.
+    pub(super) fn has_one_ending_with(&self, path: &str) -> bool {
+        let end = [b"/", &*decode_path(Href::split(path).path)].concat();
+        self.sources.contains_key(&end)
+            && self.addresses().filter(|address| address.ends_with(&end)).count() == 1
     }
 
     pub(super) fn has_folder(&self, address: &[u8]) -> bool {

@@ -32,6 +32,8 @@ pub(super) enum StartingPoint {
     OwnSite,
     /// The same, for a path that lacks the site's sub-path.
     OwnSiteWithoutPrefix,
+    /// The same, for a path that climbs and whose names are those of only one address.
+    AboveSite,
     FolderAbove,
     OtherSite,
     /// The text is a URL of the site or of the repository.
@@ -101,7 +103,11 @@ impl<'a> MovedTree<'a> {
         let lead = lead + usize::from(text[lead..].starts_with('/'));
         if let Some(site) = own_site {
             readings.extend(Reading::below_prefix(StartingPoint::OwnSite, site, text));
-            let start = StartingPoint::OwnSiteWithoutPrefix;
+            let start = if text.starts_with("../") && site.old.has_one_ending_with(&text[lead..]) {
+                StartingPoint::AboveSite
+            } else {
+                StartingPoint::OwnSiteWithoutPrefix
+            };
             readings.push(Reading::from_root(start, own_site, text, lead));
         }
         if text.starts_with("..") {
@@ -210,8 +216,10 @@ impl<'a> MovedTree<'a> {
             if !site.old.has_folder(old_path) {
                 return None;
             }
-            let is_kept = new_path == Some(old_path) && site.new.has_folder(old_path);
-            return if is_kept { unchanged } else { Some(None) };
+            if site.new.has_folder(old_path) {
+                return Some(Some(old_path.to_vec()));
+            }
+            return Some(site.folder_after(old_path, |source| self.path_after(source)));
         };
         let new_source = self.path_after(source);
         let now_served = new_path.and_then(|path| site.new.source_at(path));

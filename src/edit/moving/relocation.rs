@@ -46,6 +46,24 @@ impl<'a> Relocation<'a> {
         Some((old.get(&file.old)?.as_bytes(), new.get(&file.new)?.as_bytes()))
     }
 
+    /// The files that a generator built, and does not build after the move.
+    pub(super) fn dropped_files(&self) -> Vec<MovedFile> {
+        let [old, new] = &self.addresses;
+        let files = old.keys().filter_map(|&old| Some(MovedFile { old, new: self.new_file(old)? }));
+        files.filter(|file| !new.contains_key(&file.new)).collect()
+    }
+
+    /// Whether the file stays where it is, and is no longer built because a file of the same name
+    /// moves. So it goes with a translation, which must be moved after its original.
+    pub(super) fn leaves_behind(&self, file: MovedFile) -> bool {
+        let [old, new] = &self.addresses;
+        let site = self.old.site();
+        old.contains_key(&file.old)
+            && !new.contains_key(&file.new)
+            && self.moved_path(&site.path(file.old)).is_none()
+            && self.moved_files().any(|(moved, _)| site.name(moved) == site.name(file.old))
+    }
+
     /// Whether the file gets a new path or a new address.
     pub(super) fn changes_place(&self, file: MovedFile) -> bool {
         self.source_paths(file).is_some_and(|(old, new)| old != new)

@@ -26,17 +26,15 @@ pub(super) fn change_without_base(
     if href.is_empty() || !Href::split(href).is_path_relative() || href.starts_with(['@', '~']) {
         return LinkChange::Keep;
     }
-    let of_file = StartFolder {
-        old: &relocation.old.site().folder_of(link.file.old).path,
-        new: &relocation.new.site().folder_of(link.file.new).path,
-    };
+    let of_file = StartFolder::of_file(relocation, link);
     let of_address = (relocation.addresses(link.page))
         .map(|(old, new)| StartFolder { old: split_name(old).0, new: split_name(new).0 });
-    let is_plain = matches!(link.markdown.form(link.link), Form::Markdown | Form::Html);
     let certain_text = of_file
         .to_same_entry(relocation, href, of_address.is_none())
         .or_else(|| of_address.unwrap_or(of_file).to_same_place_outside(href));
-    if is_plain && let Some(text) = certain_text {
+    if is_plain(link)
+        && let Some(text) = certain_text
+    {
         return change_to(href, text);
     }
     let mut folders = of_address.into_iter().chain([of_file]);
@@ -55,6 +53,25 @@ pub(super) fn change_without_base(
     sound_text.map_or(LinkChange::Unjudged, |text| change_to(href, text))
 }
 
+/// For a link that is the path of a moved file which its generator leaves out, such as a draft.
+pub(super) fn following_unbuilt_file(
+    relocation: &Relocation<'_>,
+    link: &RenderedLink<'_>,
+    href: &str,
+) -> Option<String> {
+    let folder = StartFolder::of_file(relocation, link);
+    let is_moved = relocation.moved_path(&folder.old_target(href)?).is_some();
+    if !is_moved || !Href::split(href).is_path_relative() || !is_plain(link) {
+        return None;
+    }
+    folder.to_same_entry(relocation, href, false)
+}
+
+/// False for the argument of a tag or a component, which need not be a path from its page.
+fn is_plain(link: &RenderedLink<'_>) -> bool {
+    matches!(link.markdown.form(link.link), Form::Markdown | Form::Html)
+}
+
 fn change_to(href: &str, text: String) -> LinkChange {
     if text == href { LinkChange::Keep } else { LinkChange::Write(text) }
 }
@@ -63,7 +80,14 @@ fn is_sound(relocation: &Relocation<'_>, link: &RenderedLink<'_>, href: &str) ->
     matches!(link.new_start(relocation.new, href), Some(Start::Elsewhere))
 }
 
-impl StartFolder<'_> {
+impl<'a> StartFolder<'a> {
+    fn of_file(relocation: &Relocation<'a>, link: &RenderedLink<'_>) -> Self {
+        Self {
+            old: &relocation.old.site().folder_of(link.file.old).path,
+            new: &relocation.new.site().folder_of(link.file.new).path,
+        }
+    }
+
     fn old_target(self, href: &str) -> Option<Vec<u8>> {
         join(self.old, &decode_path(Href::split(href).path))
     }

@@ -8,6 +8,7 @@ mod components;
 pub(crate) mod data;
 mod html;
 mod markdown;
+mod markup_in_values;
 mod mention;
 mod own_addresses;
 mod path_words;
@@ -18,6 +19,7 @@ mod style;
 mod template;
 
 use self::data::DataPurpose;
+pub(crate) use self::markup_in_values::links_in_values;
 pub(crate) use self::mention::{Mention, MentionForm, MentionKind};
 pub(crate) use self::own_addresses::own_addresses;
 pub(crate) use self::path_words::{PathWord, path_words};

@@ -67,7 +67,9 @@ fn path_word(text: &str, span: Range<usize>) -> Option<PathWord<'_>> {
     let before = &text[..span.start];
     let path = if before.ends_with(['@', '~', '$']) { &word[word.find('/')?..] } else { word };
     let has_name = path.contains(char::is_alphanumeric);
-    let is_end_tag = before.ends_with('<') && path.rfind('/') == Some(0) && !path.contains('.');
+    let follows_opener = before.ends_with(['<', '[', '{'])
+        || ["{{<", "{{%"].iter().any(|opener| before.trim_end_matches(' ').ends_with(opener));
+    let is_end_tag = follows_opener && path.rfind('/') == Some(0) && !path.contains('.');
     let is_path = has_name && path.contains(['/', '.']) && !is_end_tag;
     is_path.then(|| PathWord { span: span.start..span.start + word.len(), path })
 }
@@ -84,6 +86,11 @@ mod tests {
     fn a_word_is_a_path_only_with_a_slash_or_an_extension() {
         assert_eq!(words("<img src=img/a.png></img> img, see a.md."), ["img/a.png", "a.md"]);
         assert_eq!(words("/old/* /guide/:splat ../ {%link a.md%}"), ["/old/", "/guide/", "a.md"]);
+    }
+
+    #[test]
+    fn the_end_of_a_shortcode_is_no_path() {
+        assert_eq!(words("{{% /steps %}} {{</ tabs >}} {{/if}} [/b] /steps"), ["/steps"]);
     }
 
     #[test]
