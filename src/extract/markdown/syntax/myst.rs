@@ -207,6 +207,9 @@ impl<'a> MystReader<'a, '_> {
             || name.contains(':') && !name.contains("auto")
             || has_colons && !is_code && !is_empty && !matches!(name, "raw" | "eval-rst");
         self.outline.has_unread_directive |= !is_prose && !is_code;
+        if !is_prose && !is_code && depth < Self::DEEPEST {
+            self.note_possible_labels(body, depth);
+        }
         let opener = self.span(block.opener);
         if !is_prose || depth == Self::DEEPEST {
             let last = block.closer.or(block.body.last().copied()).unwrap_or(block.opener);
@@ -228,6 +231,18 @@ impl<'a> MystReader<'a, '_> {
         if let Some(closer) = block.closer {
             self.out.replace(self.span(closer), "");
         }
+    }
+
+    /// A directive that is not known may render its content as Markdown, which defines labels.
+    fn note_possible_labels(&mut self, body: &[&'a str], depth: usize) {
+        let mut reader = MystReader {
+            text: self.text,
+            out: &mut Rewrite::default(),
+            outline: MystOutline::default(),
+            has_glossary_list: self.has_glossary_list,
+        };
+        reader.blocks(body, depth + 1);
+        self.outline.labels.append(&mut reader.outline.labels);
     }
 
     fn note_options(&mut self, options: &DirectiveOptions<'a>) {
@@ -448,5 +463,6 @@ mod tests {
     fn labels_come_from_targets_attributes_and_options() {
         let text = "(a)=\n# A\n\n[x]{#b} `{#no}`\n\n```{figure} f.png\n---\nname: c\n---\n```\n";
         assert_eq!(myst_outline(text).labels, ["a", "b", "c"]);
+        assert!(myst_outline("```{example}\n(d)=\n```\n").labels.contains(&"d".to_owned()));
     }
 }

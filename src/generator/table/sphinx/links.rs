@@ -216,7 +216,10 @@ impl Sphinx {
     /// For a link that reaches the browser as it is. The builder is chosen on the command line, so
     /// the page may be `name.html` or `name/`.
     fn in_browser<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
-        if let Some(address) = self.built.address(link.page).filter(|_| !self.is_served(link)) {
+        if let Some(address) = self.built.address(link.page)
+            && !link.has_no_local_path()
+            && !self.is_served(link)
+        {
             let as_folder = format!("{}/", address.trim_end_matches(".html"));
             let target = link.target(as_folder.as_bytes());
             if link.form == Form::Html

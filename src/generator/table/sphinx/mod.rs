@@ -374,5 +374,9 @@ fn built_site(
     built
         .also_makes(BUILT_IN.iter().flat_map(|name| [format!("/{name}"), format!("/{name}.html")]));
     built.also_makes(["/objects.inv", "/searchindex.js"]);
+    // `BuiltSite` knows only plain Markdown as pages, and notebooks are documents too.
+    for document in documents {
+        built.show_at(document.file, format!("{}.html", document.name));
+    }
     Ok(built)
 }
