@@ -1,4 +1,7 @@
 //! Netlify, with `_redirects` and `netlify.toml`.
+//!
+//! The library netlify-redirector 0.5 also takes `*` in the middle of a source, and extra query
+//! parameters. Netlify's documentation allows neither, so neither matches here.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,9 @@
 //! Firebase Hosting, with `firebase.json`.
+//!
+//! This follows Firebase's documentation where its emulator, superstatic 11, does otherwise. The
+//! emulator refuses `%2F`, skips dot files in globs, and rewrites only to a file's exact path. It
+//! matches a `regex` anywhere in the path, ignores case in a source with `:name`, and reads `:name`
+//! only if the destination has one.
 
 mod glob;
 
