@@ -185,7 +185,11 @@ PROJECTS = {
     "vitepress": Project(
         files={
             "package.json": '{"type": "module"}',
-            ".vitepress/config.mjs": "export default { base: '/sub/', ignoreDeadLinks: true }",
+            ".vitepress/config.mjs": "export default { base: '/sub/', ignoreDeadLinks: true, "
+            "rewrites: { 'old/:rest*': 'new/:rest*' } }",
+            "old/page.md": "<!--@include: @/part.md-->",
+            "part.md": "## Part",
+            "public/run.sh": "",
             "index.md": "",
             "a/two.md": HEADINGS,
             "b/index.md": "",
@@ -196,7 +200,11 @@ PROJECTS = {
         built="a/one.html",
         command="vitepress build",
         output=".vitepress/dist",
-        links=[*with_fragments("two"), "/a/two.md", "/a/no.md", "../b/index.md", "Two", "/"],
+        links=[
+            *with_fragments("two"),
+            *("/a/two.md", "/a/no.md", "../b/index.md", "Two", "/", "/b", "/run.sh"),
+            *("../old/page.md", "../new/page.md", "/new/page#part", "/new/page#no", "/old/page"),
+        ],
         raw=[
             *("two.md", "two.html", "two/", "../b/", "/a/two", "/sub/a/two", "no"),
             *("list.txt", "/open.txt", "../open.txt", "/public/open.txt"),
@@ -207,7 +215,14 @@ PROJECTS = {
         files={
             "package.json": "{}",
             "docusaurus.config.js": "export default { title: 'x', url: 'https://site.example', "
-            "baseUrl: '/sub/', onBrokenLinks: 'ignore', presets: [['classic', {}]] }",
+            "baseUrl: '/sub/', onBrokenLinks: 'ignore', presets: [['classic', { docs: "
+            "{ lastVersion: 'current' } }]], plugins: [['client-redirects', { redirects: "
+            "[{ from: '/former', to: '/docs/a/two' }] }]] }",
+            "versions.json": '["1.0"]',
+            "versioned_docs/version-1.0/past.md": "",
+            "docs/c/_category_.json": '{"label": "Q & A", "link": {"type": "generated-index"}}',
+            "docs/c/whole.mdx": "import Part from './_part.mdx'\n\n<Part />\n",
+            "docs/c/_part.mdx": "## Part\n",
             "docs/01-a/02-two.md": HEADINGS,
             "docs/01-a/three.md": "---\nslug: /moved\n---\n",
             "docs/01-a/four.md": "---\nid: named\n---\n",
@@ -227,6 +242,9 @@ PROJECTS = {
             *("two", "./02-two", "three", "../moved", "named", "four", "two#title", "no.md"),
             *("b/b.md", "./b/b.md", "/b/b.md", "@site/docs/b/b.md", "_part.md", "list.txt"),
             *("/docs/b", "/docs/b/b", "/blog", "/blog/2020/02/03/news", "/blog/news", "/about"),
+            *("/docs/1.0/past", "/docs/past", "/docs/next/a/two", "/former", "/sub/docs/a/two"),
+            *("/docs/category/q--a", "/docs/category/c", "/docs/a/two.html", "/blog/archive"),
+            *("../c/whole.mdx#part", "../c/whole.mdx#no", "../../blog/2020-02-03-news.md"),
         ],
         raw=["/docs/a/two", "/sub/docs/a/two", "/open.txt", "/sub/open.txt", "/sub/no.txt"],
         options="--base-url /sub/",

@@ -5,6 +5,7 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::host_redirects::HostRedirects;
 use super::source_path::{file_name, is_asset};
 use crate::host::{Numbering, Server};
 use crate::site::{Entry, IgnoreRules, Site};
@@ -34,6 +35,7 @@ pub(super) struct Excuses {
     /// Globs for addresses, each with its excuse.
     patterns: Vec<(GlobMatcher, String)>,
     has_computed_prefix: bool,
+    host_redirects: Option<HostRedirects>,
     /// The last names of pages that may be served in another folder too, each with its excuse.
     movable_pages: foldhash::HashMap<String, &'static str>,
 }
@@ -64,6 +66,11 @@ impl Excuses {
         if let Ok(glob) = GlobBuilder::new(glob).literal_separator(true).build() {
             self.patterns.push((glob.compile_matcher(), excuse.into()));
         }
+    }
+
+    /// Excuses the addresses from which the host leads on to a page.
+    pub(super) fn add_host_redirects(&mut self, redirects: HostRedirects) {
+        self.host_redirects = Some(redirects);
     }
 
     /// For a page that a function of the config may put elsewhere. It excuses the addresses that
@@ -115,6 +122,13 @@ impl Excuses {
         let address = self.address(missing)?;
         let bare = address.trim_end_matches('/');
         if let Some((_, excuse)) = self.patterns.iter().find(|(glob, _)| glob.is_match(bare)) {
+            return Some(excuse);
+        }
+        if let Some(redirects) = &self.host_redirects
+            && !is_on_sources(missing)
+            && !redirects.falls_back(missing.path.as_bytes())
+            && let Some(excuse) = redirects.excuse(missing.server, missing.path.as_bytes())
+        {
             return Some(excuse);
         }
         if let Some(excuse) = self.movable_pages.get(page_name(bare)) {

@@ -23,6 +23,17 @@ impl HostRedirects {
         Self(if files.is_empty() { None } else { load(tree, &files) })
     }
 
+    /// Whether only a rule for every address answers the path, as `/* /index.html 200` does. The
+    /// visitor then sees the site's own notice that the page is missing.
+    pub(super) fn falls_back(&self, path: &[u8]) -> bool {
+        let Some(server) = &self.0 else { return false };
+        let [own, other] = [path, b"/no-page-is-here"].map(|path| {
+            let response = server.request(path, "");
+            response.redirected_to.or(response.rewritten_to)
+        });
+        own.is_some() && own == other
+    }
+
     /// The excuse for a path at which `built` serves nothing, if a rule leads on from there. A
     /// rule that only changes the first folders must lead to a page.
     pub(super) fn excuse(&self, built: &Server, path: &[u8]) -> Option<&'static str> {

@@ -78,6 +78,13 @@ impl Quirks for RendererQuirks {
             FileLookup::FolderWithoutIndex(_) if self.serving == Serving::Repository => {
                 FileLookup::Opaque
             }
+            Lookup::FolderWithoutIndex(_) if self.serving == Serving::Modules => Lookup::Nothing,
+            // The link means `x.html`, whatever the folder `x` holds.
+            Lookup::FolderWithoutIndex(_)
+                if self.serving == Serving::PagesByName && !path.ends_with(b"/") =>
+            {
+                Lookup::Nothing
+            }
             found => found,
         }
     }

@@ -9,6 +9,7 @@ use crate::Error;
 use crate::extract::config::ConfigNode;
 use crate::generator::built_site::BuiltSite;
 use crate::generator::excuses::Excuses;
+use crate::generator::host_redirects::HostRedirects;
 use crate::generator::route::Route;
 use crate::generator::source_tree::SourceTree;
 use crate::host::{Server, Serving};
@@ -71,6 +72,8 @@ impl<'a> SiteParts<'a> {
                 tree.files_in(&folder).into_iter().map(|(path, file)| Route::at(path, file)),
             );
         }
+        let redirects_file = static_files.iter().find(|route| route.address == "/_redirects");
+        excuses.add_host_redirects(HostRedirects::read(tree, redirects_file.map(|it| it.file)));
         let base_url = tree.address("baseUrl")?;
         if base_url.is_none() && tree.config.is_computed("baseUrl") {
             excuses.allow_any_prefix();

@@ -70,7 +70,7 @@ impl VitePress {
     }
 
     fn start_from_page<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
-        if !link.href.path.ends_with(".md") {
+        if !link.href.path.ends_with(".md") || !self.built.has_page(link.page) {
             let is_checked_by_build = !self.settings.ignores_dead_links;
             return self.site_for_routes(is_checked_by_build).start(link).with_prefix();
         }

@@ -6,8 +6,9 @@ use super::rewrites::PageRewrites;
 use super::settings::VitePressSettings;
 use crate::extract::config::ConfigNode;
 use crate::generator::excuses::Excuses;
+use crate::generator::host_redirects::HostRedirects;
 use crate::generator::route::Route;
-use crate::generator::source_path::{file_name, folder_and_stem};
+use crate::generator::source_path::{file_name, folder_and_stem, has_capital_name};
 use crate::generator::source_tree::SourceTree;
 use crate::site::FileId;
 
@@ -64,7 +65,7 @@ impl RouteMap {
             let left_out = exclusions.is_match(&path[1..]).then_some(EXCLUDED);
             // A readme in the repository's root is written for GitHub, though VitePress builds it too.
             let is_readme = settings.source_folder == "/" && path == "/README.md";
-            if left_out.is_none() && !is_readme {
+            if (left_out.is_none() || is_shown_by_script(tree, &path, file)) && !is_readme {
                 map.pages.push(file);
             }
             let path = moved.unwrap_or(path);
@@ -105,6 +106,11 @@ impl RouteMap {
     }
 }
 
+/// Whether an excluded file is written for the site all the same, as its links from the root show.
+fn is_shown_by_script(tree: &SourceTree<'_>, path: &str, file: FileId) -> bool {
+    !has_capital_name(path) && tree.text(file).contains("](/")
+}
+
 fn html_path(markdown_path: &str) -> String {
     let (folder, stem) = folder_and_stem(markdown_path);
     format!("{folder}{stem}.html")
@@ -133,6 +139,8 @@ fn excuses_for_page(path: &str, may_be_moved: bool, excuses: &mut Excuses) {
 fn excuses_for_site(tree: &SourceTree<'_>, settings: &VitePressSettings, excuses: &mut Excuses) {
     excuses.add_root(&settings.source_folder, "/");
     excuses.add_root(&settings.public_folder, "/");
+    let redirects_file = tree.file(&format!("{}_redirects", settings.public_folder));
+    excuses.add_host_redirects(HostRedirects::read(tree, redirects_file));
     if tree.config.root().at("srcDir").is_some_and(ConfigNode::has_computed_part) {
         excuses.add_page_maker("the computed `srcDir`");
     }
