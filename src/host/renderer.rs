@@ -78,12 +78,14 @@ impl Quirks for RendererQuirks {
             FileLookup::FolderWithoutIndex(_) if self.serving == Serving::Repository => {
                 FileLookup::Opaque
             }
-            Lookup::FolderWithoutIndex(_) if self.serving == Serving::Modules => Lookup::Nothing,
+            FileLookup::FolderWithoutIndex(_) if self.serving == Serving::Modules => {
+                FileLookup::Nothing
+            }
             // The link means `x.html`, whatever the folder `x` holds.
-            Lookup::FolderWithoutIndex(_)
+            FileLookup::FolderWithoutIndex(_)
                 if self.serving == Serving::PagesByName && !path.ends_with(b"/") =>
             {
-                Lookup::Nothing
+                FileLookup::Nothing
             }
             found => found,
         }

@@ -66,14 +66,15 @@ impl<'a> ContentFolder<'a> {
                 ContentKind::Docs => versions::read(tree, plugin, &base, excuses),
                 _ => vec![DocsVersion { name: None, paths: vec![String::new()] }],
             };
-            for DocsVersion { name, paths } in versions {
+            let count = versions.len();
+            for (number, DocsVersion { name, paths }) in versions.into_iter().enumerate() {
                 let bases = paths
                     .iter()
                     .map(|path| format!("{base}/{path}").trim_end_matches('/').to_owned());
                 let mut folder = Self {
                     plugin,
                     plugin_index,
-                    path: folder_path(tree, plugin, name.as_deref()),
+                    path: folder_path(tree, plugin, name.as_deref(), number + 1 == count),
                     version: name,
                     bases: bases.collect(),
                     files: Vec::new(),
@@ -228,7 +229,23 @@ fn plugin_route(plugin: &ContentPlugin<'_>, excuses: &mut Excuses) -> String {
     if route.is_empty() { String::new() } else { format!("/{route}") }
 }
 
-fn folder_path(tree: &SourceTree<'_>, plugin: &ContentPlugin<'_>, version: Option<&str>) -> String {
+fn folder_path(
+    tree: &SourceTree<'_>,
+    plugin: &ContentPlugin<'_>,
+    version: Option<&str>,
+    is_default: bool,
+) -> String {
+    let path = own_folder_path(tree, plugin, version);
+    // A site that builds no current docs may copy them into its default version before a build.
+    let is_copied = plugin.is_off("includeCurrentVersion") && is_default && !tree.has(&path);
+    if is_copied { own_folder_path(tree, plugin, None) } else { path }
+}
+
+pub(super) fn own_folder_path(
+    tree: &SourceTree<'_>,
+    plugin: &ContentPlugin<'_>,
+    version: Option<&str>,
+) -> String {
     match (version, plugin.text("path"), plugin.kind) {
         (Some(name), ..) => {
             versions::plugin_path(tree, plugin, &format!("versioned_docs/version-{name}/"))

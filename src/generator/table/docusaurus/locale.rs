@@ -1,6 +1,8 @@
 //! The site that Docusaurus builds for one locale. A page with no translation is built from its
 //! original.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 
 use super::content::{ContentFile, ContentFolder};
@@ -86,11 +88,7 @@ impl<'a> SiteParts<'a> {
         let config = &self.tree.config;
         let default = config.text("i18n.defaultLocale").unwrap_or("en");
         let mut sites = vec![self.build(default, String::new())?];
-        let names = config.root().at("i18n.locales").into_iter().flat_map(ConfigNode::list_items);
-        for name in names.filter_map(ConfigNode::as_text).map(|name| name.value.as_str()) {
-            if name == default {
-                continue;
-            }
+        for name in self.locale_names().iter().filter(|&name| name != default) {
             let files = self.tree.files_in(&self.locale_folder(name));
             if files.iter().any(|&(_, file)| self.tree.is_markdown(file)) {
                 sites.push(self.build(name, format!("/{name}"))?);
@@ -100,6 +98,28 @@ impl<'a> SiteParts<'a> {
             }
         }
         Ok(sites)
+    }
+
+    /// Where the config computes the list, the folders of translations show it.
+    fn locale_names(&self) -> BTreeSet<String> {
+        let config = &self.tree.config;
+        let list = config.root().at("i18n.locales");
+        let listed =
+            list.into_iter().flat_map(ConfigNode::list_items).filter_map(ConfigNode::as_text);
+        let mut names = BTreeSet::from_iter(listed.map(|name| name.value.clone()));
+        if config.is_computed("i18n.locales") || list.is_some_and(ConfigNode::has_computed_part) {
+            let files = self.tree.files_in(&self.locale_folder(""));
+            let folders = files.iter().filter_map(|(path, _)| Some(path[1..].split_once('/')?.0));
+            names.extend(folders.map(str::to_owned));
+            let configured = config.root().at("i18n.localeConfigs").and_then(ConfigNode::as_table);
+            names.extend(
+                configured
+                    .into_iter()
+                    .flat_map(|it| it.entries())
+                    .map(|(name, _)| name.value.clone()),
+            );
+        }
+        names
     }
 
     fn locale_folder(&self, name: &str) -> String {

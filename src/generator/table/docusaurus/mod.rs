@@ -131,6 +131,13 @@ fn place_pages(
             pages.insert(file, SourcePlace { dialect, locale: 0, folder: None });
         }
     }
+    // The current docs of a site that builds only released versions.
+    for plugin in plugins.content.iter().filter(|it| it.is_off("includeCurrentVersion")) {
+        let files = tree.files_in(&content::own_folder_path(tree, plugin, None));
+        for (_, file) in files.into_iter().filter(|&(_, file)| tree.is_markdown(file)) {
+            pages.entry(file).or_insert(SourcePlace { dialect, locale: 0, folder: None });
+        }
+    }
     pages
 }
 
@@ -151,7 +158,7 @@ fn is_unplaced_page(
     may_be_content
         || path.ends_with(".mdx")
         || path.starts_with("/i18n/")
-        || path.contains("versioned_docs/")
+        || path.contains("versioned_docs")
 }
 
 impl Renderer for Docusaurus {
