@@ -3,7 +3,7 @@
 use super::route::Route;
 use super::source_tree::SourceTree;
 use super::table::build_as_github_pages;
-use crate::host::{Answer, Host, PagesUpload, Server, Serving, configured_hosts};
+use crate::host::{Answer, Host, HostName, PagesUpload, Server, Serving, configured_hosts};
 use crate::site::{FileId, segments};
 
 /// A server that has the host's rules and no pages, if the project has such rules.
@@ -54,7 +54,8 @@ impl HostRedirects {
 
 fn load(tree: &SourceTree<'_>, files: &[Route]) -> Option<Server> {
     let mut server = tree.serve(files, Serving::Files).ok()?;
-    let (name, _) = *configured_hosts(&server.site).first()?;
+    // Several hosts read `_redirects`, and Netlify's syntax covers theirs.
+    let name = configured_hosts(&server.site).first().map_or(HostName::Netlify, |&(name, _)| name);
     server.host =
         Host::load(name, &server.site, &server.base_url, build_as_github_pages, PagesUpload::Whole)
             .ok()?;

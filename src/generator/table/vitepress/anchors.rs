@@ -1,4 +1,4 @@
-//! Anchors where the config has a slug function of its own.
+//! Anchors that the project's own scripts may give to a page.
 
 use std::sync::{Arc, OnceLock};
 
@@ -36,6 +36,37 @@ impl OwnSlugs {
     }
 }
 
+/// The anchors of the headings that the scripts in `.vitepress` spell out. A plugin there can
+/// append such a section to any page.
+pub(super) fn of_headings_in_scripts(tree: &SourceTree<'_>) -> HashSet<String> {
+    let mut anchors = HashSet::default();
+    for (path, file) in tree.files_in(&format!("{}.vitepress/", tree.folder)) {
+        let is_script = [".js", ".mjs", ".ts", ".mts"].iter().any(|it| path.ends_with(it));
+        if is_script && !path.starts_with("/dist/") && !path.starts_with("/cache/") {
+            anchors.extend(headings_in(&tree.text(file)).map(|it| Slugs::VitePress.slug(it)));
+        }
+    }
+    anchors
+}
+
+/// A heading ends with its line, its string, an escape or a placeholder.
+fn headings_in(code: &str) -> impl Iterator<Item = &str> {
+    code.split("## ")
+        .skip(1)
+        .filter_map(|rest| rest.split(['\n', '\\', '`', '\'', '"', '$']).next())
+}
+
 fn letters_and_digits(anchor: &str) -> String {
     Slugs::VitePress.slug(anchor).replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heading_is_found_in_any_kind_of_string() {
+        let code = "a += `\\n## Types\\n${b}`; a += '### Change log' + c";
+        assert_eq!(Vec::from_iter(headings_in(code)), ["Types", "Change log"]);
+    }
 }

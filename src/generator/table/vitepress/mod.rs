@@ -65,6 +65,7 @@ struct VitePress {
     built: BuiltSite,
     menus: Vec<MenuEntry>,
     own_slugs: Option<OwnSlugs>,
+    anchors_in_scripts: foldhash::HashSet<String>,
     excuses: Excuses,
 }
 
@@ -99,6 +100,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         built,
         menus: menus::read(tree, &settings),
         own_slugs: settings.has_own_slugs.then(|| OwnSlugs::new(tree, &map.pages)),
+        anchors_in_scripts: anchors::of_headings_in_scripts(tree),
         pages: map.pages,
         settings,
         excuses,
@@ -127,6 +129,9 @@ impl Renderer for VitePress {
     }
 
     fn excuse_anchor(&self, page: FileId, anchor: &str) -> Option<&str> {
+        if self.anchors_in_scripts.contains(anchor) {
+            return Some("to headings that a script in `.vitepress` may add");
+        }
         let may_have = self.own_slugs.as_ref()?.may_give(page, &self.settings.dialect, anchor);
         may_have.then_some("to anchors that the config's own `slugify` may give")
     }

@@ -108,7 +108,8 @@ impl RouteMap {
 
 /// Whether an excluded file is written for the site all the same, as its links from the root show.
 fn is_shown_by_script(tree: &SourceTree<'_>, path: &str, file: FileId) -> bool {
-    !has_capital_name(path) && tree.text(file).contains("](/")
+    let text = tree.text(file);
+    !has_capital_name(path) && (text.contains("](/") || text.contains("href=\"/"))
 }
 
 fn html_path(markdown_path: &str) -> String {
