@@ -147,7 +147,8 @@ fn excuse_anchor(page: &str, anchor: &str) -> Option<&'static str> {
     let is_label = page.lines().any(|line| {
         line.contains("| label:") && line.split(':').nth(1).is_some_and(|it| it.trim() == anchor)
     });
-    let writes_markdown = page.contains("asis") || names_filters(page);
+    let writes_markdown =
+        page.split(|c: char| !c.is_alphabetic()).any(|word| word == "asis") || names_filters(page);
     (has_prefix || is_label || writes_markdown)
         .then_some("to anchors that a page's code or filters may make")
 }
