@@ -74,9 +74,10 @@ impl BaselineEntry {
         let options = &check.setup.options;
         let Ok(rule) = Rule::from_name(&self.rule) else { return false };
         let is_external = self.target.starts_with("http:") || self.target.starts_with("https:");
+        let asks_all_urls = check.setup.prober.is_some() && options.since.is_none();
         let has_its_input = match rule {
-            Rule::DeadExternal | Rule::UnverifiedExternal => check.setup.prober.is_some(),
-            Rule::RedirectedLink if is_external => check.setup.prober.is_some(),
+            Rule::DeadExternal | Rule::UnverifiedExternal => asks_all_urls,
+            Rule::RedirectedLink if is_external => asks_all_urls,
             Rule::RemovedUrl | Rule::RemovedAnchor => options.published.is_some(),
             Rule::UntrackedTarget => options.staged,
             _ => true,
@@ -129,6 +130,7 @@ struct StoredBaseline {
     findings: BTreeSet<BaselineEntry>,
 }
 
+#[derive(PartialEq, Eq)]
 pub(crate) struct Baseline {
     pub path: PathBuf,
     entries: BTreeSet<BaselineEntry>,
@@ -206,7 +208,7 @@ impl Baseline {
         renamed
     }
 
-    /// The baseline after a move that the check has made. `None` if the move changes no entry.
+    /// The baseline after the renames in the check's history. `None` if they change no entry.
     pub(crate) fn after_move(&self, check: &Check<'_>, report: &Report) -> Option<Self> {
         let renamed = foldhash::HashMap::from_iter(self.renamed_entries(check, report));
         let mut entries = BTreeSet::new();

@@ -13,8 +13,8 @@ use url::Url;
 
 use super::filter::Filter;
 use crate::Failure;
-use crate::diagnose::{self, Diagnoser, Fault};
-use crate::extract::Role;
+use crate::diagnose::{self, BrokenLink, Diagnoser, EarlierLinks, Fault};
+use crate::extract::{Link, Role};
 use crate::generator::{self, Generator};
 use crate::links::{
     AnchorIndex, AnchorPresence, AnchorRef, Destination, LinkBase, LinkRequest, Lookup,
@@ -64,6 +64,8 @@ pub(super) struct TargetRemarks {
 pub(super) struct PendingLink<'a> {
     /// The whole link, as it is written.
     pub href: &'a str,
+    /// `None` for a link that a script adds in the browser.
+    pub written: Option<&'a Link<'a>>,
     pub request: LinkRequest<'a>,
     /// With its `#`, or empty.
     pub fragment: &'a str,
@@ -107,6 +109,7 @@ pub(super) struct LinkingDocument<'a> {
     pub failures: Vec<Failure>,
     /// The generator that made the page. It is looked for when a link first needs it.
     generator: OnceCell<Option<&'static Generator>>,
+    earlier_links: EarlierLinks,
 }
 
 impl<'a> LinkingDocument<'a> {
@@ -116,7 +119,7 @@ impl<'a> LinkingDocument<'a> {
         evidence: &'a SiteEvidence,
     ) -> Self {
         let label = parsed.document.label(parsed.deployment);
-        Self { parsed, anchors, evidence, label, failures: Vec::new(), generator: OnceCell::new() }
+        Self { parsed, anchors, evidence, label, failures: Vec::new(), generator: OnceCell::new(), earlier_links: EarlierLinks::default() }
     }
 
     fn generator(&self) -> Option<&'static Generator> {
@@ -234,6 +237,11 @@ impl<'a> LinkJudge<'a> {
             ));
         }
         if let Some(first) = problems.first() {
+            // No excuse holds for a link that worked until the change at hand.
+            if let Some(diagnosis) = self.broken_by_change(link, first, document) {
+                problems[0] = diagnosis;
+                return Verdict::Problems(problems);
+            }
             if self.is_generators_own(link, &first.problem, document) {
                 return Verdict::GeneratorsOwn;
             }
@@ -242,6 +250,22 @@ impl<'a> LinkJudge<'a> {
             }
         }
         Verdict::Problems(problems)
+    }
+
+    fn broken_by_change(
+        &self,
+        link: &PendingLink<'_>,
+        diagnosis: &Diagnosis,
+        document: &LinkingDocument<'_>,
+    ) -> Option<Arc<Diagnosis>> {
+        let broken = BrokenLink {
+            document: document.parsed,
+            written: link.written?,
+            request: link.request,
+            fragment: link.fragment,
+            anchors: document.anchors,
+        };
+        diagnose::broken_by_change(&self.diagnoser, &broken, &document.earlier_links, diagnosis)
     }
 
     /// What is wrong with the file, the anchor or the other site that the link arrives at.

@@ -9,6 +9,7 @@
 //! 4. Whether an anchor exists, and what another site answers, is known only when all documents are
 //!    scanned. `evidence.rs` gathers that, and the documents that it concerns repeat steps 1 to 3.
 //! 5. `summary.rs` gathers the documents' findings into the report.
+//! 6. With `--since`, `since.rs` checks the site as it was, and marks the findings that it had then.
 
 mod baseline;
 mod collector;
@@ -22,6 +23,7 @@ mod ignore;
 mod judge;
 mod published;
 pub(crate) mod rendered;
+mod since;
 mod summary;
 mod template;
 mod update;
@@ -40,12 +42,13 @@ use self::judge::LinkJudge;
 use self::published::Published;
 pub(crate) use self::published::public_address;
 use self::rendered::{Browsing, RenderedSite};
+use self::since::{CheckExtent, EarlierCheck};
 pub(crate) use self::summary::empty_report;
 
 use crate::extract::Link;
 use crate::model::place::Locator;
 use crate::model::{Diagnosis, Origin, Prober, Progress, Written};
-use crate::project::{self, Deployment};
+use crate::project::{self, Deployment, History};
 use crate::resolve::Target;
 use crate::site::{FileId, Overlay, Site};
 use crate::{Error, Failure, Finding, Options, Report, Rule};
@@ -87,7 +90,9 @@ pub(crate) struct Check<'a> {
     pub setup: &'a Setup<'a>,
     /// All of the site is read through this.
     pub overlay: Overlay,
-    pub deployment: Deployment,
+    pub deployment: Arc<Deployment>,
+    extent: CheckExtent,
+    earlier: EarlierCheck,
     pub graph: LinkGraph,
     /// HTML files that are not judged as pages.
     template_parts: foldhash::HashSet<FileId>,
@@ -110,7 +115,8 @@ impl<'a> Check<'a> {
     pub(crate) fn new(setup: &'a Setup<'a>, progress: &dyn Progress) -> Result<Self, Error> {
         let root = project::root(setup.options)?;
         let overlay = Overlay::new(project::storage(&root, setup.options)?);
-        let deployment = deploy(&overlay, &root, setup.options)?;
+        let history = History::from_git(&root, setup.options)?;
+        let deployment = deploy(&overlay, &root, setup.options)?.with_history(history);
         setup
             .published
             .iter()
@@ -124,11 +130,23 @@ impl<'a> Check<'a> {
         deployment: Deployment,
         progress: &dyn Progress,
     ) -> Self {
+        Self::of_extent(setup, overlay, deployment.into(), CheckExtent::Present, progress)
+    }
+
+    fn of_extent(
+        setup: &'a Setup<'a>,
+        overlay: Overlay,
+        deployment: Arc<Deployment>,
+        extent: CheckExtent,
+        progress: &dyn Progress,
+    ) -> Self {
         let graph = setup.empty_graph(&deployment);
         let mut check = Self {
             setup,
             overlay,
             deployment,
+            extent,
+            earlier: EarlierCheck::default(),
             graph,
             template_parts: Default::default(),
             network_failure: None,
@@ -175,10 +193,13 @@ impl<'a> Check<'a> {
 
     /// Checks the documents that are not scanned yet, and those that the `changed` files affect.
     fn run(&mut self, changed: &[PathBuf], progress: &dyn Progress) {
-        let Self { setup, deployment, graph, rendered, .. } = self;
+        let Self { setup, deployment, extent, earlier, graph, rendered, .. } = self;
         let judge = setup.judge(deployment);
 
-        let mut scanned = graph.scan_new(&judge, progress);
+        let mut scanned = match extent {
+            CheckExtent::EarlierPages(pages) => graph.scan_pages(&judge, pages),
+            CheckExtent::Present | CheckExtent::EarlierSite => graph.scan_new(&judge, progress),
+        };
         if !changed.is_empty() {
             scanned.extend(graph.scan_changed(&judge, changed));
         }
@@ -193,8 +214,11 @@ impl<'a> Check<'a> {
         graph.confirm_anchors(deployment);
 
         let mut evidence = evidence::gather(&judge, graph, rendered, &scanned);
-        if let Some(prober) = setup.prober {
-            match prober.probe(evidence::urls_to_probe(graph, rendered), progress) {
+        if let Some(prober) = setup.prober
+            && *extent == CheckExtent::Present
+        {
+            let urls = earlier.new_urls(setup, deployment, evidence::urls_to_probe(graph, rendered));
+            match prober.probe(urls, progress) {
                 Ok(probes) => evidence.probes = probes,
                 Err(message) => self.network_failure = Some(Failure { file: None, message }),
             }
@@ -240,6 +264,8 @@ impl<'a> Check<'a> {
     }
 
     pub(crate) fn report(&self) -> Report {
-        summary::report(self)
+        let mut report = summary::report(self);
+        self.earlier.mark_old_findings(self, &mut report);
+        report
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::sync::Arc;
 
 use super::{Check, FrontMatters, deploy};
 use crate::generator::Renderers;
@@ -14,13 +15,17 @@ impl Check<'_> {
         if changed.iter().any(|path| self.deployment.is_shaped_by(path)) {
             return self.start_again();
         }
-        self.deployment.markdown.iter_mut().for_each(Renderers::forget_texts);
+        // Only the deployment of an earlier commit is shared, and that one is never edited.
+        if let Some(deployment) = Arc::get_mut(&mut self.deployment) {
+            deployment.markdown.iter_mut().for_each(Renderers::forget_texts);
+        }
         self.run(changed, &());
         Ok(())
     }
 
     fn start_again(&mut self) -> Result<(), Error> {
-        self.deployment = deploy(&self.overlay, self.deployment.site().root(), self.setup.options)?;
+        let new = deploy(&self.overlay, self.deployment.site().root(), self.setup.options)?;
+        self.deployment = new.with_history(Arc::clone(self.deployment.history())).into();
         self.graph = self.setup.empty_graph(&self.deployment);
         self.run(&[], &());
         Ok(())
@@ -88,7 +93,7 @@ impl Check<'_> {
             // Which names git spells differently may have changed too.
             self.overlay = Overlay::new(project::storage(site.root(), options)?);
             let new = deploy(&self.overlay, site.root(), options)?;
-            let old = std::mem::replace(&mut self.deployment, new);
+            let old = std::mem::replace(&mut self.deployment, new.into());
             let graph =
                 std::mem::replace(&mut self.graph, self.setup.empty_graph(&self.deployment));
             if self.deployment.is_served_like(&old) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Check;
 use crate::model::wording::grouped;
-use crate::model::{Clue, Problem};
+use crate::model::Problem;
 use crate::site::FileId;
 use crate::{Failure, Finding, Report, Severity};
 
@@ -79,7 +79,7 @@ fn is_unexplained_miss(finding: &Finding) -> bool {
     is_miss
         && finding.severity == Severity::Error
         && !finding.is_in_baseline
-        && !problem.clues().iter().any(|clue| matches!(clue, Clue::Renamed(_)))
+        && !problem.follows_change()
 }
 
 fn failure(Section { folder, reader }: &Section, misses: usize, local: usize) -> Failure {

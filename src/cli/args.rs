@@ -19,6 +19,7 @@ Examples:
   linkproof --markdown                      Check Markdown as it is written, with no build
   linkproof http://localhost:8000/          Crawl a served site
   linkproof --staged                        Check what git would commit
+  linkproof --markdown --since main         Fail only on what this branch broke
   linkproof --update-baseline               Accept today's findings; fail only on new ones
   linkproof public --sources content --fix  Mend links where they were written
   linkproof --move img assets/img           Rename, and rewrite the links that this would break
@@ -102,6 +103,9 @@ pub(super) struct Args {
     /// Skip the links in matching pages, which stay valid targets
     #[arg(long, value_name = "GLOB", help_heading = RULES)]
     pub exclude: Vec<String>,
+    /// Report only what is new since REF, a branch, tag or commit, and follow what moved since
+    #[arg(long, value_name = "REF", conflicts_with_all = ["watch", "rename", "list_links"], help_heading = RULES)]
+    pub since: Option<String>,
     /// Fail only on findings that are not in FILE [default: linkproof-baseline.json, if there is one]
     #[arg(long, value_name = "FILE", help_heading = RULES)]
     pub baseline: Option<PathBuf>,

@@ -26,7 +26,7 @@ use self::args::Args;
 use self::browser::BrowserTable;
 use self::progress::Bar;
 use self::settings::{CliSettings, Task};
-use crate::session::Session;
+use crate::session::{Session, notice_if_most_errors_are_old};
 use crate::{Error, Report};
 
 const FOUND_ERRORS: u8 = 1;
@@ -111,6 +111,11 @@ fn run_task(settings: &CliSettings, started: Instant) -> Result<Option<ExitCode>
     let outcome = match &settings.task {
         Task::Check(mode) => {
             let mut outcome = session.check(*mode, &Bar::new(quiet))?;
+            if !quiet {
+                let options = &settings.session.options;
+                let notice = notice_if_most_errors_are_old(&outcome.report, options);
+                outcome.report.notices.extend(notice);
+            }
             for further in &settings.further_sessions {
                 let browser = settings
                     .browser

@@ -282,6 +282,7 @@ impl Layers<'_> {
                 .collect(),
             exclude: config.exclude.iter().chain(&args.exclude).cloned().collect(),
             staged: self.is_staged() && !is_crawled,
+            since: args.since.clone(),
             crawl: None,
             reads_code: config.external.code
                 && (args.external || config.external.enabled || args.list_links),

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::anchor_names::{AnchorNames, SimilarAnchors};
 use super::edition::are_different_editions;
 use super::respell::respell;
-use super::{Diagnoser, Fault, follows_rename, guess};
+use super::{Diagnoser, Fault, guess};
 use crate::Rule;
 use crate::generator::FragmentCheck;
 use crate::links::{
@@ -187,7 +187,7 @@ fn suggestion_with_fragment(
         match diagnoser.anchor_names.of(deployment, request, wanted.page).names.respell(&fragment) {
             Some(respelled) => fragment = respelled,
             // The missing section speaks against this page. It may be the other half of a split page.
-            None if *safety == Safety::WeakGuess || follows_rename(&known.problem) => return None,
+            None if *safety == Safety::WeakGuess || known.problem.follows_change() => return None,
             None => {}
         }
     }

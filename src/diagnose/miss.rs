@@ -80,14 +80,6 @@ impl Misses {
     }
 }
 
-/// True if the problem's suggestion rests on a rename of the link's target.
-pub(crate) fn follows_rename(problem: &Problem) -> bool {
-    let (Problem::Missing { clues, .. } | Problem::FallbackOnly { clues, .. }) = problem else {
-        return false;
-    };
-    clues.iter().any(|clue| matches!(clue, Clue::Renamed(_)))
-}
-
 /// Adds to a path's miss what only this one link shows, such as a `../` too many.
 pub(super) fn of_link(
     deployment: &Deployment,

@@ -4,6 +4,7 @@ mod advice;
 mod anchor;
 mod anchor_names;
 mod asset;
+mod change;
 mod edition;
 mod external;
 mod guess;
@@ -25,9 +26,10 @@ use std::sync::Arc;
 use self::anchor::KnownAnchors;
 pub(crate) use self::anchor::{missing_anchor, with_fragment};
 use self::asset::Assets;
+use self::change::ChangeCache;
+pub(crate) use self::change::{BrokenLink, EarlierLinks, broken_by_change};
 pub(crate) use self::external::external;
 use self::miss::Misses;
-pub(crate) use self::miss::follows_rename;
 pub(crate) use self::names::name_problems;
 pub(crate) use self::respell::respell;
 use self::slash::ShiftedPages;
@@ -81,6 +83,7 @@ pub(crate) struct Diagnoser<'a> {
     pub assets: Assets,
     pub anchor_names: KnownAnchors,
     shifted_pages: ShiftedPages,
+    changes: ChangeCache,
 }
 
 impl<'a> Diagnoser<'a> {
@@ -98,6 +101,7 @@ impl<'a> Diagnoser<'a> {
             assets: Assets::new(deployment),
             anchor_names: KnownAnchors::default(),
             shifted_pages: ShiftedPages::default(),
+            changes: ChangeCache::default(),
         }
     }
 

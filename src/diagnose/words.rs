@@ -123,6 +123,7 @@ fn statement(problem: &Problem) -> String {
             let clue = match clue {
                 Some(AnchorClue::OtherCase(fragment)) => format!("; it has {fragment}"),
                 Some(AnchorClue::OnlyOn(other)) => format!("; only {other} has it"),
+                Some(AnchorClue::NowAt(place)) => format!("; its section is now at {place}"),
                 Some(AnchorClue::MayBeDrawn) => {
                     "; if a script draws it, --browser sees that".to_owned()
                 }

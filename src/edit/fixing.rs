@@ -13,7 +13,6 @@ use super::moving::refuse_if_unfinished;
 use super::plan::{EditPlan, FilePatch};
 use super::verify::{LinkId, Verifier, broken_links};
 use crate::check::Check;
-use crate::diagnose::follows_rename;
 use crate::model::{Edit, Notice, Safety, interrupt, paths};
 use crate::{Error, Failure, Finding, Report, Rule};
 
@@ -122,17 +121,20 @@ pub(crate) fn plan_fixes(check: &mut Check<'_>, policy: &FixPolicy<'_>) -> Resul
 fn wanted_findings(check: &Check<'_>, policy: &FixPolicy<'_>) -> Vec<Finding> {
     let mut findings: Vec<_> =
         check.link_findings().filter(|it| is_wanted(it, policy)).cloned().collect();
-    // A link's source may show a fix that the built page does not.
-    if policy.sources.is_empty() || check.link_findings().next().is_none() {
+    // Only a report knows whether a finding is old, and which source it has. A link's source may
+    // show a fix that the built page does not.
+    let needs_report = !policy.sources.is_empty() || check.setup.options.since.is_some();
+    if !needs_report || check.link_findings().next().is_none() {
         findings.sort_by(|a, b| (a.file(), a.link_number).cmp(&(b.file(), b.link_number)));
         return findings;
     }
     (policy.traced)(check).findings.into_iter().filter(|it| is_wanted(it, policy)).collect()
 }
 
+/// With `--since`, old faults are left alone, so that a change gains no edits that it did not cause.
 fn is_wanted(finding: &Finding, policy: &FixPolicy<'_>) -> bool {
     let suggestion = finding.diagnosis.suggestion.as_ref();
-    suggestion.is_some_and(|suggestion| suggestion.safety <= policy.safety)
+    !finding.is_old && suggestion.is_some_and(|suggestion| suggestion.safety <= policy.safety)
 }
 
 /// `None` if the link's source is needed and is not certain.
@@ -214,7 +216,7 @@ fn bad_fixes<'f>(
             || verifier.has_changed_link_count(after, finding)
         {
             bad.push((fix, BREAKS));
-        } else if follows_rename(&finding.diagnosis.problem)
+        } else if finding.diagnosis.problem.follows_change()
             && still_broken.contains(&LinkId::of(finding))
         {
             // The edit would only hide where the link pointed.

@@ -9,6 +9,7 @@
 //!
 //! A run that writes holds the project's `lock` from before it reads the site.
 
+mod baseline;
 mod diff;
 mod fixing;
 mod guard;
@@ -18,6 +19,7 @@ mod plan;
 mod splice;
 mod verify;
 
+pub(crate) use self::baseline::follow_renames_in_baseline;
 pub(crate) use self::diff::write_diff;
 pub(crate) use self::fixing::{FixPlan, FixPolicy, plan_fixes};
 pub(crate) use self::lock::EditLock;

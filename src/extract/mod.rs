@@ -24,7 +24,7 @@ mod template;
 pub(crate) mod text;
 mod xml;
 
-pub(crate) use self::anchor::heading_anchors;
+pub(crate) use self::anchor::{PlacedAnchor, heading_anchors, placed_anchors};
 pub(crate) use self::encoding::{Decoded, declares_encoding, decode};
 pub(crate) use self::escapes::{Syntax, characters};
 pub(crate) use self::html::outline::is_whole_page;

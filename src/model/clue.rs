@@ -11,6 +11,10 @@ pub(crate) enum Clue {
     CleanUrls(&'static str),
     /// The commit or the move gives the file this path.
     Renamed(String),
+    /// The file that holds the link was renamed, and had this path before.
+    WrittenFor(String),
+    /// The section that the link names is now at this path and fragment.
+    SectionAt(String),
     /// The file is on the disk, and is no part of the repository.
     IgnoredByGit,
     UnfilledTemplate,
@@ -42,6 +46,8 @@ impl fmt::Display for Clue {
             }
             Self::Renamed(path) => return write!(formatter, "it is renamed to {path}"),
             Self::IgnoredByGit => "it is on this disk, but git ignores it",
+            Self::WrittenFor(path) => return write!(formatter, "the link worked from {path}"),
+            Self::SectionAt(place) => return write!(formatter, "its section is now at {place}"),
             Self::UnfilledTemplate => "this is a template that was never filled in",
             Self::CleanUrls(advice) => advice,
             Self::SlashTooMany => "it has a slash too many",

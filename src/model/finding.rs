@@ -86,6 +86,8 @@ pub struct Finding {
     /// Which link of its file this is. Unlike an offset, the number stays when links are edited.
     pub(crate) link_number: usize,
     pub(crate) is_in_baseline: bool,
+    /// The project had this finding at the commit that `--since` names. Only a report marks this.
+    pub(crate) is_old: bool,
 }
 
 impl Finding {

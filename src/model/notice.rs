@@ -191,6 +191,9 @@ pub(crate) enum Notice {
         path: PathBuf,
         findings: usize,
     },
+    BaselineFollowsRenames {
+        path: PathBuf,
+    },
     BaselineHasStaleEntries {
         path: PathBuf,
         entries: usize,
@@ -199,6 +202,18 @@ pub(crate) enum Notice {
         file: String,
         rule: String,
         target: String,
+    },
+
+    // The comparison with an earlier commit.
+    EarlierSiteUnknown {
+        cause: String,
+    },
+    OldUrlsNotAsked {
+        urls: usize,
+    },
+    MostErrorsAreOld {
+        errors: usize,
+        branch: &'static str,
     },
 
     // Fixes.
@@ -485,9 +500,27 @@ impl fmt::Display for Notice {
             Self::BaselineHasOldNames { path, findings } => write!(
                 out,
                 "{} has {} under a name that this commit changes; \
-                 run --update-baseline and add the file",
+                 run --fix or --update-baseline, and add the file",
                 path.display(),
                 count(*findings, "finding")
+            ),
+            Self::BaselineFollowsRenames { path } => {
+                write!(out, "{}: its entries follow the renamed files", path.display())
+            }
+            Self::EarlierSiteUnknown { cause } => write!(
+                out,
+                "every finding counts as new, since the project cannot be checked as it was: {cause}"
+            ),
+            Self::OldUrlsNotAsked { urls } => write!(
+                out,
+                "--since asks only new URLs, and leaves out {} on other sites",
+                count(*urls, "old URL")
+            ),
+            Self::MostErrorsAreOld { errors, branch } => write!(
+                out,
+                "{} of the errors are in files that are the same in `{branch}`; \
+                 `--since {branch}` fails only on what a change breaks",
+                grouped(*errors)
             ),
             Self::BaselineHasStaleEntries { path, entries } => write!(
                 out,

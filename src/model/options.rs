@@ -21,6 +21,8 @@ pub struct Options {
     pub(crate) ignore: Vec<Ignore>,
     pub(crate) exclude: Vec<String>,
     pub(crate) staged: bool,
+    /// Only the findings that are new since this branch, tag or commit are reported.
+    pub(crate) since: Option<String>,
     pub(crate) published: Option<PathBuf>,
     pub(crate) parser: Parser,
     pub(crate) clean_urls: bool,
@@ -49,6 +51,7 @@ impl Options {
             ignore: Vec::new(),
             exclude: Vec::new(),
             staged: false,
+            since: None,
             published: None,
             parser: Parser::Auto,
             clean_urls: false,

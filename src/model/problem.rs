@@ -220,6 +220,8 @@ pub(crate) enum AnchorClue {
     OtherCase(String),
     /// This is the only page that has the anchor.
     OnlyOn(String),
+    /// The change at hand has put the section at this fragment, or at this path and fragment.
+    NowAt(String),
     /// The page has a script.
     MayBeDrawn,
 }
@@ -329,6 +331,14 @@ impl Problem {
             | Self::NoIndex { clues, .. } => clues,
             _ => &[],
         }
+    }
+
+    /// Whether the problem's suggestion rests on where a change has put a file or a section.
+    pub(crate) fn follows_change(&self) -> bool {
+        matches!(self, Self::MissingAnchor { clue: Some(AnchorClue::NowAt(_)), .. })
+            || self.clues().iter().any(|clue| {
+                matches!(clue, Clue::Renamed(_) | Clue::WrittenFor(_) | Clue::SectionAt(_))
+            })
     }
 
     /// Only the problems of a path that is not served take clues.

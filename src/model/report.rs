@@ -15,6 +15,8 @@ pub(crate) struct Counts {
     pub external_are_asked: bool,
     pub ignored: usize,
     pub baselined: usize,
+    /// The findings that `--since` leaves out.
+    pub old: usize,
     /// The links that only a build can judge.
     pub unchecked: usize,
     /// The links that were asked for, and got no clear answer.

@@ -12,7 +12,7 @@ use crate::host::{Answer, Host, Serving};
 use crate::host::{Numbering, Server};
 use crate::model::{Notice, is_own_report};
 use crate::resolve::{BaseUrl, Target};
-use crate::site::{self, Disk, FileId, Format, Site};
+use crate::site::{Disk, FileId, Format, Site};
 use crate::{Error, Options};
 
 pub(crate) struct Deployment {
@@ -38,8 +38,7 @@ pub(crate) struct Deployment {
     is_staged: bool,
     /// The disk, where the site's files or their names are git's. It is listed when a link first misses.
     working_tree: Option<OnceLock<Option<Site>>>,
-    /// With `--staged`, git is asked when it is first needed.
-    history: OnceLock<History>,
+    history: Arc<History>,
     /// For each inferred setting, its value and why.
     pub evidence: Vec<String>,
     pub notices: Vec<Notice>,
@@ -112,7 +111,7 @@ impl Deployment {
             base_url_given: options.base_url.is_some() || options.crawl.is_some(),
             is_staged: options.staged,
             working_tree: differs_from_disk.then(OnceLock::new),
-            history: OnceLock::new(),
+            history: Arc::default(),
             evidence,
             notices,
         };
@@ -188,19 +187,11 @@ impl Deployment {
         self.is_staged
     }
 
-    pub(crate) fn history(&self) -> &History {
-        self.history.get_or_init(|| {
-            let site = self.site();
-            let changes =
-                if self.is_staged() { site::staged_removals(site.root()) } else { Vec::new() };
-            History::new(changes.into_iter().filter_map(|(old, new)| {
-                Some((site.site_path_of(&old)?, new.and_then(|new| site.site_path_of(&new))))
-            }))
-        })
+    pub(crate) fn history(&self) -> &Arc<History> {
+        &self.history
     }
 
-    /// For a deployment that a move has made.
-    pub(crate) fn with_history(self, history: History) -> Self {
+    pub(crate) fn with_history(self, history: impl Into<Arc<History>>) -> Self {
         Self { history: history.into(), ..self }
     }
 
@@ -299,10 +290,14 @@ fn always_read(site: &Site, files: &[FileId]) -> Vec<FileId> {
     files.iter().copied().filter(|&file| site.format(file).is_always_read()).collect()
 }
 
-/// A worker that waits for parallel work takes other jobs meanwhile, and one of those could wait
-/// for this very listing. So the listing gets a thread and a pool of its own.
 fn list_alone(root: &Path) -> Option<Site> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().ok()?;
-    let listing = || pool.install(|| Site::list(Arc::new(Disk), root).ok());
-    std::thread::scope(|scope| scope.spawn(listing).join().ok()?)
+    in_own_pool(1, || Site::list(Arc::new(Disk), root).ok())?
+}
+
+/// For parallel work that a worker starts while the others may be waiting for its result. A worker
+/// that waits for parallel work takes other jobs meanwhile, and one of those could wait for that
+/// very result. So the work gets a thread and a pool of its own. `None` if no thread can be started.
+pub(super) fn in_own_pool<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> Option<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok()?;
+    std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join().ok())
 }

@@ -4,6 +4,7 @@
 mod deployment;
 pub(crate) mod discover;
 mod documents;
+mod earlier;
 mod globs;
 mod history;
 pub(crate) mod infer;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use self::deployment::{Deployment, format_when_named};
+pub(crate) use self::earlier::{EarlierSite, NoEarlierSite};
 pub(crate) use self::globs::Globs;
 pub(crate) use self::history::History;
 pub(crate) use self::reading::{Reading, encoding};

@@ -50,8 +50,9 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     if cases == 0 {
         writeln!(out, r#"    <testcase classname="linkproof" name="links"/>"#)?;
     }
-    if let Some(text) = view.unchecked_links() {
-        writeln!(out, "    <system-out>{text}</system-out>")?;
+    let remarks = Vec::from_iter(view.unchecked_links().into_iter().chain(view.old_findings()));
+    if !remarks.is_empty() {
+        writeln!(out, "    <system-out>{}</system-out>", remarks.join("; "))?;
     }
     writeln!(out, "  </testsuite>\n</testsuites>")
 }

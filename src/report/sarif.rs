@@ -64,6 +64,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         findings.truncate(MOST_RESULTS);
     }
     notifications.extend(view.unchecked_links().map(|text| ("note", text)));
+    notifications.extend(view.old_findings().map(|text| ("note", text)));
     let notifications = notifications
         .iter()
         .map(|(level, text)| json!({ "level": level, "message": message(text) }));

@@ -136,6 +136,12 @@ impl<'a> View<'a> {
         (links > 0).then(|| format!("{} not checked", count(links, "link")))
     }
 
+    /// `3 old findings left out by --since`, for the formats that have no line for the verdict.
+    pub(super) fn old_findings(&self) -> Option<String> {
+        let findings = self.report.counts.old;
+        (findings > 0).then(|| format!("{} left out by --since", count(findings, "old finding")))
+    }
+
     /// `12 pages, 340 links (20 external): 1 error, 0 warnings in 0.02 s`.
     pub(crate) fn summary(&self) -> String {
         let Report { counts, failures, .. } = self.report;
@@ -151,6 +157,7 @@ impl<'a> View<'a> {
             Some(count(self.report.count(Severity::Error), "error")),
             Some(count(self.report.count(Severity::Warning), "warning")),
             if_any(counts.baselined, "in the baseline"),
+            if_any(counts.old, "old"),
             self.fixed.map(|fixed| format!("{} fixed", grouped(fixed.len()))),
             (!failures.is_empty())
                 .then(|| format!("incomplete after {}", count(failures.len(), "failure"))),

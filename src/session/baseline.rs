@@ -61,8 +61,11 @@ impl Session<'_> {
     }
 }
 
+/// Takes out and counts the findings that are in the baseline, and those that `--since` shows to be old.
 pub(super) fn remove_accepted_findings(report: &mut Report) {
     let all = report.findings.len();
     report.findings.retain(|finding| !finding.is_in_baseline);
     report.counts.baselined = all - report.findings.len();
+    report.findings.retain(|finding| !finding.is_old);
+    report.counts.old = all - report.counts.baselined - report.findings.len();
 }

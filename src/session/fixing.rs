@@ -46,7 +46,11 @@ impl Session<'_> {
             sources: &self.settings.sources,
             traced: &|check| self.traced_report(check),
         };
-        let fixes = edit::plan_fixes(&mut check, &policy)?;
+        let mut fixes = edit::plan_fixes(&mut check, &policy)?;
+        let is_baseline_updated = self.settings.baseline.as_ref().is_some_and(|it| it.is_updated);
+        if mode != EditMode::Count && !is_baseline_updated {
+            fixes.notices.extend(edit::follow_renames_in_baseline(&check, &mut fixes.edits));
+        }
         let mut fixed = None;
         if let Some(lock) = &lock {
             fixed = Some(self.write_fixes(&fixes, lock, &mut check, &mut report, progress)?);
@@ -55,6 +59,9 @@ impl Session<'_> {
             report.notices.extend_from_slice(&fixes.notices);
         }
         self.finish_report(&check, &mut report)?;
+        if report.notices.iter().any(|it| matches!(it, Notice::BaselineFollowsRenames { .. })) {
+            report.notices.retain(|it| !matches!(it, Notice::BaselineHasOldNames { .. }));
+        }
         report.fixable = fixes.count_in(&report);
         let planned = (mode == EditMode::Plan).then_some(fixes.edits);
         Ok(SessionOutcome { report, fixed, planned, _check: check })
@@ -97,5 +104,5 @@ impl Session<'_> {
 }
 
 fn is_new_and_certain(finding: &Finding) -> bool {
-    finding.is_certain() && !finding.is_in_baseline
+    finding.is_certain() && !finding.is_in_baseline && !finding.is_old
 }

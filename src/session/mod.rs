@@ -8,6 +8,7 @@ mod live;
 mod merge;
 mod moving;
 mod outside_inputs;
+mod old_errors;
 mod subject;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub(crate) use self::fixing::EditMode;
 pub(crate) use self::listing::list_links;
 pub(crate) use self::live::{FindingChanges, LiveCheck};
 pub(crate) use self::outside_inputs::OutsideInputs;
+pub(crate) use self::old_errors::notice_if_most_errors_are_old;
 pub(crate) use self::subject::{CheckSubject, RootOrigin, SubjectChoice};
 use crate::check::rendered::Browsing;
 use crate::check::{Check, Setup};

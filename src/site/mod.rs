@@ -39,7 +39,7 @@ pub(crate) use self::git::ignores::{IgnoreRule, matching_ignore_rules, tracked_f
 pub(crate) use self::git::remote::Remote;
 pub(crate) use self::git::repository::Repository;
 pub(crate) use self::git::{
-    NameSettings, is_tracked, record_rename, staged, staged_removals, unignored,
+    ChangedFiles, Comparison, NameSettings, Successor, is_tracked, record_rename, staged, unignored,
 };
 pub(crate) use self::glob::{expand_glob, is_glob};
 pub(crate) use self::ignore_rules::IgnoreRules;

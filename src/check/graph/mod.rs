@@ -119,6 +119,15 @@ impl LinkGraph {
         documents
     }
 
+    /// Scans only these pages and all that they load. Returns the documents that it scanned.
+    pub(super) fn scan_pages(&mut self, judge: &LinkJudge<'_>, pages: &[FileId]) -> Vec<Document> {
+        let mut documents: Vec<_> =
+            pages.iter().map(|&page| Document::of(judge.deployment, page)).collect();
+        self.scan(judge, &documents, &());
+        documents.extend(self.scan_loaded_files(judge));
+        documents
+    }
+
     /// Scans the documents that are not checked, for questions about the whole site.
     pub(super) fn scan_skipped(&mut self, judge: &LinkJudge<'_>) {
         let deployment = judge.deployment;

@@ -314,6 +314,7 @@ impl<'a> LinkScanner<'a, '_> {
         if is_pending {
             let pending = PendingLink {
                 href: &link.href,
+                written: Some(link),
                 request,
                 fragment,
                 destination: target.destination.clone(),

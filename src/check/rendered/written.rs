@@ -48,6 +48,7 @@ impl<'a> ResolvedLink<'a> {
         };
         let pending = PendingLink {
             href,
+            written: None,
             request,
             fragment,
             destination: target.destination,

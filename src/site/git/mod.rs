@@ -1,10 +1,12 @@
 //! The repository as git would commit it, asked of the `git` program in batch.
 
 mod blobs;
+mod comparison;
 pub(super) mod ignores;
 mod index;
 mod likeness;
 pub(super) mod outward_links;
+mod pairing;
 mod program;
 pub(super) mod remote;
 mod renames;
@@ -20,9 +22,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use self::blobs::Blobs;
+pub(crate) use self::comparison::{ChangedFiles, Comparison};
 use self::index::IndexEntry;
 use self::program::{feed, finish, start};
-pub(crate) use self::renames::{record_rename, staged_removals};
+pub(crate) use self::renames::{Successor, record_rename};
 pub(crate) use self::settings::NameSettings;
 pub(crate) use self::single_file::{is_tracked, staged_content};
 pub(super) use self::spellings::IndexSpellings;
@@ -32,14 +35,15 @@ use super::storage::Storage;
 use crate::Error;
 use crate::model::paths;
 
-pub(crate) enum Staged {
+/// Where the content of a file in git's index or in a commit is read from.
+pub(crate) enum GitContent {
     SameAsDisk,
     Blob(String, Arc<Blobs>),
     /// A checkout passes it through a filter, such as that of Git LFS.
     Filtered(String, Arc<Blobs>),
 }
 
-impl Content for Staged {
+impl Content for GitContent {
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         match self {
             Self::SameAsDisk => Disk.read(path, buffer),
@@ -58,7 +62,7 @@ impl Content for Staged {
 }
 
 /// The index of the repository that holds `folder`.
-pub(crate) fn staged(folder: &Path) -> Result<Snapshot<Staged>, Error> {
+pub(crate) fn staged(folder: &Path) -> Result<Snapshot<GitContent>, Error> {
     let top = paths::repository_root(folder).ok_or_else(|| {
         Error::in_file(folder, "--staged needs a git repository, and this folder is not in one")
     })?;
@@ -95,7 +99,7 @@ pub(crate) fn staged(folder: &Path) -> Result<Snapshot<Staged>, Error> {
                 Node::Symlink(path_from_bytes(&target))
             }
             // Under any other tag, git has been told not to look at the working file.
-            (_, None) if tag == index::UP_TO_DATE => Node::File(Staged::SameAsDisk),
+            (_, None) if tag == index::UP_TO_DATE => Node::File(GitContent::SameAsDisk),
             _ => {
                 stored.push((name, object.into_owned()));
                 continue;
@@ -105,7 +109,7 @@ pub(crate) fn staged(folder: &Path) -> Result<Snapshot<Staged>, Error> {
     }
     let filtered = filtered(top, stored.iter().map(|(name, _)| *name))?;
     for (name, object) in stored {
-        let content = if filtered.contains(name) { Staged::Filtered } else { Staged::Blob };
+        let content = if filtered.contains(name) { GitContent::Filtered } else { GitContent::Blob };
         snapshot.insert(
             &top.join(path_from_bytes(name)),
             Node::File(content(object, Arc::clone(&blobs))),

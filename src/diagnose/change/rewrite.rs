@@ -1,0 +1,112 @@
+//! Writes a broken link anew, in its own style. A text counts only if it works in the present site.
+
+use super::{BrokenLink, SiteVersions};
+use super::earlier_target::EarlierFile;
+use crate::diagnose::respell;
+use crate::extract::{Link, Role};
+use crate::generator::Start;
+use crate::host::Answer;
+use crate::links::{LinkBase, LinkRequest, Lookup, look_up};
+use crate::resolve::{Base, Href, Route, addresses_like, decode_path, is_bare};
+use crate::site::{FileId, split_name};
+
+/// The link without its fragment, leading to `file`. That file must have the anchor for `fragment`.
+pub(super) fn to_file(
+    link: &BrokenLink<'_>,
+    sites: SiteVersions<'_>,
+    earlier: &EarlierFile,
+    file: FileId,
+    fragment: &str,
+) -> Option<String> {
+    let deployment = sites.now;
+    let request = &link.request;
+    if request.href.is_empty() && !request.from.has_base_element && request.from.page == Some(file) {
+        return link.finds_anchor(request, file, fragment).then(String::new);
+    }
+    let mut candidates = vec![request.href.to_owned()];
+    // A generator may serve the file at an address too, but a link to a source should stay one.
+    if names_source_file(link, sites.earlier.site().name(earlier.file)) {
+        candidates.extend(from_source_to(link, &deployment.site().path(file)));
+    }
+    let lookup = look_up(deployment, request);
+    if let Some(served) = lookup.server.own_number(file) {
+        let served = lookup.server.site.path(served);
+        for address in addresses_like(&earlier.asked, &earlier.served, &served) {
+            candidates.extend(respell(request, &lookup, &address, Route::Shortest));
+        }
+    }
+    candidates.into_iter().find(|href| {
+        let arrives = look_up_as(link, href, fragment, |request, lookup| {
+            let answer = lookup.response.as_ref().map(|response| &response.answer);
+            matches!(answer, Some(&Answer::File(served)) if lookup.server.in_graph(served) == file)
+                && link.finds_anchor(request, file, fragment)
+        });
+        arrives == Some(true)
+    })
+}
+
+/// The link without its fragment, leading to the folder at `site_path` of the site's own files.
+pub(super) fn to_folder(link: &BrokenLink<'_>, site_path: &[u8]) -> Option<String> {
+    let lookup = look_up(link.document.deployment, &link.request);
+    let href = respell(&link.request, &lookup, site_path, Route::Shortest)?;
+    let arrives = look_up_as(link, &href, "", |_, lookup| {
+        lookup.site_path() == Some(site_path)
+            && lookup.response.as_ref().is_some_and(|response| response.answer.works())
+    });
+    arrives?.then_some(href)
+}
+
+/// Where the link leads if it is written as `href`, as messages give it.
+pub(super) fn shown_target(link: &BrokenLink<'_>, href: &str) -> String {
+    let label = look_up_as(link, href, "", |request, lookup| lookup.label(request.from.server));
+    label.flatten().unwrap_or_else(|| href.to_owned())
+}
+
+/// Whether the link is a path from its Markdown file to another file, as `../img/a.png` is and the
+/// route `../setup/` is not. A link that is only a fragment may become such a path.
+fn names_source_file(link: &BrokenLink<'_>, target_name: &[u8]) -> bool {
+    let href = Href::split(link.request.href);
+    let path = decode_path(href.path);
+    link.document.markdown.is_some()
+        && href.is_path_relative()
+        && (path.is_empty() || split_name(&path).1 == target_name)
+}
+
+/// The link as a path from its own file to the file at `site_path`.
+fn from_source_to(link: &BrokenLink<'_>, site_path: &[u8]) -> Option<String> {
+    let own = &link.document.deployment.own;
+    let source = own.site.path(link.document.document.file()?);
+    let base = Base::new(&own.base_url, source, None);
+    let href = base.respell(link.request.href, &own.base_url.url_path(site_path), Route::Shortest);
+    Some(if link.request.role == Role::Import && is_bare(&href) { format!("./{href}") } else { href })
+}
+
+/// Looks the link up as if it were written as `href`. `None` if only a build could judge that.
+fn look_up_as<T>(
+    link: &BrokenLink<'_>,
+    href: &str,
+    fragment: &str,
+    then: impl FnOnce(&LinkRequest<'_>, &Lookup<'_>) -> T,
+) -> Option<T> {
+    let deployment = link.document.deployment;
+    let mut from = link.request.from;
+    let rendered;
+    // A renderer chooses a link's base by the link's text, so it is asked again.
+    if let Some(markdown) = link.document.markdown {
+        let written = Link { href: [href, fragment].concat().into(), ..link.written.clone() };
+        let file = link.document.document.file()?;
+        let renderers = deployment.markdown.as_ref()?;
+        let Start::On { server, address, root_is_site, fragment } =
+            renderers.start(&deployment.own, from.page?, file, markdown, &written)
+        else {
+            return None;
+        };
+        let mut base = LinkBase::new(server, address, None);
+        base.base.root_is_site = root_is_site;
+        base.fragments = fragment;
+        rendered = base;
+        from = &rendered;
+    }
+    let request = LinkRequest { href, role: link.request.role, is_hint: false, from };
+    Some(then(&request, &look_up(deployment, &request)))
+}
