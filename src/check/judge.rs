@@ -119,7 +119,15 @@ impl<'a> LinkingDocument<'a> {
         evidence: &'a SiteEvidence,
     ) -> Self {
         let label = parsed.document.label(parsed.deployment);
-        Self { parsed, anchors, evidence, label, failures: Vec::new(), generator: OnceCell::new(), earlier_links: EarlierLinks::default() }
+        Self {
+            parsed,
+            anchors,
+            evidence,
+            label,
+            failures: Vec::new(),
+            generator: OnceCell::new(),
+            earlier_links: EarlierLinks::default(),
+        }
     }
 
     fn generator(&self) -> Option<&'static Generator> {

@@ -217,7 +217,8 @@ impl<'a> Check<'a> {
         if let Some(prober) = setup.prober
             && *extent == CheckExtent::Present
         {
-            let urls = earlier.new_urls(setup, deployment, evidence::urls_to_probe(graph, rendered));
+            let urls =
+                earlier.new_urls(setup, deployment, evidence::urls_to_probe(graph, rendered));
             match prober.probe(urls, progress) {
                 Ok(probes) => evidence.probes = probes,
                 Err(message) => self.network_failure = Some(Failure { file: None, message }),

@@ -79,7 +79,9 @@ impl EarlierCheck {
         let earlier = match check.deployment.history().earlier_site() {
             Some(Ok(earlier)) => earlier,
             Some(Err(NoEarlierSite::NotCheckable(error))) => {
-                return report.notices.push(Notice::EarlierSiteUnknown { cause: error.to_string() });
+                return report
+                    .notices
+                    .push(Notice::EarlierSiteUnknown { cause: error.to_string() });
             }
             Some(Err(NoEarlierSite::GitFailed(error))) => {
                 let message = format!("cannot tell which findings are new: {error}");
@@ -130,7 +132,7 @@ fn check_earlier_site(
             published.check(&check, &mut report);
         }
         if let Some(rendered) = &check.rendered {
-            rendered.add_to_report(&check.template_parts, &mut report);
+            rendered.add_to_report(&check.deployment, &check.template_parts, &mut report);
             external_urls.extend(evidence::urls_to_probe(&check.graph, rendered));
         }
     }

@@ -4,8 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Check;
-use crate::model::wording::grouped;
 use crate::model::Problem;
+use crate::model::wording::grouped;
 use crate::site::FileId;
 use crate::{Failure, Finding, Report, Severity};
 

@@ -71,9 +71,6 @@ impl AnchorNames {
             // Another renderer may put the same letters together in another way.
             let letters = wanted_words.concat();
             names = self.names_whose_words(|words| words.concat() == letters);
-            if names.is_empty() {
-                names = self.renumbered(&wanted_words);
-            }
             // A numbered heading gets another number when one is added before it.
             let title = without_number(&wanted_words);
             if names.is_empty() && title.concat().len() >= FEWEST_SHARED_LETTERS {
@@ -95,19 +92,6 @@ impl AnchorNames {
             [name] => SimilarAnchors::One(as_fragment(written, name)),
             _ => SimilarAnchors::Several,
         }
-    }
-
-    /// The names that differ from `wanted` only in their number, as `3-usage` does from `2-usage`.
-    /// A page that counts its headings has a first one, which `32-bit` and `64-bit` do not show.
-    fn renumbered(&self, wanted: &[String]) -> Vec<&[u8]> {
-        let title = without_number(wanted);
-        let firsts = self.names_whose_words(|words| {
-            words.len() > 1 && words[0].trim_start_matches('0') == "1"
-        });
-        if title.is_empty() || firsts.is_empty() {
-            return Vec::new();
-        }
-        self.names_whose_words(|words| without_number(words) == title)
     }
 
     fn names_whose_words(&self, fit: impl Fn(&[String]) -> bool) -> Vec<&[u8]> {
@@ -133,11 +117,6 @@ fn words(name: &str) -> Vec<String> {
 fn without_number(words: &[String]) -> &[String] {
     let numbers = words.iter().take_while(|word| word.bytes().all(|byte| byte.is_ascii_digit()));
     &words[numbers.count()..]
-}
-
-fn without_number(words: &[String]) -> &[String] {
-    let number = words.iter().take_while(|word| word.bytes().all(|byte| byte.is_ascii_digit()));
-    &words[number.count()..]
 }
 
 /// Whether the heading `long` is `short` with more words at one end, or with another word ending.
@@ -194,7 +173,6 @@ mod tests {
             ("install", "instal", "#install"),
             ("cafe-tea", "café--tea", "#cafe-tea"),
             ("setting-up", "setting", "#setting-up"),
-            ("1-install 2-configure 3-usage", "2-usage", "#3-usage"),
             ("installation uninstall", "install", "#installation"),
             ("tcl-transport tcp-transport-in-detail", "tcp-transport", "#tcp-transport-in-detail"),
         ] {
@@ -211,7 +189,6 @@ mod tests {
             ("javascript", "java"),
             ("non-blocking", "blocking"),
             ("step-10", "step-1"),
-            ("64-bit", "32-bit"),
             ("tcl-transport", "tcp-transport"),
             ("over-https", "over-http"),
         ] {

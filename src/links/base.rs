@@ -76,6 +76,19 @@ impl<'a> LinkBase<'a> {
         }
     }
 
+    /// The base that a renderer has chosen for a link in `page`. `None` if the link is not judged.
+    pub(crate) fn of_start(page: FileId, start: Start<'a>) -> Option<Self> {
+        let Start::On { server, address, root_is_site, fragment, public_url } = start else {
+            return None;
+        };
+        let mut from = Self::new(server, address, None);
+        if let Some(url) = public_url {
+            from.base = Base::new(url, b"/", None);
+        }
+        from.base.root_is_site = root_is_site;
+        Some(Self { page: Some(page), fragments: fragment, ..from })
+    }
+
     fn of_loader(server: &'a Server, loader: &Loader) -> Self {
         let element = loader.settings.as_ref().and_then(|settings| settings.base.as_deref());
         Self {
@@ -222,18 +235,11 @@ impl<'a> LinkBases<'a> {
         let first = self.list.len();
         let mut reason = None;
         for (page, start) in starts {
-            match start {
-                Start::On { server, address, root_is_site, fragment, public_url } => {
-                    let mut from = LinkBase::new(server, address, None);
-                    if let Some(url) = public_url {
-                        from.base = Base::new(url, b"/", None);
-                    }
-                    from.base.root_is_site = root_is_site;
-                    from.base.encodes_backslashes = encodes_backslashes;
-                    self.list.push(LinkBase { page: Some(page), fragments: fragment, ..from });
-                }
-                Start::Unchecked(why) => reason = Some(why),
-                Start::Elsewhere => {}
+            if let Start::Unchecked(why) = start {
+                reason = Some(why);
+            } else if let Some(mut from) = LinkBase::of_start(page, start) {
+                from.base.encodes_backslashes = encodes_backslashes;
+                self.list.push(from);
             }
         }
         if let BaseChoice::ByLink(by_offset) = &mut self.choice {

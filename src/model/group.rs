@@ -77,7 +77,10 @@ impl Problem {
             Self::Outside { prefix, .. } | Self::BesidePrefix { prefix, .. } => {
                 Group::Outside { prefix }
             }
-            Self::MissingAnchor { clue: Some(AnchorClue::OtherCase(_) | AnchorClue::NowAt(_)), .. } => return None,
+            Self::MissingAnchor {
+                clue: Some(AnchorClue::OtherCase(_) | AnchorClue::NowAt(_)),
+                ..
+            } => return None,
             Self::MissingAnchor { page, .. } => Group::MissingAnchors { page },
             Self::RemovedAnchor { page, .. } => Group::RemovedAnchors { page },
             Self::LocalPath => Group::LocalPaths,

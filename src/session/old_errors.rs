@@ -31,7 +31,8 @@ pub(crate) fn notice_if_most_errors_are_old(report: &Report, options: &Options) 
             && is_untouched(finding, &report.root, &unchanged, &changed_names)
     });
     let old = old.count();
-    (old >= MANY_ERRORS && old * 2 > errors).then_some(Notice::MostErrorsAreOld { errors: old, branch })
+    (old >= MANY_ERRORS && old * 2 > errors)
+        .then_some(Notice::MostErrorsAreOld { errors: old, branch })
 }
 
 fn is_untouched(

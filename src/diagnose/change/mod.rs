@@ -170,7 +170,10 @@ impl BrokenLink<'_> {
 
 /// What became of a link that the change broke.
 enum LinkFate {
-    Fixed { href: String, clue: Clue },
+    Fixed {
+        href: String,
+        clue: Clue,
+    },
     /// Its target is gone, or no one place is certain.
     Lost,
 }

@@ -40,7 +40,9 @@ impl PageOutline {
         let mut headings = std::collections::BTreeMap::<_, (_, Vec<_>)>::new();
         for PlacedAnchor { name, section, .. } in anchors {
             match section {
-                Some(it) => headings.entry(it.heading.start).or_insert((it, Vec::new())).1.push(name),
+                Some(it) => {
+                    headings.entry(it.heading.start).or_insert((it, Vec::new())).1.push(name)
+                }
                 None => drop(self.by_anchor.entry(name).or_default()),
             }
         }
@@ -52,7 +54,9 @@ impl PageOutline {
             // A heading that only has subheadings is known by the text under the first of them.
             let mut last = number;
             while bodies[last].is_empty()
-                && headings.get(last + 1).is_some_and(|(next, _)| next.level > headings[last].0.level)
+                && headings
+                    .get(last + 1)
+                    .is_some_and(|(next, _)| next.level > headings[last].0.level)
             {
                 last += 1;
             }

@@ -1,10 +1,9 @@
 //! Writes a broken link anew, in its own style. A text counts only if it works in the present site.
 
-use super::{BrokenLink, SiteVersions};
 use super::earlier_target::EarlierFile;
+use super::{BrokenLink, SiteVersions};
 use crate::diagnose::respell;
 use crate::extract::{Link, Role};
-use crate::generator::Start;
 use crate::host::Answer;
 use crate::links::{LinkBase, LinkRequest, Lookup, look_up};
 use crate::resolve::{Base, Href, Route, addresses_like, decode_path, is_bare};
@@ -20,7 +19,8 @@ pub(super) fn to_file(
 ) -> Option<String> {
     let deployment = sites.now;
     let request = &link.request;
-    if request.href.is_empty() && !request.from.has_base_element && request.from.page == Some(file) {
+    if request.href.is_empty() && !request.from.has_base_element && request.from.page == Some(file)
+    {
         return link.finds_anchor(request, file, fragment).then(String::new);
     }
     let mut candidates = vec![request.href.to_owned()];
@@ -78,7 +78,11 @@ fn from_source_to(link: &BrokenLink<'_>, site_path: &[u8]) -> Option<String> {
     let source = own.site.path(link.document.document.file()?);
     let base = Base::new(&own.base_url, source, None);
     let href = base.respell(link.request.href, &own.base_url.url_path(site_path), Route::Shortest);
-    Some(if link.request.role == Role::Import && is_bare(&href) { format!("./{href}") } else { href })
+    Some(if link.request.role == Role::Import && is_bare(&href) {
+        format!("./{href}")
+    } else {
+        href
+    })
 }
 
 /// Looks the link up as if it were written as `href`. `None` if only a build could judge that.
@@ -96,15 +100,9 @@ fn look_up_as<T>(
         let written = Link { href: [href, fragment].concat().into(), ..link.written.clone() };
         let file = link.document.document.file()?;
         let renderers = deployment.markdown.as_ref()?;
-        let Start::On { server, address, root_is_site, fragment } =
-            renderers.start(&deployment.own, from.page?, file, markdown, &written)
-        else {
-            return None;
-        };
-        let mut base = LinkBase::new(server, address, None);
-        base.base.root_is_site = root_is_site;
-        base.fragments = fragment;
-        rendered = base;
+        let page = from.page?;
+        let start = renderers.start(&deployment.own, page, file, markdown, &written);
+        rendered = LinkBase::of_start(page, start)?;
         from = &rendered;
     }
     let request = LinkRequest { href, role: link.request.role, is_hint: false, from };

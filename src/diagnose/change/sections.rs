@@ -14,7 +14,10 @@ use crate::project::Deployment;
 use crate::site::{Buffer, FileId, Format};
 
 pub(super) enum SectionFate {
-    At { page: FileId, anchor: String },
+    At {
+        page: FileId,
+        anchor: String,
+    },
     /// The anchor is gone, and no one section has its text.
     Lost,
 }
@@ -101,8 +104,7 @@ impl SectionSearch<'_> {
             if Some(page) == page_now || are_different_editions(&path, &now.site().path(page)) {
                 continue;
             }
-            let before =
-                self.finder.earlier.of(earlier, self.earlier_self(page), self.on_github);
+            let before = self.finder.earlier.of(earlier, self.earlier_self(page), self.on_github);
             let after = self.finder.now.of(now, Some(page), self.on_github);
             // Neither is a new copy of the whole page, which also has the sections that stayed.
             if after.texts().any(|text| outline_now.has_prose(text) && !before.has_prose(text)) {
@@ -138,7 +140,12 @@ struct OutlineCache(Mutex<HashMap<(FileId, bool), Arc<LazyOutline>>>);
 
 impl OutlineCache {
     /// The outline is empty if there is no such page.
-    fn of(&self, deployment: &Deployment, page: Option<FileId>, on_github: bool) -> Arc<PageOutline> {
+    fn of(
+        &self,
+        deployment: &Deployment,
+        page: Option<FileId>,
+        on_github: bool,
+    ) -> Arc<PageOutline> {
         let Some(page) = page.filter(|&page| deployment.is_page(page)) else {
             return Arc::default();
         };

@@ -16,7 +16,8 @@ use crate::site::exists_as_spelled;
 use crate::site::snapshot::{Node, Snapshot};
 
 /// The names under which a clone may have the branch that changes are merged into.
-const DEFAULT_BRANCHES: [&str; 5] = ["origin/main", "origin/master", "origin/HEAD", "main", "master"];
+const DEFAULT_BRANCHES: [&str; 5] =
+    ["origin/main", "origin/master", "origin/HEAD", "main", "master"];
 
 pub(crate) struct Comparison {
     top: PathBuf,
@@ -68,7 +69,10 @@ impl Comparison {
     }
 
     /// Compares with the default branch, if the clone has it. Also returns that branch's name.
-    pub(crate) fn since_default_branch(top: &Path, is_staged: bool) -> Option<(Self, &'static str)> {
+    pub(crate) fn since_default_branch(
+        top: &Path,
+        is_staged: bool,
+    ) -> Option<(Self, &'static str)> {
         DEFAULT_BRANCHES.into_iter().find_map(|branch| {
             Some((Self::new(top, merge_base(top, branch).ok()?, is_staged), branch))
         })
@@ -232,7 +236,9 @@ fn explain_missing_base(top: &Path, reference: &str) -> Option<Error> {
              actions/checkout)"
         )
     } else if !is_commit(top, reference) {
-        format!("this clone has no branch, tag or commit `{reference}`; check the name, or fetch it")
+        format!(
+            "this clone has no branch, tag or commit `{reference}`; check the name, or fetch it"
+        )
     } else {
         format!("`{reference}` and HEAD have no commit in common")
     };

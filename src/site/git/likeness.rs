@@ -156,7 +156,8 @@ fn title_lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
         let mut after_brackets = line.split(|&byte| byte == b'<').skip(1);
         STARTS.iter().any(|start| line.starts_with(start))
             || after_brackets.any(|rest| {
-                TAGS.iter().any(|tag| rest.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag)))
+                TAGS.iter()
+                    .any(|tag| rest.get(..tag.len()).is_some_and(|it| it.eq_ignore_ascii_case(tag)))
             })
     })
 }

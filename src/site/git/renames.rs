@@ -222,7 +222,8 @@ impl<'a> RenameFinder<'_, 'a> {
         let keeps_name = old.name() == new.name();
         // Among equal files, only the name can tell which is which.
         let has_twins = removed.len() > 1 || added.len() > 1;
-        if has_twins && !(keeps_name && is_only_namesake(old, removed) && is_only_namesake(new, added))
+        if has_twins
+            && !(keeps_name && is_only_namesake(old, removed) && is_only_namesake(new, added))
         {
             return false;
         }
