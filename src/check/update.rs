@@ -1,8 +1,8 @@
 //! Brings a check up to date with files that have changed, come or gone.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::{Check, FrontMatters, deploy};
 use crate::generator::Renderers;

@@ -27,6 +27,8 @@ use crate::resolve::Href;
 use crate::site::{FileId, IgnoreRules, Repository, Site, split_name};
 use crate::{Error, Options};
 
+type PathTest = Box<dyn Fn(&[u8]) -> bool + Send + Sync>;
+
 pub(crate) struct Renderers {
     site: Arc<Site>,
     renderers: Vec<FoundRenderer>,
@@ -41,6 +43,8 @@ pub(crate) struct Renderers {
     modules: Server,
     components: ProjectComponents,
     site_urls: Vec<SiteUrl>,
+    /// Whether git shows that the change at hand took a path of the repository away.
+    pub is_removed_in_git: PathTest,
     generated_anchors: GeneratedAnchors,
     ignore_rules: IgnoreRules,
     evidence: Vec<String>,
@@ -77,6 +81,7 @@ impl Renderers {
             forge: Forge::new(&site)?,
             modules: imports::server(repository),
             components: ProjectComponents::default(),
+            is_removed_in_git: Box::new(|_| false),
             site_urls: site_urls::of_renderers(&site, &found),
             site,
             renderers: found,
@@ -245,7 +250,9 @@ impl Renderers {
         }
         self.forge.start_of_url(link, &|target| self.pages.contains_key(&target)).or_else(|| {
             let mut sites = self.site_urls.iter();
-            sites.find_map(|site| site.start(link, &self.renderers, &self.ignore_rules))
+            sites.find_map(|site| {
+                site.start(link, &self.renderers, &self.ignore_rules, &*self.is_removed_in_git)
+            })
         })
     }
 

@@ -61,6 +61,7 @@ impl SiteUrl {
         link: &MarkdownLink<'a, '_>,
         renderers: &'a [FoundRenderer],
         ignore_rules: &IgnoreRules,
+        was_removed: &dyn Fn(&[u8]) -> bool,
     ) -> Option<Start<'a>> {
         if link.href.origin.split_once("//").map(|(_, host)| host) != self.url.host() {
             return None;
@@ -84,7 +85,10 @@ impl SiteUrl {
         if !server.serves(path) {
             let missing = MissingFile { server, path: &readable(path), is_bare_folder: false };
             let excuse = renderer.excuses().find(&link.repository.site, ignore_rules, &missing);
-            if self.may_redirect || excuse.is_some() || !is_among_pages(server, path) {
+            let sources = renderer.excuses().possible_sources(&missing);
+            let is_local = excuse.is_none() && is_among_pages(server, path)
+                || sources.iter().any(|source| was_removed(source.as_bytes()));
+            if self.may_redirect || !is_local {
                 return None;
             }
         }

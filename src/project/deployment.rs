@@ -191,8 +191,14 @@ impl Deployment {
         &self.history
     }
 
-    pub(crate) fn with_history(self, history: impl Into<Arc<History>>) -> Self {
-        Self { history: history.into(), ..self }
+    pub(crate) fn with_history(mut self, history: impl Into<Arc<History>>) -> Self {
+        self.history = history.into();
+        if let Some(renderers) = &mut self.markdown {
+            let history = Arc::clone(&self.history);
+            renderers.is_removed_in_git =
+                Box::new(move |path| history.has_changes_in_git() && history.is_removed(path));
+        }
+        self
     }
 
     /// The paths of the files that answer at `staged` in the commit, and at `on_disk` in the working tree.

@@ -28,6 +28,21 @@ pub(super) struct EarlierFile {
     pub asked: Vec<u8>,
     /// The path that answered on the same server, such as `/guide/index.html`.
     pub served: Vec<u8>,
+    /// Where the host serves that path. It differs for a source that the host builds, as Jekyll
+    /// serves `/_posts/2024-01-05-frost.md` at `/2024/01/05/frost.html`.
+    pub address: Vec<u8>,
+}
+
+impl EarlierFile {
+    /// `served` is the file's number on `server`.
+    fn on(server: &Server, served: FileId, file: FileId, asked: &[u8]) -> Self {
+        Self {
+            file,
+            asked: asked.to_vec(),
+            served: server.site.path(served),
+            address: server.host.address_of(&server.site, served),
+        }
+    }
 }
 
 /// The target of each link by its role and its text, or `None` for a link that did not work.
@@ -93,8 +108,7 @@ fn of_answer(
     if let Answer::File(served) = *answer {
         let file = server.in_graph(served);
         own_path(earlier, file)?;
-        let served = server.site.path(served);
-        return Some(EarlierTarget::File(EarlierFile { file, asked: asked.to_vec(), served }));
+        return Some(EarlierTarget::File(EarlierFile::on(server, served, file, asked)));
     }
     let is_listing = *answer == Answer::Unknown
         && Arc::ptr_eq(&server.site, &earlier.own.site)
@@ -106,13 +120,12 @@ fn of_answer(
 fn own_page(sites: SiteVersions<'_>, link: &BrokenLink<'_>) -> Option<EarlierTarget> {
     let from = link.request.from;
     let page = from.page?;
-    let served = match from.server.own_number(page) {
-        Some(served) => from.server.site.path(served),
-        None => own_path(sites.now, page)?,
-    };
-    let asked = served.strip_suffix(b"index.html").filter(|folder| folder.ends_with(b"/"));
-    let asked = asked.unwrap_or(&served).to_vec();
-    Some(EarlierTarget::File(EarlierFile { file: sites.earlier_file(page)?, asked, served }))
+    let server = if from.server.own_number(page).is_some() { from.server } else { &sites.now.own };
+    let served = server.own_number(page)?;
+    let address = server.host.address_of(&server.site, served);
+    let folder = address.strip_suffix(b"index.html").filter(|folder| folder.ends_with(b"/"));
+    let asked = folder.unwrap_or(&address);
+    Some(EarlierTarget::File(EarlierFile::on(server, served, sites.earlier_file(page)?, asked)))
 }
 
 /// What the earlier site had at the address that the link asks for now. This also serves for a
@@ -128,8 +141,7 @@ fn at_same_address(
     let asked = lookup.site_path()?;
     if let Answer::File(served) = lookup.response.as_ref()?.answer {
         let file = sites.earlier_file(server.in_graph(served))?;
-        let served = server.site.path(served);
-        return Some(EarlierTarget::File(EarlierFile { file, asked: asked.to_vec(), served }));
+        return Some(EarlierTarget::File(EarlierFile::on(server, served, file, asked)));
     }
     if Arc::ptr_eq(&server.site, &now.own.site) {
         return of_answer(earlier, &earlier.own, asked, &earlier.own.request(asked, "").answer);
@@ -160,7 +172,12 @@ impl RemovedRoutes {
         for served in files_behind(asked) {
             for &file in by_address.get(&served).into_iter().flatten() {
                 if earlier_renderers.generator_of(file) == Some(generator) {
-                    found.push(EarlierFile { file, asked: asked.to_vec(), served: served.clone() });
+                    found.push(EarlierFile {
+                        file,
+                        asked: asked.to_vec(),
+                        served: served.clone(),
+                        address: served.clone(),
+                    });
                 }
             }
         }

@@ -6,6 +6,7 @@ use crate::diagnose::respell;
 use crate::extract::{Link, Role};
 use crate::host::Answer;
 use crate::links::{LinkBase, LinkRequest, Lookup, look_up};
+use crate::project::Server;
 use crate::resolve::{Base, Href, Route, addresses_like, decode_path, is_bare};
 use crate::site::{FileId, split_name};
 
@@ -30,8 +31,7 @@ pub(super) fn to_file(
     }
     let lookup = look_up(deployment, request);
     if let Some(served) = lookup.server.own_number(file) {
-        let served = lookup.server.site.path(served);
-        for address in addresses_like(&earlier.asked, &earlier.served, &served) {
+        for address in addresses_in_style(earlier, lookup.server, served) {
             candidates.extend(respell(request, &lookup, &address, Route::Shortest));
         }
     }
@@ -43,6 +43,19 @@ pub(super) fn to_file(
         });
         arrives == Some(true)
     })
+}
+
+/// The addresses that the file `served` may have on `server`, those most like the old link first.
+fn addresses_in_style(earlier: &EarlierFile, server: &Server, served: FileId) -> Vec<Vec<u8>> {
+    let path = server.site.path(served);
+    let address = server.host.address_of(&server.site, served);
+    let mut addresses = addresses_like(&earlier.asked, &earlier.served, &path);
+    addresses.extend(addresses_like(&earlier.asked, &earlier.address, &address));
+    // A link that did not name the file outright does so only as a last resort.
+    if earlier.asked != earlier.served {
+        addresses.sort_by_key(|address| *address == path);
+    }
+    addresses
 }
 
 /// The link without its fragment, leading to the folder at `site_path` of the site's own files.
