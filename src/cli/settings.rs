@@ -215,6 +215,7 @@ impl Layers<'_> {
         let Self { args, config, trust } = self;
         let needs_files = [
             ("--staged", args.staged),
+            ("--since", args.since.is_some()),
             ("--watch", args.watch),
             ("--move", args.is_move()),
             ("--browser", args.browser),

@@ -4,8 +4,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
+
 use super::Deployment;
 use super::deployment::in_own_pool;
+use crate::model::paths;
 use crate::site::{ChangedFiles, Comparison, Overlay, Site};
 use crate::{Error, Options};
 
@@ -35,12 +38,6 @@ impl GitHistory {
     /// `None` if the options ask for no comparison.
     pub(super) fn new(root: &Path, options: &Options) -> Result<Option<Self>, Error> {
         let comparison = match &options.since {
-            Some(_) if options.crawl.is_some() => {
-                return Err(Error::new(
-                    "--since compares files that git holds, and not a server's pages; \
-                     record a baseline with --update-baseline",
-                ));
-            }
             Some(reference) => {
                 let comparison = Comparison::since(root, reference, options.staged)?;
                 if !options.markdown && !comparison.tracks_pages_in(root)? {
@@ -57,8 +54,7 @@ impl GitHistory {
         Ok(comparison.map(|comparison| Self {
             comparison,
             root: root.to_owned(),
-            // A named file may not have been there.
-            options: Options { staged: false, since: None, files: Vec::new(), ..options.clone() },
+            options: Options { staged: false, since: None, ..options.clone() },
             changed_files: OnceLock::new(),
             earlier_site: OnceLock::new(),
         }))
@@ -86,13 +82,36 @@ impl GitHistory {
     fn read_earlier_site(&self) -> Result<EarlierSite, NoEarlierSite> {
         let (files, changes) =
             rayon::join(|| self.comparison.earlier_files(), || self.changed_files());
-        changes.map_err(|error| NoEarlierSite::GitFailed(error.clone()))?;
+        let changes = changes.map_err(|error| NoEarlierSite::GitFailed(error.clone()))?;
         let overlay = Overlay::new(Arc::new(files.map_err(NoEarlierSite::GitFailed)?));
         // Joining the parts drops the `/` that a renamed folder's path ends with.
         let root: PathBuf = self.earlier_root().components().collect();
         let deployment = Site::list(Arc::new(overlay.clone()), &root)
-            .and_then(|site| Deployment::new(site, &self.options))
+            .and_then(|site| {
+                let files = self.named_files_in(&site, changes);
+                Deployment::new(site, &Options { files, ..self.options.clone() })
+            })
             .map_err(NoEarlierSite::NotCheckable)?;
         Ok(EarlierSite { overlay, deployment: deployment.into() })
+    }
+
+    /// The named files under their earlier names, without those that are new. Some files, such as a
+    /// text with URLs, are read only if they are named. The whole site is named beside them, since
+    /// a page may have come into a named folder from anywhere.
+    fn named_files_in(&self, site: &Site, changes: &ChangedFiles) -> Vec<PathBuf> {
+        if self.options.files.is_empty() {
+            return Vec::new();
+        }
+        let renames = changes.removed.iter();
+        let former: HashMap<_, _> =
+            renames.filter_map(|(old, new)| Some((&new.as_ref()?.path, old))).collect();
+        let mut files = vec![site.root().to_owned()];
+        for path in self.options.files.iter().map(|path| paths::absolute(path)) {
+            let path = former.get(&path).map_or(&path, |&old| old);
+            if site.file_at(path).is_some() {
+                files.push(path.clone());
+            }
+        }
+        files
     }
 }

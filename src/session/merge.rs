@@ -73,6 +73,7 @@ fn sum(a: Counts, b: Counts) -> Counts {
         external: a.external + b.external,
         ignored: a.ignored + b.ignored,
         baselined: a.baselined + b.baselined,
+        old: a.old + b.old,
         unchecked: a.unchecked + b.unchecked,
         unverified: a.unverified + b.unverified,
         external_are_asked: a.external_are_asked || b.external_are_asked,
