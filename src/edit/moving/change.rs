@@ -63,6 +63,8 @@ pub(super) struct LinkStyle<'a> {
     /// The document's other links begin with `./` where they can.
     pub prefers_dot: bool,
     pub has_fragment: bool,
+    /// If the link misses, the check has put that down to the build.
+    pub is_excused: bool,
 }
 
 impl<'a> RenderedLink<'a> {
@@ -105,6 +107,12 @@ pub(super) fn link_change(
     let mut old_file = file_of(relocation.old, &lookup, request.role);
     if old_file.is_none() && request.is_hint {
         return None;
+    }
+    if style.is_excused
+        && is_broken(&lookup)
+        && let Some(change) = change_below_unknown_prefix(relocation, request, new_base, style)
+    {
+        return Some(change);
     }
     if let Some(folder) = listed_folder(relocation, &lookup) {
         let is_emptied = relocation.empties(folder);
@@ -153,6 +161,36 @@ pub(super) fn link_change(
         address: moved_address.unwrap_or_else(|| url_path.clone()),
     };
     Some(link.change())
+}
+
+/// Where the config computes the site's sub-path, a link works without its first folders. Those stay.
+fn change_below_unknown_prefix(
+    relocation: &Relocation<'_>,
+    request: &LinkRequest<'_>,
+    new_base: &NewBase<'_>,
+    style: LinkStyle<'_>,
+) -> Option<LinkChange> {
+    let href = Href::split(request.href);
+    if !href.origin.is_empty() || href.is_path_relative() {
+        return None;
+    }
+    let slashes = href.path.match_indices('/').skip(1).map(|(at, _)| at);
+    let (prefix, rest) = slashes.map(|at| request.href.split_at(at)).find(|&(_, rest)| {
+        let lookup = look_up(relocation.old, &LinkRequest { href: rest, ..*request });
+        Href::split(rest).path != "/" && file_of(relocation.old, &lookup, request.role).is_some()
+    })?;
+    let style = LinkStyle {
+        earlier_text: style.earlier_text.and_then(|text| text.strip_prefix(prefix)),
+        is_excused: false,
+        ..style
+    };
+    Some(match link_change(relocation, &LinkRequest { href: rest, ..*request }, new_base, style)? {
+        LinkChange::Write(text) if text.starts_with('/') => {
+            LinkChange::Write([prefix, &text].concat())
+        }
+        LinkChange::Keep => LinkChange::Keep,
+        _ => LinkChange::Unjudged,
+    })
 }
 
 fn is_broken(lookup: &Lookup<'_>) -> bool {

@@ -77,7 +77,7 @@ pub(super) fn rewrites(
     let by_document = nodes.par_iter().map_init(Buffer::default, |buffer, node| {
         let loaders = LoaderPairs::of(node, relocation, moved_page.as_ref());
         open(relocation.old, node.document, &loaders.old, buffer, |document| {
-            let rewriter = DocumentRewriter::new(document, relocation, &loaders.new, policy);
+            let rewriter = DocumentRewriter::new(document, node, relocation, &loaders.new, policy);
             rewriter.map(DocumentRewriter::run).unwrap_or_default()
         })
     });
@@ -109,6 +109,8 @@ fn prefers_dot(links: &[Link<'_>]) -> bool {
 /// Works out the rewrites of one document.
 struct DocumentRewriter<'a> {
     document: &'a ParsedDocument<'a>,
+    /// What the check made of the document before the move.
+    node: &'a ScannedDocument,
     relocation: &'a Relocation<'a>,
     policy: &'a RewritePolicy,
     /// A host's rule file has none.
@@ -136,6 +138,7 @@ struct NumberedLink<'a> {
 impl<'a> DocumentRewriter<'a> {
     fn new(
         document: &'a ParsedDocument<'a>,
+        node: &'a ScannedDocument,
         relocation: &'a Relocation<'a>,
         new_loaders: &'a [Loader],
         policy: &'a RewritePolicy,
@@ -161,6 +164,7 @@ impl<'a> DocumentRewriter<'a> {
         };
         Some(Self {
             document,
+            node,
             relocation,
             policy,
             file,
@@ -222,6 +226,10 @@ impl<'a> DocumentRewriter<'a> {
             earlier_text: self.earlier_text(numbered),
             prefers_dot: self.prefers_dot,
             has_fragment: !fragment.is_empty(),
+            is_excused: self.node.report.as_ref().is_some_and(|report| {
+                !report.unchecked.is_empty()
+                    && report.findings.iter().all(|it| it.link_number != numbered.number)
+            }),
         };
         if self.document.bases.shared().is_none() || style.earlier_text.is_some() {
             return self.work_out_change(numbered, href, style);

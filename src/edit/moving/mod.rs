@@ -100,7 +100,7 @@ pub(crate) fn plan<'a>(
     refuse_new_breaks(&verifier, &check, &awaiting)?;
 
     let relocation = Relocation::new(request, &before.deployment, &check.deployment);
-    let found = search::search(&check, &relocation, request)?;
+    let found = search::search(&check, &relocation, request, &respellings)?;
     if !unjudged.is_empty() {
         notices.push(Notice::MoveLeftUnjudgedLinks { places: unjudged });
     }

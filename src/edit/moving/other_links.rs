@@ -66,6 +66,7 @@ struct SourceFile {
     language: Language,
     /// The check reads its links, or some of them.
     is_document: bool,
+    is_config_script: bool,
     has_site: bool,
     has_address: bool,
     /// A generator reads it, though it may not build it, as with a draft.
@@ -109,8 +110,9 @@ impl OtherLinks<'_> {
         if changes.is_empty() {
             return None;
         }
-        let read_by_check = link_spans(self.before, file, is_left_to_links).unwrap_or_default();
-        changes.retain(|(_, mention, _)| !overlaps(&read_by_check, &mention.span));
+        let mut others = link_spans(self.before, file, is_left_to_links).unwrap_or_default();
+        others.extend(languages::own_addresses(&name, &text));
+        changes.retain(|(_, mention, _)| !overlaps(&others, &mention.span));
 
         let format = site.format(file);
         let content = Content { path: site.real_path(file), format, digest: Some(digest(&text)) };
@@ -175,6 +177,8 @@ impl OtherLinks<'_> {
             old.markdown.as_ref().zip(file).and_then(|(it, file)| it.generator_of(file));
         SourceFile {
             is_generators_page: generator.is_some(),
+            is_config_script: language == Language::JavaScript
+                && file.is_some_and(|it| old.is_generator_config(it)),
             path,
             language,
             is_document,
@@ -186,7 +190,7 @@ impl OtherLinks<'_> {
 
     /// The mention's text after the move, without its fragment. `None` if it stays as it is.
     fn new_text(&self, source: &SourceFile, mention: &Mention) -> Option<String> {
-        if mention.kind == MentionKind::Text {
+        if mention.kind == MentionKind::Text && !self.is_path_in_config(source, mention) {
             return None;
         }
         let link = mention.link();
@@ -213,6 +217,16 @@ impl OtherLinks<'_> {
                 && mention.form == MentionForm::Literal
                 && Href::split(href).is_path_relative();
         (is_agreed && (may_climb || !text.contains("../"))).then_some(text)
+    }
+
+    /// A string in a generator's script counts as a value if it is the address of an asset, or of
+    /// something in a moved folder, as the `base` of a sidebar is. A page's address may be meant as
+    /// the beginning of other addresses, which stay when that page moves.
+    fn is_path_in_config(&self, source: &SourceFile, mention: &Mention) -> bool {
+        let name = mention.href.rsplit('/').next().unwrap_or_default();
+        source.is_config_script
+            && mention.href.starts_with('/')
+            && (name.contains('.') || self.relocation.single_file().is_none())
     }
 
     /// Whether two texts lead to the same path from the file's new place.
@@ -245,7 +259,6 @@ fn starting_points(
         AboveSite, Address, File, FolderAbove, OwnSite, OwnSiteWithoutPrefix, Url,
     };
     let is_value = mention.kind == MentionKind::Value;
-    let is_front_matter = is_value && !matches!(source.language, Language::Data(_));
     match mention.form {
         _ if !href.origin.is_empty() => &[Url],
         MentionForm::File => &[FolderAbove],
@@ -261,10 +274,8 @@ fn starting_points(
             Language::Html | Language::Css | Language::Xml(_) => &[FolderAbove],
             _ => &[],
         },
-        MentionForm::Literal if is_front_matter && href.path.starts_with('.') => &[File],
-        MentionForm::Literal if is_front_matter => &[File, OwnSiteWithoutPrefix],
-        MentionForm::Literal if is_value && href.path.starts_with('.') => &[],
-        MentionForm::Literal if is_value => &[OwnSiteWithoutPrefix],
+        MentionForm::Literal if is_value && href.path.starts_with('.') => &[File],
+        MentionForm::Literal if is_value => &[File, OwnSiteWithoutPrefix],
         // Only a component's author knows what it does with a relative path.
         MentionForm::Literal if source.is_document => &[],
         MentionForm::Literal if source.has_address && !source.language.is_prose() => &[Address],

@@ -2,7 +2,7 @@
 //! nothing that could not be rewritten is left in silence.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::Move;
 use super::readings::{Fate, MovedTree};
 use super::relocation::Relocation;
+use super::spellings::Respelling;
 use super::texts::{VanishingNames, link_spans, overlaps, text_of};
 use crate::check::Check;
 use crate::diagnose::Fault;
@@ -37,6 +38,7 @@ pub(super) fn search(
     after: &Check<'_>,
     relocation: &Relocation<'_>,
     request: &Move,
+    respellings: &[Respelling],
 ) -> Result<SearchResults, Error> {
     let listings = repository_listings(after, request)?;
     let (old, new) = match &listings {
@@ -53,6 +55,11 @@ pub(super) fn search(
         vanishing_ends: vanishing_ends(&tree, &moved_path),
         odd_names: segments(&moved_path).map(|name| readable(name).into_owned()).collect(),
         moved_path,
+        written: (respellings.iter())
+            .map(|it| {
+                (paths::join(after.deployment.site().root(), &it.file), Href::split(&it.new).path)
+            })
+            .collect(),
         baseline: baseline.map(|baseline| paths::absolute(&baseline.path)),
     };
     let files = Vec::from_iter(old.files().filter(|&file| !old.is_behind_symlink(file)));
@@ -120,6 +127,9 @@ struct Search<'a> {
     vanishing_ends: HashSet<Vec<u8>>,
     /// The names in the moved path, which may hold spaces and other signs that end a word.
     odd_names: Vec<String>,
+    /// Each path that the move has written, with the old place of its file on disk. From that place
+    /// it may happen to name something else.
+    written: HashSet<(PathBuf, &'a str)>,
     /// Its entries follow the move by themselves.
     baseline: Option<PathBuf>,
 }
@@ -164,6 +174,14 @@ impl Search<'_> {
         let in_site = deployment.site().file_at(&on_disk);
         let mut settled = self.judged_links(in_site, &on_disk);
         settled.extend(own_addresses(&name, &text));
+        let old_on_disk = old.real_path(old_file);
+        let is_config = in_site.is_some_and(|file| deployment.is_generator_config(file));
+        stale.retain(|it| {
+            let word = &text[it.span.clone()];
+            // Outside a config's links, such a path says which pages a menu is for.
+            let is_prefix = is_config && self.is_folder_of_addresses(&old_path, word);
+            !is_prefix && !self.written.contains(&(old_on_disk.clone(), Href::split(word).path))
+        });
         stale.retain(|it| !overlaps(&settled, &it.span));
 
         let is_test_input = in_site.is_some_and(|file| deployment.is_test_input(file));
@@ -181,7 +199,7 @@ impl Search<'_> {
     }
 
     /// The links that the check has judged in the moved site. It reports those that are broken.
-    fn judged_links(&self, file: Option<FileId>, on_disk: &std::path::Path) -> Vec<Range<usize>> {
+    fn judged_links(&self, file: Option<FileId>, on_disk: &Path) -> Vec<Range<usize>> {
         let rule_files = &self.after.deployment.own.host.rule_files;
         if let Some(rules) = rule_files.iter().find(|rules| rules.path == on_disk) {
             return rules.links.iter().map(|link| link.span.clone()).collect();
@@ -237,6 +255,11 @@ impl Search<'_> {
             }
             _ => None,
         }
+    }
+
+    fn is_folder_of_addresses(&self, file: &[u8], path: &str) -> bool {
+        path.ends_with('/')
+            && self.tree.site_of(file).is_some_and(|site| site.new.has_folder(&decode_path(path)))
     }
 
     /// A rewritten text can have the end of the old path, as `a.png` has once it lies beside the file.
