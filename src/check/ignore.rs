@@ -94,7 +94,7 @@ impl Ignores {
             patterns: targets.list.iter().map(|&pattern| pattern.to_owned()).collect(),
             targets: Globs::new(targets.list)?,
             regexes,
-            pages: Globs::new(pages.list)?,
+            pages: Globs::of_paths(pages.list)?,
             by_globs,
             used: list.iter().map(|_| AtomicBool::new(false)).collect(),
         })

@@ -113,8 +113,8 @@ pub(crate) fn deploy(
 
 impl<'a> Check<'a> {
     pub(crate) fn new(setup: &'a Setup<'a>, progress: &dyn Progress) -> Result<Self, Error> {
-        let root = project::root(setup.options)?;
-        let overlay = Overlay::new(project::storage(&root, setup.options)?);
+        let (root, storage) = project::open(setup.options)?;
+        let overlay = Overlay::new(storage);
         let history = History::from_git(&root, setup.options)?;
         let deployment = deploy(&overlay, &root, setup.options)?.with_history(history);
         setup

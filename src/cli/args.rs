@@ -179,7 +179,8 @@ fn host_names() -> PossibleValuesParser {
 impl Args {
     pub(super) fn from_command_line() -> Result<Self, clap::Error> {
         let matches = Self::command().try_get_matches()?;
-        let args = Self::from_arg_matches(&matches)?;
+        let mut args = Self::from_arg_matches(&matches)?;
+        args.respell_paths();
         let mut by_position = BTreeMap::new();
         for (flag, rules, level) in [
             ("error", &args.error, RuleLevel::Error),
@@ -192,6 +193,17 @@ impl Args {
             }
         }
         Ok(Self { levels: by_position.into_values().collect(), ..args })
+    }
+
+    /// Where the disk opens `readme.md` as `README.md`, the user may type either.
+    fn respell_paths(&mut self) {
+        let mut speller = crate::site::DiskSpeller::default();
+        let lists = self.paths.iter_mut().chain(&mut self.sources);
+        let single = [&mut self.config, &mut self.baseline, &mut self.published];
+        let mounts = self.mount.iter_mut().map(|mount| &mut mount.folder);
+        for path in lists.chain(single.into_iter().flatten()).chain(mounts) {
+            speller.respell(path);
+        }
     }
 
     pub(super) fn is_move(&self) -> bool {

@@ -11,8 +11,9 @@ use super::browser::BrowserTable;
 use super::config_file::ConfigFile;
 use super::network::{self, ExternalTable};
 use super::values::{self, RuleLevel, RuleName};
-use crate::model::{Ignore, Mount, Parser};
+use crate::model::{Ignore, Mount, Notice, Parser};
 use crate::report::ReportFormat;
+use crate::site::DiskSpeller;
 
 /// What a config says, before the flags are laid over it.
 #[derive(Debug, Default, Deserialize)]
@@ -84,6 +85,19 @@ impl ConfigKeys {
             }
         }
         self.browser.start_from(folder);
+    }
+
+    /// Forgives a path in a spelling that only this disk opens, and says so.
+    pub(super) fn respell_paths(&mut self, notices: &mut Vec<Notice>) {
+        let mut speller = DiskSpeller::default();
+        let single = [&mut self.root, &mut self.published, &mut self.baseline];
+        let mounts = self.mount.iter_mut().map(|mount| &mut mount.folder);
+        for path in single.into_iter().flatten().chain(&mut self.sources).chain(mounts) {
+            let written = path.clone();
+            if speller.respell(path) {
+                notices.push(Notice::MisspelledPath { written, on_disk: path.clone() });
+            }
+        }
     }
 
     /// The levels that the config sets. Of several for one rule, the last counts.

@@ -75,6 +75,7 @@ fn read(
     let mut config: ConfigKeys =
         data::toml(&data::text(&bytes)).map_err(|cause| Error::in_file(&file.path, cause))?;
     config.start_paths_from(file.folder());
+    config.respell_paths(notices);
     config.file = Some(file);
     Ok(Some(config))
 }

@@ -107,7 +107,7 @@ fn print_details(settings: &CliSettings, report: &Report) {
         return;
     }
     if let Some(config) = &settings.config {
-        console::note(&format!("settings from {}", config.display()));
+        console::note(&format!("settings from {}", paths::with_slashes(config)));
     }
     let scanned = report.readers.get(&None).copied().unwrap_or(0);
     let parsed = report.readers.values().sum::<usize>() - scanned;

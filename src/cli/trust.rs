@@ -66,7 +66,9 @@ impl<'a> ConfigTrust<'a> {
         }
         match project.resolve(path) {
             Ok(_) => Ok(()),
-            Err(breach) => Err(refusal(config, &format!("`{key}` ({}) {breach}", path.display()))),
+            Err(breach) => {
+                Err(refusal(config, &format!("`{key}` ({}) {breach}", paths::with_slashes(path))))
+            }
         }
     }
 
@@ -107,7 +109,9 @@ impl<'a> ConfigTrust<'a> {
 
     pub(super) fn check_browser(&self, table: &BrowserTable) -> Result<(), Error> {
         match &table.path {
-            Some(path) => self.refuse(&format!("`[browser] path` would start {}", path.display())),
+            Some(path) => {
+                self.refuse(&format!("`[browser] path` would start {}", paths::with_slashes(path)))
+            }
             None => Ok(()),
         }
     }
@@ -121,7 +125,7 @@ impl<'a> ConfigTrust<'a> {
 }
 
 fn refusal(config: &Path, danger: &str) -> Error {
-    let advice = format!("if you trust this config, pass --config {}", config.display());
+    let advice = format!("if you trust this config, pass --config {}", paths::with_slashes(config));
     Error::in_file(config, format_args!("{danger}; {advice}"))
 }
 
@@ -137,7 +141,7 @@ pub(super) fn check_discovered_site(root: &Path, config: Option<&ConfigFile>) ->
             format_args!(
                 "the site seems to be here, but this path {breach}; \
                  to check it, name it: linkproof {}",
-                root.display()
+                paths::with_slashes(root)
             ),
         )),
     }

@@ -1,9 +1,7 @@
 //! Problems in the names of files.
 
 use crate::Rule;
-use crate::model::Levels;
-use crate::model::Problem;
-use crate::model::readable;
+use crate::model::{Levels, Problem, readable, windows};
 use crate::site::{Child, Folder};
 
 /// The problems of a folder's children, each with the child's site path.
@@ -40,4 +38,5 @@ fn is_portable(name: &[u8]) -> bool {
     // Hosts demand these spellings.
     matches!(name, b"CNAME" | b"LICENSE" | b"README.md")
         || name.iter().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase())
+            && windows::objection_to_name(&readable(name)).is_none()
 }

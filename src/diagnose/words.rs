@@ -177,9 +177,10 @@ fn statement(problem: &Problem) -> String {
         Problem::CaseCollision { name, other } => {
             format!("macOS and Windows cannot hold both {name} and {other}")
         }
-        Problem::UnportableName { name } => {
-            format!("{name} has capitals, spaces or non-ASCII letters")
-        }
+        Problem::UnportableName { name } => match crate::model::windows::objection_to_name(name) {
+            Some(objection) => format!("git cannot check {name} out everywhere: {objection}"),
+            None => format!("{name} has capitals, spaces or non-ASCII letters"),
+        },
         Problem::Orphan { file, .. } => format!("no way leads from the home page to {file}"),
     }
 }

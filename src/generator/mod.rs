@@ -35,7 +35,7 @@ pub(crate) use self::config_link::ConfigLink;
 pub(crate) use self::renderers::Renderers;
 pub(crate) use self::route::Route;
 pub(crate) use self::row::{Generator, Purpose};
-pub(crate) use self::setup::{GeneratorSetup, built_by, set_up_around, set_up_in};
+pub(crate) use self::setup::{GeneratorSetup, built_by, config_names, set_up_around, set_up_in};
 pub(crate) use self::source_path::join;
 pub(crate) use self::start::{FragmentCheck, Start};
 pub(crate) use self::table::{any_excuses, build_as_github_pages, of_marks, of_page};

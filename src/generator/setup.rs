@@ -30,6 +30,12 @@ pub(crate) fn set_up_in(
     })
 }
 
+/// The names that only some generator's config has.
+pub(crate) fn config_names() -> Vec<String> {
+    let recognitions = GENERATORS.iter().map(|generator| &generator.recognition);
+    recognitions.flat_map(|it| it.expand(it.configs)).collect()
+}
+
 /// Those of the wanted generators that are set up in the folder itself.
 pub(super) fn find_setups(
     files: ProjectFiles<'_>,

@@ -25,8 +25,8 @@ use self::answer::Hop;
 pub(crate) use self::answer::{Answer, Response};
 use self::profile::Handling;
 pub(crate) use self::providers::{
-    HostName, PagesUpload, SiteRedirects, build_folders, configured_hosts, is_config_name,
-    published_folders,
+    HostName, PagesUpload, SiteRedirects, build_folders, config_names, configured_hosts,
+    is_config_name, published_folders,
 };
 pub(crate) use self::renderer::{LeavesOut, Respell, Serving};
 pub(crate) use self::rules::file::RuleFile;

@@ -18,7 +18,7 @@ impl Error {
             Ok(relative) if !relative.as_os_str().is_empty() => relative,
             _ => path,
         };
-        Self::new(format!("{}: {cause}", shown.display()))
+        Self::new(format!("{}: {cause}", super::paths::with_slashes(shown)))
     }
 }
 

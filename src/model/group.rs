@@ -139,7 +139,7 @@ impl Group<'_> {
             Self::Unverified { origin, cause } => format!("{origin}: {cause}"),
             Self::DroppedRules { reason } => format!("the host drops rules: {reason}"),
             Self::CaseCollisions => "names differ only in letter case".to_owned(),
-            Self::UnportableNames => "names have capitals, spaces or non-ASCII letters".to_owned(),
+            Self::UnportableNames => "names may not work on every system".to_owned(),
             Self::Orphans { folder } => {
                 format!("no way leads from the home page to files in {folder}")
             }

@@ -20,6 +20,7 @@ mod problem;
 mod report;
 mod rule;
 mod text;
+pub(crate) mod windows;
 pub(crate) mod wording;
 
 pub(crate) use self::clue::Clue;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use super::paths::with_slashes;
+use super::windows::git_bash_advice;
 use super::wording::{count, for_shell, grouped, listed};
 
 /// One remark, with its facts. A `file` is a path as the report shows it.
@@ -81,6 +83,14 @@ pub(crate) enum Notice {
     },
 
     // The host's config.
+    MisspelledConfig {
+        found: String,
+        expected: String,
+    },
+    MisspelledPath {
+        written: PathBuf,
+        on_disk: PathBuf,
+    },
     UnreadHostFile {
         host: String,
         file: &'static str,
@@ -303,13 +313,13 @@ impl fmt::Display for Notice {
             Self::NotAsStaged { path } => write!(
                 out,
                 "{} is used as it is on disk, which is not what is staged",
-                path.display()
+                with_slashes(path)
             ),
             Self::UnstagedFileUnused { path } => {
-                write!(out, "{} is not used, as it is not staged; `git add` it", path.display())
+                write!(out, "{} is not used, as it is not staged; `git add` it", with_slashes(path))
             }
             Self::UnstagedChangesUnused { path } => {
-                write!(out, "{} is used as it is staged, not as it is on disk", path.display())
+                write!(out, "{} is used as it is staged, not as it is on disk", with_slashes(path))
             }
             Self::UnmatchedInput { glob } => write!(out, "`{glob}` matches no file"),
             Self::OtherCheckersConfig { files } => write!(
@@ -337,9 +347,15 @@ impl fmt::Display for Notice {
                 )
             }
             Self::UnusedExclude { glob } => {
-                write!(out, "the exclude `{glob}` matches no page; paths start at the site's root")
+                let advice = git_bash_advice(glob);
+                write!(
+                    out,
+                    "the exclude `{glob}` matches no page; paths start at the site's root{advice}"
+                )
             }
-            Self::UnusedIgnore { target } => write!(out, "the ignore `{target}` matches no link"),
+            Self::UnusedIgnore { target } => {
+                write!(out, "the ignore `{target}` matches no link{}", git_bash_advice(target))
+            }
             Self::BroadIgnores { ignored, own_links } => write!(
                 out,
                 "ignores skip {} of the site's {} to itself; is a glob too broad?",
@@ -389,6 +405,15 @@ impl fmt::Display for Notice {
                 count(*files, "file")
             ),
 
+            Self::MisspelledConfig { found, expected } => {
+                write!(out, "{found} is not read: the name must be {expected}, in that letter case")
+            }
+            Self::MisspelledPath { written, on_disk } => write!(
+                out,
+                "the config names {}, which Linux will not find: it is spelled {}",
+                with_slashes(written),
+                with_slashes(on_disk)
+            ),
             Self::UnreadHostFile { host, file } => {
                 write!(out, "the host `{host}` does not read {file}")
             }
@@ -457,7 +482,7 @@ impl fmt::Display for Notice {
             Self::PublishedElsewhere { list, urls, base_url } => write!(
                 out,
                 "{}: skipped {} outside {base_url}",
-                list.display(),
+                with_slashes(list),
                 count(*urls, "URL")
             ),
 
@@ -486,26 +511,26 @@ impl fmt::Display for Notice {
             Self::CacheRebuilt { damage } => write!(out, "{damage}; it is rebuilt"),
             #[cfg(feature = "external")]
             Self::CacheNotWritten { path, cause } => {
-                write!(out, "{}: cannot write the cache: {cause}", path.display())
+                write!(out, "{}: cannot write the cache: {cause}", with_slashes(path))
             }
 
             Self::BaselineRecorded { path, findings } => {
-                write!(out, "recorded {} in {}", count(*findings, "finding"), path.display())
+                write!(out, "recorded {} in {}", count(*findings, "finding"), with_slashes(path))
             }
             Self::BaselineNotUpdated { path } => write!(
                 out,
                 "{} is left as it was, since not everything could be checked",
-                path.display()
+                with_slashes(path)
             ),
             Self::BaselineHasOldNames { path, findings } => write!(
                 out,
                 "{} has {} under a name that this commit changes; \
                  run --fix or --update-baseline, and add the file",
-                path.display(),
+                with_slashes(path),
                 count(*findings, "finding")
             ),
             Self::BaselineFollowsRenames { path } => {
-                write!(out, "{}: its entries follow the renamed files", path.display())
+                write!(out, "{}: its entries follow the renamed files", with_slashes(path))
             }
             Self::EarlierSiteUnknown { cause } => write!(
                 out,
@@ -525,7 +550,7 @@ impl fmt::Display for Notice {
             Self::BaselineHasStaleEntries { path, entries } => write!(
                 out,
                 "{}: {} of its entries no longer occur; --update-baseline removes them",
-                path.display(),
+                with_slashes(path),
                 grouped(*entries)
             ),
             Self::StaleBaselineEntry { file, rule, target } => {

@@ -20,11 +20,13 @@ pub(crate) fn folders_up<'a>(folder: &'a Path, fallback_top: &Path) -> Vec<&'a P
 /// `path` as seen from the folder `from`, written with `/`.
 pub(crate) fn relative(path: &Path, from: &Path) -> String {
     let path = pathdiff::diff_paths(path, from).unwrap_or_else(|| path.to_owned());
+    if path.as_os_str().is_empty() { ".".to_owned() } else { with_slashes(&path) }
+}
+
+/// The path as messages give it, which is with `/` on Windows too.
+pub(crate) fn with_slashes(path: &Path) -> String {
     let text = crate::model::readable(path.as_os_str().as_encoded_bytes());
-    match text.as_ref() {
-        "" => ".".to_owned(),
-        text => text.replace(std::path::MAIN_SEPARATOR, "/"),
-    }
+    text.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Joins without asking the disk, and takes `.` and `..` out.

@@ -82,7 +82,7 @@ rules! {
     FallbackOnly "fallback-only" WARNING "Only a site-wide rewrite answers this link."
     IgnoredRedirect "ignored-redirect" WARNING "This host drops the redirect rule."
     CaseCollision "case-collision" WARNING "Two names differ only in case, so macOS and Windows cannot hold both."
-    UnportableName "unportable-name" OFF "A file name has capitals, spaces or non-ASCII letters."
+    UnportableName "unportable-name" OFF "A file name has capitals, spaces or non-ASCII letters, or Windows cannot hold it."
     UnencodedCharacter "unencoded-character" OFF "A link's path has a raw space or non-ASCII letter."
     AbsoluteSelfLink "absolute-self-link" OFF "A clickable link names the site's own domain."
     RedirectedLink "redirected-link" OFF "The link works through a redirect."

@@ -51,6 +51,7 @@ impl Deployment {
         let reading = Reading { encoding, parser: options.parser };
         let scope = Scope::new(&site, options)?;
         let mut notices: Vec<_> = scope.package_notices().collect();
+        notices.extend(super::misspelled_configs::notices(&site, options.markdown));
         let differences = site.storage().index_differences();
         notices.extend(differences.into_iter().flat_map(|it| it.notices()));
         let differs_from_disk =

@@ -17,6 +17,19 @@ pub(crate) struct Globs {
     keywords: Option<AhoCorasick>,
     by_keyword: Vec<Vec<usize>>,
     without_keyword: Vec<usize>,
+    /// For each glob, the number of the pattern that it is a reading of.
+    pattern_numbers: Vec<usize>,
+}
+
+/// The pattern with `/` for each backslash that does not escape a bracket, as in `\[slug\]`.
+fn with_slashes(pattern: &str) -> String {
+    let mut text = String::new();
+    for (at, character) in pattern.char_indices() {
+        let is_separator =
+            character == '\\' && !pattern[at + 1..].starts_with(['[', ']', '{', '}']);
+        text.push(if is_separator { '/' } else { character });
+    }
+    text
 }
 
 /// The runs of plain characters outside `[…]` and `{…}`. Slashes at their ends are left off,
@@ -54,7 +67,22 @@ impl Globs {
         let (keywords, by_keyword): (Vec<_>, Vec<_>) = by_keyword.into_iter().unzip();
         let keywords = (!keywords.is_empty()).then(|| AhoCorasick::new(keywords)).transpose();
         let keywords = keywords.map_err(|error| Error::new(error.to_string()))?;
-        Ok(Self { globs, keywords, by_keyword, without_keyword })
+        let pattern_numbers = (0..globs.len()).collect();
+        Ok(Self { globs, keywords, by_keyword, without_keyword, pattern_numbers })
+    }
+
+    /// For patterns that name files. A backslash may be an escape or, as on Windows, a separator,
+    /// so a pattern matches what either reading does.
+    pub(crate) fn of_paths<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<Self, Error> {
+        let mut readings = Vec::new();
+        for (number, pattern) in patterns.into_iter().enumerate() {
+            readings.push((with_slashes(pattern), number));
+            if pattern.contains('\\') && !pattern.ends_with('\\') {
+                readings.push((pattern.to_owned(), number));
+            }
+        }
+        let globs = Self::new(readings.iter().map(|(reading, _)| reading.as_str()))?;
+        Ok(Self { pattern_numbers: readings.iter().map(|&(_, number)| number).collect(), ..globs })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -66,10 +94,11 @@ impl Globs {
         let found =
             self.keywords.iter().flat_map(move |keywords| keywords.find_overlapping_iter(text));
         let candidates = found.flat_map(|keyword| &self.by_keyword[keyword.pattern()]);
-        candidates.chain(&self.without_keyword).copied().filter(move |&number| {
+        let matched = candidates.chain(&self.without_keyword).copied().filter(move |&number| {
             let (glob, matcher) = &self.globs[number];
             matcher.get_or_init(|| glob.compile_matcher()).is_match(text)
-        })
+        });
+        matched.map(|number| self.pattern_numbers[number])
     }
 
     /// The globs that match a file or a folder above it, with or without a slash at either end.
@@ -106,6 +135,15 @@ mod tests {
             let all = (0..matchers.len()).filter(|&number| matchers[number].is_match(&path));
             assert_eq!(found, all.collect(), "{path}");
         }
+    }
+
+    #[test]
+    fn a_backslash_separates_or_escapes() {
+        let globs = Globs::of_paths([r".\a\b\", r"c\*.html", r"\[id\].html", r"*\.pdf"]).unwrap();
+        for (path, number) in [("a/b/x.html", 0), ("c/x.html", 1), ("[id].html", 2), ("x.pdf", 3)] {
+            assert_eq!(globs.matching_file(path), [number], "{path}");
+        }
+        assert!(globs.matching_file("i.html").is_empty());
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod earlier;
 mod globs;
 mod history;
 pub(crate) mod infer;
+mod misspelled_configs;
 mod mount;
 mod reading;
 mod scope;
@@ -48,6 +49,13 @@ pub(crate) fn root(options: &Options) -> Result<PathBuf, Error> {
     } else {
         real_folder(&options.root)
     }
+}
+
+/// The site's folder as its storage spells it, and that storage.
+pub(crate) fn open(options: &Options) -> Result<(PathBuf, Arc<dyn Storage>), Error> {
+    let root = root(options)?;
+    let storage = storage(&root, options)?;
+    Ok((site::path_in_storage(&*storage, &root), storage))
 }
 
 /// Where the files under `root` are read from.

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::Globs;
 use crate::model::{Notice, paths, readable};
-use crate::site::{Entry, FileId, Folder, FolderId, Format, Site};
+use crate::site::{Entry, FileId, Folder, FolderId, Format, Site, path_in_storage};
 use crate::{Error, Options};
 
 pub(crate) struct Scope {
@@ -28,7 +28,8 @@ impl Scope {
         let mut named = HashSet::default();
         let mut is_whole_site = options.files.is_empty();
         for path in &options.files {
-            let site_path = site.site_path_of(&paths::absolute(path));
+            let listed = path_in_storage(site.storage(), &paths::absolute(path));
+            let site_path = site.site_path_of(&listed);
             match site_path.and_then(|site_path| site.find(&site_path)) {
                 Some(Entry::File(file)) => named.extend([file]),
                 Some(Entry::Folder(FolderId::ROOT)) => is_whole_site = true,
@@ -41,7 +42,7 @@ impl Scope {
                 }
             }
         }
-        let excludes = Globs::new(options.exclude.iter().map(String::as_str))?;
+        let excludes = Globs::of_paths(options.exclude.iter().map(String::as_str))?;
         Ok(Self { package_folders, excludes, named, is_whole_site })
     }
 

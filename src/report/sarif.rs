@@ -31,6 +31,14 @@ fn message(text: &str) -> Value {
     json!({ "text": text.replace('{', "{{").replace('}', "}}") })
 }
 
+/// A file on another drive than the repository has no relative path, and gets a `file:` URL.
+fn uri(path: &str) -> String {
+    match url::Url::from_file_path(path) {
+        Ok(url) => url.into(),
+        Err(()) => encode_path(path.as_bytes()).replace(':', "%3A"),
+    }
+}
+
 fn result(view: &View<'_>, finding: &Finding, fingerprint: &str) -> Value {
     let location = view.locate(finding, &view.repository);
     let (line, column) = location.line_and_column();
@@ -40,7 +48,7 @@ fn result(view: &View<'_>, finding: &Finding, fingerprint: &str) -> Value {
         "level": finding.severity.name(),
         "message": message(&advice(finding)),
         "locations": [{ "physicalLocation": {
-            "artifactLocation": { "uri": encode_path(location.path.as_bytes()).replace(':', "%3A") },
+            "artifactLocation": { "uri": uri(&location.path) },
             "region": { "startLine": line, "startColumn": column, "endLine": line, "endColumn": location.end_column() },
         } }],
         // GitHub computes `primaryLocationLineHash` itself, and warns about any other value.
@@ -87,4 +95,19 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     });
     escape::json(out, &log)?;
     writeln!(out)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::uri;
+
+    #[test]
+    fn only_an_absolute_path_has_a_scheme() {
+        assert_eq!(uri("part:1/a b.html"), "part%3A1/a%20b.html");
+        if cfg!(windows) {
+            assert_eq!(uri("D:/my site/a.html"), "file:///D:/my%20site/a.html");
+        } else {
+            assert_eq!(uri("/my site/a.html"), "file:///my%20site/a.html");
+        }
+    }
 }

@@ -9,9 +9,9 @@ use sha2::{Digest, Sha256};
 
 use super::escape::harmless;
 use super::invisible::revealed;
+use crate::model::paths;
 use crate::model::place::Place;
 use crate::model::wording::{count, grouped};
-use crate::model::{paths, readable};
 use crate::{Failure, Finding, Report, Rule, Severity};
 
 pub(crate) struct View<'a> {
@@ -178,9 +178,7 @@ impl<'a> View<'a> {
 pub(super) fn shown_path(path: &Path, from: &Path) -> String {
     match path.starts_with(from) {
         true => paths::relative(path, from),
-        false => {
-            readable(path.as_os_str().as_encoded_bytes()).replace(std::path::MAIN_SEPARATOR, "/")
-        }
+        false => paths::with_slashes(path),
     }
 }
 

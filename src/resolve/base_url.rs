@@ -7,6 +7,7 @@ use url::Url;
 use super::{decode_path, encode_path};
 use crate::Error;
 use crate::model::crawl::Preview;
+use crate::model::windows::git_bash_advice;
 use crate::site::Format;
 
 /// Stands in for an origin that is not known. The name is reserved, so no link has it.
@@ -45,7 +46,8 @@ impl BaseUrl {
             Url::parse(&full).ok().filter(super::is_web).filter(is_folder).ok_or_else(|| {
                 Error::new(format!(
                     "the base URL `{text}` is neither a URL such as https://example.org/blog/ \
-                 nor a path such as /blog/"
+                 nor a path such as /blog/{}",
+                    git_bash_advice(text)
                 ))
             })?;
         url.set_path(&format!("{}/", url.path().trim_end_matches('/')));

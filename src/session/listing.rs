@@ -13,8 +13,8 @@ pub(crate) fn list_links(
     options: &Options,
     mut visit: impl FnMut(&str, &Path, &[ListedLink]),
 ) -> Result<Report, Error> {
-    let root = project::root(options)?;
-    let site = Site::list(project::storage(&root, options)?, &root)?;
+    let (root, storage) = project::open(options)?;
+    let site = Site::list(storage, &root)?;
     let deployment = Deployment::new(site, options)?;
     let mut report = check::empty_report(&deployment);
     report.failures.extend(check::graph::list_links(&deployment, |file, links| {

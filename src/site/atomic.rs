@@ -16,9 +16,7 @@ pub(crate) const CHANGED_SINCE_READ: &str = "it changed since it was read";
 /// Whether the path names a device, a pipe or an open descriptor, which cannot be replaced.
 /// `/dev/stdout` is one even where the shell has sent it to a file.
 pub(crate) fn is_stream(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
-        .iter()
-        .any(|stream| path.starts_with(stream))
+    super::own_file::is_open_stream(path)
         || path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 

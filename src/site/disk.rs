@@ -173,6 +173,9 @@ impl Storage for Disk {
         if folder.join(name).symlink_metadata().is_err() {
             return false;
         }
+        if rules_out_other_spellings(folder, name) {
+            return true;
+        }
         match std::fs::read_dir(folder) {
             Ok(entries) => entries.flatten().any(|entry| entry.file_name() == name),
             // A folder may let its files be opened, and still refuse to be listed.
@@ -241,6 +244,14 @@ impl Storage for DiskWithout {
     fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         Disk.read_start(path, buffer)
     }
+}
+
+/// For a name that the disk opens: true if one more `stat` shows that the folder does not fold
+/// case, so that it must list this very name. Other letters than ASCII also have normal forms.
+pub(super) fn rules_out_other_spellings(folder: &Path, name: &OsStr) -> bool {
+    let upper = name.to_ascii_uppercase();
+    let other = if upper == name { name.to_ascii_lowercase() } else { upper };
+    name.is_ascii() && folder.join(other).symlink_metadata().is_err()
 }
 
 /// Whether the folder lists this very name. A disk that folds case would also open other spellings.

@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::git::staged_content;
-use super::{Disk, Storage};
+use super::listed_names::openable;
+use super::{Disk, ProjectFiles, Storage};
 use crate::Error;
 use crate::model::{Notice, paths};
 
@@ -23,7 +24,7 @@ pub(crate) fn read(
     version: FileVersion,
     notices: &mut Vec<Notice>,
 ) -> Result<Option<Vec<u8>>, Error> {
-    let on_disk = read_from_disk(path)?;
+    let on_disk = read_from_disk(path, notices)?;
     if version == FileVersion::OnDisk || is_open_stream(path) {
         return Ok(on_disk);
     }
@@ -59,7 +60,23 @@ fn has_same_lines(a: &[u8], b: &[u8]) -> bool {
     a.iter().filter(|&&byte| byte != b'\r').eq(b.iter().filter(|&&byte| byte != b'\r'))
 }
 
-fn read_from_disk(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+fn read_from_disk(path: &Path, notices: &mut Vec<Notice>) -> Result<Option<Vec<u8>>, Error> {
+    if !is_open_stream(path)
+        && let Some((folder, name)) = path.parent().zip(path.file_name())
+        && !Disk.lists(openable(folder), name)
+    {
+        if let Some(found) = ProjectFiles::DISK.folder(openable(folder)).other_spelling(name) {
+            let current = paths::current_folder();
+            let notice = Notice::MisspelledConfig {
+                found: paths::relative(&paths::join(&current, found), &current),
+                expected: name.display().to_string(),
+            };
+            if !notices.contains(&notice) {
+                notices.push(notice);
+            }
+        }
+        return Ok(None);
+    }
     refuse_special_file(path)?;
     let mut bytes = Vec::new();
     match Disk.read(path, &mut bytes) {
@@ -78,10 +95,11 @@ pub(crate) fn refuse_special_file(path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// True for `/dev/null`, and for a descriptor that the shell has opened, as with `<(git show …)`.
+/// True for `/dev/null` and Windows' `NUL`, and for a descriptor that the shell has opened, as with `<(git show …)`.
 pub(crate) fn is_open_stream(path: &Path) -> bool {
     const NAMED: [&str; 4] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"];
     const FOLDERS: [&str; 2] = ["/dev/fd", "/proc/self/fd"];
     NAMED.iter().any(|name| path == Path::new(name))
+        || cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL")
         || FOLDERS.iter().any(|folder| path.parent() == Some(Path::new(folder)))
 }

@@ -4,10 +4,11 @@
 //! A name counts only as its folder lists it, which gives the same result on every disk. A file that
 //! is there and must not be read is an error, so that a check never goes on as if it were absent.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::boundary::ProjectBoundary;
+use super::listed_names::are_alike;
 use super::storage::ListedNames;
 use super::{Disk, Kind, Storage};
 use crate::Error;
@@ -36,8 +37,17 @@ impl<'a> ProjectFiles<'a> {
         Some(self.storage.follow(path)?.0)
     }
 
-    /// True if the path's folder lists its last name, in exactly this spelling.
+    /// True if the path exists in exactly this spelling. The names that lead to the project's
+    /// folder are taken as they are.
     pub(crate) fn exists(self, path: &Path) -> bool {
+        let Some(known) = self.project_folder else { return self.is_listed(path) };
+        if known.starts_with(path) {
+            return self.storage.follow(path).is_some();
+        }
+        path.ancestors().take_while(|above| !known.starts_with(above)).all(|it| self.is_listed(it))
+    }
+
+    fn is_listed(self, path: &Path) -> bool {
         match path.parent().zip(path.file_name()) {
             Some((folder, name)) => self.storage.lists(folder, name),
             None => self.storage.follow(path).is_some(),
@@ -114,6 +124,14 @@ pub(crate) struct ProjectFolder<'a> {
 }
 
 impl ProjectFolder<'_> {
+    /// If the folder lacks `name`, the entry that has it in another letter case. A folder with
+    /// too many entries is not searched.
+    pub(crate) fn other_spelling(&self, name: &OsStr) -> Option<PathBuf> {
+        let names = self.names.as_ref()?;
+        let other = names.iter().find(|listed| are_alike(listed, name))?;
+        names.iter().all(|listed| listed != name).then(|| self.path.join(other))
+    }
+
     /// The path of the file, if it is there. `name` may have folders, as in `.vitepress/config.ts`.
     pub(crate) fn file(&self, name: &str) -> Option<PathBuf> {
         let first = name.split('/').next()?;

@@ -1,5 +1,5 @@
-//! The disk as git sees it: tracked files have the names that git's index gives them, and the
-//! files outside a sparse checkout exist.
+//! The disk as git sees it: tracked files have the names that git's index gives them, its
+//! symbolic links are links, and the files outside a sparse checkout exist.
 
 use std::ffi::OsStr;
 use std::io;
@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use super::disk::DiskWithout;
 use super::git::IndexSpellings;
+use super::git::checkout::CheckoutDifferences;
+use super::plain_links::with_plain_links;
 use super::snapshot::{Node, Snapshot};
 use super::storage::{Kind, ListedName, ListedNames, Step, Storage, Visitor};
 use crate::Error;
@@ -51,16 +53,17 @@ impl IndexDifferences {
 /// The storage for a check of the disk below `root`. Mostly git and the disk agree, and that is
 /// `disk` itself.
 pub(crate) fn work_tree(root: &Path, mut disk: DiskWithout) -> Arc<dyn Storage> {
-    let (spellings, git_failure) = match IndexSpellings::below(root) {
-        Ok(spellings) => (spellings, None),
-        Err(error) => (IndexSpellings::default(), Some(error)),
+    let (checkout, git_failure) = match CheckoutDifferences::around(root) {
+        Ok(checkout) => (checkout, None),
+        Err(error) => (CheckoutDifferences::default(), Some(error)),
     };
+    let CheckoutDifferences { spellings, plain_links } = checkout;
     let not_checked_out = std::mem::take(&mut disk.not_checked_out);
     if spellings.is_empty() && git_failure.is_none() && not_checked_out.is_empty() {
-        return Arc::new(disk);
+        return with_plain_links(Arc::new(disk), plain_links);
     }
     let differences = IndexDifferences { spellings, git_failure, not_checked_out };
-    Arc::new(WorkTree { disk, differences })
+    with_plain_links(Arc::new(WorkTree { disk, differences }), plain_links)
 }
 
 struct WorkTree {

@@ -5,9 +5,9 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use super::refusal;
 use super::symlinks::breaks_symlink;
 use crate::edit::guard::{RefusalReason, WritableArea};
-use crate::model::paths;
+use crate::model::{paths, readable, windows};
 use crate::project::Deployment;
-use crate::site::{self, Entry, Site, atomic, fold};
+use crate::site::{self, DiskSpeller, Entry, Site, atomic, fold};
 use crate::{Error, Options, generator};
 
 /// Both paths are absolute.
@@ -26,7 +26,19 @@ impl Move {
             Some(name) if is_into_folder => to.join(name),
             _ => to.to_owned(),
         };
-        Self { from: paths::absolute(from), to: paths::absolute(&to) }
+        let typed_from = paths::absolute(from);
+        let mut to = paths::absolute(&to);
+        let mut speller = DiskSpeller::default();
+        // The last name is the new spelling, if the move only changes letter case.
+        if let Some(name) = to.file_name().map(ToOwned::to_owned) {
+            to.pop();
+            speller.respell(&mut to);
+            to.push(name);
+        }
+        let mut from = typed_from.clone();
+        speller.respell(&mut from);
+        // A change of letter case that was cut off after its rename must still match its journal.
+        Self { from: if from == to { typed_from } else { from }, to }
     }
 
     /// True if only letter case or normal form changes.
@@ -69,6 +81,9 @@ impl Move {
         if entry_at(site, &self.to).is_some() || self.is_target_taken_on_disk() {
             return Err(refusal(&self.to, "this exists already"));
         }
+        if let Some(cause) = self.objection_to_new_names(site) {
+            return Err(refusal(&self.to, cause));
+        }
         if self.to.starts_with(&self.from) {
             return Err(refusal(&self.to, "this lies inside what is to be moved"));
         }
@@ -80,6 +95,32 @@ impl Move {
             return Err(refusal(&self.from, cause));
         }
         Ok(())
+    }
+
+    /// Why the disk or git would give the moved file another path than the one that links get.
+    fn objection_to_new_names(&self, site: &Site) -> Option<String> {
+        let new_paths = self.to.ancestors().take_while(|path| *path != site.root());
+        for path in new_paths.filter(|path| entry_at(site, path).is_none()) {
+            let name = path.file_name()?;
+            if cfg!(windows)
+                && let Some(objection) = windows::objection_to_name(&name.to_string_lossy())
+            {
+                return Some(objection);
+            }
+            let parent = path.parent()?;
+            let Some(Entry::Folder(folder)) = entry_at(site, parent) else { continue };
+            let is_respelled = path == self.to && self.changes_only_spelling();
+            if let Some(twin) = site.folder(folder).children_like(name.as_encoded_bytes()).next()
+                && !is_respelled
+            {
+                let twin = readable(twin.name());
+                return Some(format!(
+                    "macOS and Windows cannot hold both {} and {twin}",
+                    name.display()
+                ));
+            }
+        }
+        None
     }
 
     fn is_target_taken_on_disk(&self) -> bool {

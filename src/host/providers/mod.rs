@@ -92,6 +92,10 @@ pub(super) fn config_files() -> impl Iterator<Item = &'static HostConfigFile> {
     providers().flat_map(|provider| provider.config_files)
 }
 
+pub(crate) fn config_names() -> impl Iterator<Item = &'static str> {
+    config_files().map(|file| file.name)
+}
+
 /// Whether some host reads a file of this name, in any letter case, as its settings.
 pub(crate) fn is_config_name(name: &[u8]) -> bool {
     config_files().any(|file| file.name.as_bytes().eq_ignore_ascii_case(name))

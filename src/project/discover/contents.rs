@@ -37,12 +37,14 @@ const NOT_WRITTEN_PAGES: [&str; 18] = [
 ];
 
 pub(super) fn has_page(files: ProjectFiles<'_>, folder: &Path) -> bool {
-    any_file(files, folder, 1, |_| true, &|path| page_start(files, path).is_some())
+    files.exists(folder)
+        && any_file(files, folder, 1, |_| true, &|path| page_start(files, path).is_some())
 }
 
 /// Whether there is a page in the folder or near its top.
 pub(super) fn has_page_below(files: ProjectFiles<'_>, folder: &Path) -> bool {
-    any_file(files, folder, DEPTH, |_| true, &|path| page_start(files, path).is_some())
+    files.exists(folder)
+        && any_file(files, folder, DEPTH, |_| true, &|path| page_start(files, path).is_some())
 }
 
 /// Whether there is a page near the top that is no template.

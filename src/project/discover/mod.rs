@@ -106,10 +106,17 @@ pub(crate) fn built_site(staged: bool) -> Result<(PathBuf, Option<String>), Erro
             return Err(Error::new(cause));
         }
     };
+    if let Some(other) = candidates.iter().find_map(|it| other_spelling(files, &it.folder)) {
+        cause += &format!(" ({} differs from it in letter case)", shown(&other));
+    }
     if has_markdown(files, &current) {
         cause += ", or check the Markdown as it is written with --markdown";
     }
     Err(Error::new(cause))
+}
+
+fn other_spelling(files: ProjectFiles<'_>, folder: &Path) -> Option<PathBuf> {
+    files.folder(folder.parent()?).other_spelling(folder.file_name()?)
 }
 
 /// The folders that could be the project's site. If some are built, the others are left out.

@@ -1,6 +1,7 @@
 //! The repository as git would commit it, asked of the `git` program in batch.
 
 mod blobs;
+pub(super) mod checkout;
 mod comparison;
 pub(super) mod ignores;
 mod index;

@@ -27,7 +27,7 @@ fn read_or_empty(path: &Path) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// The differences between two names that git overlooks. git probes the disk when it creates a
+/// The differences between the disk and the index that git overlooks. git probes the disk when it creates a
 /// repository, and writes the result into that repository's config.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct NameSettings {
@@ -35,15 +35,21 @@ pub(crate) struct NameSettings {
     pub ignores_case: bool,
     /// `core.precomposeUnicode`, which is set on macOS. git then commits every name composed.
     pub precomposes: bool,
+    /// `core.symlinks` is off, as is usual on Windows. git then checks a link out as a plain file.
+    pub has_plain_links: bool,
 }
 
 impl NameSettings {
-    /// The settings of the repository that holds `folder`. Outside a repository, both are off.
+    /// The settings of the repository that holds `folder`. Outside a repository, all are off.
     pub(crate) fn around(folder: &Path) -> Self {
         match paths::repository_root(folder) {
             Some(top) => Self::parse(&read_or_empty(&shared_git_folder(top).join("config"))),
             None => Self::default(),
         }
+    }
+
+    pub(crate) fn overlooks_spellings(self) -> bool {
+        self.ignores_case || self.precomposes
     }
 
     fn parse(config: &str) -> Self {
@@ -62,6 +68,7 @@ impl NameSettings {
             match (section, key.trim()) {
                 ("core", "ignorecase") => settings.ignores_case = is_on,
                 ("core", "precomposeunicode") => settings.precomposes = is_on,
+                ("core", "symlinks") => settings.has_plain_links = !is_on,
                 _ => {}
             }
         }

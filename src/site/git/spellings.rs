@@ -11,11 +11,7 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use super::program::{finish, start};
 use super::settings::NameSettings;
-use super::{fields, path_from_bytes};
-use crate::Error;
-use crate::model::paths;
 use crate::site::fold::{fold, fold_alike};
 
 /// The files and folders whose paths differ. All paths are absolute.
@@ -30,23 +26,21 @@ pub(crate) struct IndexSpellings {
 }
 
 impl IndexSpellings {
-    /// Compares the index with the disk below `root`. git is started only if it overlooks
-    /// differences in this repository.
-    pub(crate) fn below(root: &Path) -> Result<Self, Error> {
-        let settings = NameSettings::around(root);
-        let Some(top) = paths::repository_root(root) else { return Ok(Self::default()) };
-        if settings == NameSettings::default() {
-            return Ok(Self::default());
-        }
-        let listing = finish(start(top, &["ls-files", "-z"]))?;
+    /// Compares the disk below `root` with the `tracked` files, whose paths start from `top`.
+    pub(super) fn below(
+        root: &Path,
+        top: &Path,
+        tracked: impl Iterator<Item = PathBuf>,
+        settings: NameSettings,
+    ) -> Self {
         let root_in_repository = root.strip_prefix(top).unwrap_or(root);
         let mut comparison = Comparison::new(root, settings);
-        for name in fields(&listing) {
-            if let Some(inside) = strip_folder(&path_from_bytes(name), root_in_repository) {
+        for path in tracked {
+            if let Some(inside) = strip_folder(&path, root_in_repository) {
                 comparison.add_tracked_file(root.join(inside));
             }
         }
-        Ok(comparison.finish())
+        comparison.finish()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
