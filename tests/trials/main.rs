@@ -1,13 +1,15 @@
 //! A test for each trial of `fixtures/trials`, whose README gives the format.
 
+mod disk;
 mod outcome;
 mod sandbox;
 
 use std::path::Path;
 
-use libtest_mimic::{Arguments, Failed};
+use libtest_mimic::{Arguments, Completion, Failed};
 use serde::Deserialize;
 
+use crate::disk::DiskLimits;
 use crate::sandbox::Sandbox;
 
 #[derive(Deserialize)]
@@ -22,6 +24,8 @@ struct Trial {
     about: String,
     #[serde(default)]
     needs: Vec<String>,
+    #[serde(default, rename = "case-sensitive")]
+    case_sensitive: bool,
     files: String,
     #[serde(default)]
     before: String,
@@ -74,6 +78,7 @@ fn read_trials(path: &Path) -> Vec<Trial> {
 
 fn main() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/trials");
+    let disk = DiskLimits::probe();
     let mut tests = Vec::new();
     for entry in std::fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
@@ -83,7 +88,11 @@ fn main() {
         for trial in read_trials(&path) {
             let name = format!("{}: {}", path.file_stem().unwrap().display(), trial.about);
             let is_ignored = !trial.needs.is_empty() || !cfg!(unix);
-            let test = libtest_mimic::Trial::test(name, move || trial.test());
+            let test =
+                libtest_mimic::Trial::ignorable_test(name, move || match disk.obstacle(&trial) {
+                    Some(reason) => Ok(Completion::ignored_with(reason)),
+                    None => trial.test().map(|()| Completion::Completed),
+                });
             tests.push(test.with_ignored_flag(is_ignored));
         }
     }
