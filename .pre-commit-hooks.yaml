@@ -1,10 +1,11 @@
 # All always run, since pre-commit lists no file for a commit that only deletes.
+# pip installs the program, which install/python_backend.py fetches from the release.
 # These names of the stages need pre-commit 3.2.
 - id: linkproof
   name: linkproof
   description: Check the links of a committed site, as git would commit it
   entry: linkproof --staged
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
   stages: [pre-commit, pre-merge-commit, manual]
@@ -13,7 +14,7 @@
   name: linkproof (Markdown)
   description: Check the links in all of the repository's Markdown, as git would commit it
   entry: linkproof --markdown --staged
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
   stages: [pre-commit, pre-merge-commit, manual]
@@ -22,7 +23,7 @@
   name: linkproof (built site)
   description: Check the links of a built folder, as it is on disk
   entry: linkproof
-  language: rust
+  language: python
   pass_filenames: false
   always_run: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]

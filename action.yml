@@ -39,12 +39,34 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: fetch
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action_install.sh" fetch
+      env:
+        RELEASES: ${{ github.server_url }}/${{ github.action_repository }}/releases
+        VERSION: ${{ github.action_ref }}
+    - id: restore
+      if: steps.fetch.outputs.cache-key
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.fetch.outputs.cache-key }}
+        path: ${{ steps.fetch.outputs.home }}
+    - if: steps.fetch.outputs.cache-key && steps.restore.outputs.cache-hit != 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action_install.sh" build
+      env:
+        LINKPROOF_HOME: ${{ steps.fetch.outputs.home }}
+    # actions/cache itself saves only if the job passes, and a broken link fails the job.
+    - if: steps.fetch.outputs.cache-key && steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.fetch.outputs.cache-key }}
+        path: ${{ steps.fetch.outputs.home }}
     - id: check
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh"
       env:
-        RELEASES: ${{ github.server_url }}/${{ github.action_repository }}/releases
-        VERSION: ${{ github.action_ref }}
+        LINKPROOF_HOME: ${{ steps.fetch.outputs.home }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_MARKDOWN: ${{ inputs.markdown }}
         INPUT_BASE_URL: ${{ inputs.base-url }}

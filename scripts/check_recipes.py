@@ -23,7 +23,7 @@ def workflows() -> None:
         write(folder, {f".github/workflows/{n}.yml": text for n, text in enumerate(local)})
         write(folder, {"action.yml": yaml.safe_dump(action), ".git/HEAD": ""})
         expect("actionlint passes on them", run("actionlint", cwd=folder, exits=None).stdout, "")
-    scripts = "".join(step["run"] for step in action["runs"]["steps"])
+    scripts = "".join(step.get("run", "") for step in action["runs"]["steps"])
     expect("no input is pasted into a script", "${{" in scripts, False)
 
     jobs = [job for workflow in found for job in yaml.safe_load(workflow)["jobs"].values()]

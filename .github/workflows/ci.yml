@@ -15,7 +15,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable
-      - run: cargo test --locked
+      - run: cargo test --locked --no-fail-fast
   linux:
     runs-on: ubuntu-latest
     env:

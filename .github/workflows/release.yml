@@ -17,6 +17,15 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup update stable
       - run: bash .ci/${{ matrix.script }}
+  test:
+    strategy:
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup update stable
+      - run: cargo test --locked
   build:
     strategy:
       matrix:
@@ -80,15 +89,21 @@ jobs:
           name: npm
           path: dist
   publish:
-    needs: [check, build, npm]
+    needs: [check, test, build, npm]
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz *.whl *.tgz >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *
+          path: dist
+      - name: Publish the files and their checksums
+        working-directory: dist
+        run: |
+          cp ../install/install.sh .
+          sha256sum -- *.tar.gz *.whl *.tgz install.sh >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes -- *
         env:
           GH_TOKEN: ${{ github.token }}
