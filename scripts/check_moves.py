@@ -112,6 +112,16 @@ class Project:
     def errors_in(result: dict[str, list[dict[str, str]]]) -> int:
         return sum(finding["severity"] == "error" for finding in result["findings"])
 
+    def move_with_translations(self, old: PurePosixPath, new: PurePosixPath) -> int | str:
+        """Repeats the move in each translation that has the file, as an author would."""
+        outcome = self.move(old, new)
+        original, *copies = map(PurePosixPath, self.options.translations or ["."])
+        for copy in copies if old.is_relative_to(original) else []:
+            old_copy = copy / old.relative_to(original)
+            if isinstance(outcome, int) and (self.root / old_copy).exists():
+                outcome = self.move(old_copy, copy / new.relative_to(original))
+        return outcome
+
     def move(self, old: PurePosixPath, new: PurePosixPath) -> int | str:
         """The number of errors after the move, or why it was refused."""
         arguments = ["--markdown", "--format", "json", "--move", str(old), str(new)]
@@ -250,29 +260,32 @@ def damage(before: BuiltSite, after: BuiltSite | str) -> tuple[str, str] | None:
 
 
 def judge(project: Project, before: BuiltSite, batch: list[Move]) -> Counter[str]:
-    """If a batch does damage, each of its moves is judged alone."""
-    outcomes = {move: project.move(move.old, move.new) for move in batch}
+    """If a batch does damage, each half of it is judged alone."""
+    outcomes = {move: project.move_with_translations(move.old, move.new) for move in batch}
     made = [move for move in batch if isinstance(outcomes[move], int)]
     found = damage(before, project.build()) if made else None
     for move in reversed(made):
-        project.move(move.new, move.old)
+        project.move_with_translations(move.new, move.old)
     project.git("add", "-A")
     changed = project.git("status", "--porcelain")
     project.reset()
     if found and len(batch) > 1:
-        return sum((judge(project, before, [move]) for move in batch), Counter())
+        half = len(batch) // 2
+        return judge(project, before, batch[:half]) + judge(project, before, batch[half:])
 
     tally: Counter[str] = Counter()
+    errors = project.errors
     for move, outcome in outcomes.items():
         if isinstance(outcome, str):
             verdict, detail = "refused", outcome
         elif found is None:
-            has_error = outcome > project.errors
+            has_error = outcome > errors
             verdict, detail = "right", "with a new error all the same" if has_error else ""
         elif found[0] == "broken":
-            verdict, detail = "named" if outcome > project.errors else "unnamed", found[1]
+            verdict, detail = "named" if outcome > errors else "unnamed", found[1]
         else:
             verdict, detail = found
+        errors = outcome if isinstance(outcome, int) else errors
         tally[verdict] += 1
         print(f"{verdict:10} {move.old} -> {move.new} {detail}", flush=True)
     if changed:
@@ -290,6 +303,7 @@ def main() -> None:
     parser.add_argument("--sources", nargs="+", required=True, help="the folders to move in")
     parser.add_argument("--base-url", default="/", help="the address that the build is made for")
     parser.add_argument("--index", default="index", help="a folder's page, or '' to make none")
+    parser.add_argument("--translations", nargs="+", help="a folder, and then its translations")
     parser.add_argument("--moves", type=int, default=10)
     parser.add_argument("--per-build", type=int, default=1, help="moves between two builds")
     parser.add_argument("--seed", type=int, default=0)

@@ -264,6 +264,9 @@ pub(crate) enum Notice {
     MoveDropsFiles {
         files: Vec<String>,
     },
+    MoveLeftTranslations {
+        files: Vec<String>,
+    },
     MoveDidNotSearch {
         files: Vec<String>,
     },
@@ -602,6 +605,11 @@ impl fmt::Display for Notice {
                 out,
                 "after the move, the site is built without these; a translation must be moved as \
                  its original was: {}",
+                files.join(", ")
+            ),
+            Self::MoveLeftTranslations { files } => write!(
+                out,
+                "a menu of languages may link these to the old address; move them in the same way: {}",
                 files.join(", ")
             ),
             Self::MoveDidNotSearch { files } => {

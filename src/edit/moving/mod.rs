@@ -88,11 +88,7 @@ pub(crate) fn plan<'a>(
 
     let relocation = Relocation::new(request, &before.deployment, &new);
     notices.extend(redirects::advice(&relocation));
-    let mut files = Vec::from_iter(relocation.dropped_files().iter().map(|it| new.label(it.new)));
-    if !files.is_empty() {
-        files.sort();
-        notices.push(Notice::MoveDropsFiles { files });
-    }
+    notices.extend(notices_of_other_pages(&relocation));
     edits.new_paths = relocation.new_disk_paths();
     let verifier = Verifier::new(&before, relocation.old_labels());
     let history = relocation.history();
@@ -121,6 +117,18 @@ pub(crate) fn plan<'a>(
         stale_paths,
         respellings,
     })
+}
+
+/// About the pages that the move changes without a link to show it.
+fn notices_of_other_pages(relocation: &Relocation<'_>) -> impl Iterator<Item = Notice> {
+    let [dropped, translations] =
+        [relocation.dropped_files(), relocation.translations_that_stay()].map(|files| {
+            let mut labels = Vec::from_iter(files.iter().map(|it| relocation.new.label(it.new)));
+            labels.sort();
+            (!labels.is_empty()).then_some(labels)
+        });
+    let dropped = dropped.map(|files| Notice::MoveDropsFiles { files });
+    dropped.into_iter().chain(translations.map(|files| Notice::MoveLeftTranslations { files }))
 }
 
 /// A move's edits, and the site that they give.

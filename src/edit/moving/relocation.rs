@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Move;
 use super::change::MovedFile;
@@ -51,6 +51,22 @@ impl<'a> Relocation<'a> {
         let [old, new] = &self.addresses;
         let files = old.keys().filter_map(|&old| Some(MovedFile { old, new: self.new_file(old)? }));
         files.filter(|file| !new.contains_key(&file.new)).collect()
+    }
+
+    /// The pages that keep their address, and that had a moved page's in another language. A menu
+    /// of languages may lead from one to the other by that address.
+    pub(super) fn translations_that_stay(&self) -> Vec<MovedFile> {
+        let [old, new] = &self.addresses;
+        let changed = self.moved_files().filter_map(|(old_file, new_file)| {
+            let address = old.get(&old_file).filter(|it| new.get(&new_file) != Some(it))?;
+            self.old.is_page(old_file).then(|| without_language(address))
+        });
+        let changed = HashSet::from_iter(changed);
+        let translations = old.iter().filter_map(|(&old_file, address)| {
+            let file = MovedFile { old: old_file, new: self.new_file(old_file)? };
+            (changed.contains(without_language(address)) && !self.changes_place(file)).then_some(file)
+        });
+        translations.filter(|file| new.contains_key(&file.new)).collect()
     }
 
     /// Whether the file stays where it is, and is no longer built because a file of the same name
@@ -172,4 +188,25 @@ fn addresses_in(deployment: &Deployment) -> HashMap<FileId, &str> {
         }
     }
     addresses
+}
+
+/// The address without a first folder that is named like a language, as `/fr` and `/zh-CN` are.
+fn without_language(address: &str) -> &str {
+    let Some((folder, _)) = address.trim_start_matches('/').split_once('/') else { return address };
+    let language = folder.split(['-', '_']).next().unwrap_or_default();
+    let is_language =
+        language.len() == 2 && folder.len() <= 7 && language.bytes().all(|it| it.is_ascii_lowercase());
+    if is_language { &address[folder.len() + 1..] } else { address }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_language;
+
+    #[test]
+    fn only_a_language_is_taken_off_an_address() {
+        let addresses = ["/fr/a.html", "/zh-Hans/a.html", "/api/a.html", "/v2/a.html", "/fr.html"];
+        let expected = ["/a.html", "/a.html", "/api/a.html", "/v2/a.html", "/fr.html"];
+        assert_eq!(addresses.map(without_language), expected);
+    }
 }
