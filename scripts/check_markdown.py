@@ -111,7 +111,13 @@ PROJECTS = {
     "mkdocs": Project(
         files={
             "mkdocs.yml": "site_name: x\nsite_url: https://site.example/sub/\n"
-            "markdown_extensions: [attr_list]\nexclude_docs: old.md\n",
+            "markdown_extensions: [attr_list, pymdownx.snippets]\nexclude_docs: old.md\n"
+            "theme: material\nplugins: [blog]\n",
+            "part.txt": "## Part\n",
+            "docs/whole.md": '--8<-- "part.txt"\n',
+            "docs/blog/index.md": "",
+            "docs/blog/posts/a.md": "---\ndate: 2020-02-03\n---\n# Café & tea\n",
+            "docs/a/plot.html": "<p id=rows>",
             "README.md": "",
             "docs/index.md": "",
             "docs/old.md": "",
@@ -128,6 +134,9 @@ PROJECTS = {
             *with_fragments("two.md"),
             *("my page.md", "my%20page.md", "Two.md", "../index.md", "../old.md", "no.md"),
             *("../b/README.md", "../b/index.md", "../../README.md", "/a/two.md", "../b/"),
+            *("two.md/#step", "two.md/#no", "plot.html#rows", "plot.html#no"),
+            *("../whole.md#part", "../whole.md#no", "../blog/posts/a.md", "/sub/blog/posts/a/"),
+            *("/sub/blog/2020/02/03/café--tea/", "/sub/blog/2020/02/03/a/"),
         ],
         raw=["two.md", "two/", "../two/", "list.txt", "../list.txt", "/sub/a/two/", "/a/two/"],
         options="--base-url /sub/",
@@ -161,7 +170,8 @@ PROJECTS = {
             "_config.yml": "baseurl: /sub\nplugins: [jekyll-relative-links]\nexclude: [old.md]\n",
             "old.md": "---\n---\n",
             "a/two.md": "---\npermalink: /moved/\n---\n" + HEADINGS,
-            "a/three.md": "---\n---\n",
+            "a/three.md": "---\n---\n{% include part.md %}\n",
+            "_includes/part.md": "## Part\n",
             "_posts/2020-02-03-news.md": "---\ncategories: x\n---\n" + HEADINGS,
             "a/list.txt": "",
         },
@@ -173,6 +183,7 @@ PROJECTS = {
             *with_fragments("two.md"),
             *("/a/two.md", "Two.md", "../old.md", "no.md", "{% link a/two.md %}#no"),
             *("{% link a/two.md %}#own", "{% post_url 2020-02-03-news %}#step-1"),
+            *("three.md#part", "three.md#no"),
         ],
         raw=[
             *("two.md", "two.html", "three.html", "three", "../moved/", "/moved/", "/sub/moved/"),

@@ -22,6 +22,8 @@ pub(super) struct MarkdownLink<'a, 'link> {
     pub role: Role,
     /// Set for an import, and for an include that may follow an alias.
     pub file_use: Option<FileUse>,
+    /// It is in a part whose include keeps relative links starting at the part.
+    pub is_rebased: bool,
 }
 
 impl<'a, 'link> MarkdownLink<'a, 'link> {
@@ -41,6 +43,7 @@ impl<'a, 'link> MarkdownLink<'a, 'link> {
             layout: markdown.layout(link),
             role: link.role,
             file_use: markdown.file_use(link),
+            is_rebased: false,
         }
     }
 

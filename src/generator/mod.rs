@@ -4,17 +4,18 @@
 //! a module gives a [`renderer::Renderer`]: the address of each source file, and the place where
 //! each link starts. [`Renderers`] knows which renderer reads which file of a repository.
 
+mod build_steps;
 mod built_site;
 mod components;
+mod composed_page;
 mod config_link;
 mod crate_docs;
 mod discover;
-mod doubts;
 mod excuses;
 mod forge;
-mod generated_anchors;
 mod host_redirects;
 mod imports;
+mod layout_ids;
 mod link;
 mod renderer;
 mod renderers;
@@ -23,6 +24,7 @@ mod route;
 mod row;
 mod script_config;
 mod setup;
+mod showing;
 mod site_urls;
 mod source_path;
 mod source_tree;
@@ -30,12 +32,14 @@ mod start;
 mod table;
 mod test_input;
 mod unchecked;
+mod unknown_prefix;
 
 pub(crate) use self::config_link::ConfigLink;
 pub(crate) use self::renderers::Renderers;
 pub(crate) use self::route::Route;
 pub(crate) use self::row::{Generator, Purpose};
 pub(crate) use self::setup::{GeneratorSetup, built_by, config_names, set_up_around, set_up_in};
+pub(crate) use self::showing::Showing;
 pub(crate) use self::source_path::join;
 pub(crate) use self::start::{FragmentCheck, Start};
 pub(crate) use self::table::{any_excuses, build_as_github_pages, of_marks, of_page};

@@ -5,9 +5,9 @@ use super::excuses::{Excuses, MissingFile};
 use super::link::MarkdownLink;
 use super::route::Route;
 use super::start::Start;
-use crate::extract::markdown::Dialect;
+use crate::extract::markdown::{Dialect, Form};
 use crate::host::Server;
-use crate::model::Problem;
+
 use crate::site::FileId;
 
 /// One generator, set up for one project.
@@ -20,11 +20,6 @@ pub(super) trait Renderer: Send + Sync {
 
     /// Where the link is resolved: on which server, and from which address.
     fn start<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a>;
-
-    /// Why a problem of one of its pages may be none once the site is built.
-    fn doubt(&self, _: &Problem) -> Option<&'static str> {
-        None
-    }
 
     /// The links in its configs, such as menus, logos and redirects. `repository` serves each file
     /// of the repository at its own path.
@@ -55,6 +50,23 @@ pub(super) trait Renderer: Send + Sync {
     /// Whether fragments find the anchors of its pages in any letter case, as on GitHub.
     fn has_lenient_anchors(&self) -> bool {
         false
+    }
+
+    /// The folder of the repository at which the `path` of an include starts, if that is not the
+    /// folder of `source`, the file that has the directive.
+    fn include_folder(
+        &self,
+        _page: FileId,
+        _source: FileId,
+        _: Form,
+        _path: &str,
+    ) -> Option<String> {
+        None
+    }
+
+    /// The files that every page includes without naming them.
+    fn appended_files(&self) -> &[FileId] {
+        &[]
     }
 
     /// Whether a file that a page includes is also meant as a page.

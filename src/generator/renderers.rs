@@ -5,15 +5,16 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::components::ProjectComponents;
+use super::composed_page::{ComposedPage, ComposedPages};
 use super::config_link::ConfigLink;
 use super::discover::{self, FoundRenderer};
 use super::excuses::MissingFile;
 use super::forge::{self, Forge};
-use super::generated_anchors::GeneratedAnchors;
 use super::imports;
 use super::link::MarkdownLink;
 use super::renderer::Renderer;
 use super::route::Route;
+use super::showing::{Showing, share_definitions};
 use super::site_urls::{self, SiteUrl};
 use super::source_path::{has_capital_name, join};
 use super::source_tree::text;
@@ -45,7 +46,7 @@ pub(crate) struct Renderers {
     site_urls: Vec<SiteUrl>,
     /// Whether git shows that the change at hand took a path of the repository away.
     pub is_removed_in_git: PathTest,
-    generated_anchors: GeneratedAnchors,
+    composed_pages: ComposedPages,
     ignore_rules: IgnoreRules,
     evidence: Vec<String>,
     notices: Vec<Notice>,
@@ -88,7 +89,7 @@ impl Renderers {
             configs,
             pages,
             reads_all: options.markdown,
-            generated_anchors: GeneratedAnchors::default(),
+            composed_pages: ComposedPages::default(),
             ignore_rules: IgnoreRules::default(),
             evidence,
             notices,
@@ -179,7 +180,7 @@ impl Renderers {
     /// After files have been edited.
     pub(crate) fn forget_texts(&mut self) {
         self.components = ProjectComponents::default();
-        self.generated_anchors = GeneratedAnchors::default();
+        self.composed_pages = ComposedPages::default();
     }
 
     /// For [`super::FragmentCheck::OnGithub`].
@@ -203,7 +204,7 @@ impl Renderers {
     }
 
     /// Whether a file that a page includes is also read by itself.
-    pub(crate) fn stands_alone(&self, file: FileId) -> bool {
+    fn stands_alone(&self, file: FileId) -> bool {
         match self.renderer(file) {
             Some(renderer) => renderer.stands_alone(file),
             None => {
@@ -214,7 +215,58 @@ impl Renderers {
         }
     }
 
-    /// `link` is written in `source`, and is shown in `page`, which is `source` or includes it.
+    fn composed(&self, page: FileId, dialect: &Dialect) -> Arc<ComposedPage> {
+        self.composed_pages.get(&self.site, page, dialect, self.renderer(page))
+    }
+
+    /// How each page shows a file: those of `including`, and the file itself if it is a page. Adds
+    /// to its links the definitions that other files on those pages refer to.
+    pub(crate) fn showings(
+        &self,
+        file: FileId,
+        text: &str,
+        mut including: Vec<FileId>,
+        markdown: &mut Markdown<'_>,
+    ) -> Vec<Showing> {
+        let renderer = self.renderer(file);
+        let appended = renderer.map_or(&[][..], |renderer| renderer.appended_files());
+        // Most appended files only list abbreviations, and then no page need be read.
+        let has_links = !markdown.found.links.is_empty() || !markdown.found.inert.is_empty();
+        if let Some(renderer) = renderer
+            && has_links
+            && appended.contains(&file)
+        {
+            including
+                .extend(renderer.pages().iter().map(|it| it.0).filter(|it| !appended.contains(it)));
+        }
+        let has_parts =
+            !appended.is_empty() || markdown.found.links.iter().any(|it| it.role == Role::Include);
+        let has_loose_labels = !markdown.found.inert.is_empty() || !markdown.undefined.is_empty();
+        let dialect = self.dialect(including.first().copied().unwrap_or(file));
+        let Some(dialect) =
+            dialect.filter(|_| !including.is_empty() || has_parts && has_loose_labels)
+        else {
+            return vec![Showing::whole(file)];
+        };
+        let mut showings = Vec::new();
+        let mut pages = Vec::new();
+        for &page in &including {
+            let composed = self.composed(page, self.dialect(page).unwrap_or(dialect));
+            showings.push(Showing::of_part(page, &composed, file, text));
+            pages.push(composed);
+        }
+        if including.is_empty() || self.stands_alone(file) {
+            showings.push(Showing::whole(file));
+            pages.push(self.composed(file, self.dialect(file).unwrap_or(dialect)));
+        }
+        if has_loose_labels {
+            let labels = markdown::reference_labels(text, dialect);
+            share_definitions(markdown, &labels, &mut showings, &pages);
+        }
+        showings
+    }
+
+    /// `link` is written in `source`, and is shown in a page that is `source` or includes it.
     pub(crate) fn start<'a>(
         &'a self,
         repository: &'a Server,
@@ -226,6 +278,7 @@ impl Renderers {
         if source.index() >= self.site.file_count() {
             return Start::Elsewhere;
         }
+
         let link = MarkdownLink::new(repository, (page, source), markdown, link);
         if let Some(file_use) = link.file_use.filter(|it| it.is_import()) {
             return match self.reader_of(page) {
@@ -234,6 +287,9 @@ impl Renderers {
                 None => Start::Elsewhere,
             };
         }
+        let is_rebased = page != source
+            && self.dialect(page).is_some_and(|it| self.composed(page, it).rebases(source));
+        let link = MarkdownLink { is_rebased, ..link };
         if let Some(start) = self.start_of_own_url(&link) {
             return start;
         }
@@ -279,7 +335,7 @@ impl Renderers {
                 }),
             };
         };
-        let excuse = match problem {
+        match problem {
             Problem::MissingAnchor { anchor, .. } => self.excuse_anchor(target?, anchor),
             Problem::Missing { path, .. } | Problem::NoIndex { path, .. } => {
                 // After a redirect, it is the destination that is missing.
@@ -300,8 +356,7 @@ impl Renderers {
                 Some("from a readme to files that only the repository shows")
             }
             _ => None,
-        };
-        excuse.or_else(|| renderer.doubt(problem))
+        }
     }
 
     /// Whether the page is the readme of a branch that is checked as a site, while GitHub Pages
@@ -337,7 +392,7 @@ impl Renderers {
             None if self.site.format(target).is_page() => &Dialect::ANY,
             None => return None,
         };
-        let may_have = self.generated_anchors.may_have(&self.site, (target, dialect), anchor);
+        let may_have = self.composed(target, dialect).may_have(anchor);
         may_have.then_some("to anchors in generated content")
     }
 }

@@ -80,12 +80,6 @@ impl<'a> SourceTree<'a> {
         files
     }
 
-    pub(super) fn has_submodule_in(&self, top: &str) -> bool {
-        let mut folders =
-            self.site.folders().iter().filter(|it| it.path.starts_with(top.as_bytes()));
-        folders.any(|folder| folder.children.iter().any(|child| child.entry == Entry::Opaque))
-    }
-
     /// False for notebooks, Quarto and R Markdown, which most generators only copy.
     pub(super) fn is_markdown(&self, file: FileId) -> bool {
         MarkdownKind::is_plain(self.site.name(file))

@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::extract::markdown::Markdown;
 use crate::extract::{Extracted, Link, Role};
-use crate::generator::{ConfigLink, FragmentCheck, Start};
+use crate::generator::{ConfigLink, FragmentCheck, Showing, Start};
 use crate::host::RuleFile;
 use crate::project::{Deployment, Server};
 use crate::resolve::{Base, Href, ImportMap, Imported, is_bare};
@@ -183,20 +183,17 @@ impl<'a> LinkBases<'a> {
         deployment: &'a Deployment,
         file: FileId,
         markdown: &Markdown<'_>,
-        loaders: &[Loader],
+        showings: &[Showing],
     ) -> Self {
         let renderers = deployment.markdown.as_ref();
-        let mut pages: Vec<_> = loaders.iter().filter_map(|loader| loader.page).collect();
-        if pages.is_empty() || renderers.is_some_and(|it| it.stands_alone(file)) {
-            pages.push(file);
-        }
         let mut bases = Self::for_each_link();
         let computed = markdown.computed.iter().cloned();
         bases.unchecked.extend(computed.map(|span| (span, "with a template's expression")));
         let Extracted { links, hints, ignored, inert, .. } = &markdown.found;
         for (number, link) in links.iter().chain(hints).chain(ignored).chain(inert).enumerate() {
-            let starts = pages.iter().filter_map(|&page| {
-                Some((page, renderers?.start(&deployment.own, page, file, markdown, link)))
+            let starts = showings.iter().filter(|it| it.shows(link)).filter_map(|showing| {
+                let start = renderers?.start(&deployment.own, showing.page, file, markdown, link);
+                Some((showing.page, start))
             });
             let reason = bases.add_link(link, starts, markdown.encodes_backslashes(link));
             if let Some(reason) = reason

@@ -189,13 +189,20 @@ fn open_file<T>(
         }
         None => parse(deployment, text, format, including_page.unwrap_or(file)),
     };
-    let parsed = match parsed {
+    let mut parsed = match parsed {
         Ok(parsed) => parsed,
         Err(cause) if may_stay_unread => {
             unread = Some(cause);
             ParsedText::Other(Extracted::default(), ParserUsed::NotHtml)
         }
         Err(cause) => return Err(cause),
+    };
+    let showings = match (&mut parsed, &deployment.markdown) {
+        (ParsedText::Markdown(markdown), Some(renderers)) => {
+            let including = loaders.iter().filter_map(|loader| loader.page).collect();
+            renderers.showings(file, text, including, markdown)
+        }
+        _ => Vec::new(),
     };
     let (found, markdown, reader) = match &parsed {
         ParsedText::Markdown(markdown) => (&markdown.found, Some(markdown), ParserUsed::NotHtml),
@@ -205,7 +212,7 @@ fn open_file<T>(
         unread.clone_from(&found.unread);
     }
     let bases = config_bases.unwrap_or_else(|| match markdown {
-        Some(markdown) => LinkBases::of_markdown(deployment, file, markdown, loaders),
+        Some(markdown) => LinkBases::of_markdown(deployment, file, markdown, &showings),
         None => LinkBases::of_file(deployment, (file, format), found, decoded.encoding, loaders),
     });
     Ok(then(&ParsedDocument {

@@ -2,6 +2,7 @@
 
 mod front_matter;
 mod json;
+mod layers;
 mod node;
 mod outline;
 mod script;

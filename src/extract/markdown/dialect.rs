@@ -1,11 +1,17 @@
 //! What differs between renderers in reading one file.
 
+use super::short_text::ShortText;
 use super::slug::Slugs;
+use super::syntax::mkdocs::MkDocsSyntax;
 
 /// Which syntax is on, and how a heading becomes an anchor. The default is GitHub's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Dialect {
     pub slugs: Slugs,
+    /// The config has a slug function of its own, so `slugs` is only close to it.
+    pub has_unknown_slugs: bool,
+    /// What stands before each anchor that is made of a heading's text.
+    pub anchor_prefix: ShortText,
     pub heading_attributes: HeadingAttributes,
     /// `{#id}` or `{: #id}` gives an id to a paragraph, a link or an image.
     pub attribute_lists: bool,
@@ -40,6 +46,7 @@ pub(crate) struct Dialect {
     pub mdx: bool,
     /// `## Title [#id]`, and the components of Mintlify, Nextra and Fumadocs.
     pub docs_components: bool,
+    pub mkdocs: Option<MkDocsSyntax>,
     /// A plugin may resolve a reference that has no definition.
     pub resolves_references: bool,
     pub templates: Templates,
@@ -114,6 +121,8 @@ pub(crate) enum Templates {
 impl Dialect {
     const COMMONMARK: Self = Self {
         slugs: Slugs::Github,
+        has_unknown_slugs: false,
+        anchor_prefix: ShortText::EMPTY,
         heading_attributes: HeadingAttributes::None,
         attribute_lists: false,
         emoji_codes: false,
@@ -133,6 +142,7 @@ impl Dialect {
         notebook: false,
         mdx: false,
         docs_components: false,
+        mkdocs: None,
         resolves_references: false,
         templates: Templates::None,
     };

@@ -351,7 +351,9 @@ impl<'a> EventWalker<'a> {
             autolink::collect(self.text, prose, &self.dialect, &mut self.read.links);
         }
         if self.dialect.attribute_lists {
-            self.read.ids.extend(attributes::ids(prose).map(|id| (id.to_owned(), span.clone())));
+            // Escapes work in a list too, as in `{#\_note}`.
+            let ids = attributes::ids(prose).map(|id| id.replace('\\', ""));
+            self.read.ids.extend(ids.map(|id| (id, span.clone())));
         }
         if self.open_links.is_empty() {
             malformed::in_prose(self.text, span, &mut self.read.malformed);

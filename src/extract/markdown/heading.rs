@@ -211,7 +211,11 @@ fn spell_anchors(
                 id.to_owned()
             }
             Some(id) => id.to_owned(),
-            None => slugger.next(&heading.text(dialect, typeset)),
+            None => {
+                let mut anchor = slugger.next(&heading.text(dialect, typeset));
+                anchor.insert_str(0, dialect.anchor_prefix.as_str());
+                anchor
+            }
         };
         // Docusaurus counts a page's title among the repeats, and gives it no id.
         if heading.level > 1 || dialect.slugs != Slugs::Docusaurus {

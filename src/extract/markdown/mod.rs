@@ -4,6 +4,7 @@
 //! reads that (`events`), our HTML reader reads the raw HTML in it, and every span is mapped back
 //! to the file.
 
+mod anchor_pattern;
 mod attributes;
 mod autolink;
 mod destination;
@@ -11,12 +12,15 @@ mod dialect;
 mod events;
 mod file_use;
 mod heading;
+mod inclusion;
+mod labels;
 mod malformed;
 mod nesting;
 mod notebook;
 mod prepared;
 mod raw_html;
 mod reference;
+mod short_text;
 mod slug;
 mod syntax;
 #[cfg(test)]
@@ -26,12 +30,17 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+pub(crate) use self::anchor_pattern::{AnchorPattern, without_number};
 pub(super) use self::autolink::without_punctuation;
 pub(crate) use self::dialect::{Dialect, HeadingAttributes, HtmlBlocks, Maths, Templates};
 pub(crate) use self::file_use::{FilePurpose, FileUse};
+pub(crate) use self::inclusion::Inclusion;
+pub(crate) use self::labels::{ReferenceLabels, reference_labels};
 use self::malformed::MalformedLink;
 use self::prepared::PreparedText;
+pub(crate) use self::short_text::ShortText;
 pub(crate) use self::slug::{Slugs, docutils_id};
+pub(crate) use self::syntax::mkdocs::MkDocsSyntax;
 pub(crate) use self::syntax::myst::{MystInclude, myst_outline};
 pub(crate) use self::syntax::shortcodes::{Shortcode, shortcodes};
 use self::syntax::{NOTED, has_computed_part, liquid};
@@ -62,6 +71,9 @@ pub(crate) struct Markdown<'a> {
     pub global_components: Vec<String>,
     /// What is done with each imported or included file, by where its link starts, in order.
     file_uses: Vec<(usize, FileUse)>,
+    pub anchor_patterns: Vec<AnchorPattern>,
+    /// How files are included, by the span of the path.
+    inclusions: Vec<(Range<usize>, Inclusion)>,
     /// The renderer is from before CommonMark.
     is_classic: bool,
     /// The stretches whose links are neither plain Markdown nor plain HTML, in order.
@@ -115,6 +127,8 @@ pub(crate) enum Form {
     Label,
     /// A link with the class `external`, which MyST leaves alone.
     External,
+    /// `{% include path %}`, whose path starts at a folder that the generator chooses.
+    IncludeTag,
 }
 
 impl Markdown<'_> {
@@ -131,6 +145,12 @@ impl Markdown<'_> {
     pub(crate) fn file_use(&self, link: &Link<'_>) -> Option<FileUse> {
         let index = self.file_uses.binary_search_by_key(&link.span.start, |&(start, _)| start);
         index.ok().map(|index| self.file_uses[index].1)
+    }
+
+    /// For a link whose role is [`Role::Include`].
+    pub(crate) fn inclusion(&self, link: &Link<'_>) -> Inclusion {
+        let found = self.inclusions.iter().find(|(span, _)| span.start == link.span.start);
+        found.map(|(_, inclusion)| inclusion.clone()).unwrap_or_default()
     }
 
     pub(crate) fn form(&self, link: &Link<'_>) -> Form {
@@ -193,6 +213,8 @@ fn parse_text<'a>(
         forms: notes.forms,
         global_components: notes.global_components,
         file_uses: notes.file_uses.into_iter().map(|(span, it)| (span.start, it)).collect(),
+        anchor_patterns: notes.anchor_patterns,
+        inclusions: notes.inclusions,
         ..Markdown::default()
     };
     let restore = |link| prepared.restore(link);
@@ -204,6 +226,7 @@ fn parse_text<'a>(
         let names = outline::element_names(&html).filter(|name| !known.contains(name));
         found.anchors.extend(BTreeSet::from_iter(names).into_iter().map(Cow::Owned));
     }
+    markdown.has_generated_content |= found.anchors.iter().any(|id| has_computed_part(id));
     found.ignored = in_html.ignored.into_iter().map(restore).collect();
     found.inert = read.unused.into_iter().chain(in_html.inert).map(restore).collect();
 
@@ -290,13 +313,6 @@ pub(super) fn placed_anchors(text: &str, dialect: &Dialect) -> Vec<PlacedAnchor>
     let mut seen = foldhash::HashSet::default();
     anchors.retain(|anchor| !anchor.name.is_empty() && seen.insert(anchor.name.clone()));
     anchors
-}
-
-/// True only if the file includes nothing, and no template writes a part of it. It costs little.
-pub(crate) fn is_self_contained(text: &str, dialect: &Dialect) -> bool {
-    let (prepared, notes) = PreparedText::new(text, dialect);
-    let includes = notes.files.iter().any(|&(_, role)| role == Role::Include);
-    !includes && !notes.has_generated_content && !has_computed_part(&prepared.text)
 }
 
 /// Whether one of the spans, which are in order and apart, holds the offset.

@@ -33,7 +33,7 @@ impl<'a> PreparedText<'a> {
         let mut prepared = Self { file, text, body, passes: Vec::new() };
         let mut all = Notes::default();
         for pass in syntax::passes(dialect, file) {
-            let mut rewrite = syntax::Rewrite::default();
+            let mut rewrite = syntax::Rewrite { dialect: *dialect, ..syntax::Rewrite::default() };
             pass(&prepared.text, &mut rewrite);
             all.append(rewrite.notes, |span| prepared.original(span));
             prepared.apply(rewrite.edits);

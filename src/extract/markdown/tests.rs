@@ -122,7 +122,7 @@ fn jekylls_tags_give_their_constant_part() {
 }
 
 #[test]
-fn only_a_whole_file_outside_code_is_included() {
+fn only_a_file_outside_code_is_included() {
     let text = "{{#include a.md}}\n\\{{#include no}}\n```\n{{#include b.rs:2:5}}\n```\n";
     let links = read(text, &Dialect::MDBOOK).found.links;
     let links: Vec<_> = links.iter().map(|link| (&*link.href, link.role)).collect();

@@ -185,18 +185,7 @@ pub(super) static GENERATORS: &[Generator] = &[
         ..Generator::USUAL
     },
     quarto::GENERATOR,
-    Generator {
-        name: "Zensical",
-        recognition: Recognition {
-            configs: &["zensical.toml"],
-            inputs: &["docs"],
-            ..Recognition::DATA
-        },
-        output: OutputFolder::new(&["project.site_dir"], &["site"]),
-        address: AddressKeys::url(&["project.site_url"]),
-        markdown: MarkdownSupport::Unchecked(&["/docs/"]),
-        ..Generator::USUAL
-    },
+    mkdocs::ZENSICAL,
     vuepress::GENERATOR,
     rspress::GENERATOR,
     Generator {

@@ -53,9 +53,3 @@ pub(super) fn close_open_fences(text: &str, out: &mut Rewrite) {
         }
     }
 }
-
-/// The anchors of tabs come from a function that only the build can run.
-pub(super) fn note_tabs(text: &str, out: &mut Rewrite) {
-    out.notes.has_generated_content |=
-        prose_lines(text).any(|line| line.starts_with("===") && line.ends_with('"'));
-}

@@ -30,9 +30,6 @@ pub(super) fn lines(text: &str, out: &mut Rewrite) {
         } else if line.starts_with("{:") && line.ends_with('}') {
             // An attribute list ends its block, so a definition may follow at once.
             out.insert(span.end, "\n");
-        } else if line.trim_start_matches('-').starts_with("8<-") || line.starts_with(":::") {
-            // A snippet, or the reference that mkdocstrings writes.
-            out.notes.has_generated_content = true;
         }
     }
 }

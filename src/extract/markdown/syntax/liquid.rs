@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 
+use super::includes::{FencedCode, note_include};
 use super::{COMPUTED, Rewrite, begins_line, span_of};
-use crate::extract::markdown::{Dialect, Form, Templates};
+use crate::extract::markdown::{Dialect, Form, Inclusion, Templates};
 use crate::extract::template::{TemplateTag, tags_in_braces};
 use crate::extract::{Link, Syntax};
 
 pub(super) fn tags(text: &str, out: &mut Rewrite) {
     let mut all = tags_in_braces(text);
+    let mut code = FencedCode::new(text);
+    let mut is_captured = false;
     while let Some(tag) = all.next() {
         let span = tag.span.clone();
         let name = tag.name();
@@ -23,14 +26,34 @@ pub(super) fn tags(text: &str, out: &mut Rewrite) {
             }
             continue;
         }
+        is_captured = name == "capture" || is_captured && name != "endcapture";
+        let included = included_path(&tag).filter(|_| out.dialect.templates == Templates::Jekyll);
+        if let Some((path, form)) = included {
+            // Captured text is shown elsewhere, and often after filters have changed it.
+            let is_shown = !is_captured && !code.holds(span.start);
+            note_include(text, path, form, is_shown.then(Inclusion::default), out);
+        }
         // A loop can repeat a heading, and a block can take its content from another template.
         let is_silent = tag.is_statement() && tag.is_silent() && !matches!(name, "for" | "block");
         let is_address = matches!(name, "link" | "post_url");
         let begins_line = begins_line(text, span.start);
-        out.notes.has_generated_content |= !is_silent && !is_address && begins_line;
+        out.notes.has_generated_content |=
+            !is_silent && !is_address && included.is_none() && begins_line;
         let stands_for_block = tag.is_statement() && !is_address && begins_line;
         out.replace(span, if stands_for_block { "" } else { COMPUTED });
     }
+}
+
+/// The file of one of Jekyll's include tags, unless its name is computed.
+fn included_path<'a>(tag: &TemplateTag<'a>) -> Option<(&'a str, Form)> {
+    let form = match tag.name() {
+        "include" | "include_cached" => Form::IncludeTag,
+        "include_relative" => Form::File,
+        _ => return None,
+    };
+    // Jekyll joins the path to the folder, so a leading slash changes nothing.
+    let path = tag.content.split_whitespace().nth(1)?.trim_start_matches('/');
+    (tag.is_statement() && !path.is_empty() && !path.contains('{')).then_some((path, form))
 }
 
 /// The link that a destination with Jekyll's tags always comes to, if there is one.

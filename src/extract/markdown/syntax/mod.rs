@@ -12,6 +12,7 @@ mod jsx;
 mod leniencies;
 pub(super) mod liquid;
 mod mdx;
+pub(super) mod mkdocs;
 pub(super) mod myst;
 mod quarto;
 pub(super) mod shortcodes;
@@ -23,7 +24,7 @@ use std::ops::Range;
 
 pub(super) use self::html_blocks::RAW_BLOCK_OPENER;
 use super::dialect::{Dialect, HtmlBlocks, Templates};
-use super::{FileUse, Form};
+use super::{AnchorPattern, FileUse, Form, Inclusion};
 use crate::extract::Role;
 use crate::extract::spans::span_of;
 
@@ -46,6 +47,7 @@ pub(super) fn has_computed_part(text: &str) -> bool {
 
 #[derive(Default)]
 pub(super) struct Rewrite {
+    pub dialect: Dialect,
     /// In order and apart.
     pub edits: Vec<Replacement>,
     pub notes: Notes,
@@ -61,6 +63,8 @@ pub(super) struct Notes {
     pub global_components: Vec<String>,
     pub examples: Vec<Range<usize>>,
     pub has_generated_content: bool,
+    pub anchor_patterns: Vec<AnchorPattern>,
+    pub inclusions: Vec<(Range<usize>, Inclusion)>,
 }
 
 impl Rewrite {
@@ -99,6 +103,8 @@ impl Notes {
         self.file_uses.extend(more.file_uses.into_iter().map(|(span, it)| (map(span), it)));
         self.global_components.extend(more.global_components);
         self.examples.extend(more.examples.into_iter().map(&map));
+        self.inclusions.extend(more.inclusions.into_iter().map(|(span, how)| (map(span), how)));
+        self.anchor_patterns.extend(more.anchor_patterns);
         self.has_generated_content |= more.has_generated_content;
     }
 }
@@ -114,9 +120,13 @@ pub(super) fn passes(dialect: &Dialect, file: &str) -> impl Iterator<Item = Pass
         }
         html_blocks => html_blocks,
     };
-    let passes: [(bool, Pass); 24] = [
+    let passes: [(bool, Pass); _] = [
         (true, leniencies::trailing_tabs),
         (true, leniencies::capital_closers),
+        (dialect.mkdocs.is_some_and(|it| it.include_tags.is_some()), mkdocs::include_tags),
+        (dialect.mkdocs.is_some_and(|it| it.snippets) && file.contains("8<-"), mkdocs::snippets),
+        (dialect.mkdocs.is_some_and(|it| it.brace_includes), mkdocs::brace_includes),
+        (dialect.mkdocs.is_some() && file.contains(":::"), mkdocs::note_references),
         (matches!(dialect.templates, Templates::Jekyll | Templates::Braces), liquid::tags),
         (dialect.templates == Templates::Hugo, shortcodes::rewrite),
         (dialect.templates == Templates::Myst, myst::rewrite),
@@ -129,7 +139,7 @@ pub(super) fn passes(dialect: &Dialect, file: &str) -> impl Iterator<Item = Pass
         (dialect.docs_components, components::anchors_and_includes),
         (dialect.colons_end_fences, blocks::close_open_fences),
         (dialect.mdx, mdx::rewrite),
-        (dialect.tab_anchors, blocks::note_tabs),
+        (dialect.tab_anchors, mkdocs::note_tabs),
         (dialect.indented_blocks, blocks::indented),
         (dialect.colon_blocks, blocks::colons),
         (dialect.classic, classic::spaced_destinations),

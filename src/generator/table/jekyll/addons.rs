@@ -1,9 +1,10 @@
 //! The files that themes and plugins add to a site, which have no source in it.
 
+use super::archives;
 use super::config::setting;
 use super::gems::Gems;
 use super::permalink::{fill, written_file};
-use super::source::PathParts;
+use super::source::{JekyllSource, PathParts};
 use crate::extract::config::Config;
 
 /// What the themes that GitHub offers have between them, besides fonts.
@@ -30,7 +31,7 @@ pub(super) struct Addons {
 }
 
 impl Addons {
-    pub(super) fn new(config: &Config, gemfile: &str, posts: usize) -> Self {
+    pub(super) fn new(config: &Config, gemfile: &str, posts: &[&JekyllSource]) -> Self {
         let gems = Gems::new(config, Some(gemfile));
         let theme = setting(config, "remote_theme").or(setting(config, "theme"));
         let (assets, unknown_theme) = match theme.as_deref() {
@@ -59,21 +60,14 @@ impl Addons {
         }
         let has_redirects = gems.has("jekyll-redirect-from");
         files.extend(has_redirects.then(|| "/redirects.json".to_owned()));
-        if gems.has("jekyll-archives") {
-            for kind in ["tag", "category"] {
-                let template = setting(config, &format!("jekyll-archives.permalinks.{kind}"))
-                    .unwrap_or(format!("/{kind}/"));
-                let fixed = fill(template.split(':').next().unwrap_or_default(), |_| None);
-                folders.extend(Some(fixed).filter(|folder| folder != "/"));
-            }
-        }
+        files.extend(archives::named_pages(config, &gems, posts));
         if let Some(size) =
             setting(config, "paginate").and_then(|it| it.parse().ok()).filter(|&size| size > 0)
         {
             let template = setting(config, "paginate_path").unwrap_or("/page:num".to_owned()) + "/";
             let page = |number: usize| fill(&template, |_| Some(number.to_string()));
             files.extend(
-                (2..=posts.div_ceil(size)).map(|number| written_file(&page(number), ".html")),
+                (2..=posts.len().div_ceil(size)).map(|number| written_file(&page(number), ".html")),
             );
         }
         Self { has_redirects, files, unknown_theme, folders }

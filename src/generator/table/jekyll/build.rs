@@ -33,8 +33,9 @@ impl JekyllBuild {
     ) -> Self {
         let config = JekyllConfig::new(settings);
         let sources = sources(site, &config);
-        let posts = sources.iter().filter(|(_, source)| source.is_post).count();
-        let addons = Addons::new(settings, gemfile, posts);
+        let posts =
+            Vec::from_iter(sources.iter().map(|(_, source)| source).filter(|it| it.is_post));
+        let addons = Addons::new(settings, gemfile, &posts);
         notices.extend(sources.iter().filter_map(|(path, source)| {
             Some(Notice::UnreadFrontMatter {
                 file: path.to_string(),

@@ -10,6 +10,7 @@ pub(super) struct PublishSettings {
     pub slug: Option<String>,
     pub date: Option<String>,
     pub published: Option<bool>,
+    pub tags: Vec<String>,
     pub categories: Vec<String>,
     pub category: Option<Vec<String>>,
     pub redirect_from: Vec<String>,
@@ -31,16 +32,13 @@ impl PublishSettings {
     }
 
     pub(super) fn of(values: &Value) -> Self {
-        let categories = match values.get("categories").and_then(Value::as_str) {
-            Some(words) => words.split_whitespace().map(str::to_owned).collect(),
-            None => texts(values.get("categories")),
-        };
         Self {
             permalink: values.get("permalink").and_then(text),
             slug: values.get("slug").and_then(text),
             date: values.get("date").and_then(text),
             published: values.get("published").and_then(as_flag),
-            categories,
+            tags: [words(values.get("tags")), texts(values.get("tag"))].concat(),
+            categories: words(values.get("categories")),
             category: values.get("category").map(|value| texts(Some(value))),
             redirect_from: texts(values.get("redirect_from")),
             redirect_to: texts(values.get("redirect_to")).into_iter().next(),
@@ -56,6 +54,7 @@ impl PublishSettings {
             slug: self.slug.or(defaults.slug),
             date: self.date.or(defaults.date),
             published: self.published.or(defaults.published),
+            tags: self.tags,
             categories: if self.categories.is_empty() {
                 defaults.categories
             } else {
@@ -74,6 +73,14 @@ pub(super) fn text(value: &Value) -> Option<String> {
         Value::String(text) => Some(text.clone()),
         Value::Number(number) => Some(number.to_string()),
         _ => None,
+    }
+}
+
+/// A list, or a text in which spaces part the items.
+fn words(value: Option<&Value>) -> Vec<String> {
+    match value.and_then(Value::as_str) {
+        Some(words) => words.split_whitespace().map(str::to_owned).collect(),
+        None => texts(value),
     }
 }
 

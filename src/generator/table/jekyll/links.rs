@@ -1,55 +1,45 @@
 //! What Jekyll and its plugins do to a link in Markdown.
 
-use foldhash::HashSet;
-
 use super::build::JekyllBuild;
+use super::dialect::dialect;
 use super::gems::Gems;
+use super::made_pages;
+use super::pages::{BuildMode, SiteFiles, posts_by_name};
+use super::theme::{ChirpyImages, Theme};
 use crate::Error;
-use crate::extract::markdown::{
-    Dialect, Form, HeadingAttributes, HtmlBlocks, Layout, Maths, Slugs,
-};
-use crate::extract::{Parser, extract};
-use crate::generator::doubts::{Doubts, OWN_ANCHORS, PLUGIN_PAGES};
+use crate::extract::markdown::{Dialect, Form, Layout};
 use crate::generator::excuses::Excuses;
 use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
-use crate::generator::source_path::{folder_and_stem, has_capital_name};
+use crate::generator::source_path::folder_and_stem;
 use crate::generator::source_tree::SourceTree;
 use crate::generator::start::Start;
-use crate::host::Server;
-use crate::host::{Host, Serving};
-use crate::model::{Format, Problem, readable};
+use crate::generator::unknown_prefix;
+use crate::host::{Host, Server, Serving};
+use crate::model::readable;
 use crate::site::FileId;
 
-const NOT_READ: &str = "Jekyll does not publish it";
-/// Parts of the names of gems that make pages which the host model does not know.
-const GENERATING: [&str; 8] = [
-    "paginate-v2",
-    "archives",
-    "polyglot",
-    "multiple-languages",
-    "scholar",
-    "datapage",
-    "tagging",
-    "jupyter",
-];
-
 struct Jekyll {
-    pages: Vec<(FileId, Dialect)>,
-    routes: Vec<Route>,
+    /// The folder of the sources, and that of the includes.
     folder: String,
+    includes_folder: String,
+    files: SiteFiles,
+    dialect: Dialect,
     /// `None` where the site that is checked is the one that Jekyll serves.
     built: Option<Server>,
+    has_address: bool,
     /// What is published, at the paths of the sources.
     sources: Server,
-    /// Each post under the name that `post_url` knows it by.
+    /// Every file at its path in the repository, whether or not it is published.
+    all_files: Server,
+    /// Each post under the names that `post_url` knows it by.
     posts: Server,
     /// Where jekyll-relative-links runs.
     rewrites_in_pages: bool,
     rewrites_in_collections: bool,
-    layout_ids: HashSet<String>,
-    doubts: Doubts,
+    theme: Theme,
+    chirpy_images: Option<ChirpyImages>,
     excuses: Excuses,
 }
 
@@ -68,72 +58,51 @@ pub(super) fn load_branch(
 fn load_site(tree: &SourceTree<'_>, branch: Option<&Server>) -> Result<Box<dyn Renderer>, Error> {
     let config = &tree.config;
     let folder = tree.subfolder(config.text("source").filter(|_| branch.is_none()).unwrap_or("."));
-    let mut excuses = Excuses::default();
-    excuses.add_root(&folder, "/");
-    let files = tree.files_in(&folder);
+    let listing = tree.files_in(&folder);
     let gemfile = tree.file(&format!("{}Gemfile", tree.folder)).map(|file| tree.text(file));
     let gems = Gems::new(config, gemfile.as_deref());
-    let mut doubts = Doubts::default();
+    let theme = Theme::of(tree, &listing);
+    let includes = config.text("includes_dir").unwrap_or("_includes").trim_matches(['.', '/']);
+
+    let mut excuses = Excuses::default();
+    excuses.add_root(&folder, "/");
+    if theme.is_absent {
+        excuses.add_pattern(&format!("/{includes}/**"), "to includes that the theme may have");
+    }
     let mut built = None;
     let served = match branch {
         Some(branch) => branch,
         None => {
-            doubts.prefix_is_unknown = tree.address("baseurl")?.is_none();
-            let has_plugins =
-                tree.has(&format!("{folder}_plugins/")) || GENERATING.iter().any(|it| gems.has(it));
-            doubts.routes = has_plugins.then_some(PLUGIN_PAGES);
-            doubts.files =
-                tree.has_submodule_in(&folder).then_some("to files that a submodule may have");
-            &*built.insert(build(tree, &files, gemfile.as_deref().unwrap_or_default())?)
+            made_pages::add_excuses(tree, &folder, &gems, &theme, &mut excuses);
+            &*built.insert(build(tree, &listing, gemfile.as_deref().unwrap_or_default())?)
         }
     };
     let is_githubs = branch.is_some() || gems.are_githubs;
-    let needs_front_matter = !is_githubs && !gems.has("optional-front-matter");
-    let dialect = dialect(tree, &mut doubts);
-
-    let mut pages = Vec::new();
-    let mut sources = Vec::new();
-    let mut routes = Vec::new();
-    for (path, file) in &files {
-        let Some(own) = served.own_number(*file) else { continue };
-        let is_published = served.host.publishes(&served.site, own);
-        let left_out = (!is_published).then_some(NOT_READ);
-        let address = served.host.address_of(&served.site, own);
-        let index = if address.ends_with(b"/") { "index.html" } else { "" };
-        routes.push(Route {
-            address: [&readable(&address), index].concat(),
-            file: *file,
-            left_out,
-        });
-        sources.push(Route { address: path.clone(), file: *file, left_out });
-        let is_page = {
-            let is_configured_index = tree.has_config() && address.ends_with(b"/");
-            let is_for_github = branch.is_none() && has_capital_name(path) && !is_configured_index;
-            served.host.is_template(&served.site, own)
-                || address != path.as_bytes() && !needs_front_matter && !is_for_github
-        };
-        // Drafts and includes are not written for GitHub either.
-        let is_part = branch.is_none() && path.contains("/_");
-        if tree.is_markdown(*file) && (is_part || is_published && is_page) {
-            pages.push((*file, dialect));
-        }
-    }
-    let is_layout = |path: &str| path.starts_with("/_layouts/") || path.starts_with("/_includes/");
-    let layouts = files.iter().filter(|it| is_layout(&it.0)).map(|it| tree.text(it.1));
+    let mode = BuildMode {
+        is_branch: branch.is_some(),
+        needs_front_matter: !is_githubs && !gems.has("optional-front-matter"),
+    };
+    let files = SiteFiles::new(tree, &listing, served, mode);
     let rewrites = (is_githubs || gems.has("relative-links"))
         && config.flag("relative_links.enabled") != Some(false);
+    let chirpy_images = theme
+        .is_chirpy
+        .then(|| ChirpyImages::new(tree, files.pages.iter().copied(), &files.routes));
     Ok(Box::new(Jekyll {
-        pages,
-        routes,
+        includes_folder: format!("{folder}{includes}/"),
         folder,
+        dialect: dialect(config),
+        has_address: branch.is_some() || tree.address("baseurl")?.is_some(),
         built,
-        sources: tree.serve(&sources, Serving::Files)?,
-        posts: tree.serve(&posts(&files), Serving::Files)?,
+        sources: tree.serve(&files.sources, Serving::Files)?,
+        all_files: tree.sources(|_, _| None)?,
+        posts: tree.serve(&posts_by_name(&listing), Serving::Files)?,
+        files,
         rewrites_in_pages: rewrites,
         rewrites_in_collections: rewrites
             && config.flag("relative_links.collections") == Some(true),
-        layout_ids: layouts.flat_map(|text| ids(&text)).collect(),
-        doubts,
+        theme,
+        chirpy_images: chirpy_images.transpose()?,
         excuses,
     }))
 }
@@ -151,52 +120,41 @@ fn build(
     Ok(server)
 }
 
-/// `post_url` takes a post's name alone, or after the folders above or inside `_posts`.
-fn posts(files: &[(String, FileId)]) -> Vec<Route> {
-    let posts = files.iter().filter_map(|(path, file)| Some((path.split_once("/_posts/")?, *file)));
-    let names = |((above, path), file)| {
-        let (inner, name) = folder_and_stem(path);
-        [format!("/{name}"), format!("{above}/{name}"), format!("/{inner}{name}")]
-            .map(|it| Route::at(it, file))
-    };
-    posts.flat_map(names).collect()
-}
-
-fn ids(layout: &str) -> Vec<String> {
-    let found = extract(layout, Format::Html, Parser::Auto).map(|it| it.0).unwrap_or_default();
-    found.anchors.into_iter().map(Into::into).collect()
-}
-
-fn dialect(tree: &SourceTree<'_>, doubts: &mut Doubts) -> Dialect {
-    let config = &tree.config;
-    if config.text("kramdown.input").is_some_and(|input| !input.eq_ignore_ascii_case("gfm"))
-        || config.get("kramdown.auto_id_prefix").is_some()
-    {
-        doubts.anchors = Some(OWN_ANCHORS);
-    }
-    match config.text("markdown") {
-        Some(name) if !name.eq_ignore_ascii_case("kramdown") => Dialect {
-            slugs: Slugs::Github,
-            heading_attributes: HeadingAttributes::None,
-            classic: false,
-            html_blocks: HtmlBlocks::CommonMark,
-            maths: Maths::None,
-            ..Dialect::JEKYLL
-        },
-        _ if config.flag("kramdown.parse_block_html") == Some(true) => {
-            Dialect { html_blocks: HtmlBlocks::AllMarkdown, ..Dialect::JEKYLL }
+impl Jekyll {
+    /// `include` starts at the folder of includes, and `include_relative` at the page.
+    fn folder_of_include(&self, page: FileId, form: Form) -> String {
+        if form == Form::IncludeTag {
+            return self.includes_folder.clone();
         }
-        _ => Dialect::JEKYLL,
+        folder_and_stem(&readable(&self.all_files.site.path(page))).0.to_owned()
+    }
+
+    /// Whether jekyll-relative-links makes an address of the link. It runs before Liquid, so it
+    /// does not see included text, and its pattern stops at a line break. `source` is the page's path.
+    fn is_rewritten(&self, link: &MarkdownLink<'_, '_>, source: &[u8]) -> bool {
+        let in_collection = source.windows(2).any(|pair| pair == b"/_");
+        let runs =
+            if in_collection { self.rewrites_in_collections } else { self.rewrites_in_pages };
+        let is_seen = link.form == Form::Markdown
+            && link.layout != Layout::Wrapped
+            && link.source == link.page;
+        let names_file =
+            link.names_markdown() || link.names_asset() || link.href.path.ends_with(".html");
+        runs && is_seen
+            && names_file
+            && (link.names_markdown() && !link.is_absolute()
+                || link.finds_file(&self.sources.site, source))
     }
 }
 
 impl Renderer for Jekyll {
     fn pages(&self) -> Vec<(FileId, Dialect)> {
-        self.pages.clone()
+        let files = self.files.pages.iter().chain(&self.files.parts);
+        files.map(|&file| (file, self.dialect)).collect()
     }
 
     fn routes(&self) -> &[Route] {
-        &self.routes
+        &self.files.routes
     }
 
     fn start<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
@@ -204,21 +162,23 @@ impl Renderer for Jekyll {
         let source = link.page_path().split_off(self.folder.len() - 1);
         let page = built.host.source_at(&built.site, &source);
         let address = page.map(|page| built.host.address_of(&built.site, page));
-        let in_collection = source.windows(2).any(|pair| pair == b"/_");
-        // The pattern of jekyll-relative-links stops at a line break.
-        let is_rewritten = link.form == Form::Markdown
-            && link.layout != Layout::Wrapped
-            && if in_collection { self.rewrites_in_collections } else { self.rewrites_in_pages }
-            && (link.names_markdown() || link.names_asset() || link.href.path.ends_with(".html"))
-            && (link.names_markdown() && !link.is_absolute()
-                || link.finds_file(&self.sources.site, &source));
+        let of_image = self.chirpy_images.as_ref().and_then(|images| images.start(built, link));
         match (link.form, address) {
             (Form::LinkTag, _) => Start::on(&self.sources, "/"),
             (Form::PostTag, _) => Start::on(&self.posts, "/"),
             (Form::Prefixed, _) => Start::on(built, "/").with_prefix(),
             (_, None) if !link.href.origin.is_empty() => Start::on(built, "/"),
             (_, None) => Start::Unchecked("in Markdown files that are not built as pages"),
-            _ if is_rewritten => Start::on(&self.sources, source),
+            (Form::IncludeTag | Form::File, _) => {
+                Start::on(&self.all_files, self.folder_of_include(link.page, link.form))
+            }
+            _ if let Some(start) = of_image => start,
+            _ if self.is_rewritten(link, &source) => Start::on(&self.sources, source),
+            _ if !self.has_address
+                && let Some(start) = unknown_prefix::start(built, link) =>
+            {
+                start
+            }
             (_, Some(address)) => Start::on(built, address),
         }
     }
@@ -227,14 +187,15 @@ impl Renderer for Jekyll {
         &self.excuses
     }
 
-    fn doubt(&self, problem: &Problem) -> Option<&'static str> {
-        match problem {
-            Problem::MissingAnchor { anchor, .. }
-                if anchor.starts_with("markdown-toc") || self.layout_ids.contains(anchor) =>
-            {
-                Some("to anchors that a layout may have")
-            }
-            problem => self.doubts.about(problem),
-        }
+    fn excuse_anchor(&self, _: FileId, anchor: &str) -> Option<&str> {
+        self.theme.may_have_anchor(anchor).then_some("to anchors that a layout may have")
+    }
+
+    fn include_folder(&self, page: FileId, _: FileId, form: Form, _: &str) -> Option<String> {
+        Some(self.folder_of_include(page, form))
+    }
+
+    fn stands_alone(&self, file: FileId) -> bool {
+        self.files.pages.contains(&file)
     }
 }

@@ -1,15 +1,20 @@
 //! Jekyll. `build` works out the files that it would write, and `links` what it does to a link.
 
 mod addons;
+mod archives;
 mod build;
 mod config;
 mod date;
+mod dialect;
 mod filter;
 mod front_matter;
 mod gems;
 mod links;
+mod made_pages;
+mod pages;
 mod permalink;
 mod source;
+mod theme;
 
 use self::build::JekyllBuild;
 use crate::extract::config::Config;

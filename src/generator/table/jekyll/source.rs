@@ -60,6 +60,9 @@ pub(super) struct JekyllSource {
     pub address: Option<String>,
     /// The site paths of the files that are written for it.
     pub written: Vec<String>,
+    pub tags: Vec<String>,
+    /// With the folders above `_posts`.
+    pub categories: Vec<String>,
     pub redirect_from: Vec<String>,
     pub redirect_to: Option<String>,
     /// What is wrong with its front matter.
@@ -153,7 +156,8 @@ impl JekyllSource {
         // `categories` add up, and a page's `category` replaces the default.
         let category = own.category.as_deref().or(defaults.category.as_deref()).unwrap_or_default();
         let categories = [&defaults.categories[..], &own.categories, category].concat();
-        let values = PublishSettings { categories, ..own.or(&defaults) };
+        let tags = [&defaults.tags[..], &own.tags].concat();
+        let values = PublishSettings { categories, tags, ..own.or(&defaults) };
         if values.published == Some(false) && is_template && !config.shows_unpublished {
             return Self { left_out: Some(UNPUBLISHED), ..Self::default() };
         }
@@ -164,12 +168,15 @@ impl JekyllSource {
         let extension = config.built_extension(name.extension);
         let written: Vec<_> = urls.iter().map(|url| written_file(url, extension)).collect();
         let address = urls.first().filter(|url| url.ends_with('/')).or(written.first()).cloned();
-        let PublishSettings { redirect_from, redirect_to, .. } = values;
-        let (left_out, is_copied) = (None, !is_template);
+        let PublishSettings { redirect_from, redirect_to, tags, mut categories, .. } = values;
+        let above = member.into_iter().flat_map(|member| member.above.split_terminator('/'));
+        categories.extend(above.map(str::to_owned));
         Self {
-            left_out,
+            left_out: None,
             is_template,
-            is_copied,
+            is_copied: !is_template,
+            tags,
+            categories,
             is_post,
             address,
             written,

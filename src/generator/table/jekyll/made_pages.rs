@@ -1,0 +1,53 @@
+//! What a site's plugins and theme may make, beyond the files that `addons` is sure of.
+
+use super::archives;
+use super::gems::Gems;
+use super::theme::Theme;
+use crate::generator::excuses::Excuses;
+use crate::generator::source_path::file_name;
+use crate::generator::source_tree::SourceTree;
+
+/// Parts of the names of gems that make pages at addresses which only a build shows.
+const PAGE_MAKERS: [&str; 8] = [
+    "paginate-v2",
+    "archives-v2",
+    "polyglot",
+    "multiple-languages",
+    "scholar",
+    "datapage",
+    "tagging",
+    "jupyter",
+];
+/// With these, a plugin in `_plugins` adds a file to the site.
+const ADDING_FILES: [&str; 6] =
+    ["pages <<", "pages.push", "pages.concat", "static_files", "docs <<", "File.write"];
+
+/// `folder` is that of the sources.
+pub(super) fn add_excuses(
+    tree: &SourceTree<'_>,
+    folder: &str,
+    gems: &Gems,
+    theme: &Theme,
+    excuses: &mut Excuses,
+) {
+    for name in PAGE_MAKERS.iter().filter(|name| gems.has(name)) {
+        excuses.add_page_maker(&format!("the plugin `{name}`"));
+    }
+    if gems.has("paginate-v2") {
+        excuses.add_pattern("**/{,page}[0-9]*", "to pages that the plugin `paginate-v2` may make");
+    }
+    for glob in archives::other_pages(&tree.config, gems) {
+        excuses.add_pattern(&glob, "to pages that jekyll-archives may make");
+    }
+    let plugins = tree.config.text("plugins_dir").unwrap_or("_plugins").trim_matches(['.', '/']);
+    for (path, file) in tree.files_in(&format!("{folder}{plugins}/")) {
+        let text = tree.text(file);
+        if ADDING_FILES.iter().any(|call| text.contains(call)) {
+            excuses.add_page_maker(&format!("the plugin `{}`", file_name(&path)));
+        }
+    }
+    if theme.is_chirpy {
+        excuses
+            .add_pattern("/{404.html,assets/img/favicons/*}", "to files that the theme may have");
+    }
+}
