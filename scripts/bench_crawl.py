@@ -19,13 +19,14 @@ from harness import LINKPROOF, expect, free_port, report, run, scratch, write
 
 CONFIG = """
 daemon off; pid nginx.pid; error_log stderr crit; {user}
-events {{}}
+worker_rlimit_nofile 8192;
+events {{ worker_connections 4096; }}
 http {{
   access_log off;
   types {{ text/html html; text/css css; text/javascript js; image/svg+xml svg; text/xml xml; }}
   client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .;
   scgi_temp_path .;
-  server {{ listen 127.0.0.1:{port}; root "{site}"; }}
+  server {{ listen 127.0.0.1:{port} backlog=4096; root "{site}"; }}
 }}
 """
 

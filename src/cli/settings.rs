@@ -152,6 +152,18 @@ impl Layers<'_> {
         self.args.staged || (self.config.staged && !self.args.needs_disk())
     }
 
+    fn expects_site(&self) -> bool {
+        let Self { args, config, .. } = self;
+        args.host.is_some()
+            || config.host.is_some()
+            || args.published.is_some()
+            || config.published.is_some()
+            || !args.sources.is_empty()
+            || !config.sources.is_empty()
+            || args.base_url.is_some()
+            || args.browser
+    }
+
     /// There is at least one.
     fn subjects(&self, notices: &mut Vec<Notice>) -> Result<Vec<CheckSubject>, Error> {
         let Self { args, config, trust } = self;
@@ -159,12 +171,18 @@ impl Layers<'_> {
             configured_root: config.root.clone(),
             markdown: args.markdown || config.markdown,
             staged: self.is_staged(),
-            has_host: args.host.is_some() || config.host.is_some(),
+            expects_site: self.expects_site(),
         };
         let mut subjects = choice.subjects(&args.paths, notices)?;
         if subjects.len() > 1 && (args.diff || args.needs_disk()) {
             return Err(Error::new(
                 "--diff, --move and --watch take one site, or one repository's Markdown; give each a run of its own",
+            ));
+        }
+        // A baseline names pages from their site's root, so it cannot tell two sites apart.
+        if args.update_baseline && subjects.iter().filter(|subject| !subject.markdown).count() > 1 {
+            return Err(Error::new(
+                "a baseline holds one site; give each site a run and a --baseline of its own",
             ));
         }
         for subject in &mut subjects {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::decode_path;
+use super::{Notice, decode_path};
 
 #[derive(Debug)]
 pub(crate) struct Crawl {
@@ -20,6 +20,7 @@ pub(crate) struct Crawl {
     pub files: Vec<CrawledFile>,
     /// The URLs that got no answer, and why.
     pub failures: Vec<String>,
+    pub notice: Option<Notice>,
 }
 
 /// A crawled folder that stands for the site's production address.

@@ -32,6 +32,9 @@ pub(crate) enum Notice {
     OtherCheckersConfig {
         files: Vec<String>,
     },
+    SitemapOfOtherServer {
+        origin: String,
+    },
     OutsideOnly {
         urls: usize,
     },
@@ -330,6 +333,11 @@ impl fmt::Display for Notice {
                 "another checker's settings are not used; to take them over, run \
                  `linkproof --import {} > linkproof.toml`",
                 files.join(" ")
+            ),
+            Self::SitemapOfOtherServer { origin } => write!(
+                out,
+                "the sitemap lists pages of {origin}, which are not crawled; \
+                 if this server is its preview, name that site with --base-url"
             ),
             Self::OutsideOnly { urls } => {
                 write!(out, "`only` leaves {} on other sites unasked", count(*urls, "URL"))

@@ -83,6 +83,7 @@ impl Deployment {
                 let base_url =
                     BaseUrl::parse(&crawl.site_url)?.standing_for(crawl.preview.as_ref())?;
                 let host = Host::of_crawl(crawl, &site, &base_url);
+                notices.extend(crawl.notice.clone());
                 (base_url, host, Vec::new(), None)
             }
             None => (

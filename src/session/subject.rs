@@ -36,8 +36,8 @@ pub(crate) struct SubjectChoice {
     pub configured_root: Option<PathBuf>,
     pub markdown: bool,
     pub staged: bool,
-    /// A flag or a key names a host, so there is a site.
-    pub has_host: bool,
+    /// A flag or a key that only a built site has a use for is set, such as `--host`.
+    pub expects_site: bool,
 }
 
 impl SubjectChoice {
@@ -79,7 +79,7 @@ impl SubjectChoice {
     }
 
     fn implies_markdown(&self, folder: &Path) -> bool {
-        !self.has_host
+        !self.expects_site
             && project::real_folder(folder)
                 .is_ok_and(|real| discover::has_only_markdown(&real, self.staged))
     }

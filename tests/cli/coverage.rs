@@ -55,7 +55,7 @@ fn named_files_are_checked_within_their_site_and_the_baseline_keeps_the_rest() {
         ("site/a.png", ""),
     ]);
     project.check("site/in/a.html").exits(1).finds(&["missing-fragment /index.html#void"]);
-    project.run("site/a.png").exits(0).says("their links are not read");
+    project.check("site/a.png").exits(0).finds(&[]);
     project.run("site --update-baseline").exits(0);
     let baseline = project.read("linkproof-baseline.json");
     assert_eq!(project.run("site/in/a.html").exits(0).stderr, "");
@@ -104,7 +104,7 @@ fn the_links_of_a_manifest_and_of_a_module_are_listed() {
 #[test]
 fn markdown_that_is_named_beside_a_page_is_checked_too() {
     let project = Project::new(&[("index.html", "<p>"), ("README.md", "[a](gone.md)")]);
-    project.check("index.html README.md").exits(1).finds(&["missing-target /gone.md"]);
+    project.check("index.html README.md").exits(1).finds(&["missing-target gone.md"]);
 }
 
 #[test]

@@ -137,6 +137,7 @@ fn a_preview_stands_for_its_production_address() {
             "<a href=https://own.example/shop><a href=https://own.example/blog/Listed>",
         ),
     ]);
+    crawl(&server, "/pr-1/").exits(0).says("the sitemap lists pages of https://own.example");
     let run = crawl(&server, "/pr-1/ --base-url https://own.example/blog/");
     assert_eq!(found(&run), ["case-mismatch listed.html https://own.example/blog/Listed"]);
     assert_eq!(run.findings()[0]["suggestion"], "https://own.example/blog/listed");
@@ -161,7 +162,7 @@ fn the_server_cannot_lead_to_another_private_address() {
         ("/away", &format!("302 Found\nlocation: {}/", inner.origin)),
         ("/robots.txt", &format!("Sitemap: {}/sitemap.xml", inner.origin)),
     ]);
-    crawl(&server, "/ --external --allow localhost-link").exits(0);
+    crawl(&server, "/ --external --allow localhost-asset").exits(0);
     crawl(&server, "/away").exits(2).says("redirects to another server");
     assert!(inner.requests().is_empty());
 

@@ -1,6 +1,7 @@
 //! Finds the URLs on the crawled server that a file leads to.
 
 use std::io::Read;
+use std::sync::OnceLock;
 
 use flate2::read::MultiGzDecoder;
 use url::Url;
@@ -27,6 +28,8 @@ pub(super) struct CrawlBounds {
     pub reads_code: bool,
     pub ignores: Ignores,
     pub excludes: Globs,
+    /// The origin of a sitemap's pages, if none of them is on this server.
+    pub origin_in_sitemap: OnceLock<String>,
 }
 
 impl CrawlBounds {
@@ -63,6 +66,16 @@ impl CrawlBounds {
         !self.excludes.is_empty()
             && url_path.starts_with(self.site.prefix())
             && !self.excludes.matching_file(&self.label(url_path, format)).is_empty()
+    }
+
+    /// A preview's sitemap names the production address, so its pages are missed without `--base-url`.
+    fn note_sitemap_of_other_server(&self, links: &[Link<'_>], base: &Base<'_>) {
+        let mut targets = links.iter().map(|link| base.resolve(&link.href));
+        if let Some(Target::Web(first)) = targets.next()
+            && targets.all(|target| matches!(target, Target::Web(_)))
+        {
+            self.origin_in_sitemap.get_or_init(|| first.origin().ascii_serialization());
+        }
     }
 
     fn label(&self, url_path: &[u8], format: Format) -> String {
@@ -107,6 +120,9 @@ impl CrawlBounds {
             file.loader.as_ref().filter(|_| format == Format::Script).unwrap_or(&file.key.path);
         let own_base = Base::new(&self.server, file.key.path.clone(), found.base.as_deref());
         let page_base = Base::new(&self.server, page.clone(), found.base.as_deref());
+        if file.purpose == Purpose::Listing && format != Format::Robots && !format.is_page() {
+            self.note_sitemap_of_other_server(&found.links, &own_base);
+        }
         let label = self.label(&file.key.path, format);
         let lazy = found.hints.iter().filter(|hint| hint.role == Role::Lazy);
         let mut urls = Vec::new();

@@ -23,7 +23,7 @@ use crate::check::Ignores;
 use crate::extract::Role;
 use crate::model::crawl::{Crawl, CrawledFile, Preview, RequestKey, ServerAnswer};
 use crate::model::wording::{clipped, grouped};
-use crate::model::{Progress, decode_path, digest_of_bytes, encode_path, limits, paths};
+use crate::model::{Notice, Progress, decode_path, digest_of_bytes, encode_path, limits, paths};
 use crate::project::{self, Globs, Reading};
 use crate::resolve::BaseUrl;
 use crate::site::{segments, split_name};
@@ -113,6 +113,7 @@ fn bounds_of(
         server: BaseUrl::parse(&origin)?.standing_for(preview)?,
         reading: Reading { encoding, parser: options.parser },
         reads_code: options.reads_code,
+        origin_in_sitemap: Default::default(),
         ignores: Ignores::new(&options.ignore)?,
         excludes: Globs::new(options.exclude.iter().map(String::as_str))?,
     })
@@ -332,7 +333,9 @@ impl Crawler<'_> {
             bytes: file.download.bytes,
             cut_short: file.download.cut_short,
         });
+        let foreign = bounds.origin_in_sitemap.get().filter(|_| preview.is_none());
         Crawl {
+            notice: foreign.map(|origin| Notice::SitemapOfOtherServer { origin: origin.clone() }),
             files: files.collect(),
             site_folder: paths::join(&origin_folder, names::folder_name(bounds.site.prefix())),
             origin_folder,

@@ -11,7 +11,7 @@ fn an_accepted_status_works_without_retries_and_is_not_cached() {
         path => reply(out, &format!("{} Status", &path[1..4])),
     });
     let urls = server.urls("/403/shop /429/shop /302/shop /to-403 /404/shop /403/other");
-    let plain = "cache = 'cache'\nretries = 1";
+    let plain = "cache = 'cache'\nretries = 1\nmax-retry-after = 0.1";
     let project = site(&urls, &format!("{plain}\naccept = {{ '*/shop' = [302, 403, 429] }}"));
     assert_eq!(
         verdicts(&project.check(EXTERNAL)),
