@@ -1,5 +1,7 @@
 //! What a server answered when its site was crawled. A check replays it in place of a host's model.
 
+#![cfg_attr(not(feature = "external"), allow(dead_code))]
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -51,7 +53,6 @@ impl RequestKey {
 }
 
 #[derive(Debug, Clone)]
-#[cfg_attr(not(feature = "external"), expect(dead_code))]
 pub(crate) enum ServerAnswer {
     /// An index into [`Crawl::files`].
     File(usize),

@@ -9,6 +9,7 @@ use super::wording::{count, for_shell, grouped, listed};
 
 /// One remark, with its facts. A `file` is a path as the report shows it.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(not(feature = "external"), allow(dead_code))]
 pub(crate) enum Notice {
     // Flags and config.
     FlagOnlyKey {

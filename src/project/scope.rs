@@ -36,6 +36,8 @@ impl Scope {
                 Some(Entry::Folder(folder)) => {
                     named.extend(documents_in(site, site.folder(folder), options.markdown));
                 }
+                // A list of changed files names a submodule, also one that is not checked out.
+                Some(Entry::Opaque) if path.is_dir() => {}
                 _ => {
                     let cause = "this is no part of the site, or git ignores it";
                     return Err(Error::in_file(path, cause));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use crate::model::{Format, Notice, paths};
-use crate::project::discover;
+use crate::project::discover::{self, HoldingSite};
 use crate::{Error, project, site};
 
 /// What one check covers: a built site, or a repository's Markdown and other text.
@@ -184,7 +184,7 @@ struct InputSorter<'a> {
     /// Each with the real path of its root.
     subjects: Vec<(PathBuf, CheckSubject)>,
     /// The site around each folder that was asked about, since finding it reads many files.
-    holders: BTreeMap<PathBuf, PathBuf>,
+    holders: BTreeMap<PathBuf, HoldingSite>,
 }
 
 impl InputSorter<'_> {
@@ -215,8 +215,8 @@ impl InputSorter<'_> {
         self.add_to(&markdown_root(folder), RootOrigin::User, true, file.to_owned())
     }
 
-    /// A page is always part of a site. A script or a style sheet is only if there are pages around
-    /// it: otherwise it is source code, whose paths a bundler resolves.
+    /// `None` for source code, whose paths only a build resolves: a template, or a script with no
+    /// pages around it.
     fn site_of(
         &mut self,
         file: &Path,
@@ -232,8 +232,10 @@ impl InputSorter<'_> {
             self.holders
                 .insert(folder.to_owned(), discover::site_holding(file, self.choice.staged)?);
         }
-        let root = &self.holders[folder];
-        Ok((format.is_page() || discover::has_pages(root)).then(|| root.clone()))
+        let HoldingSite { root, is_guessed } = &self.holders[folder];
+        let is_source = !format.is_page() && !discover::has_pages(root)
+            || *is_guessed && discover::is_input_of_build(file) && site::is_tracked(file)?;
+        Ok((!is_source).then(|| root.clone()))
     }
 
     fn add_to(

@@ -28,7 +28,7 @@ fn json_has_the_promised_shape() {
     assert!(report["findings"][0]["message"].take().is_string());
     let expected = json!({
         "version": 1, "root": "public", "base_url": "https://own.example/blog/", "host": "plain",
-        "summary": { "pages": 1, "links": 2, "external": 1, "ignored": 0, "baselined": 0, "old": 0, "unchecked": 0, "errors": 1, "warnings": 0 },
+        "summary": { "pages": 1, "links": 2, "external": 1, "ignored": 0, "baselined": 0, "old": 0, "unchecked": 0, "unverified": 0, "errors": 1, "warnings": 0 },
         "findings": [{
             "rule": "case-mismatch", "severity": "error", "file": "a/index.html", "line": 2, "column": 13, "href": "../Obr1.jpg",
             "target": "/blog/Obr1.jpg", "message": null, "suggestion": "../obr1.jpg", "source": null,

@@ -82,6 +82,12 @@ impl ConfigDraft {
             return self
                 .leave_out(&format!("`{regex}`"), "this regular expression could not be read");
         }
+        if regex.trim_start_matches('^').starts_with("file:") {
+            return self.leave_out(
+                &format!("`{regex}`"),
+                "a local link resolves to a path such as /docs/a.md, so ignore that",
+            );
+        }
         let more = if syntax == IgnoreSyntax::RegexAsWritten { ", as-written = true" } else { "" };
         self.ignore.push(format!("{{ regex = {}{more} }}", quoted(regex)));
     }

@@ -102,7 +102,7 @@ fn has_front_matter(text: &str) -> bool {
     text.starts_with("---")
 }
 
-fn is_template(files: ProjectFiles<'_>, page: &Path) -> bool {
+pub(super) fn is_template(files: ProjectFiles<'_>, page: &Path) -> bool {
     let Ok(Some(text)) = files.text(page) else { return false };
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     has_front_matter(head) || ["{%", "<%", "%PUBLIC_URL%"].iter().any(|tag| head.contains(tag))

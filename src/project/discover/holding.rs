@@ -9,8 +9,15 @@ use crate::generator::{USUAL_OUTPUTS, set_up_around};
 use crate::model::paths;
 use crate::site::ProjectFiles;
 
-/// The root of the built site that holds a page, as seen from the current folder.
-pub(crate) fn site_holding(file: &Path, staged: bool) -> Result<PathBuf, Error> {
+/// The built site that holds a file.
+pub(crate) struct HoldingSite {
+    /// As seen from the current folder.
+    pub root: PathBuf,
+    /// Neither a generator's config nor discovery names this folder.
+    pub is_guessed: bool,
+}
+
+pub(crate) fn site_holding(file: &Path, staged: bool) -> Result<HoldingSite, Error> {
     // A page that is a symbolic link belongs to the site that has the link.
     let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let folder = (file.metadata().and_then(|_| dunce::canonicalize(folder)))
@@ -24,11 +31,11 @@ pub(crate) fn site_holding(file: &Path, staged: bool) -> Result<PathBuf, Error> 
     let storage = storage(&folder, staged)?;
     let files = ProjectFiles::new(&*storage, &current);
     let generated = above.iter().find(|folder| is_generated(files, folder));
-    let root = generated
+    let known = generated
         .map(|root| root.to_path_buf())
-        .or_else(|| discovered(files, &folder, &above, &current))
-        .or_else(|| guessed(files, &above).map(Path::to_owned));
-    Ok(shown(root.as_ref().unwrap_or(&folder)).into())
+        .or_else(|| discovered(files, &folder, &above, &current));
+    let root = known.as_deref().or_else(|| guessed(files, &above)).unwrap_or(&folder);
+    Ok(HoldingSite { root: shown(root).into(), is_guessed: known.is_none() })
 }
 
 pub(super) fn is_generated(files: ProjectFiles<'_>, folder: &Path) -> bool {

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::contents::{has_markdown, has_page, has_page_below, has_written_page_at_any_depth};
+use super::contents::{
+    has_markdown, has_page, has_page_below, has_written_page_at_any_depth, is_template,
+};
 use super::holding::is_generated;
 use super::{BUNDLES, candidates, shown, storage};
-use crate::generator::USUAL_OUTPUTS;
+use crate::generator::{Purpose, USUAL_OUTPUTS, set_up_around};
 use crate::model::paths;
 use crate::project::infer::uploaded_folders;
 use crate::site::{Disk, ProjectFiles};
@@ -42,6 +44,15 @@ pub(crate) fn is_meant_as_site(folder: &Path) -> bool {
     has_output_name(folder)
         || has_page(files, folder)
         || has_page_below(files, folder) && !has_markdown(files, folder)
+}
+
+/// For a file that no known site holds: true if it is a template, or if a generator is set up around it.
+pub(crate) fn is_input_of_build(file: &Path) -> bool {
+    let current = paths::current_folder();
+    let files = ProjectFiles::new(&Disk, &current);
+    let mut generators = set_up_around(files, file.parent().unwrap_or(file));
+    generators.any(|setup| setup.generator.purpose != Purpose::Reference)
+        || is_template(files, file)
 }
 
 pub(crate) fn has_pages(folder: &Path) -> bool {

@@ -10,8 +10,10 @@ use std::sync::Arc;
 
 use self::contents::{has_markdown, has_page, has_page_below, has_written_page_below, subfolders};
 use self::generated::GeneratorsSeen;
-pub(crate) use self::holding::site_holding;
-pub(crate) use self::kind::{build_around, has_only_markdown, has_pages, is_meant_as_site};
+pub(crate) use self::holding::{HoldingSite, site_holding};
+pub(crate) use self::kind::{
+    build_around, has_only_markdown, has_pages, is_input_of_build, is_meant_as_site,
+};
 use super::infer::{UploadedFolder, is_github_branch, uploaded_folders};
 use crate::Error;
 use crate::generator::{SUBFOLDERS, USUAL_OUTPUTS};
