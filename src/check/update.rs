@@ -123,7 +123,7 @@ mod tests {
 
     use fastrand::Rng;
 
-    use crate::check::{Check, Setup};
+    use crate::check::{Check, FrontMatters, Setup};
     use crate::{Options, Report, Rule, Severity};
 
     const NAMES: [&str; 12] = [
