@@ -141,7 +141,8 @@ class Project:
 
     def read_output(self) -> BuiltSite:
         site = BuiltSite()
-        texts = {it: it.read_text("utf-8", "replace") for it in self.output.rglob("*.html")}
+        pages = filter(Path.is_file, self.output.rglob("*.html"))
+        texts = {page: page.read_text("utf-8", "replace") for page in pages}
         marks = {path: MARK.findall(text) for path, text in texts.items()}
         # A page's own mark follows those of the parts that it includes. Lists repeat other pages'.
         owners = Counter(found[-1] for found in marks.values() if found)

@@ -121,8 +121,8 @@ pub(crate) fn plan<'a>(
 
 /// About the pages that the move changes without a link to show it.
 fn notices_of_other_pages(relocation: &Relocation<'_>) -> impl Iterator<Item = Notice> {
-    let [dropped, translations] =
-        [relocation.dropped_files(), relocation.translations_that_stay()].map(|files| {
+    let [dropped, translations] = [relocation.dropped_files(), relocation.translations_that_stay()]
+        .map(|files| {
             let mut labels = Vec::from_iter(files.iter().map(|it| relocation.new.label(it.new)));
             labels.sort();
             (!labels.is_empty()).then_some(labels)

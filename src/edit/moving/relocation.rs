@@ -64,7 +64,8 @@ impl<'a> Relocation<'a> {
         let changed = HashSet::from_iter(changed);
         let translations = old.iter().filter_map(|(&old_file, address)| {
             let file = MovedFile { old: old_file, new: self.new_file(old_file)? };
-            (changed.contains(without_language(address)) && !self.changes_place(file)).then_some(file)
+            (changed.contains(without_language(address)) && !self.changes_place(file))
+                .then_some(file)
         });
         translations.filter(|file| new.contains_key(&file.new)).collect()
     }
@@ -194,8 +195,9 @@ fn addresses_in(deployment: &Deployment) -> HashMap<FileId, &str> {
 fn without_language(address: &str) -> &str {
     let Some((folder, _)) = address.trim_start_matches('/').split_once('/') else { return address };
     let language = folder.split(['-', '_']).next().unwrap_or_default();
-    let is_language =
-        language.len() == 2 && folder.len() <= 7 && language.bytes().all(|it| it.is_ascii_lowercase());
+    let is_language = language.len() == 2
+        && folder.len() <= 7
+        && language.bytes().all(|it| it.is_ascii_lowercase());
     if is_language { &address[folder.len() + 1..] } else { address }
 }
 
