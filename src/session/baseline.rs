@@ -33,6 +33,11 @@ impl Session<'_> {
         };
         self.setup.filter.baseline = match own_file::read(&file.path, version, &mut self.notices)? {
             Some(bytes) => Some(Baseline::parse(&file.path, &bytes)?),
+            None if file.is_updated && file.path.is_file() => {
+                let cause =
+                    "this would replace a file whose name has another letter case; rename it";
+                return Err(Error::in_file(&file.path, cause));
+            }
             None if file.is_updated => Some(Baseline::empty(&file.path)),
             None if file.is_named => {
                 let cause = "no such baseline; --update-baseline creates it";

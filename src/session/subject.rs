@@ -168,7 +168,7 @@ fn expand_globs(inputs: &[PathBuf], notices: &mut Vec<Notice>) -> Result<Vec<Pat
         }
         let matches = site::expand_glob(input)?;
         if matches.is_empty() {
-            notices.push(Notice::UnmatchedInput { glob: input.display().to_string() });
+            notices.push(Notice::UnmatchedInput { glob: paths::with_slashes(input) });
         }
         named.extend(matches);
     }

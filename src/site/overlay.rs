@@ -170,6 +170,10 @@ impl Storage for Overlay {
         }
     }
 
+    fn link_text(&self, path: &Path) -> Option<PathBuf> {
+        self.base.link_text(self.path_in_base(path).as_deref().unwrap_or(path))
+    }
+
     fn index_differences(&self) -> Option<&super::IndexDifferences> {
         self.base.index_differences()
     }

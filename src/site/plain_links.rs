@@ -105,6 +105,11 @@ impl Storage for PlainLinks {
         self.storage.read_start(path, buffer)
     }
 
+    fn link_text(&self, path: &Path) -> Option<PathBuf> {
+        let link = self.resolve(path.parent()?)?.join(path.file_name()?);
+        self.targets.get(&link).cloned().or_else(|| self.storage.link_text(&link))
+    }
+
     fn index_differences(&self) -> Option<&IndexDifferences> {
         self.storage.index_differences()
     }

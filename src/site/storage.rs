@@ -67,6 +67,11 @@ pub(crate) trait Storage: Send + Sync {
         self.read(path, buffer)
     }
 
+    /// What the symbolic link at `path` holds in the work tree, if there is one.
+    fn link_text(&self, path: &Path) -> Option<PathBuf> {
+        path.read_link().ok()
+    }
+
     /// What this storage shows as git's index has it, and not as the disk does.
     fn index_differences(&self) -> Option<&IndexDifferences> {
         None

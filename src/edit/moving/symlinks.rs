@@ -16,7 +16,9 @@ fn breaks_way_to(request: &Move, site: &Site, file: FileId) -> bool {
         return site.real_path(file).starts_with(&request.from);
     }
     let mut moving = path.ancestors().take_while(|step| step.starts_with(&request.from));
-    moving.any(|step| step.read_link().is_ok_and(|text| !leads_to_same(request, step, &text)))
+    moving.any(|step| {
+        site.storage().link_text(step).is_some_and(|text| !leads_to_same(request, step, &text))
+    })
 }
 
 /// True if the link at `path`, whose content is `text`, finds its target after the move.

@@ -27,7 +27,7 @@ fn harmless(name: &[u8]) -> String {
     match &*readable(name) {
         "" => "%2F".to_owned(),
         name @ ("." | ".." | ".git") => name.replace('.', "%2E"),
-        name if cfg!(windows) => name.replace('\\', "%5C").replace(':', "%3A"),
+        name if cfg!(windows) => name.replace('/', "%2F").replace('\\', "%5C").replace(':', "%3A"),
         name => name.replace('/', "%2F"),
     }
 }
@@ -96,7 +96,10 @@ mod tests {
             .map(|(path, query, _)| RequestKey::new(path.as_bytes().into(), query))
             .collect();
         let files: Vec<_> = keys.iter().zip(files).map(|(key, file)| (key, file.2)).collect();
-        unique_paths(Path::new(""), &files).iter().map(|path| path.display().to_string()).collect()
+        unique_paths(Path::new(""), &files)
+            .iter()
+            .map(|path| crate::model::paths::with_slashes(path))
+            .collect()
     }
 
     #[test]
