@@ -171,6 +171,7 @@ def type_check(target: str) -> bool:
     suffix = target.replace("-", "_")
     env = cross_rust() | {
         f"CC_{suffix}": str(tool),
+        f"CXX_{suffix}": str(tool),
         f"AR_{suffix}": "ar" if target == MACOS else str(tool),
         "SDKROOT": "/",
     }
