@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use crate::project::{PROGRAM, Project, Run, text};
+use crate::project::{Project, Run, text};
 
 fn files(project: &Project) -> BTreeMap<String, String> {
     let entries = walkdir::WalkDir::new(project.path(""))
@@ -224,7 +224,8 @@ fn a_failed_move_is_taken_back_and_a_killed_one_is_finished() {
         ]);
         let before = files(&project);
         let script = format!(
-            "{trap} ulimit -c 0; ulimit -f 8; exec '{PROGRAM}' . --jobs 1 --move a.html in/b.html"
+            "{trap} ulimit -c 0; ulimit -f 8; exec '{}' . --jobs 1 --move a.html in/b.html",
+            crate::project::PROGRAM
         );
         let run = Run::of(project.command("sh").args(["-c", &script]));
         if trap.is_empty() {
