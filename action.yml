@@ -9,6 +9,8 @@ inputs:
   markdown:
     description: Set to true to check Markdown as it is written, in `path` or the whole repository.
     default: "false"
+  since:
+    description: Fail only on what is new since this branch, tag or commit. What the clone lacks of it is fetched.
   base-url:
     description: Where the site is served, as a URL or a path. Inferred by default.
   host:
@@ -69,6 +71,7 @@ runs:
         LINKPROOF_HOME: ${{ steps.fetch.outputs.home }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_MARKDOWN: ${{ inputs.markdown }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_HOST: ${{ inputs.host }}
         INPUT_SOURCES: ${{ inputs.sources }}

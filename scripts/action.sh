@@ -14,6 +14,13 @@ case "${INPUT_MARKDOWN:-false}" in
     exit 2
     ;;
 esac
+# For the first push of a branch, GitHub gives a commit of zeros as the one before.
+if [[ ! "${INPUT_SINCE:-}" =~ ^0*$ ]]; then
+  clone=.
+  if [ -d "${INPUT_PATH:-}" ]; then clone=$INPUT_PATH; fi
+  since=$(cd -- "$clone" >/dev/null && bash "$GITHUB_ACTION_PATH/scripts/fetch_since.sh" "$INPUT_SINCE")
+  add --since "$since"
+fi
 add --base-url "${INPUT_BASE_URL:-}"
 add --host "${INPUT_HOST:-}"
 add --sources "${INPUT_SOURCES:-}"

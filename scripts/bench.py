@@ -77,6 +77,20 @@ def staged(site: Path) -> None:
         compare("--staged", {"plain": plain, "--staged": [*plain, "--staged"]}, folder, 30)
 
 
+def since(site: Path) -> None:
+    """The change renames one page. A tree without an index.html is checked as Markdown."""
+    with scratch() as folder:
+        shutil.copytree(site, folder / "site", symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.org"]
+        for step in (["init"], ["add", "."], [*identity, "commit", "-m", "first"]):
+            run("git", *step, cwd=folder)
+        is_built = (site / "index.html").exists()
+        page = random.Random(0).choice(sorted(folder.rglob("*.html" if is_built else "*.md")))
+        run("git", "mv", page, page.with_name(f"renamed-{page.name}"), cwd=folder)
+        plain: list[str | Path] = [LINKPROOF, "site" if is_built else "--markdown"]
+        compare("--since", {"plain": plain, "--since": [*plain, "--since", "HEAD"]}, folder)
+
+
 def generate(site: Path, pages: int, faulty: bool = False) -> None:
     """A seeded site with 100 pages to a folder, and 20 anchors and 22 links to a page."""
     choices = random.Random(pages)
@@ -177,6 +191,7 @@ def main() -> None:
         "lychee": lambda site: peers(site, with_lychee=True),
         "rules": rules,
         "staged": staged,
+        "since": since,
         "markdown": markdown,
         "watch": watch,
     }

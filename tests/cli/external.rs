@@ -41,6 +41,21 @@ fn by_status() -> Server {
 }
 
 #[test]
+fn with_since_only_new_urls_are_asked() {
+    let server = by_status();
+    let project = site(&server.urls("/404"), "");
+    project.git("init --quiet");
+    project.git("add .");
+    project.git("commit -m first");
+    let [old, new] = &server.urls("/404 /410")[..] else { unreachable!() };
+    project.write("new.html", format!("<a href='{old}'><a href='{new}'>"));
+
+    let run = project.check(&format!("{EXTERNAL} --since HEAD"));
+    assert_eq!(verdicts(run.exits(1).says("1 old URL")), ["dead-external /410"]);
+    assert!(server.requests().iter().all(|request| request.path == "/410"));
+}
+
+#[test]
 fn there_are_three_answers_and_each_url_is_asked_once() {
     let server = by_status();
     let project = site(

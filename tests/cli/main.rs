@@ -25,6 +25,8 @@ mod project;
 mod published;
 #[cfg(feature = "external")]
 mod server;
+#[cfg(unix)]
+mod since;
 mod sources;
 mod staged;
 mod usage;

@@ -234,7 +234,8 @@ fn a_rename_makes_the_fix_certain_and_keeps_the_baseline() {
     project.write("site/in/.keep", "");
     project.git("mv site/tea.html site/in/green.html");
     let run = project.run("site --staged --fix");
-    run.exits(1).prints("1 error, 0 warnings, 2 in the baseline").says("run --update-baseline");
+    run.exits(1).prints("1 error, 0 warnings, 2 in the baseline").says("follow the renamed");
+    assert!(project.read("linkproof-baseline.json").contains("in/green.html"));
     assert_eq!(project.read("site/index.html"), "<a href='./in/green.html?x#cup'>");
 }
 
