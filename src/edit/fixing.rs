@@ -123,7 +123,8 @@ fn wanted_findings(check: &Check<'_>, policy: &FixPolicy<'_>) -> Vec<Finding> {
         check.link_findings().filter(|it| is_wanted(it, policy)).cloned().collect();
     // Only a report knows whether a finding is old, and which source it has. A link's source may
     // show a fix that the built page does not.
-    let needs_report = !policy.sources.is_empty() || check.setup.options.since.is_some();
+    let needs_report =
+        !policy.sources.is_empty() || check.setup.options.since.is_some() && !findings.is_empty();
     if !needs_report || check.link_findings().next().is_none() {
         findings.sort_by(|a, b| (a.file(), a.link_number).cmp(&(b.file(), b.link_number)));
         return findings;

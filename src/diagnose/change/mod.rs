@@ -19,6 +19,7 @@ use super::anchor_names::as_fragment;
 use super::words;
 use crate::Rule;
 use crate::extract::Link;
+use crate::extract::markdown::Slugs;
 use crate::generator::FragmentCheck;
 use crate::links::{AnchorIndex, AnchorPresence, AnchorRef, LinkRequest, ParsedDocument};
 use crate::model::{AnchorClue, Clue, Diagnosis, Problem, Safety, Suggestion, readable};
@@ -108,26 +109,31 @@ pub(crate) fn broken_by_change(
 /// False where it is plain without reading the earlier site that the change is not to blame.
 fn may_come_from_change(now: &Deployment, link: &BrokenLink<'_>, problem: &Problem) -> bool {
     let history = now.history();
-    // In Markdown, front matter can move a page's address, and an include can hold its headings.
-    let any_change_counts = now.markdown.is_some();
+    // Mere advice does not start git.
+    if problem.is_advice() || !history.has_changes_in_git() {
+        return false;
+    }
     match problem {
         Problem::Missing { .. }
         | Problem::NoIndex { .. }
         | Problem::FallbackOnly { .. }
         | Problem::NotDeployed { .. } => {
-            history.has_changes_in_git() && (any_change_counts || history.has_removals())
+            // In Markdown, front matter can give a page another address.
+            now.markdown.is_some() || history.has_removals()
         }
         Problem::MissingAnchor { page, .. } => {
-            let page = now.own.base_url.site_path(page.as_bytes()).unwrap_or_default();
-            history.has_changes_in_git()
-                && (any_change_counts || history.has_removals() || history.is_written(page))
+            let path = now.own.base_url.site_path(page.as_bytes()).unwrap_or_default();
+            let page = now.site().find(path).and_then(|entry| entry.file());
+            let anchors = page.and_then(|page| link.anchors.pages[page.index()].get());
+            // A page that has not changed can still include one that has.
+            history.is_written(path)
+                || anchors.is_some_and(|anchors| !anchors.is_plain())
+                || link.former_page_path().is_some()
         }
         Problem::Misspelled { .. }
         | Problem::Outside { .. }
         | Problem::LacksPrefix { .. }
-        | Problem::OtherRepository { .. } => {
-            history.has_changes_in_git() && link.former_page_path().is_some()
-        }
+        | Problem::OtherRepository { .. } => link.former_page_path().is_some(),
         _ => false,
     }
 }
@@ -198,7 +204,10 @@ impl TargetFollower<'_> {
         let Some(file) = file_now
             .filter(|&file| !checks_anchors || self.link.finds_anchor(request, file, fragment))
         else {
-            return self.follow_section(target, file_now).or(has_moved.then_some(LinkFate::Lost));
+            // A link that still reaches its page has lost nothing if the page never had the anchor.
+            let is_cut_off =
+                has_moved && file_now.is_none_or(|file| !rewrite::reaches(self.link, file));
+            return self.follow_section(target, file_now).or(is_cut_off.then_some(LinkFate::Lost));
         };
         // A file that stayed gets another address only from its own front matter.
         if !has_moved && !now.history().is_written(&earlier_path) {
@@ -218,7 +227,10 @@ impl TargetFollower<'_> {
     /// For a link whose anchor is not in `page_now`, which is what its target has become.
     fn follow_section(&self, target: &EarlierFile, page_now: Option<FileId>) -> Option<LinkFate> {
         let BrokenLink { request, fragment, .. } = self.link;
-        let anchor = Fragment::parse(fragment)?.decoded;
+        let mut anchor = Fragment::parse(fragment)?.decoded;
+        if request.from.fragments == FragmentCheck::Slugged {
+            anchor = Slugs::VitePress.slug(&anchor).into();
+        }
         let on_github = request.from.fragments == FragmentCheck::OnGithub;
         let sections = &self.diagnoser.changes.sections;
         let SectionFate::At { page, anchor } =

@@ -20,8 +20,7 @@ pub(super) fn to_file(
 ) -> Option<String> {
     let deployment = sites.now;
     let request = &link.request;
-    if request.href.is_empty() && !request.from.has_base_element && request.from.page == Some(file)
-    {
+    if stays_in(request, file) {
         return link.finds_anchor(request, file, fragment).then(String::new);
     }
     let mut candidates = vec![request.href.to_owned()];
@@ -37,12 +36,26 @@ pub(super) fn to_file(
     }
     candidates.into_iter().find(|href| {
         let arrives = look_up_as(link, href, fragment, |request, lookup| {
-            let answer = lookup.response.as_ref().map(|response| &response.answer);
-            matches!(answer, Some(&Answer::File(served)) if lookup.server.in_graph(served) == file)
-                && link.finds_anchor(request, file, fragment)
+            is_answered_by(lookup, file) && link.finds_anchor(request, file, fragment)
         });
         arrives == Some(true)
     })
+}
+
+/// Whether the link leads to `file` as it is written, whatever its fragment.
+pub(super) fn reaches(link: &BrokenLink<'_>, file: FileId) -> bool {
+    stays_in(&link.request, file)
+        || is_answered_by(&look_up(link.document.deployment, &link.request), file)
+}
+
+/// Whether the link is only a fragment, in `page`.
+fn stays_in(request: &LinkRequest<'_>, page: FileId) -> bool {
+    request.href.is_empty() && !request.from.has_base_element && request.from.page == Some(page)
+}
+
+fn is_answered_by(lookup: &Lookup<'_>, file: FileId) -> bool {
+    let answer = lookup.response.as_ref().map(|response| &response.answer);
+    matches!(answer, Some(&Answer::File(served)) if lookup.server.in_graph(served) == file)
 }
 
 /// The addresses that the file `served` may have on `server`, those most like the old link first.
