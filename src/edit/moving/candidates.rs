@@ -15,13 +15,13 @@ use crate::project::{Numbering, Server};
 use crate::resolve::{self, Base, Href, Imported, Route, Target, addresses_like, is_bare};
 use crate::site::{FileId, segments, split_name};
 
-pub(super) struct Candidates<'a> {
+pub(super) struct CandidateTexts<'a> {
     pub link: &'a MovedLink<'a>,
 }
 
-impl Candidates<'_> {
+impl CandidateTexts<'_> {
     /// For a link in Markdown that is the path from its own file to its target.
-    pub(super) fn from_file_to_file(&self) -> Option<String> {
+    pub(super) fn as_path_between_files(&self) -> Option<String> {
         let MovedLink { relocation, request, new_base, target, .. } = self.link;
         let NewBase::Rendered(rendered) = new_base else { return None };
         let old = relocation.old.site();
@@ -41,13 +41,13 @@ impl Candidates<'_> {
 
     /// From where the link started before the move. A renderer can forget that base once the old
     /// text leads nowhere, as with a whole URL or a path from the content folder.
-    pub(super) fn from_old_base(&self) -> Vec<String> {
+    pub(super) fn at_old_base(&self) -> Vec<String> {
         let MovedLink { relocation, request, lookup, new_base, target, address, .. } = self.link;
         if matches!(new_base, NewBase::Fixed(_)) {
             return Vec::new();
         }
         let Some(target) = *target else {
-            return Vec::from_iter(self.written_from_old_base(address));
+            return Vec::from_iter(self.written_at_old_base(address));
         };
         let mut pairs = Vec::from_iter(self.route_pair(target));
         if let Some(old_path) = self.old_path()
@@ -60,10 +60,10 @@ impl Candidates<'_> {
             return vec![request.href.to_owned()];
         }
         let url_paths = self.url_paths(lookup.server, &pairs);
-        url_paths.iter().filter_map(|path| self.written_from_old_base(path)).collect()
+        url_paths.iter().filter_map(|path| self.written_at_old_base(path)).collect()
     }
 
-    fn written_from_old_base(&self, url_path: &[u8]) -> Option<String> {
+    fn written_at_old_base(&self, url_path: &[u8]) -> Option<String> {
         let MovedLink { request, lookup, .. } = self.link;
         if matches!(&lookup.target, Target::Own(old) if old == url_path) {
             return Some(request.href.to_owned());
@@ -72,7 +72,7 @@ impl Candidates<'_> {
     }
 
     /// From each base that the link may get in the moved site.
-    pub(super) fn from_new_bases(&self) -> Vec<String> {
+    pub(super) fn at_new_bases(&self) -> Vec<String> {
         let link = self.link;
         let mut samples = vec![link.request.href.to_owned()];
         samples.extend(self.as_path_in_repository());
@@ -82,7 +82,7 @@ impl Candidates<'_> {
             link.look_up_as(sample, |request, _| is_own_site(request.from.server)) != Some(was_own)
         });
         let texts = samples.iter().filter_map(|sample| {
-            link.look_up_as(sample, |request, lookup| self.from_base_of(request, lookup))
+            link.look_up_as(sample, |request, lookup| self.at_base_of(request, lookup))
         });
         texts.flatten().collect()
     }
@@ -107,7 +107,7 @@ impl Candidates<'_> {
         Some(new_base.respell(request.href, &url_path, Route::Shortest))
     }
 
-    fn from_base_of(&self, sample: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Vec<String> {
+    fn at_base_of(&self, sample: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Vec<String> {
         let server = sample.from.server;
         let mut pairs = Vec::new();
         if let Some(target) = self.link.target
@@ -124,11 +124,11 @@ impl Candidates<'_> {
     }
 
     /// From the page's address to the target's, as mdBook needs `a/index.md` for `a/README.md`.
-    pub(super) fn from_page_address(&self) -> Vec<String> {
-        self.try_from_page_address().unwrap_or_default()
+    pub(super) fn between_addresses(&self) -> Vec<String> {
+        self.try_between_addresses().unwrap_or_default()
     }
 
-    fn try_from_page_address(&self) -> Option<Vec<String>> {
+    fn try_between_addresses(&self) -> Option<Vec<String>> {
         let MovedLink { relocation, request, new_base, target, .. } = self.link;
         let NewBase::Rendered(rendered) = new_base else { return None };
         let (old_page, new_page) = relocation.addresses(rendered.page)?;

@@ -3,7 +3,7 @@
 //! `candidates` proposes texts, and the first that arrives in the moved site is taken. So a
 //! generator's own model decides which spellings it accepts.
 
-use super::candidates::Candidates;
+use super::candidates::CandidateTexts;
 use super::relocation::Relocation;
 use super::unjudged::following_unbuilt_file;
 use crate::extract::markdown::Markdown;
@@ -257,16 +257,16 @@ pub(super) struct MovedLink<'a> {
 
 impl MovedLink<'_> {
     fn change(&self) -> LinkChange {
-        let candidates = Candidates { link: self };
+        let candidates = CandidateTexts { link: self };
         let href = self.request.href;
         // A path from file to file also works on GitHub, and MkDocs' strict build takes no other.
         // So it stays one, even where the old text happens to reach the target from the new address.
         let found = (self.style.earlier_text.filter(|text| self.arrives(text)).map(str::to_owned))
-            .or_else(|| self.first_to_arrive(candidates.from_file_to_file()))
+            .or_else(|| self.first_to_arrive(candidates.as_path_between_files()))
             .or_else(|| self.arrives(href).then(|| href.to_owned()))
-            .or_else(|| self.first_to_arrive(candidates.from_old_base()))
-            .or_else(|| self.first_to_arrive(candidates.from_new_bases()))
-            .or_else(|| self.first_to_arrive(candidates.from_page_address()))
+            .or_else(|| self.first_to_arrive(candidates.at_old_base()))
+            .or_else(|| self.first_to_arrive(candidates.at_new_bases()))
+            .or_else(|| self.first_to_arrive(candidates.between_addresses()))
             .or_else(|| self.unconfirmed_in_config(&candidates));
         match found {
             Some(text) if text == href => LinkChange::Keep,
@@ -282,9 +282,9 @@ impl MovedLink<'_> {
 
     /// A config is read only as it stands on the overlay, and a generator may choose another base
     /// for its old, broken text. The check of the moved site judges this text once it is in place.
-    fn unconfirmed_in_config(&self, candidates: &Candidates<'_>) -> Option<String> {
+    fn unconfirmed_in_config(&self, candidates: &CandidateTexts<'_>) -> Option<String> {
         let NewBase::InConfig(_) = self.new_base else { return None };
-        candidates.from_old_base().into_iter().next()
+        candidates.at_old_base().into_iter().next()
     }
 
     fn first_to_arrive(&self, texts: impl IntoIterator<Item = String>) -> Option<String> {

@@ -61,7 +61,7 @@ struct OtherLinks<'a> {
 }
 
 /// What decides how the links of one file are read.
-struct SourceFile {
+struct LinkingFile {
     path: Vec<u8>,
     language: Language,
     /// The check reads its links, or some of them.
@@ -158,7 +158,7 @@ impl OtherLinks<'_> {
         language: Language,
         is_document: bool,
         text: &str,
-    ) -> SourceFile {
+    ) -> LinkingFile {
         let site = self.tree.site_of(&path);
         let has_address = site.is_some_and(|site| site.old.address_of(&path).is_some());
         let is_among_templates = site.is_some()
@@ -175,7 +175,7 @@ impl OtherLinks<'_> {
         let file = old.site().find(&path).and_then(|entry| entry.file());
         let generator =
             old.markdown.as_ref().zip(file).and_then(|(it, file)| it.generator_of(file));
-        SourceFile {
+        LinkingFile {
             is_generators_page: generator.is_some(),
             is_config_script: language == Language::JavaScript
                 && file.is_some_and(|it| old.is_generator_config(it)),
@@ -189,7 +189,7 @@ impl OtherLinks<'_> {
     }
 
     /// The mention's text after the move, without its fragment. `None` if it stays as it is.
-    fn new_text(&self, source: &SourceFile, mention: &Mention) -> Option<String> {
+    fn new_text(&self, source: &LinkingFile, mention: &Mention) -> Option<String> {
         if mention.kind == MentionKind::Text && !self.is_path_in_config(source, mention) {
             return None;
         }
@@ -222,7 +222,7 @@ impl OtherLinks<'_> {
     /// A string in a generator's script counts as a value if it is the address of an asset, or of
     /// something in a moved folder, as the `base` of a sidebar is. A page's address may be meant as
     /// the beginning of other addresses, which stay when that page moves.
-    fn is_path_in_config(&self, source: &SourceFile, mention: &Mention) -> bool {
+    fn is_path_in_config(&self, source: &LinkingFile, mention: &Mention) -> bool {
         let name = mention.href.rsplit('/').next().unwrap_or_default();
         source.is_config_script
             && mention.href.starts_with('/')
@@ -230,7 +230,7 @@ impl OtherLinks<'_> {
     }
 
     /// Whether two texts lead to the same path from the file's new place.
-    fn is_same_target(&self, source: &SourceFile, text: &str, other: &str) -> bool {
+    fn is_same_target(&self, source: &LinkingFile, text: &str, other: &str) -> bool {
         let file = self.tree.path_after(&source.path);
         let [path, other_path] = [text, other].map(|text| {
             let href = Href::split(text);
@@ -251,7 +251,7 @@ fn is_left_to_links(document: &ParsedDocument<'_>, link: &Link<'_>) -> bool {
 
 /// Where a mention's path may start. Any other reading is too unlikely to edit by.
 fn starting_points(
-    source: &SourceFile,
+    source: &LinkingFile,
     mention: &Mention,
     href: &Href<'_>,
 ) -> &'static [StartingPoint] {

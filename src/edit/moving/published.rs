@@ -28,7 +28,7 @@ pub(super) struct AddressBook {
 }
 
 /// One generator's route map, with one of its pages.
-struct GeneratorRoutes<'a> {
+struct NamedRouteMap<'a> {
     name: &'static str,
     folder: &'a str,
     page: FileId,
@@ -105,12 +105,12 @@ impl PublishedSite {
     }
 }
 
-fn generators(deployment: &Deployment) -> Vec<GeneratorRoutes<'_>> {
+fn generators(deployment: &Deployment) -> Vec<NamedRouteMap<'_>> {
     let Some(renderers) = &deployment.markdown else { return Vec::new() };
     let maps = renderers.route_maps().filter_map(|routes| {
         routes.iter().filter(|route| route.left_out.is_none()).find_map(|route| {
             let (name, folder) = renderers.generator_of(route.file)?;
-            Some(GeneratorRoutes { name, folder, page: route.file, routes })
+            Some(NamedRouteMap { name, folder, page: route.file, routes })
         })
     });
     maps.collect()

@@ -40,7 +40,7 @@ pub(super) enum StartingPoint {
     Url,
 }
 
-pub(super) struct Reading<'a> {
+pub(super) struct PathReading<'a> {
     pub start: StartingPoint,
     /// `None` if the path names a file, and not an address.
     site: Option<&'a PublishedSite>,
@@ -82,7 +82,7 @@ impl<'a> MovedTree<'a> {
     }
 
     /// The likeliest reading comes first. `file` is the old path of the file that holds the text.
-    pub(super) fn readings<'r>(&'r self, file: &[u8], text: &'r str) -> Vec<Reading<'r>> {
+    pub(super) fn readings<'r>(&'r self, file: &[u8], text: &'r str) -> Vec<PathReading<'r>> {
         let href = Href::split(text);
         if !href.origin.is_empty() {
             return self.readings_of_url(text);
@@ -91,45 +91,51 @@ impl<'a> MovedTree<'a> {
         let mut readings = Vec::new();
         if href.is_path_relative() {
             let new_file = self.path_after(file);
-            readings.push(Reading::beside(StartingPoint::File, None, file, &new_file, text));
+            readings.push(PathReading::beside(StartingPoint::File, None, file, &new_file, text));
             if let Some(site) = own_site
                 && let Some(old) = site.old.address_of(file)
                 && let Some(new) = site.new.address_of(&new_file)
             {
-                readings.push(Reading::beside(StartingPoint::Address, own_site, old, new, text));
+                readings.push(PathReading::beside(
+                    StartingPoint::Address,
+                    own_site,
+                    old,
+                    new,
+                    text,
+                ));
             }
         }
         let lead = text.len() - text.trim_start_matches("../").trim_start_matches("./").len();
         let lead = lead + usize::from(text[lead..].starts_with('/'));
         if let Some(site) = own_site {
-            readings.extend(Reading::below_prefix(StartingPoint::OwnSite, site, text));
+            readings.extend(PathReading::below_prefix(StartingPoint::OwnSite, site, text));
             let start = if text.starts_with("../") && site.old.has_one_ending_with(&text[lead..]) {
                 StartingPoint::AboveSite
             } else {
                 StartingPoint::OwnSiteWithoutPrefix
             };
-            readings.push(Reading::from_root(start, own_site, text, lead));
+            readings.push(PathReading::from_root(start, own_site, text, lead));
         }
         if text.starts_with("..") {
             return readings;
         }
         for end in (0..file.len()).rev().filter(|&at| file[at] == b'/') {
             let folder = &file[..=end];
-            readings.push(Reading {
+            readings.push(PathReading {
                 old_folder: folder.to_vec(),
                 new_folder: self.path_after(folder),
-                ..Reading::from_root(StartingPoint::FolderAbove, None, text, lead)
+                ..PathReading::from_root(StartingPoint::FolderAbove, None, text, lead)
             });
         }
         let others =
             self.sites.iter().filter(|it| own_site.is_none_or(|own| !std::ptr::eq(own, *it)));
         readings.extend(
-            others.filter_map(|it| Reading::below_prefix(StartingPoint::OtherSite, it, text)),
+            others.filter_map(|it| PathReading::below_prefix(StartingPoint::OtherSite, it, text)),
         );
         readings
     }
 
-    fn readings_of_url<'r>(&'r self, url: &'r str) -> Vec<Reading<'r>> {
+    fn readings_of_url<'r>(&'r self, url: &'r str) -> Vec<PathReading<'r>> {
         let href = Href::split(url);
         let Some((base_url, is_repository)) = self.base_of_url(url) else { return Vec::new() };
         let is_below = href.origin.split_once("//").map(|(_, host)| host) == base_url.host()
@@ -139,10 +145,12 @@ impl<'a> MovedTree<'a> {
         }
         let lead = href.origin.len() + base_url.prefix().len();
         if is_repository {
-            return vec![Reading::from_root(StartingPoint::Url, None, url, lead)];
+            return vec![PathReading::from_root(StartingPoint::Url, None, url, lead)];
         }
         let sites = self.sites.iter().filter(|site| site.prefix == base_url.prefix());
-        sites.map(|site| Reading::from_root(StartingPoint::Url, Some(site), url, lead)).collect()
+        sites
+            .map(|site| PathReading::from_root(StartingPoint::Url, Some(site), url, lead))
+            .collect()
     }
 
     /// The project's own address that the URL may begin with, and whether that is the repository's.
@@ -162,7 +170,7 @@ impl<'a> MovedTree<'a> {
     }
 
     /// `None` if the text named nothing in this reading.
-    pub(super) fn fate(&self, reading: &Reading<'_>) -> Option<Fate> {
+    pub(super) fn fate(&self, reading: &PathReading<'_>) -> Option<Fate> {
         let path = decode_path(Href::split(reading.rest).path);
         let old_path = join(&reading.old_folder, &path)?;
         let new_path = join(&reading.new_folder, &path);
@@ -178,7 +186,7 @@ impl<'a> MovedTree<'a> {
     }
 
     /// Whether the text names a file or an address of the moved site, in this reading.
-    pub(super) fn works_after(&self, reading: &Reading<'_>) -> bool {
+    pub(super) fn works_after(&self, reading: &PathReading<'_>) -> bool {
         let path = join(&reading.new_folder, &decode_path(Href::split(reading.rest).path));
         path.is_some_and(|path| match reading.site {
             Some(site) => site.new.source_at(&path).is_some(),
@@ -248,7 +256,7 @@ pub(super) fn start_of_html_link<'a>(
     Some(old.markdown.as_ref()?.start(&old.own, page, page, &Markdown::default(), &link))
 }
 
-impl<'a> Reading<'a> {
+impl<'a> PathReading<'a> {
     /// From the folder of a file or of an address.
     fn beside(
         start: StartingPoint,
