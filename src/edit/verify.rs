@@ -23,17 +23,21 @@ pub(super) fn broken_links<'c>(check: &'c Check<'_>) -> impl Iterator<Item = &'c
     check.link_findings().filter(|finding| !finding.diagnosis.problem.is_advice())
 }
 
-/// Those that no built page includes, and whose links were left unchecked.
-fn unbuilt_files(check: &Check<'_>) -> HashSet<String> {
+/// The labels of the files that a generator builds.
+fn built_files(check: &Check<'_>) -> HashSet<String> {
     let maps = check.deployment.markdown.iter().flat_map(|renderers| renderers.route_maps());
-    let (built, left_out): (Vec<_>, Vec<_>) = maps.flatten().partition(|it| it.left_out.is_none());
-    let built = HashSet::from_iter(built.iter().map(|route| route.file));
-    let files = left_out.iter().map(|route| route.file).filter(|file| !built.contains(file));
-    let unchecked = files.filter(|&file| {
-        let node = check.graph.node(file).filter(|node| node.loaders.is_empty());
-        node.and_then(|node| node.report.as_ref()).is_some_and(|it| !it.unchecked.is_empty())
+    let built = maps.flatten().filter(|route| route.left_out.is_none());
+    built.map(|route| check.deployment.label(route.file)).collect()
+}
+
+/// The labels of the pages that are neither built nor included, and whose links were left unchecked.
+fn unbuilt_files(check: &Check<'_>) -> HashSet<String> {
+    let built = built_files(check);
+    let unchecked = check.graph.nodes().filter(|node| {
+        node.loaders.is_empty() && node.report.as_ref().is_some_and(|it| !it.unchecked.is_empty())
     });
-    unchecked.map(|file| check.deployment.label(file)).collect()
+    let labels = unchecked.map(|node| node.document.label(&check.deployment));
+    labels.filter(|label| !built.contains(label)).collect()
 }
 
 /// What a check said before the edits.
@@ -41,7 +45,7 @@ pub(super) struct Verifier {
     broken: HashSet<LinkId>,
     /// How many links each scanned document had, by its label.
     link_counts: HashMap<String, u32>,
-    /// The labels of the files that their generator did not build, so that no link in them worked.
+    /// The labels of the files that no generator built, so that a break in them may be an old one.
     unbuilt: HashSet<String>,
     /// For each file that moves, the label that it has afterwards and the one that it had.
     old_labels: HashMap<String, String>,
@@ -59,17 +63,22 @@ impl Verifier {
     }
 
     /// The links that worked and are now broken. A second fault in a link that was broken already
-    /// does not count, and neither does a fault in a file that only now loads.
+    /// does not count, and neither does a fault in a file that only now loads or is built.
     pub(super) fn new_breaks<'c>(&self, after: &'c Check<'_>) -> Vec<&'c Finding> {
-        broken_links(after).filter(|finding| self.worked(finding)).collect()
+        let mut breaks = Vec::from_iter(broken_links(after).filter(|finding| self.worked(finding)));
+        if !breaks.is_empty() {
+            let built = built_files(after);
+            breaks.retain(|it| {
+                !self.unbuilt.contains(self.old_label(it.file())) || !built.contains(it.file())
+            });
+        }
+        breaks
     }
 
     fn worked(&self, finding: &Finding) -> bool {
         let file = self.old_label(finding.file());
         let link = LinkId { file: file.to_owned(), number: finding.link_number };
-        self.link_counts.contains_key(file)
-            && !self.unbuilt.contains(file)
-            && !self.broken.contains(&link)
+        self.link_counts.contains_key(file) && !self.broken.contains(&link)
     }
 
     /// True if the finding's file now has more or fewer links, so an edit has damaged its syntax.
