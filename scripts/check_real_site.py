@@ -32,7 +32,7 @@ def is_adopted(site: Path) -> None:
     (site / "new-page.html").unlink()
 
 
-def is_mended(site: Path) -> None:
+def is_fixed(site: Path) -> None:
     files = sorted(path for path in site.rglob("*") if path.is_file())
     pages = [path for path in files if path.suffix == ".html" and path.stem != "index"]
     renamed = pages[:: max(1, len(pages) // RENAMED_PAGES)][:RENAMED_PAGES]
@@ -57,7 +57,7 @@ def main() -> None:
             if report(site, cwd=folder)["findings"]:
                 is_adopted(folder / "site")
             else:
-                is_mended(folder / "site")
+                is_fixed(folder / "site")
 
 
 if __name__ == "__main__":

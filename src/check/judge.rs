@@ -20,7 +20,7 @@ use crate::links::{
     AnchorIndex, AnchorPresence, AnchorRef, Destination, LinkBase, LinkRequest, Lookup,
     ParsedDocument,
 };
-use crate::model::{Diagnosis, Prober, Probes, Problem, limits, readable};
+use crate::model::{Diagnosis, Prober, Probes, Problem, readable};
 use crate::project::Deployment;
 use crate::resolve::{Target, is_loopback};
 use crate::site::FileId;
@@ -292,13 +292,6 @@ impl<'a> LinkJudge<'a> {
             Destination::External(url) => {
                 let probe = document.evidence.probes.get(&self.url_to_probe(link)?)?;
                 diagnose::external(url, probe, link.href)
-            }
-            Destination::TooFar => {
-                let limit = limits::REDIRECTS;
-                let cause =
-                    format!("`{}` takes more than the limit of {limit} redirects", link.href);
-                document.failures.push(Failure::new(document.label.clone(), cause));
-                None
             }
             Destination::File(_) | Destination::Nowhere => None,
         }

@@ -21,7 +21,7 @@ Examples:
   linkproof --staged                        Check what git would commit
   linkproof --markdown --since main         Fail only on what this branch broke
   linkproof --update-baseline               Accept today's findings; fail only on new ones
-  linkproof public --sources content --fix  Mend links where they were written
+  linkproof public --sources content --fix  Fix links where they were written
   linkproof --move img assets/img           Rename, and rewrite the links that this would break
 
 Exit status:
@@ -59,7 +59,7 @@ pub(super) struct Args {
     /// Check the repository's Markdown as it is written, with no build
     #[arg(long, help_heading = SITE)]
     pub markdown: bool,
-    /// Who renders the Markdown: github, gitlab, mkdocs, mdbook, docusaurus, vitepress or jekyll [default: inferred for each folder]
+    /// Who renders the Markdown: github, gitlab, or a generator such as hugo or mkdocs [default: inferred for each folder]
     #[arg(long, value_name = "NAME", help_heading = SITE)]
     pub flavor: Option<String>,
     /// The charset that the server declares, such as windows-1250

@@ -110,3 +110,25 @@ impl ConfigKeys {
         levels
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// serde names all known keys in its error for an unknown one.
+    fn keys_of<Table: serde::de::DeserializeOwned>() -> Vec<String> {
+        let error = toml::from_str::<Table>("x = 1").err().unwrap();
+        let known = error.message().split_once("expected one of").unwrap().1;
+        known.split('`').skip(1).step_by(2).map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn the_manual_lists_every_key() {
+        let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/config.md");
+        let page = std::fs::read_to_string(page).unwrap();
+        let keys = [keys_of::<ConfigKeys>(), keys_of::<ExternalTable>(), keys_of::<BrowserTable>()];
+        for key in keys.concat() {
+            assert!(page.contains(&format!("`{key}`")) || page.contains(&format!("`--{key}`")), "{key}");
+        }
+    }
+}

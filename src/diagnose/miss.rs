@@ -202,6 +202,7 @@ fn explain(
     let renamed = deployment.history().new_address(deployment.site(), server, site_path);
     let (problem, guess) = match response.answer {
         Answer::Loop => (Problem::RedirectLoop { path: path.path }, None),
+        Answer::TooManyRedirects => (Problem::TooManyRedirects { path: path.path }, None),
         Answer::NotDeployed(_, reason) => (Problem::NotDeployed { path, reason }, None),
         // Even if git sees a rename, the link means the file that waits to be added.
         _ if deployment.is_only_on_disk(server, site_path) => (Problem::Untracked { path }, None),

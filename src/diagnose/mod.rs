@@ -197,7 +197,7 @@ impl<'a> Diagnoser<'a> {
                 }
                 let works = match response.answer {
                     Answer::Shell(_) => !request.role.is_asset(),
-                    ref answer => answer.works() || *answer == Answer::TooManyRedirects,
+                    ref answer => answer.works(),
                 };
                 (!works).then(|| {
                     miss::of_link(self.deployment, &self.misses, request, lookup, (path, response))

@@ -110,6 +110,10 @@ fn statement(problem: &Problem) -> String {
             subject(path)
         ),
         Problem::RedirectLoop { path } => format!("the redirects from {path} never arrive"),
+        Problem::TooManyRedirects { path } => format!(
+            "{path} takes more than the {} redirects that browsers follow",
+            crate::model::limits::REDIRECTS
+        ),
 
         Problem::MisspelledPrefix { path, prefix, .. } => {
             format!("{path} is not under {prefix}, which is spelled otherwise")

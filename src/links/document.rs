@@ -230,6 +230,7 @@ fn open_file<T>(
     }))
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one at a time, on the stack")]
 enum ParsedText<'a> {
     Markdown(Markdown<'a>),
     Other(Extracted<'a>, ParserUsed),

@@ -60,8 +60,6 @@ pub(crate) enum Destination {
     File(FileId),
     /// A URL on another site.
     External(Arc<str>),
-    /// More redirects than the limit.
-    TooFar,
     Nowhere,
 }
 
@@ -149,7 +147,6 @@ impl Lookup<'_> {
             Answer::Shell(file) if !role.is_asset() => {
                 Destination::File(self.server.in_graph(file))
             }
-            Answer::TooManyRedirects => Destination::TooFar,
             _ => Destination::Nowhere,
         }
     }

@@ -97,6 +97,10 @@ pub(crate) enum Problem {
     RedirectLoop {
         path: String,
     },
+    /// No rule applies twice, and yet the chain is longer than browsers follow.
+    TooManyRedirects {
+        path: String,
+    },
 
     MisspelledPrefix {
         path: String,
@@ -258,7 +262,9 @@ impl Problem {
             },
             Self::NotDeployed { .. } => Rule::NotDeployed,
             Self::Untracked { .. } => Rule::UntrackedTarget,
-            Self::RedirectLoop { .. } | Self::RefreshLoop { .. } => Rule::RedirectLoop,
+            Self::RedirectLoop { .. }
+            | Self::TooManyRedirects { .. }
+            | Self::RefreshLoop { .. } => Rule::RedirectLoop,
             Self::LacksPrefix { .. } => Rule::MissingPrefix,
             Self::Outside { is_asset: true, .. } => Rule::OutsideAsset,
             Self::Outside { .. } | Self::BesidePrefix { .. } | Self::OtherRepository { .. } => {

@@ -39,7 +39,7 @@ pub struct Report {
     pub(crate) counts: Counts,
     /// How many HTML pages went to html5ever for each reason; `None` is the scanner.
     pub(crate) readers: BTreeMap<Option<&'static str>, usize>,
-    /// How many of the findings `--fix` would mend.
+    /// How many of the findings `--fix` would fix.
     pub(crate) fixable: usize,
     pub(crate) findings: Vec<Finding>,
     pub(crate) failures: Vec<Failure>,

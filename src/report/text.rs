@@ -50,7 +50,7 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     }
     let fixable = view.report.fixable;
     if fixable > 0 && view.fixed.is_none() {
-        writeln!(out, "`--fix` can mend {} of these; `--diff` shows how.", grouped(fixable))?;
+        writeln!(out, "`--fix` fixes {} of these; `--diff` shows how.", grouped(fixable))?;
     }
     let (style, verdict) = if view.report.passed() { (GREEN, "Passed") } else { (RED, "Failed") };
     writeln!(out, "{style}{verdict}.{style:#} {}", view.summary())

@@ -16,7 +16,7 @@ use crate::{Failure, Finding, Report, Rule, Severity};
 
 pub(crate) struct View<'a> {
     pub report: &'a Report,
-    /// What `--fix` mended, if it was asked to.
+    /// What `--fix` fixed, if it was asked to.
     pub fixed: Option<&'a [Finding]>,
     pub elapsed: Duration,
     pub quiet: bool,

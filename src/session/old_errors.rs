@@ -8,7 +8,7 @@ use crate::model::{Notice, paths};
 use crate::site::{Comparison, tracked_files};
 use crate::{Finding, Options, Report, Severity};
 
-/// Fewer errors than this can be read and mended, and are not worth a call to git.
+/// Fewer errors than this can be read and fixed, and are not worth a call to git.
 const MANY_ERRORS: usize = 20;
 
 /// This checks nothing again. It takes an error for old if git has its file unchanged on the

@@ -3,7 +3,7 @@
 //! `files` lists the sources, and `origins` pairs them with built files: by the generator's route
 //! map (`generator_routes`) or, where there is none, by their paths (`address`).
 //! `extract::languages` finds the mentions of links in each, `matcher` chooses those that a broken
-//! link came from, and `mend` carries its suggestion over.
+//! link came from, and `carry_over` gives its suggestion the source's form.
 
 mod address;
 mod catalog;
@@ -12,7 +12,7 @@ mod generator_routes;
 mod index;
 mod likeness;
 mod matcher;
-mod mend;
+mod carry_over;
 mod origins;
 mod page_links;
 mod shape;

@@ -3,7 +3,7 @@
 use super::catalog::Reader;
 use super::files::SourceFile;
 use super::matcher::{Group, Match, Matcher, Outcome};
-use super::mend;
+use super::carry_over::{adds_prefix, suggestion_for_source};
 use super::origins::Origin;
 use super::page_links::PageLinks;
 use crate::Finding;
@@ -96,16 +96,15 @@ impl Tracer<'_> {
         let link = mention.link();
         // The name of a source file is right as it is, whatever address the generator gave its page.
         let names_file = candidate.named_file.is_some() && finding.href() != Some(&link);
-        let mended = || {
-            let mended = mend::mend(&link, finding.href()?, self.suggestion(finding)?)?;
-            (!names_file || Href::split(&mended).path == Href::split(&link).path).then_some(mended)
-        };
+        let fixed = (finding.href().zip(self.suggestion(finding)))
+            .and_then(|(built, suggestion)| suggestion_for_source(&link, built, suggestion))
+            .filter(|fixed| !names_file || Href::split(fixed).path == Href::split(&link).path);
         let span = mention.span.clone();
         Trace::To(Box::new(Source {
             content: candidate.content.clone(),
             written: Written { span, syntax: mention.syntax, place: candidate.place.clone() },
             href: mention.href.clone(),
-            suggestion: mended()
+            suggestion: fixed
                 .map(|link| mention.href_for(&link))
                 .filter(|href| *href != mention.href),
             certain: kind != MentionKind::Text
@@ -116,6 +115,6 @@ impl Tracer<'_> {
     /// The site's prefix is never written to a source, since the generator may add it.
     fn suggestion<'f>(&self, finding: &'f Finding) -> Option<&'f str> {
         let (href, suggestion) = (finding.href()?, finding.suggestion()?);
-        (!mend::adds_prefix(href, suggestion, self.prefix)).then_some(suggestion)
+        (!adds_prefix(href, suggestion, self.prefix)).then_some(suggestion)
     }
 }

@@ -24,7 +24,7 @@ fn each_generator_leads_to_its_output() {
         ("docusaurus.config.ts", "", "build"),
         ("mkdocs.yml", "x: !!python/name:a.b ''\ny: !ENV [A, b]\nsite_dir: o", "o"),
         ("docs/conf.py", "", "docs/_build/html"),
-        ("docs/source/conf.py", "", "docs/build/html"),
+        ("docs/source/conf.py", "html_theme = 'furo'", "docs/build/html"),
         ("book.toml", "", "book/html"),
         ("docs/.vitepress/config.mts", "", "docs/.vitepress/dist"),
         ("next.config.js", "", "out"),

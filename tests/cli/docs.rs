@@ -53,9 +53,8 @@ fn every_rule_is_listed_with_its_level() {
         )
     };
     let page = doc("docs/rules.md");
-    let rows = page
-        .lines()
-        .filter_map(|line| Some(line.strip_prefix("| ")?.rsplit_once(" | ")?.0.to_owned()));
+    let rows = page.lines().filter_map(|line| line.strip_prefix("| "));
+    let rows = rows.map(|row| Vec::from_iter(row.split(" | ").take(2)).join(" | "));
     let rows = rows
         .filter(|row| ["| error", "| warning", "| off"].iter().any(|level| row.ends_with(level)));
     assert_eq!(BTreeSet::from_iter(rows), BTreeSet::from_iter(rules.map(row)));
@@ -75,8 +74,9 @@ fn every_flag_is_documented() {
 
 #[test]
 fn every_example_config_is_accepted() {
-    let configs =
-        ["docs/usage.md", "docs/external.md"].map(|page| blocks(&doc(page), "toml")).concat();
+    let configs = ["docs/config.md", "docs/external.md", "docs/false-alarms.md"]
+        .map(|page| blocks(&doc(page), "toml"))
+        .concat();
     assert!(configs.len() >= 2);
     for config in configs {
         let project = Project::new(&[
@@ -84,6 +84,6 @@ fn every_example_config_is_accepted() {
             ("public/index.html", ""),
             ("content/a.md", ""),
         ]);
-        project.run("public").exits(0);
+        project.run("public --config linkproof.toml").exits(0);
     }
 }

@@ -87,7 +87,7 @@ fn an_inferred_prefix_is_not_certain() {
 }
 
 #[test]
-fn rules_sitemaps_and_manifests_are_mended_inside_the_site_only() {
+fn rules_sitemaps_and_manifests_are_fixed_inside_the_site_only() {
     let rule = "[[redirects]]\nfrom = '/b'\nto = '/A.html'";
     let project = Project::new(&[
         ("netlify.toml", rule),
@@ -165,7 +165,7 @@ fn the_count_the_patch_and_the_fix_agree_through_several_rounds() {
     let mut permissions = project.path("locked.html").metadata().unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(project.path("locked.html"), permissions).unwrap();
-    project.run(".").prints("3 errors").prints("`--fix` can mend 2 of these");
+    project.run(".").prints("3 errors").prints("`--fix` fixes 2 of these");
     project
         .run(". --diff")
         .prints("+import './next.js'")

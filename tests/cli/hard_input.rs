@@ -44,7 +44,7 @@ fn a_chain_of_redirects_has_a_limit() {
     project.run("").exits(0);
     std::fs::rename(project.path("20"), project.path("21")).unwrap();
     project.write("_redirects", chain(21));
-    project.run("").exits(2).says("limit of 20 redirects");
+    project.run("").exits(1).prints("error[redirect-loop]: /0 takes more than the 20 redirects");
 }
 
 #[test]

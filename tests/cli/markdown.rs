@@ -55,7 +55,7 @@ fn mkdocs_leaves_raw_html_as_it_is() {
 }
 
 #[test]
-fn a_plugin_puts_in_doubt_only_what_it_could_make() {
+fn a_plugin_excuses_only_what_it_could_make() {
     let links = "[a](api.md#lib.run) [b](#lib.run) [c](none.md) [d](Api.md) [e][lib.run]";
     let project = repository(&[
         ("mkdocs.yml", "plugins: [mkdocstrings]"),
@@ -69,7 +69,8 @@ fn a_plugin_puts_in_doubt_only_what_it_could_make() {
         wrong_case,
     ]);
     project.write("mkdocs.yml", "plugins: [gen-files]");
-    project.check("--markdown").finds(&[wrong_case]);
+    project.write("docs/index.md", "[a](reference/lib.md) [b](none.md) [c](Api.md)");
+    project.check("--markdown").finds(&["missing-target none.md", wrong_case]);
 }
 
 #[test]

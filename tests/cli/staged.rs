@@ -63,14 +63,14 @@ fn content_counts_as_staged_and_not_as_on_disk() {
     let project = committed();
     project.write("site/index.html", "<img src=void.png>");
     project.git("add .");
-    project.write("site/index.html", "mended");
+    project.write("site/index.html", "fixed");
     is_blocked(&project, "commit", "missing-target");
 
     project.git("add .");
     project.write("site/index.html", "<img src=void.png>");
     project.write("site/draft.html", "<img src=void.png>");
     std::fs::remove_file(project.path("site/a.png")).unwrap();
-    project.git("commit -m mended");
+    project.git("commit -m fixed");
     project.git("update-index --assume-unchanged site/index.html");
     project.run("site --staged").exits(0);
 }
@@ -198,7 +198,7 @@ fn a_filtered_page_is_read_as_a_checkout_would_write_it() {
     project.git("config filter.pack.smudge gunzip");
     project.write("site/index.html", "<img src=void.png>");
     project.git("add .");
-    project.write("site/index.html", "mended on disk");
+    project.write("site/index.html", "fixed on disk");
     is_blocked(&project, "commit", "missing-target");
 }
 

@@ -55,7 +55,7 @@ impl Drop for Watch {
 }
 
 #[test]
-fn it_shows_what_is_new_and_mended_through_renames_and_rebuilds() {
+fn it_shows_what_is_new_and_fixed_through_renames_and_rebuilds() {
     let project = Project::new(&[
         ("site/index.html", "<a href=old><a href=in/a.html#x>"),
         ("site/in/a.html", "<p id=x>"),
@@ -65,7 +65,7 @@ fn it_shows_what_is_new_and_mended_through_renames_and_rebuilds() {
 
     project.write("saved", "<p id=y>");
     std::fs::rename(project.path("saved"), project.path("site/in/a.html")).unwrap();
-    let printed = watch.until("1 new, 0 mended");
+    let printed = watch.until("1 new, 0 fixed");
     assert!(printed.contains("missing-fragment") && !printed.contains("/old"), "{printed}");
 
     std::fs::remove_dir_all(project.path("site")).unwrap();

@@ -308,7 +308,6 @@ impl<'a> LinkScanner<'a, '_> {
                 self.edges.add(file, Uses::of(link.role))
             }
             Destination::External(_) => self.external += u32::from(!request.is_hint),
-            Destination::TooFar => is_pending = true,
             Destination::Nowhere => self.depends.on_anchors |= !fragment.is_empty(),
         }
         if is_pending {

@@ -180,9 +180,10 @@ fn words<'t>(text: &'t str, body: Range<usize>, links: &'t [Link<'_>]) -> Vec<St
     words.chain(names.into_iter().filter(|name| !name.is_empty())).collect()
 }
 
-/// Whether the line is `[label]: ` with its link taken out.
+/// Whether the line begins with `[label]:`. A footnote is part of the text, and does not count.
 fn is_definition(line: &str) -> bool {
-    line.starts_with('[') && line.trim_end().ends_with("]:")
+    let label_and_rest = line.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    label_and_rest.is_some_and(|(label, rest)| !label.starts_with('^') && rest.starts_with(':'))
 }
 
 fn link_name(href: &str) -> &str {

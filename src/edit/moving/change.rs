@@ -24,7 +24,7 @@ pub(super) enum LinkChange {
     Unjudged,
     /// The link leads to a folder that the move leaves empty, and git keeps no such folder.
     LosesFolder,
-    /// The link leads to or from a translation that must be moved next, which then mends it.
+    /// The link leads to or from a translation that must be moved next, which then fixes it.
     AwaitsTranslation,
     Impossible,
 }

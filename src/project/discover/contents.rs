@@ -68,7 +68,7 @@ pub(super) fn has_plain_pages(files: ProjectFiles<'_>, folder: &Path) -> bool {
         return has_written_page_below(files, folder);
     }
     !any_file(files, folder, 1, |_| true, &|path| {
-        page_start(files, path).is_some_and(|start| has_front_matter(&data::text(&start)))
+        page_start(files, path).is_some_and(|start| opens_front_matter(&data::text(&start)))
     })
 }
 
@@ -98,14 +98,15 @@ fn may_hold_written_pages(name: &str) -> bool {
     !name.starts_with(['.', '_']) && !NOT_WRITTEN_PAGES.contains(&name) && !BUNDLES.contains(&name)
 }
 
-fn has_front_matter(text: &str) -> bool {
+/// Only the start of a page is at hand, so the closing fence is not looked for.
+fn opens_front_matter(text: &str) -> bool {
     text.starts_with("---")
 }
 
 pub(super) fn is_template(files: ProjectFiles<'_>, page: &Path) -> bool {
     let Ok(Some(text)) = files.text(page) else { return false };
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
-    has_front_matter(head) || ["{%", "<%", "%PUBLIC_URL%"].iter().any(|tag| head.contains(tag))
+    opens_front_matter(head) || ["{%", "<%", "%PUBLIC_URL%"].iter().any(|tag| head.contains(tag))
 }
 
 fn format_of(path: &Path) -> Format {

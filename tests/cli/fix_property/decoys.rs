@@ -150,12 +150,12 @@ fn page(name: &str, with_sources: bool, random: &mut Rng) -> Vec<File> {
         let is_in_source = random.u8(..3) > 0;
         source.add_decoys(language, written, random);
         if is_in_source {
-            let mended = if with_sources { &right } else { written };
-            source.add(random.choice(language.links).unwrap(), written, mended);
+            let fixed = if with_sources { &right } else { written };
+            source.add(random.choice(language.links).unwrap(), written, fixed);
         }
         source.add_decoys(language, written, random);
-        let mended = if is_in_source || !with_sources { &right } else { written };
-        built.add(random.choice(BUILT.links).unwrap(), written, mended);
+        let fixed = if is_in_source || !with_sources { &right } else { written };
+        built.add(random.choice(BUILT.links).unwrap(), written, fixed);
         built.add_decoys(&BUILT, written, random);
     }
     for mut file in [source, built] {
@@ -173,12 +173,12 @@ fn check(seed: u64, with_sources: bool) {
     let files = Vec::from_iter(
         ["a", "b", "c", "d"].iter().flat_map(|name| page(name, with_sources, &mut random)),
     );
-    assert!(files.iter().any(|file| file.before != file.after), "seed {seed} has nothing to mend");
+    assert!(files.iter().any(|file| file.before != file.after), "seed {seed} has nothing to fix");
     let written =
         Vec::from_iter(files.iter().map(|file| (file.path.as_str(), file.before.as_str())));
     let arguments =
         format!("out --base-url /v/ {}", if with_sources { "--sources src" } else { "" });
-    let is_mended = |project: &Project, step: &str| {
+    let is_fixed = |project: &Project, step: &str| {
         for file in &files {
             assert_eq!(project.read(&file.path), file.after, "seed {seed}, {step}: {}", file.path);
         }
@@ -187,13 +187,13 @@ fn check(seed: u64, with_sources: bool) {
     let project = Project::new(&written);
     for step in ["the first run", "the second run"] {
         project.run(&format!("{arguments} --fix"));
-        is_mended(&project, step);
+        is_fixed(&project, step);
     }
 
     let project = Project::new(&written);
     project.write("patch", project.run(&format!("{arguments} --diff")).stdout);
     project.git("apply --whitespace=nowarn patch");
-    is_mended(&project, "the patch");
+    is_fixed(&project, "the patch");
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn fixing_converges_and_touches_only_links() {
                 "seed {seed}: {old} became {piece}"
             );
         }
-        let (after, mended) = (run.findings(), run.json()["fixed"].as_array().unwrap().len());
+        let (after, newly_fixed) = (run.findings(), run.json()["fixed"].as_array().unwrap().len());
         assert!(after.len() <= before.len(), "seed {seed}");
         // Only a fragment that was missing all along can come to light.
         for finding in &after {
@@ -98,7 +98,7 @@ fn fixing_converges_and_touches_only_links() {
             bytes,
             "seed {seed}: a second run changed the page"
         );
-        fixed += mended;
+        fixed += newly_fixed;
     }
-    assert!(fixed > 500, "only {fixed} links were mended");
+    assert!(fixed > 500, "only {fixed} links were fixed");
 }

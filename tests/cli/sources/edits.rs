@@ -81,7 +81,7 @@ fn the_prefix_is_not_written() {
 }
 
 #[test]
-fn a_link_that_names_a_file_has_only_its_fragment_mended() {
+fn a_link_that_names_a_file_has_only_its_fragment_fixed() {
     let source =
         "[a]({% link docs/01-Use.md %}#Go) [b](docs/01-Use.md#End) [c]({{< ref \"01-Use#Mid\" >}})";
     let project = Project::new(&[
@@ -91,8 +91,8 @@ fn a_link_that_names_a_file_has_only_its_fragment_mended() {
         ("docs/01-Use.md", "---\npermalink: /how/\n---\n"),
     ]);
     project.run(FIX).exits(0);
-    let mended = source.replace("#Go", "#go").replace("#End", "#end").replace("#Mid", "#mid");
-    assert_eq!(project.read("index.md"), mended);
+    let fixed = source.replace("#Go", "#go").replace("#End", "#end").replace("#Mid", "#mid");
+    assert_eq!(project.read("index.md"), fixed);
 }
 
 #[test]
@@ -117,16 +117,16 @@ fn a_working_link_is_not_taken_for_the_theme_s_broken_one() {
 
 #[test]
 fn prose_without_a_page_is_edited_only_where_pages_can_include_it() {
-    for (path, mended) in [("snippets/logo.md", "pear"), ("NOTES.md", "Pear")] {
+    for (path, fixed) in [("snippets/logo.md", "pear"), ("NOTES.md", "Pear")] {
         let project = with_source(path, "![a](/img/Pear.png)");
         project.write("index.md", "Home");
         project.run(FIX).prints(path);
-        assert_eq!(project.read(path), format!("![a](/img/{mended}.png)"));
+        assert_eq!(project.read(path), format!("![a](/img/{fixed}.png)"));
     }
 }
 
 #[test]
-fn a_copied_file_is_mended_with_its_original() {
+fn a_copied_file_is_fixed_with_its_original() {
     let style = "/* url(../Pear.png) */ p { background: url(../Pear.png) }";
     let project = Project::new(&[
         ("out/index.html", "<link rel=stylesheet href=css/a.css>"),
@@ -136,8 +136,8 @@ fn a_copied_file_is_mended_with_its_original() {
         ("static/old/a.css", style),
     ]);
     project.run(FIX).exits(0);
-    let mended = "/* url(../Pear.png) */ p { background: url(../pear.png) }";
-    assert_eq!([project.read("out/css/a.css"), project.read("static/css/a.css")], [mended; 2]);
+    let fixed = "/* url(../Pear.png) */ p { background: url(../pear.png) }";
+    assert_eq!([project.read("out/css/a.css"), project.read("static/css/a.css")], [fixed; 2]);
     assert_eq!(project.read("static/old/a.css"), style);
 }
 
@@ -145,7 +145,7 @@ fn a_copied_file_is_mended_with_its_original() {
 fn a_module_is_edited_only_if_it_is_copied() {
     let module = "const name = './Part.js'; import './Part.js';";
     let typed = "const name: string = './Part.js'; import './Part.js';";
-    for (path, text, mended) in [
+    for (path, text, fixed) in [
         ("static/app.js", module, "const name = './Part.js'; import './part.js';"),
         ("src/app.ts", typed, typed),
     ] {
@@ -156,7 +156,7 @@ fn a_module_is_edited_only_if_it_is_copied() {
             (path, text),
         ]);
         project.run(FIX);
-        assert_eq!(project.read(path), mended);
+        assert_eq!(project.read(path), fixed);
     }
 }
 

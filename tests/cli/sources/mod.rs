@@ -86,7 +86,7 @@ fn doubt_gives_no_place() {
 }
 
 #[test]
-fn the_source_is_mended_and_annotated() {
+fn the_source_is_fixed_and_annotated() {
     let project = Project::new(&[
         ("out/use/index.html", "<a href=../setup/#Go><img src=../Logo.png><a href=/Use/>"),
         ("out/setup/index.html", "<p id=go>"),

@@ -1,4 +1,4 @@
-//! Carries the change that mends a built link over to the link as its source has it.
+//! Carries the change that fixes a built link over to the link as its source has it.
 
 use super::shape::{decoded, names, stem, written_names};
 use crate::resolve::{Href, spell_like};
@@ -15,7 +15,7 @@ pub(super) fn adds_prefix(built: &str, suggestion: &str, prefix: &[String]) -> b
 }
 
 /// `None` if the part that is wrong is not in `source`, because the generator made it.
-pub(super) fn mend(source: &str, built: &str, suggestion: &str) -> Option<String> {
+pub(super) fn suggestion_for_source(source: &str, built: &str, suggestion: &str) -> Option<String> {
     if decoded(source) == decoded(built) && source != built {
         return by_parts(source, built, suggestion).or(Some(suggestion.to_owned()));
     }
@@ -25,9 +25,9 @@ pub(super) fn mend(source: &str, built: &str, suggestion: &str) -> Option<String
 /// For a generator that only put something before the link, such as the prefix or `../`.
 fn after_addition(source: &str, built: &str, suggestion: &str) -> Option<String> {
     let added = built.strip_suffix(source)?;
-    let mended = suggestion.strip_prefix(added)?;
-    let keeps_form = mended.starts_with('/') == source.starts_with('/') && !mended.is_empty();
-    (added.is_empty() || keeps_form).then(|| mended.to_owned())
+    let fixed = suggestion.strip_prefix(added)?;
+    let keeps_form = fixed.starts_with('/') == source.starts_with('/') && !fixed.is_empty();
+    (added.is_empty() || keeps_form).then(|| fixed.to_owned())
 }
 
 fn by_parts(source: &str, built: &str, suggestion: &str) -> Option<String> {
@@ -58,7 +58,7 @@ fn renamed(source: &str, old: &str, new: &str) -> Option<String> {
     if frame(&old) != frame(&new) {
         return None;
     }
-    let mut mended = source.replace('\\', "/");
+    let mut fixed = source.replace('\\', "/");
     let mut own_names = written_names(source).into_iter().rev();
     for (old, new) in old_names.into_iter().zip(new_names).rev() {
         let own = own_names.next();
@@ -70,14 +70,14 @@ fn renamed(source: &str, old: &str, new: &str) -> Option<String> {
             return None;
         }
         let start = own.as_ptr().addr() - source.as_ptr().addr();
-        mended.replace_range(start..start + own.len(), &spell_like(stem(new).as_bytes(), source));
+        fixed.replace_range(start..start + own.len(), &spell_like(stem(new).as_bytes(), source));
     }
-    Some(mended)
+    Some(fixed)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{adds_prefix, mend};
+    use super::{adds_prefix, suggestion_for_source};
 
     #[test]
     fn only_the_wrong_part_changes() {
@@ -100,16 +100,16 @@ mod tests {
             ),
             ("a b/C.png", "a%20b/C.png", "a%20b/c.png", "a b/c.png"),
         ] {
-            assert_eq!(mend(source, built, suggestion).as_deref(), Some(expected));
+            assert_eq!(suggestion_for_source(source, built, suggestion).as_deref(), Some(expected));
         }
     }
 
     #[test]
-    fn what_the_generator_wrote_is_not_mended_in_the_source() {
-        assert_eq!(mend("a.png", "/v/Img/a.png", "/v/img/a.png"), None);
-        assert_eq!(mend("/v.png", "/V/v.png", "/v/v.png"), None);
-        assert_eq!(mend("a.md", "../a/", "../../a/"), None);
-        assert_eq!(mend("a.md", "a.html", "a.htm"), None);
+    fn what_the_generator_wrote_is_not_fixed_in_the_source() {
+        assert_eq!(suggestion_for_source("a.png", "/v/Img/a.png", "/v/img/a.png"), None);
+        assert_eq!(suggestion_for_source("/v.png", "/V/v.png", "/v/v.png"), None);
+        assert_eq!(suggestion_for_source("a.md", "../a/", "../../a/"), None);
+        assert_eq!(suggestion_for_source("a.md", "a.html", "a.htm"), None);
     }
 
     #[test]
