@@ -128,7 +128,10 @@ mod tests {
         let page = std::fs::read_to_string(page).unwrap();
         let keys = [keys_of::<ConfigKeys>(), keys_of::<ExternalTable>(), keys_of::<BrowserTable>()];
         for key in keys.concat() {
-            assert!(page.contains(&format!("`{key}`")) || page.contains(&format!("`--{key}`")), "{key}");
+            assert!(
+                page.contains(&format!("`{key}`")) || page.contains(&format!("`--{key}`")),
+                "{key}"
+            );
         }
     }
 }

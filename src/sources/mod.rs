@@ -6,13 +6,13 @@
 //! link came from, and `carry_over` gives its suggestion the source's form.
 
 mod address;
+mod carry_over;
 mod catalog;
 mod files;
 mod generator_routes;
 mod index;
 mod likeness;
 mod matcher;
-mod carry_over;
 mod origins;
 mod page_links;
 mod shape;

@@ -1,9 +1,9 @@
 //! Makes a source, with its own suggestion, for each finding of a built file.
 
+use super::carry_over::{adds_prefix, suggestion_for_source};
 use super::catalog::Reader;
 use super::files::SourceFile;
 use super::matcher::{Group, Match, Matcher, Outcome};
-use super::carry_over::{adds_prefix, suggestion_for_source};
 use super::origins::Origin;
 use super::page_links::PageLinks;
 use crate::Finding;
