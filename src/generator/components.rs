@@ -10,7 +10,8 @@ use super::source_tree::text;
 use crate::extract::markdown::{self, Dialect, FilePurpose, Templates};
 use crate::extract::{Parser, Role};
 use crate::host::Server;
-use crate::site::{FileId, Site};
+use crate::model::Format;
+use crate::site::{FileId, Site, split_name};
 
 const EXTENSIONS: [&str; 7] = [".vue", ".jsx", ".tsx", ".js", ".ts", ".astro", ".svelte"];
 
@@ -101,7 +102,23 @@ impl ProjectComponents {
                     None => return true,
                 }
             }
-            for name in &markdown.global_components {
+            for path in &markdown.aliased_modules {
+                let files = files_ending_with(site, folder, path);
+                if files.is_empty() {
+                    return true;
+                }
+                for file in files {
+                    if site.format(file) != Format::Markdown {
+                        scripts.push(file);
+                    } else if has_anchors(site, file, dialect) {
+                        return true;
+                    } else {
+                        pending.extend(seen.insert(file).then_some(file));
+                    }
+                }
+            }
+            let names = markdown.global_components.iter();
+            for name in names.filter(|name| !PLAIN_COMPONENTS.contains(&name.as_str())) {
                 scripts.extend(self.files_of(site, name));
             }
         }
@@ -136,6 +153,28 @@ impl ProjectComponents {
         }
         false
     }
+}
+
+/// The files below `folder` that an import through an alias may mean, given the path after the alias.
+fn files_ending_with(site: &Site, folder: &str, path: &str) -> Vec<FileId> {
+    let mut endings = vec![format!("/{path}")];
+    for extension in EXTENSIONS {
+        endings.extend([format!("/{path}{extension}"), format!("/{path}/index{extension}")]);
+    }
+    let folders = site.folders().iter().filter(|it| it.path.starts_with(folder.as_bytes()));
+    let mut files = Vec::new();
+    for folder in folders {
+        for ending in &endings {
+            let (above, name) = split_name(ending.as_bytes());
+            files.extend(folder.file(name).filter(|_| folder.path.ends_with(above)));
+        }
+    }
+    files
+}
+
+fn has_anchors(site: &Site, partial: FileId, dialect: &Dialect) -> bool {
+    let text = text(site, partial);
+    !markdown::parse(&text, dialect, Parser::Auto).unwrap_or_default().found.anchors.is_empty()
 }
 
 fn by_name(site: &Site) -> HashMap<String, Vec<FileId>> {

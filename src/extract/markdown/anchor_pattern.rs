@@ -11,6 +11,8 @@ pub(crate) enum AnchorPattern {
     PythonPackage(String),
     /// A slug of these words, which may follow a prefix such as the anchor of the section.
     EndsWithWords(String),
+    /// A slug of a heading in which a template fills in a part between these words.
+    Around { before: String, after: String },
 }
 
 impl AnchorPattern {
@@ -20,6 +22,12 @@ impl AnchorPattern {
                 let (path, rest) = anchor.split_once('-').unwrap_or((anchor, ""));
                 path.split(['.', '(']).next() == Some(package)
                     && (rest.is_empty() || rest.starts_with('-') || MEMBER_GROUPS.contains(&rest))
+            }
+            Self::Around { before, after } => {
+                // Some rules drop the digits at the start.
+                let before = letters(before.trim_start_matches(|c: char| !c.is_alphabetic()));
+                letters(anchor).contains(&before)
+                    && Self::EndsWithWords(after.clone()).matches(anchor)
             }
             Self::EndsWithWords(words) => {
                 let words = letters(words);
@@ -54,6 +62,13 @@ mod tests {
         for anchor in ["usage", "reels.Spool", "reel.Spool-old"] {
             assert!(!pattern.matches(anchor), "{anchor}");
         }
+    }
+
+    #[test]
+    fn a_filled_in_heading_keeps_its_own_words() {
+        let pattern = AnchorPattern::Around { before: "Install ".into(), after: " now".into() };
+        assert!(pattern.matches("install-v21-now"));
+        assert!(!pattern.matches("install-v21") && !pattern.matches("remove-v21-now"));
     }
 
     #[test]

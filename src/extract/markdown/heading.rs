@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use pulldown_cmark::CowStr;
 
+use super::anchor_pattern::AnchorPattern;
 use super::attributes;
 use super::dialect::{Dialect, HeadingAttributes};
 use super::slug::{Slugger, Slugs};
-use super::syntax::{FILLER, has_computed_part};
+use super::syntax::{COMPUTED, FILLER, has_computed_part};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum HeadingPart {
@@ -36,9 +37,16 @@ impl<'a> Heading<'a> {
         self.pieces.push((piece, words));
     }
 
-    pub(super) fn is_computed(&self) -> bool {
-        self.pieces.iter().any(|(_, words)| has_computed_part(words))
-            && attributes::after_heading(self.written).and_then(attributes::id).is_none()
+    /// What its anchor is like, if a template fills in a part of its text.
+    pub(super) fn computed_anchor(&self, dialect: &Dialect) -> Option<AnchorPattern> {
+        let is_computed = self.pieces.iter().any(|(_, words)| has_computed_part(words))
+            && attributes::after_heading(self.written).and_then(attributes::id).is_none();
+        is_computed.then(|| {
+            let text = self.text(dialect, true);
+            let before = text.split_once(COMPUTED).unwrap_or_default().0.to_owned();
+            let after = text.rsplit_once(COMPUTED).unwrap_or_default().1.to_owned();
+            AnchorPattern::Around { before, after }
+        })
     }
 
     fn attribute_list(&self, dialect: &Dialect) -> Option<&'a str> {

@@ -69,6 +69,8 @@ pub(crate) struct Markdown<'a> {
     pub has_generated_content: bool,
     /// The components that the page draws outside a sentence, and does not import.
     pub global_components: Vec<String>,
+    /// The modules that it draws and imports through an alias, each by its path after the alias.
+    pub aliased_modules: Vec<String>,
     /// What is done with each imported or included file, by where its link starts, in order.
     file_uses: Vec<(usize, FileUse)>,
     pub anchor_patterns: Vec<AnchorPattern>,
@@ -207,16 +209,18 @@ fn parse_text<'a>(
     in_html.links.retain(|link| !matches!(link.role, Role::Import | Role::Worker));
 
     let mut markdown = Markdown {
-        has_generated_content: notes.has_generated_content
-            || read.headings.iter().any(heading::Heading::is_computed),
+        has_generated_content: notes.has_generated_content,
         is_classic: dialect.classic,
         forms: notes.forms,
         global_components: notes.global_components,
+        aliased_modules: notes.aliased_modules,
         file_uses: notes.file_uses.into_iter().map(|(span, it)| (span.start, it)).collect(),
         anchor_patterns: notes.anchor_patterns,
         inclusions: notes.inclusions,
         ..Markdown::default()
     };
+    let computed_headings = read.headings.iter().filter_map(|it| it.computed_anchor(dialect));
+    markdown.anchor_patterns.extend(computed_headings);
     let restore = |link| prepared.restore(link);
     let found = &mut markdown.found;
     found.anchors = heading::anchors(&read.headings, &read.ids, dialect);
@@ -226,7 +230,12 @@ fn parse_text<'a>(
         let names = outline::element_names(&html).filter(|name| !known.contains(name));
         found.anchors.extend(BTreeSet::from_iter(names).into_iter().map(Cow::Owned));
     }
-    markdown.has_generated_content |= found.anchors.iter().any(|id| has_computed_part(id));
+    let computed_ids = found.anchors.iter().filter_map(|id| {
+        let before = id.split_once(syntax::COMPUTED)?.0.to_owned();
+        let after = id.rsplit_once(syntax::COMPUTED)?.1.to_owned();
+        Some(AnchorPattern::Around { before, after })
+    });
+    markdown.anchor_patterns.extend(computed_ids);
     found.ignored = in_html.ignored.into_iter().map(restore).collect();
     found.inert = read.unused.into_iter().chain(in_html.inert).map(restore).collect();
 

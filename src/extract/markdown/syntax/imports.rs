@@ -37,6 +37,9 @@ const PLAIN_MODULES: [&str; 20] = [
     "react-tweet",
     "@iconify/",
 ];
+/// The usual names that a bundler's config gives to the project's own folders.
+const PROJECT_ALIASES: [&str; 9] =
+    ["@", "~", "src", "components", "@components", "~components", "#components", "@app", "@src"];
 const PICTURES: [&str; 7] = [".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif"];
 
 /// What a page imports, and which names it uses where.
@@ -113,7 +116,10 @@ impl<'a> PageImports<'a> {
         if aliased.is_none() && !path.starts_with("./") && !path.starts_with("../") {
             let is_plain = !is_markdown && PLAIN_MODULES.iter().any(|it| path.starts_with(it));
             if is_drawn && !is_plain {
-                out.notes.has_generated_content = true;
+                match path.split_once('/').filter(|(first, _)| PROJECT_ALIASES.contains(first)) {
+                    Some((_, rest)) => out.notes.aliased_modules.push(rest.to_owned()),
+                    None => out.notes.has_generated_content = true,
+                }
             }
             return;
         }

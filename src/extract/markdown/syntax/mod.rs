@@ -61,6 +61,7 @@ pub(super) struct Notes {
     pub forms: Vec<(Range<usize>, Form)>,
     pub file_uses: Vec<(Range<usize>, FileUse)>,
     pub global_components: Vec<String>,
+    pub aliased_modules: Vec<String>,
     pub examples: Vec<Range<usize>>,
     pub has_generated_content: bool,
     pub anchor_patterns: Vec<AnchorPattern>,
@@ -102,6 +103,7 @@ impl Notes {
         self.forms.extend(more.forms.into_iter().map(|(span, form)| (map(span), form)));
         self.file_uses.extend(more.file_uses.into_iter().map(|(span, it)| (map(span), it)));
         self.global_components.extend(more.global_components);
+        self.aliased_modules.extend(more.aliased_modules);
         self.examples.extend(more.examples.into_iter().map(&map));
         self.inclusions.extend(more.inclusions.into_iter().map(|(span, how)| (map(span), how)));
         self.anchor_patterns.extend(more.anchor_patterns);
