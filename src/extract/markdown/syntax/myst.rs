@@ -47,6 +47,23 @@ pub(super) fn rewrite(text: &str, out: &mut Rewrite) {
     read(text, out);
 }
 
+/// Whether the lines of reStructuredText have no title, and only directives that write none. The
+/// anchors of a program's objects are judged by their form.
+fn writes_no_heading(lines: &[&str]) -> bool {
+    const OBJECTS: &str =
+        "currentmodule autoattribute autoclass autodata autoexception autofunction automethod";
+    lines.iter().map(|line| line.trim()).all(|line| {
+        match line.strip_prefix(".. ").and_then(|rest| rest.split_once("::")) {
+            Some((name, _)) => {
+                name != "include" && [PROSE, CODE, OBJECTS].iter().any(|it| is_among(it, name))
+                    || name.ends_with(":example")
+                    || name.ends_with(":run")
+            }
+            None => line.len() < 3 || !line.chars().all(|c| "=-~^*#+\"".contains(c)),
+        }
+    })
+}
+
 fn read(text: &str, out: &mut Rewrite) -> MystOutline {
     let mut reader = MystReader {
         text,
@@ -206,7 +223,8 @@ impl<'a> MystReader<'a, '_> {
         let is_prose = is_among(PROSE, name)
             || name.contains(':') && !name.contains("auto")
             || has_colons && !is_code && !is_empty && !matches!(name, "raw" | "eval-rst");
-        self.outline.has_unread_directive |= !is_prose && !is_code;
+        self.outline.has_unread_directive |=
+            !is_prose && !is_code && !(name == "eval-rst" && writes_no_heading(body));
         if !is_prose && !is_code && depth < Self::DEEPEST {
             self.note_possible_labels(body, depth);
         }

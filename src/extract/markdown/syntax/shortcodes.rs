@@ -36,6 +36,8 @@ pub(crate) struct Shortcode<'a> {
     pub is_closing: bool,
     /// The index of the tag that closes this one.
     pub closed_by: Option<usize>,
+    /// Words stand before it on its line.
+    pub is_in_sentence: bool,
     /// It is written with `%`, so that Hugo reads its output as Markdown.
     writes_markdown: bool,
     span: Range<usize>,
@@ -86,6 +88,7 @@ impl<'a> Shortcode<'a> {
                     arguments,
                     is_closing: after_slash.is_some(),
                     closed_by: None,
+                    is_in_sentence: follows_words(&text[..start]),
                     writes_markdown: closer.starts_with('%'),
                     span: start..text.len() - after.len(),
                 });
@@ -124,6 +127,13 @@ impl<'a> Shortcode<'a> {
     fn says_text(&self) -> bool {
         self.argument("text") == Some("true") || self.argument("code") == Some("false")
     }
+}
+
+/// List markers, HTML tags and other shortcodes are no words.
+fn follows_words(before: &str) -> bool {
+    let last = before.chars().rev().find(|c| !" \t".contains(*c));
+    let mut line = before.chars().rev().take_while(|&c| c != '\n');
+    !matches!(last, Some('>' | '}')) && line.any(|c| c.is_alphabetic() || "#|[".contains(c))
 }
 
 fn take_word<'a>(text: &'a str, closer: &str) -> (&'a str, &'a str) {
@@ -207,6 +217,17 @@ pub(in crate::extract::markdown) fn drop_links_in_examples(markdown: &mut Markdo
         !matches!(markdown.form(link), Form::Figure | Form::Card | Form::Argument)
             || !covers(&markdown.examples, link.span.start)
     });
+    // No visitor follows such a `ref`, so its fragment does not matter.
+    for link in &mut links {
+        if markdown.form(link) == Form::PageRef
+            && covers(&markdown.examples, link.span.start)
+            && let Some((page, _)) = link.href.split_once('#')
+        {
+            link.span.end = link.span.start + page.len();
+            link.href = page.to_owned().into();
+        }
+    }
+    links.retain(|link| !link.href.is_empty() || markdown.form(link) != Form::PageRef);
     markdown.found.links = links;
 }
 

@@ -17,29 +17,14 @@ use crate::site::{FileId, Site};
 const FROM_SHORTCODE: &str = "to anchors that a shortcode may write";
 const FROM_LAYOUT: &str = "to anchors that a layout may have";
 /// Hugo's own shortcodes, and names that themes agree on. None writes a heading.
-const PLAIN_SHORTCODES: &[&str] = &[
-    "asciinema",
-    "badge",
-    "button",
-    "card",
-    "figure",
-    "gist",
-    "icon",
-    "iframe",
-    "image",
-    "img",
-    "instagram",
-    "param",
-    "qr",
-    "ref",
-    "relref",
-    "toc",
-    "tweet",
-    "video",
-    "vimeo",
-    "x",
-    "youtube",
-];
+const PLAIN_SHORTCODES: &str = "alert asciicast asciinema audio badge bilibili br button callout \
+    card chart codepen feature-state figure fontawesome gallery gist icon iframe image img \
+    instagram katex math mermaid note param pdf qr ref relref screenshot svg toc tweet twitter \
+    version video vimeo x youtube";
+/// Words in the names of shortcodes that show a file.
+const SHOWS_FILE: [&str; 5] = ["include", "file", "code", "snippet", "example"];
+/// The extensions of files that are shown as text, and not as code.
+const PROSE_FILES: [&str; 8] = ["md", "markdown", "html", "txt", "ipynb", "adoc", "rst", "org"];
 /// Signs that a template brings in text from another file.
 const READS_TEXT: &[&str] = &[
     "readFile",
@@ -187,11 +172,11 @@ impl ExtraAnchors {
         possible.has_tabs |= tag.name.contains("tab");
         let only_wraps = tag.closed_by.is_some() && !tag.name.ends_with(".inline");
         let shows_code = tag.argument("code") == Some("true") || tag.argument("language").is_some();
-        if only_wraps || shows_code || self.is_plain(tag.name) {
+        if only_wraps || shows_code || self.is_plain(tag) {
             return;
         }
-        if template.is_none_or(|text| READS_TEXT.iter().any(|sign| text.contains(sign))) {
-            match self.anchors_of_included_file(tag) {
+        if template.is_none_or(reads_text) {
+            match self.anchors_of_included_file(tag, template.unwrap_or_default()) {
                 Some(anchors) => possible.written.extend(anchors),
                 None => possible.any = Some(FROM_SHORTCODE),
             }
@@ -202,23 +187,51 @@ impl ExtraAnchors {
         }
     }
 
-    fn is_plain(&self, name: &str) -> bool {
-        PLAIN_SHORTCODES.contains(&name)
+    /// Whether the tag writes no heading.
+    fn is_plain(&self, tag: &Shortcode<'_>) -> bool {
+        let name = tag.name;
+        tag.is_in_sentence
+            || shows_file_as_code(tag)
+            || PLAIN_SHORTCODES.split_whitespace().any(|plain| plain == name)
             || self.known_themes.iter().any(|it| it.plain_shortcodes.contains(&name))
     }
 
     /// For a shortcode such as `include "part.md"`. Each site has its own rule for where the path
     /// starts, so every file that it could name is read. `None` if the anchors cannot be known.
-    fn anchors_of_included_file(&self, tag: &Shortcode<'_>) -> Option<Vec<String>> {
-        let path = tag.arguments.iter().map(|(_, value)| *value).find(|it| it.ends_with(".md"))?;
+    fn anchors_of_included_file(&self, tag: &Shortcode<'_>, template: &str) -> Option<Vec<String>> {
+        let arguments = tag.arguments.iter().map(|(_, value)| *value);
+        // A shortcode with no arguments may name the file itself.
+        let quoted = template.split('"').filter(|_| tag.arguments.is_empty());
+        let path = arguments.chain(quoted).find(|it| it.ends_with(".md"))?;
         let ending = format!("/{}", path.trim_start_matches(['.', '/']));
         let name = file_name(&ending).as_bytes();
         let files = self.site.folders().iter().filter_map(|folder| folder.file(name));
         let files = files.filter(|&file| self.site.path(file).ends_with(ending.as_bytes()));
         let texts: Vec<_> = files.map(|file| text(&self.site, file)).collect();
-        let is_known = !texts.is_empty() && !texts.iter().any(|text| text.contains("{{"));
+        let is_known = !texts.is_empty()
+            && texts
+                .iter()
+                .flat_map(|text| shortcodes(text))
+                .all(|tag| tag.is_closing || tag.closed_by.is_some() || self.is_plain(&tag));
         is_known.then(|| texts.iter().flat_map(|text| anchors_when_unindented(text)).collect())
     }
+}
+
+/// As `include "pod.yaml"` does.
+fn shows_file_as_code(tag: &Shortcode<'_>) -> bool {
+    let mut extensions = tag.arguments.iter().filter_map(|(_, it)| file_name(it).rsplit_once('.'));
+    SHOWS_FILE.iter().any(|word| tag.name.contains(word))
+        && extensions.next().is_some_and(|(_, extension)| {
+            extension.chars().all(|c| c.is_ascii_lowercase()) && !PROSE_FILES.contains(&extension)
+        })
+}
+
+/// The content of an icon or an image is no text.
+fn reads_text(template: &str) -> bool {
+    template.lines().any(|line| {
+        let is_picture = ["svg", "icon", "base64"].iter().any(|word| line.contains(word));
+        !is_picture && READS_TEXT.iter().any(|sign| line.contains(sign))
+    })
 }
 
 /// Whether the template writes ids, headings or Markdown in a loop.

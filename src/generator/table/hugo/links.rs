@@ -106,6 +106,9 @@ impl Hugo {
                 .or_else(|| self.in_other_usual_way(link, page).filter(|_| behavior.is_approximate))
         });
         match rewritten {
+            Some(_) if hook.may_be_absent && self.has_wrong_case(link, page) => {
+                return Start::on(&self.built.server, page.address.as_str());
+            }
             Some(_) if hook.may_be_absent => return Start::Unchecked(NEEDS_THEME),
             Some(start) => return start,
             None => {}
@@ -123,6 +126,13 @@ impl Hugo {
             );
         }
         self.missing(link, page, behavior.adds_prefix)
+    }
+
+    /// Whether the link would work as it is written, but for its letter case.
+    fn has_wrong_case(&self, link: &MarkdownLink<'_, '_>, page: &HugoPage) -> bool {
+        let server = &self.built.server;
+        link.target(page.address.as_bytes())
+            .is_some_and(|path| !server.serves(&path) && server.serves(&path.to_ascii_lowercase()))
     }
 
     /// The page, the file of the bundle or the asset that a hook finds for the link.

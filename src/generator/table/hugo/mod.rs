@@ -99,7 +99,11 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     Ok(Box::new(Hugo {
         dialects: dialects(tree, &config, &content),
         pages: pages(tree, &content, &site_routes),
-        menus: menus::menu_entries(&config, &content),
+        // A theme's own config is a sample for the sites that use it.
+        menus: match content.pages.is_empty() {
+            true => Vec::new(),
+            false => menus::menu_entries(&config, &content),
+        },
         built: BuiltSite::new(tree, &served, Serving::Files, base_url(tree, &config)?)?,
         output_names: output_names(&config),
         content: indexes.collect::<Result<_, _>>()?,

@@ -20,7 +20,7 @@ const THEMES: &[KnownTheme] = &[
         names: &["docsy"],
         link_hook: |_| None,
         image_hook: |_| None,
-        plain_shortcodes: &["blocks/link-down", "imgproc"],
+        plain_shortcodes: &["blocks/link-down", "imgproc", "_param"],
         files: &["/{css,scss,js,favicons,webfonts}/**", "/_print/**", "/**/_print"],
     },
     KnownTheme {

@@ -159,6 +159,10 @@ impl Sphinx {
             Start::Unchecked(OTHER_OBJECT)
         } else if link.names_markdown() || link.names_asset() {
             self.at_file(link, true)
+        } else if self.is_in_group_of_labels(&target) {
+            Start::on(&self.label_names, "/")
+        } else if self.may_be_in_inventory(link, &target) {
+            Start::Unchecked(OTHER_PROJECT)
         } else {
             self.in_browser(link)
         }
@@ -199,6 +203,28 @@ impl Sphinx {
         let group = label.find(['/', ':']).map(|end| &label[..=end]);
         !self.other_projects.is_empty()
             && group.is_some_and(|group| !self.labels.iter().any(|own| own.starts_with(group)))
+    }
+
+    /// Whether a name such as `labels/setup` begins as the project's labels do, and as no folder does.
+    fn is_in_group_of_labels(&self, name: &str) -> bool {
+        let Some(group) = name.find('/').filter(|&at| at > 0).map(|at| &name[..=at]) else {
+            return false;
+        };
+        self.labels.iter().any(|own| own.starts_with(group))
+            && self.built.server.site.find(format!("/{group}").as_bytes()).is_none()
+    }
+
+    /// MyST asks intersphinx for a name that the project lacks. A page that names the same target
+    /// with the role `{external}` shows that another project has it.
+    fn may_be_in_inventory(&self, link: &MarkdownLink<'_, '_>, name: &str) -> bool {
+        let spellings = [format!("<{name}>`"), format!("}}`{name}`")];
+        !self.other_projects.is_empty()
+            && !self.differs_only_in_case(link)
+            && self.pages.iter().any(|&(page, _)| {
+                let text = text(&self.site, page);
+                let mut lines = text.lines().filter(|line| line.contains("{external"));
+                lines.any(|line| spellings.iter().any(|it| line.contains(it)))
+            })
     }
 
     fn own_text_has(&self, file: FileId, anchor: &str) -> bool {

@@ -4,6 +4,7 @@
 mod excuses;
 mod index;
 mod links;
+mod mystmd;
 mod settings;
 mod toc;
 
@@ -71,7 +72,7 @@ pub(super) const MYSTMD: Generator = Generator {
         ..Recognition::DATA
     },
     output: OutputFolder::new(&[], &["_build/html"]),
-    markdown: MarkdownSupport::Unchecked(&["/"]),
+    markdown: MarkdownSupport::Modelled(mystmd::load),
     ..Generator::USUAL
 };
 
