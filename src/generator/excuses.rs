@@ -5,16 +5,14 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::build_steps::BuildSteps;
 use super::host_redirects::HostRedirects;
-use super::source_path::{file_name, is_asset};
+use super::source_path::{file_name, folder_and_stem, is_asset};
 use crate::host::{Numbering, Server};
 use crate::site::{Entry, IgnoreRules, Site};
 
 const IGNORED: &str = "to files that git ignores, which a build may write";
 const IN_SUBMODULE: &str = "to files that a submodule may have";
-const UNDER_COMPUTED_PREFIX: &str = "under a sub-path that the config computes";
-/// A sub-path has at most this many folders.
-const DEEPEST_PREFIX: usize = 3;
 
 /// A path at which nothing is served, in any letter case.
 pub(super) struct MissingFile<'a> {
@@ -34,7 +32,11 @@ pub(super) struct Excuses {
     page_maker: Option<String>,
     /// Globs for addresses, each with its excuse.
     patterns: Vec<(GlobMatcher, String)>,
-    has_computed_prefix: bool,
+    /// The config computes the site's sub-path, so a link may begin with one that is not known.
+    pub has_unknown_prefix: bool,
+    /// The excuse for any address in a folder that the site lacks.
+    moved_folders: Option<&'static str>,
+    build_steps: Option<BuildSteps>,
     host_redirects: Option<HostRedirects>,
     /// The last names of pages that may be served in another folder too, each with its excuse.
     movable_pages: foldhash::HashMap<String, &'static str>,
@@ -79,9 +81,14 @@ impl Excuses {
         self.movable_pages.insert(page_name(path).to_owned(), excuse);
     }
 
-    /// The config computes the sub-path, so a link may begin with one that is not known.
-    pub(super) fn allow_any_prefix(&mut self) {
-        self.has_computed_prefix = true;
+    /// For redirects that a program computes. It excuses a link into a folder that the site lacks.
+    pub(super) fn add_moved_folders(&mut self, excuse: &'static str) {
+        self.moved_folders = Some(excuse);
+    }
+
+    /// Excuses the pages and files whose source a workflow or a build script writes.
+    pub(super) fn add_build_steps(&mut self, steps: BuildSteps) {
+        self.build_steps = Some(steps);
     }
 
     /// The paths in the repository from which the missing file could be built.
@@ -126,7 +133,6 @@ impl Excuses {
         }
         if let Some(redirects) = &self.host_redirects
             && !is_on_sources(missing)
-            && !redirects.falls_back(missing.path.as_bytes())
             && let Some(excuse) = redirects.excuse(missing.server, missing.path.as_bytes())
         {
             return Some(excuse);
@@ -134,8 +140,14 @@ impl Excuses {
         if let Some(excuse) = self.movable_pages.get(page_name(bare)) {
             return Some(excuse);
         }
-        if self.has_computed_prefix && works_without_first_folders(missing) {
-            return Some(UNDER_COMPUTED_PREFIX);
+        if let Some(steps) = &self.build_steps
+            && let Some(excuse) =
+                sources.iter().find_map(|path| steps.excuse(&MissingFile { path, ..*missing }))
+        {
+            return Some(excuse);
+        }
+        if let Some(excuse) = self.moved_folders.filter(|_| is_in_missing_folder(missing)) {
+            return Some(excuse);
         }
         self.page_maker.as_deref().filter(|_| is_where_no_source_lies(missing))
     }
@@ -164,14 +176,9 @@ fn is_on_sources(missing: &MissingFile<'_>) -> bool {
     matches!(missing.server.numbering, Numbering::After(_))
 }
 
-fn works_without_first_folders(missing: &MissingFile<'_>) -> bool {
-    let slashes = missing.path.match_indices('/').skip(1).take(DEEPEST_PREFIX);
-    // Every path with a final `/` would work as the home page.
-    let mut rests = slashes.map(|(at, _)| &missing.path[at..]).enumerate();
-    !is_on_sources(missing)
-        && rests.any(|(dropped, rest)| {
-            (rest != "/" || dropped == 0) && missing.server.serves(rest.as_bytes())
-        })
+fn is_in_missing_folder(missing: &MissingFile<'_>) -> bool {
+    let folder = folder_and_stem(missing.path.trim_end_matches('/')).0;
+    missing.server.site.find(folder.as_bytes()).is_none()
 }
 
 /// A page at `/guide/setup/` comes from a source in `/guide/`. A plugin's own section, such as
@@ -181,5 +188,5 @@ fn is_where_no_source_lies(missing: &MissingFile<'_>) -> bool {
     let name = file_name(bare);
     let folder = &bare[..bare.len() - name.len()];
     let is_section = folder == "/" && !name.contains('.');
-    missing.is_bare_folder || is_section || missing.server.site.find(folder.as_bytes()).is_none()
+    missing.is_bare_folder || is_section || is_in_missing_folder(missing)
 }

@@ -32,6 +32,7 @@ mod start;
 mod table;
 mod test_input;
 mod unchecked;
+mod unclaimed_pages;
 mod unknown_prefix;
 
 pub(crate) use self::config_link::ConfigLink;

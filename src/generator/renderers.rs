@@ -20,6 +20,7 @@ use super::source_path::{has_capital_name, join};
 use super::source_tree::text;
 use super::start::Start;
 use super::test_input::is_test_input;
+use super::{unclaimed_pages, unknown_prefix};
 use crate::extract::markdown::{self, Dialect, Markdown};
 use crate::extract::{Link, Parser, Role};
 use crate::host::{Numbering, Server};
@@ -141,8 +142,12 @@ impl Renderers {
         repository: &'a Server,
         file: FileId,
     ) -> Vec<ConfigLink<'a>> {
-        let mut links = self.renderer(file).map_or(Vec::new(), |it| it.config_links(repository));
-        links.retain(|link| link.file == file);
+        let Some(renderer) = self.renderer(file) else { return Vec::new() };
+        let mut links = Vec::new();
+        for it in renderer.config_links(repository).into_iter().filter(|it| it.file == file) {
+            let start = self.allowing_for_prefix(renderer, it.start, Href::split(&it.link.href));
+            links.push(ConfigLink { start, ..it });
+        }
         links.sort_by_key(|it| it.link.span.start);
         // A YAML alias or a script's variable repeats the place of its value.
         links.dedup_by_key(|it| it.link.span.start);
@@ -294,9 +299,23 @@ impl Renderers {
             return start;
         }
         match self.renderer(page) {
-            Some(renderer) => renderer.start(&link),
-            None => self.forge.start(&link, &|target| self.pages.contains_key(&target)),
+            Some(renderer) => self.allowing_for_prefix(renderer, renderer.start(&link), link.href),
+            None => unclaimed_pages::start(&link, &self.renderers).unwrap_or_else(|| {
+                self.forge.start(&link, &|target| self.pages.contains_key(&target))
+            }),
         }
+    }
+
+    fn allowing_for_prefix<'a>(
+        &self,
+        renderer: &dyn Renderer,
+        start: Start<'a>,
+        href: Href<'_>,
+    ) -> Start<'a> {
+        if !renderer.excuses().has_unknown_prefix {
+            return start;
+        }
+        unknown_prefix::in_place_of(&start, &self.site, href).unwrap_or(start)
     }
 
     /// For a whole URL that leads into the repository, or into a site that it builds.
@@ -329,6 +348,14 @@ impl Renderers {
             return match problem {
                 Problem::MissingAnchor { anchor, .. } if is_on_built_site => {
                     self.excuse_anchor(target?, anchor)
+                }
+                Problem::MissingAnchor { anchor, .. }
+                    if !self.forge.is_url_server(server)
+                        && let Some(excuse) = target.and_then(|it| {
+                            unclaimed_pages::excuse_anchor(&self.site, it, anchor)
+                        }) =>
+                {
+                    Some(excuse)
                 }
                 _ => self.forge.excuse(&self.site, server, page, problem).or_else(|| {
                     forge::excuse_in_built_document(&self.site, &self.ignore_rules, page, problem)

@@ -1,19 +1,30 @@
-//! Generators whose routes are not modelled. Only a link to a file beside the page is judged.
+//! Generators whose routes are not modelled. A link is judged only if it names a file beside the
+//! page, or a source or an image that the repository has nowhere.
+
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
 
 use super::excuses::Excuses;
 use super::link::MarkdownLink;
 use super::renderer::Renderer;
 use super::route::Route;
 use super::row::Generator;
-use super::source_path::has_capital_name;
-use super::source_tree::SourceTree;
+use super::source_path::{file_name, folder_and_stem, has_capital_name};
+use super::source_tree::{SourceTree, text};
 use super::start::Start;
-use crate::extract::markdown::{Dialect, Templates, front_matter};
+use crate::extract::Role;
+use crate::extract::markdown::{Dialect, Form, Templates, front_matter};
+use crate::model::readable;
 use crate::site::FileId;
 
 struct UncheckedRoutes {
     pages: Vec<(FileId, Dialect)>,
     reason: String,
+    /// The generator's config, which may copy or write files.
+    config_text: String,
+    /// The names of the repository's files, in lower case and up to their first dot.
+    known_names: OnceLock<HashSet<String>>,
     excuses: Excuses,
 }
 
@@ -42,6 +53,8 @@ pub(super) fn load(
     Box::new(UncheckedRoutes {
         pages,
         reason: format!("to routes of {}", generator.name),
+        config_text: tree.file_of(&tree.config).map(|file| tree.text(file)).unwrap_or_default(),
+        known_names: OnceLock::new(),
         excuses: Excuses::default(),
     })
 }
@@ -51,6 +64,8 @@ pub(super) fn without_pages() -> Box<dyn Renderer> {
     Box::new(UncheckedRoutes {
         pages: Vec::new(),
         reason: String::new(),
+        config_text: String::new(),
+        known_names: OnceLock::new(),
         excuses: Excuses::default(),
     })
 }
@@ -58,6 +73,37 @@ pub(super) fn without_pages() -> Box<dyn Renderer> {
 /// Such as `README.md` or `CODE_OF_CONDUCT.md` in the repository's root.
 fn is_for_github(tree: &SourceTree<'_>, path: &str) -> bool {
     tree.folder == "/" && path.rfind('/') == Some(0) && has_capital_name(path)
+}
+
+fn short_name(path: &str) -> String {
+    file_name(path).split('.').next().unwrap_or_default().to_lowercase()
+}
+
+impl UncheckedRoutes {
+    /// Whether the link names a source or an image, in a folder that exists, that no generator could
+    /// find or make: no file has such a name, and neither the config nor the page's code mentions it.
+    fn names_lost_file(&self, link: &MarkdownLink<'_, '_>) -> bool {
+        let site = &link.repository.site;
+        let Some(target) = link.target(&link.page_path()) else { return false };
+        let target = readable(&target);
+        let is_image = link.role == Role::Asset && link.form == Form::Markdown;
+        if !link.names_markdown() && !is_image
+            || link.href.path.starts_with(['@', '~', '$', '{', '|', ':'])
+            || site.find(folder_and_stem(&target).0.as_bytes()).is_none()
+        {
+            return false;
+        }
+        let known_names = self
+            .known_names
+            .get_or_init(|| site.files().map(|file| short_name(&site.label(file))).collect());
+        let name = short_name(&target);
+        let page = text(site, link.page);
+        let is_written_by_page =
+            is_image && (page.contains("```@") || page.matches(file_name(&target)).count() > 1);
+        !known_names.contains(&name)
+            && !self.config_text.to_lowercase().contains(&name)
+            && !is_written_by_page
+    }
 }
 
 impl Renderer for UncheckedRoutes {
@@ -73,8 +119,12 @@ impl Renderer for UncheckedRoutes {
         let address = link.page_path();
         // `license` and `about.html` may be routes that the generator spells in lower case.
         let names_file = link.names_asset() || link.names_markdown();
-        if link.has_no_local_path()
-            || names_file && !link.is_absolute() && link.finds_file(&link.repository.site, &address)
+        if link.href.origin == "xref:" {
+            Start::Unchecked(&self.reason)
+        } else if link.has_no_local_path()
+            || names_file
+                && !link.is_absolute()
+                && (link.finds_file(&link.repository.site, &address) || self.names_lost_file(link))
         {
             Start::on(link.repository, address)
         } else {

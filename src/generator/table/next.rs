@@ -85,7 +85,7 @@ pub(super) fn read_app(tree: &SourceTree<'_>, layout: &mut Layout) -> NextApp {
         }
         for name in ["middleware", "proxy"] {
             if let Some(file) = script_named(tree, &format!("{root}{name}")) {
-                layout.add_computed_redirects(tree, file);
+                layout.add_paths_in_code(tree, file);
             }
         }
     }
@@ -123,7 +123,6 @@ fn read_config(tree: &SourceTree<'_>, layout: &mut Layout, file: FileId) {
     let keys = ["redirects", "rewrites"];
     if keys.iter().any(|key| config.is_computed(key) || has_computed_rule(&values[key])) {
         layout.add_computed_redirects(tree, file);
-        layout.excuses.add_page_maker("the config's computed redirects");
     }
 }
 

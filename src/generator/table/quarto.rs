@@ -99,7 +99,9 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
     layout.add_config_paths(tree, config, is_link);
     layout.add_host_redirects(tree);
     layout.special_link = |written| {
-        let is_reference = written.starts_with(['`', '@']) || written.starts_with("#/");
+        // `_` holds the place of an address that a script fills in.
+        let is_reference =
+            written.starts_with(['`', '@']) || written.starts_with("#/") || written == "_";
         is_reference.then_some("that a filter or a script resolves")
     };
     layout.excuse_anchor = excuse_anchor;

@@ -171,11 +171,10 @@ fn add_redirects(tree: &SourceTree<'_>, layout: &mut Layout, source: &str) {
     }
     if let Some(file) = tree.file_of(&tree.config).filter(|_| is_computed) {
         layout.add_computed_redirects(tree, file);
-        layout.excuses.add_page_maker("the config's computed redirects");
     }
     for name in ["middleware.ts", "middleware.js", "middleware/index.ts"] {
         if let Some(file) = tree.file(&format!("{source}{name}")) {
-            layout.add_computed_redirects(tree, file);
+            layout.add_paths_in_code(tree, file);
         }
     }
     layout.add_host_redirects(tree);

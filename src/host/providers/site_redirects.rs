@@ -1,6 +1,6 @@
-//! Redirects that a generator's project sets up, written in the syntax of Vercel or of Netlify.
+//! Redirects that a generator's project sets up, written in the syntax of Next and Vercel.
 
-use super::{netlify, vercel};
+use super::vercel;
 use crate::extract::{Link, Role};
 use crate::host::rules::pattern::decoded;
 use crate::host::rules::reader::{RuleDraft, RuleReader};
@@ -12,18 +12,12 @@ use crate::resolve::BaseUrl;
 pub(crate) struct SiteRedirects {
     /// Sources such as `/old/:name*`, each with its destination if that is to be followed.
     patterns: Vec<(String, Option<String>)>,
-    /// As in `_redirects`.
-    lines: String,
 }
 
 impl SiteRedirects {
     pub(crate) fn add(&mut self, source: &str, destination: Option<&str>) {
         let source = format!("/{}", source.trim_matches('/'));
         self.patterns.push((source, destination.map(str::to_owned)));
-    }
-
-    pub(crate) fn add_lines(&mut self, text: &str) {
-        self.lines.extend([text, "\n"]);
     }
 
     /// A rule that cannot be read is passed over.
@@ -39,7 +33,6 @@ impl SiteRedirects {
             let pattern = vercel::pattern(&decoded(source));
             reader.add(0..0, pattern.map(|pattern| RuleDraft::new(pattern, to, action)));
         }
-        netlify::read_redirects(&mut RuleReader::new(&self.lines, base_url, &mut rules));
         rules
     }
 }

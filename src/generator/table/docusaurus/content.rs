@@ -221,7 +221,7 @@ impl<'a> ContentFolder<'a> {
 /// With no final `/`.
 fn plugin_route(plugin: &ContentPlugin<'_>, excuses: &mut Excuses) -> String {
     if plugin.computes("routeBasePath") {
-        excuses.allow_any_prefix();
+        excuses.has_unknown_prefix = true;
         return String::new();
     }
     let usual = if plugin.kind == ContentKind::Pages { "" } else { plugin.kind.name() };

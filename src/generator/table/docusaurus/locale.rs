@@ -78,7 +78,7 @@ impl<'a> SiteParts<'a> {
         excuses.add_host_redirects(HostRedirects::read(tree, redirects_file.map(|it| it.file)));
         let base_url = tree.address("baseUrl")?;
         if base_url.is_none() && tree.config.is_computed("baseUrl") {
-            excuses.allow_any_prefix();
+            excuses.has_unknown_prefix = true;
         }
         Ok(Self { tree, folders, redirects, static_files, base_url })
     }

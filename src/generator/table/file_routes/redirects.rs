@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::layout::Layout;
-use crate::extract::config::{Config, ScriptOutline};
+use crate::extract::config::ScriptOutline;
+use crate::generator::host_redirects::HostRedirects;
 use crate::generator::source_path::{folder_and_stem, join};
 use crate::generator::source_tree::SourceTree;
 use crate::model::readable;
@@ -24,47 +25,58 @@ impl Layout {
         rules_for_everyone(list).for_each(|(source, _)| self.redirects.add(source, None));
     }
 
-    /// Reads the settings of Vercel, Netlify and Cloudflare, for a site that the project deploys.
+    /// For a site that the project deploys itself, to a host whose rules are in the repository.
     pub(in crate::generator) fn add_host_redirects(&mut self, tree: &SourceTree<'_>) {
-        if let Some(vercel) = nearest_settings(tree, "vercel.json") {
-            self.add_redirects(&vercel.values()["redirects"]);
-            self.add_rewrites(&vercel.values()["rewrites"]);
-        }
-        for folder in self.static_folders.iter().chain([&tree.folder]) {
-            if let Some(file) = tree.file(&format!("{folder}_redirects")) {
-                self.redirects.add_lines(&tree.text(file));
-            }
-        }
-        let Some(netlify) = nearest_settings(tree, "netlify.toml") else { return };
-        for rule in netlify.values()["redirects"].as_array().into_iter().flatten() {
-            if let Some((from, to)) = rule["from"].as_str().zip(rule["to"].as_str()) {
-                let status = rule["status"].as_u64().unwrap_or(301);
-                self.redirects.add_lines(&format!("{from} {to} {status}"));
-            }
-        }
+        let mut folders = self.static_folders.iter().chain([&tree.folder]);
+        let file = folders.find_map(|folder| tree.file(&format!("{folder}_redirects")));
+        self.excuses.add_host_redirects(HostRedirects::read(tree, file));
     }
 
-    /// For a script that computes redirects. Each path that it or a module which it imports spells
-    /// out may be the source of one.
-    pub(in crate::generator) fn add_computed_redirects(
+    /// For a script that may redirect. Each path that it spells out may be the source of a
+    /// redirect, and so may each in a module or a file of data that it names.
+    pub(in crate::generator) fn add_paths_in_code(
         &mut self,
         tree: &SourceTree<'_>,
         script: FileId,
     ) {
-        let outline = outline_of(tree, script);
-        let modules = outline.imports.iter().filter_map(|name| local_module(tree, script, name));
-        let imported: Vec<_> = modules.map(|module| outline_of(tree, module)).collect();
-        for outline in imported.iter().chain([&outline]) {
+        let outlines = with_named_files(tree, script);
+        for outline in &outlines {
             for path in outline.strings.iter().filter(|text| text.starts_with('/')) {
                 self.excused_addresses.insert(path.trim_end_matches('/').to_owned(), NAMED_IN_CODE);
             }
         }
-        for source in imported.iter().flat_map(|outline| outline.texts_of("source")) {
+        for source in outlines[1..].iter().flat_map(|outline| outline.texts_of("source")) {
             if source.contains(':') {
                 self.redirects.add(source, None);
             }
         }
     }
+
+    /// For a config that computes its redirects. It may put a path together from a page's name, or
+    /// move a whole folder.
+    pub(in crate::generator) fn add_computed_redirects(
+        &mut self,
+        tree: &SourceTree<'_>,
+        config: FileId,
+    ) {
+        self.add_paths_in_code(tree, config);
+        self.excuses.add_moved_folders(NAMED_IN_CODE);
+        for name in with_named_files(tree, config).iter().flat_map(|it| &it.strings) {
+            let path = format!("/{}", name.trim_matches('/'));
+            self.excused_addresses.insert(path, NAMED_IN_CODE);
+        }
+    }
+}
+
+/// The script's outline, and then those of the modules and the JSON files that it names.
+fn with_named_files(tree: &SourceTree<'_>, script: FileId) -> Vec<ScriptOutline> {
+    let outline = outline_of(tree, script);
+    let modules = outline.imports.iter().filter_map(|name| local_module(tree, script, name));
+    let data = (outline.strings.iter().filter(|name| name.ends_with(".json")))
+        .filter_map(|name| local_module(tree, script, &format!("./{name}")));
+    let mut outlines = Vec::from_iter(modules.chain(data).map(|file| outline_of(tree, file)));
+    outlines.insert(0, outline);
+    outlines
 }
 
 /// Each rule with its source, apart from those that need a certain host name, header or cookie.
@@ -72,12 +84,6 @@ fn rules_for_everyone(list: &Value) -> impl Iterator<Item = (&str, &Value)> {
     let rules = list.as_array().into_iter().flatten();
     let rules = rules.filter(|rule| rule["has"].is_null() || rule["has"][0]["type"] == "query");
     rules.filter_map(|rule| Some((rule["source"].as_str()?, rule)))
-}
-
-/// A host's file of settings, beside the generator's config or in the repository's root.
-fn nearest_settings(tree: &SourceTree<'_>, name: &str) -> Option<Config> {
-    let file = [&*tree.folder, "/"].iter().find_map(|it| tree.file(&format!("{it}{name}")))?;
-    Config::parse(name.as_ref(), &tree.text(file)).ok()
 }
 
 /// What a script, or a file of JSON, declares and spells out.

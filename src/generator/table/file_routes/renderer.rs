@@ -11,6 +11,7 @@ use super::routing::{FileLinks, FileRouting, ImportedImages, RelativeBase, SlugC
 use crate::Error;
 use crate::extract::Role;
 use crate::extract::markdown::{Dialect, Form};
+use crate::generator::build_steps::BuildSteps;
 use crate::generator::config_link::ConfigLink;
 use crate::generator::excuses::{Excuses, MissingFile};
 use crate::generator::link::MarkdownLink;
@@ -56,7 +57,7 @@ pub(in crate::generator) fn load(
     let base_url = tree.address(base_key)?.or(other_base);
     let is_computed = !base_key.is_empty() && tree.config.is_computed(base_key);
     if base_url.is_none() && is_computed {
-        layout.excuses.allow_any_prefix();
+        layout.excuses.has_unknown_prefix = true;
     }
     for content in &layout.content {
         layout.excuses.add_root(&content.folder, &format!("{}{}/", content.edition, content.route));
@@ -64,6 +65,7 @@ pub(in crate::generator) fn load(
     for folder in &layout.static_folders {
         layout.excuses.add_root(folder, "/");
     }
+    layout.excuses.add_build_steps(BuildSteps::new(tree));
     for path in layout.routing.writes {
         layout.excuses.add_pattern(path, "to files that the generator writes");
     }
@@ -373,6 +375,12 @@ impl Renderer for FileRoutes {
     }
 
     fn excuse_missing(&self, missing: &MissingFile<'_>) -> Option<&str> {
+        // Next redirects a path with a doubled slash before it applies the project's own redirects.
+        if missing.path.contains("//")
+            && missing.server.serves(missing.path.replace("//", "/").as_bytes())
+        {
+            return Some("with a doubled slash, to addresses that are redirected");
+        }
         match self.layout.excused_addresses.get(missing.path.trim_end_matches('/')) {
             None if missing.is_bare_folder => self.layout.bare_folder_excuse,
             excuse => excuse.copied(),

@@ -5,6 +5,7 @@ use super::content::Content;
 use super::mounts::{AbsentModule, Mounts};
 use super::routes::{PLACEHOLDER, SiteRoutes};
 use super::templates::Templates;
+use crate::generator::build_steps::BuildSteps;
 use crate::generator::excuses::Excuses;
 use crate::generator::source_tree::SourceTree;
 use crate::resolve::Href;
@@ -18,6 +19,7 @@ pub(super) fn excuses(
     templates: &Templates,
 ) -> Excuses {
     let mut excuses = Excuses::default();
+    excuses.add_build_steps(BuildSteps::new(tree));
     for mount in mounts.of("content").chain(mounts.of("static")) {
         let folder = format!("{}/", mount.source);
         let address = format!("{}/", mount.target);
@@ -62,7 +64,7 @@ pub(super) fn excuses(
         }
     }
     if config.at("baseurl").as_str().is_none_or(is_placeholder) && is_built_with_other_base(tree) {
-        excuses.allow_any_prefix();
+        excuses.has_unknown_prefix = true;
     }
     excuses
 }

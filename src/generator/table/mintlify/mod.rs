@@ -92,7 +92,7 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
         }
     }
     // The sub-path is set in Mintlify's dashboard.
-    layout.excuses.allow_any_prefix();
+    layout.excuses.has_unknown_prefix = true;
     layout.bare_folder_excuse = Some("to folders, where Mintlify opens the first page");
     layout.excuse_anchor = excuse_anchor;
 }

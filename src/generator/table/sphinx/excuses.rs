@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::index::DocumentOutline;
 use super::settings::SphinxSettings;
 use super::{has_suffix, without_suffix};
+use crate::generator::build_steps::BuildSteps;
 use crate::generator::excuses::Excuses;
 use crate::generator::source_path::file_name;
 use crate::generator::source_tree::SourceTree;
@@ -16,6 +17,7 @@ pub(super) fn excuses(
     outlines: &HashMap<FileId, DocumentOutline>,
 ) -> Excuses {
     let mut excuses = Excuses::default();
+    excuses.add_build_steps(BuildSteps::new(tree));
     excuses.add_root(&tree.folder, "/");
     excuses.add_pattern(
         "/{_images,_downloads,_sources,_modules}/**",

@@ -77,7 +77,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
 
     let base_url = tree.address("base")?;
     if base_url.is_none() && tree.config.is_computed("base") {
-        excuses.allow_any_prefix();
+        excuses.has_unknown_prefix = true;
     }
     let mut built = BuiltSite::new(tree, &map.routes, Serving::Files, base_url)?;
     built.server.host.serve_clean_urls();
