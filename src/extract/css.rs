@@ -21,14 +21,17 @@ enum CssContext {
     NotFetched,
 }
 
-/// A quick look that spares most `style` attributes the parser.
+/// A quick look that spares the parser most `style` attributes, and many style sheets.
 pub(super) fn may_hold_url(css: &str) -> bool {
     let bytes = css.as_bytes();
-    memchr::memchr3_iter(b'(', b'@', b'\\', bytes).any(|at| {
-        let before = &bytes[at.saturating_sub(3)..at];
-        bytes[at] != b'('
-            || before.eq_ignore_ascii_case(b"url")
-            || before.eq_ignore_ascii_case(b"set")
+    memchr::memchr3_iter(b'(', b'@', b'\\', bytes).any(|at| match bytes[at] {
+        b'(' => {
+            let before = &bytes[at.saturating_sub(3)..at];
+            before.eq_ignore_ascii_case(b"url") || before.eq_ignore_ascii_case(b"set")
+        }
+        b'@' => bytes.get(at + 1..at + 7).is_some_and(|name| name.eq_ignore_ascii_case(b"import")),
+        // An escape can spell any of those names.
+        _ => true,
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod bindings;
 pub(super) mod cache;
+mod data;
 mod guard;
 mod reach;
 mod references;
@@ -22,6 +23,8 @@ use crate::model::place::at_line;
 
 /// A longer string is data, not an address.
 const LONGEST_ADDRESS: usize = 2048;
+/// A script of this size may well be data, such as a search index.
+const DATA_FROM_BYTES: usize = 128 << 10;
 /// What a script may take of the calling thread's stack. A deeper one gets a thread of its own.
 const SHARED_STACK_BYTES: usize = 512 << 10;
 /// A thread keeps this much memory from one script for the next.
@@ -55,6 +58,15 @@ pub(super) fn parse(source: &str) -> Result<Extracted<'_>, String> {
 }
 
 fn read(source: &str) -> Result<ScriptReferences, ScriptError> {
+    if (DATA_FROM_BYTES..=guard::LARGEST_BYTES).contains(&source.len())
+        && let Some(found) = data::read(source)
+    {
+        return Ok(found);
+    }
+    read_as_code(source)
+}
+
+fn read_as_code(source: &str) -> Result<ScriptReferences, ScriptError> {
     thread_local!(static ALLOCATOR: RefCell<Allocator> = RefCell::default());
     let guarded = guard::prepare(source)?;
     ALLOCATOR.with_borrow_mut(|allocator| {

@@ -1,5 +1,7 @@
 //! Walks a script's tree for the addresses in it.
 
+use std::ops::Range;
+
 use oxc_allocator::ArenaVec;
 use oxc_ast::ast::{
     Argument, ArrowFunctionExpression, BindingIdentifier, CallExpression, ConditionalExpression,
@@ -42,6 +44,22 @@ pub(super) fn find(program: &Program<'_>, source: &str, cuts: &Cuts) -> ScriptRe
     references
 }
 
+/// The link for a string literal, unless it cannot be an address. `span` is inside its quotes, and
+/// `text` is its value.
+pub(super) fn string_link(
+    source: &str,
+    span: Range<usize>,
+    text: &str,
+    role: Role,
+) -> Option<Link<'static>> {
+    if span.len() > LONGEST_ADDRESS || !shapes::is_address(text) {
+        return None;
+    }
+    let written = &source[span.clone()];
+    let text = if written == text { written.into() } else { text.to_owned().into() };
+    Some(Excerpt::new(source, span, text, Syntax::Js).whole_link(role).into_owned())
+}
+
 struct ReferenceFinder<'a, 's> {
     source: &'s str,
     cuts: &'s Cuts,
@@ -58,12 +76,7 @@ impl<'a> ReferenceFinder<'a, '_> {
     fn add(&mut self, quoted: Span, text: &str, role: Role, is_certain: bool) {
         let in_source = |offset: u32| self.cuts.offset_in_source(offset as usize);
         let span = in_source(quoted.start) + 1..in_source(quoted.end - 1);
-        if span.len() > LONGEST_ADDRESS || !shapes::is_address(text) {
-            return;
-        }
-        let written = &self.source[span.clone()];
-        let text = if written == text { written.into() } else { text.to_owned().into() };
-        let link = Excerpt::new(self.source, span, text, Syntax::Js).whole_link(role).into_owned();
+        let Some(link) = string_link(self.source, span, text, role) else { return };
         let reach = if is_certain { Reachability::Normal } else { Reachability::Doubtful };
         self.found.push((link, reach.max(self.reach)));
     }

@@ -16,13 +16,10 @@ use std::borrow::Cow;
 pub(in crate::extract) use self::copy::Cuts;
 use self::copy::ScriptCopier;
 use self::nesting::{Bracket, Nesting};
-use super::{LONGEST_ADDRESS, ScriptError};
+use super::{DATA_FROM_BYTES, LONGEST_ADDRESS, ScriptError};
 
 /// The tree of a script can take a hundred times its size.
-const LARGEST_BYTES: usize = 16 << 20;
-
-/// A larger script is no config, so the numbers in its lists are of no interest.
-const DATA_FROM_BYTES: usize = 128 << 10;
+pub(super) const LARGEST_BYTES: usize = 16 << 20;
 
 pub(super) struct GuardedScript<'a> {
     pub code: Cow<'a, str>,
@@ -55,6 +52,7 @@ pub(super) fn prepare(source: &str) -> Result<GuardedScript<'_>, ScriptError> {
         copier: ScriptCopier::new(source),
         nesting: Nesting::default(),
         last: LastToken::Operator,
+        // A large script is no config, so the numbers in its lists are of no interest.
         skips_numbers: source.len() > DATA_FROM_BYTES,
     };
     let mut at = if source.starts_with("#!") { line_end(source, 0) } else { 0 };
