@@ -26,7 +26,7 @@ fi
 mkdir -p "$tools/node"
 python3 -m venv "$tools/python"
 "$tools/python/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
-[ -x "$tools/conda/bin/actionlint" ] || micromamba create -q -y -p "$tools/conda" -c conda-forge actionlint hugo
+[ -x "$tools/conda/bin/mdbook" ] || micromamba create -q -y -p "$tools/conda" -c conda-forge actionlint hugo mdbook
 cp .ci/package.json .ci/eslint.config.mjs .ci/stylelint.config.mjs "$tools/node"
 npm install --silent --prefix "$tools/node"
 PATH=$tools/python/bin:$tools/node/node_modules/.bin:$PATH:$tools/conda/bin:/usr/sbin
