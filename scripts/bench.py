@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bench_growth import CASES
+from bench_growth import CASES, FLAGS
 from bench_servers import loopback_hosts
 from harness import LINKPROOF, REPOSITORY, run, scratch, write
 
@@ -122,7 +122,8 @@ def growth() -> None:
             commands: Commands = {}
             for part in (size // 4, size):
                 write(folder / str(part), case(part))
-                commands[f"{part:,}"] = ["env", "-C", str(part), LINKPROOF, "site"]
+                flags = FLAGS.get(case, [])
+                commands[f"{part:,}"] = ["env", "-C", str(part), LINKPROOF, "site", *flags]
                 done = run(*commands[f"{part:,}"], cwd=folder, exits=None)
                 if done.returncode > 1:
                     raise SystemExit(f"{case.__name__}: {done.stderr}")

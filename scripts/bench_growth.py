@@ -81,6 +81,19 @@ def rewrite_rules_with_words(size: int) -> Files:
     return old_addresses(size) | {"site/.htaccess": "RewriteEngine On\n" + rules}
 
 
+def definitions_in_every_chapter(size: int) -> Files:
+    files = {
+        "site/book.toml": "[book]\n",
+        "site/src/SUMMARY.md": "".join(f"- [c](c{n}.md)\n" for n in range(size)),
+        "site/src/links.md": "".join(f"[l{n}]: c{n}.md\n" for n in range(size)),
+    }
+    for n in range(size):
+        files[f"site/src/c{n}.md"] = f"[x][l{(n + 1) % size}]\n\n{{{{#include links.md}}}}\n"
+    return files
+
+
+# The flags of the cases that need any.
+FLAGS: dict[Callable[[int], Files], list[str]] = {definitions_in_every_chapter: ["--markdown"]}
 CASES: dict[Callable[[int], Files], int] = {
     query_rules: 10_000,
     vercel_patterns: 4_000,
@@ -93,4 +106,5 @@ CASES: dict[Callable[[int], Files], int] = {
     shared_import_map: 400,
     search_index: 500,
     rewrite_rules_with_words: 1_500,
+    definitions_in_every_chapter: 2_000,
 }

@@ -15,11 +15,9 @@ use crate::site::{FileId, Site, split_name};
 
 const EXTENSIONS: [&str; 7] = [".vue", ".jsx", ".tsx", ".js", ".ts", ".astro", ".svelte"];
 
-/// Code that writes a heading or an id or renders text from elsewhere.
-const SIGNS_OF_ANCHORS: [&str; 14] = [
-    "<h1", "<h2", "<h3", "<h4", "<h5", "<h6", "Heading", "<a name", "nnerHTML", "v-html",
-    "set:html", "@html", "Markdown", ".md",
-];
+/// Code that gives a heading its anchor, or renders text from elsewhere. A plain `<h2>` has no id.
+const SIGNS_OF_ANCHORS: [&str; 8] =
+    ["Heading", "<a name", "nnerHTML", "v-html", "set:html", "@html", "Markdown", ".md"];
 
 /// The components of frameworks and themes that write no anchor.
 const PLAIN_COMPONENTS: [&str; 24] = [
@@ -54,19 +52,25 @@ const PLAIN_COMPONENTS: [&str; 24] = [
 pub(super) struct ProjectComponents {
     /// The repository's scripts by the name of the component that each would hold.
     scripts: OnceLock<HashMap<String, Vec<FileId>>>,
-    /// The answers of [`Self::may_add_anchors`] so far.
-    pages: Mutex<HashMap<FileId, Arc<OnceLock<bool>>>>,
+    /// What the components of each page write, as far as that was asked.
+    pages: Mutex<HashMap<FileId, Arc<OnceLock<WrittenIds>>>>,
+}
+
+enum WrittenIds {
+    Only(HashSet<String>),
+    Any,
 }
 
 impl ProjectComponents {
-    /// Whether the page, or a partial of it, draws a component that may write a heading or an id.
+    /// Whether the page, or a partial of it, draws a component that may write the anchor.
     /// `folder` is that of the page's generator.
-    pub(super) fn may_add_anchors(
+    pub(super) fn may_add_anchor(
         &self,
         modules: &Server,
         folder: &str,
         page: FileId,
         dialect: &Dialect,
+        anchor: &str,
     ) -> bool {
         if !dialect.mdx && dialect.templates != Templates::VitePress {
             return false;
@@ -74,10 +78,19 @@ impl ProjectComponents {
         let answer = Arc::clone(
             self.pages.lock().unwrap_or_else(PoisonError::into_inner).entry(page).or_default(),
         );
-        *answer.get_or_init(|| self.read_page(modules, folder, page, dialect))
+        match answer.get_or_init(|| self.read_page(modules, folder, page, dialect)) {
+            WrittenIds::Only(ids) => ids.contains(anchor),
+            WrittenIds::Any => true,
+        }
     }
 
-    fn read_page(&self, modules: &Server, folder: &str, page: FileId, dialect: &Dialect) -> bool {
+    fn read_page(
+        &self,
+        modules: &Server,
+        folder: &str,
+        page: FileId,
+        dialect: &Dialect,
+    ) -> WrittenIds {
         let site = &modules.site;
         let mut pending = vec![page];
         let mut seen = HashSet::from_iter([page]);
@@ -86,7 +99,7 @@ impl ProjectComponents {
             let text = text(site, file);
             let markdown = markdown::parse(&text, dialect, Parser::Auto).unwrap_or_default();
             if file != page && markdown.has_generated_content {
-                return true;
+                return WrittenIds::Any;
             }
             for link in &markdown.found.links {
                 let Some(file_use) =
@@ -99,19 +112,19 @@ impl ProjectComponents {
                         pending.extend(seen.insert(part).then_some(part))
                     }
                     Some(script) => scripts.push(script),
-                    None => return true,
+                    None => return WrittenIds::Any,
                 }
             }
             for path in &markdown.aliased_modules {
                 let files = files_ending_with(site, folder, path);
                 if files.is_empty() {
-                    return true;
+                    return WrittenIds::Any;
                 }
                 for file in files {
                     if site.format(file) != Format::Markdown {
                         scripts.push(file);
                     } else if has_anchors(site, file, dialect) {
-                        return true;
+                        return WrittenIds::Any;
                     } else {
                         pending.extend(seen.insert(file).then_some(file));
                     }
@@ -122,7 +135,7 @@ impl ProjectComponents {
                 scripts.extend(self.files_of(site, name));
             }
         }
-        self.may_write_anchors(site, scripts)
+        self.written_ids(site, scripts)
     }
 
     /// The files that may hold the component, as `PriceList.vue` or `price-list/index.tsx` would.
@@ -130,28 +143,28 @@ impl ProjectComponents {
         self.scripts.get_or_init(|| by_name(site)).get(&comparable(name)).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether one of the scripts, or a component that it draws, may write a heading or an id.
-    fn may_write_anchors(&self, site: &Site, mut pending: Vec<FileId>) -> bool {
+    /// What the scripts, and the components that they draw, may write.
+    fn written_ids(&self, site: &Site, mut pending: Vec<FileId>) -> WrittenIds {
         let mut seen = HashSet::from_iter(pending.iter().copied());
+        let mut ids = HashSet::default();
         while let Some(file) = pending.pop() {
             let code = text(site, file);
             // A script with no tag only passes on a component from elsewhere.
-            if !code.contains('<')
-                || sets_id(&code)
-                || SIGNS_OF_ANCHORS.iter().any(|sign| code.contains(sign))
-            {
-                return true;
+            if !code.contains('<') || SIGNS_OF_ANCHORS.iter().any(|sign| code.contains(sign)) {
+                return WrittenIds::Any;
             }
+            let Some(literal) = literal_ids(&code) else { return WrittenIds::Any };
+            ids.extend(literal.into_iter().map(str::to_owned));
             for name in drawn_components(&code).filter(|name| !is_defined_in(&code, name)) {
                 let files = self.files_of(site, name);
                 let is_plain = PLAIN_COMPONENTS.contains(&name) || name.contains("Icon");
                 if files.is_empty() && !is_plain {
-                    return true;
+                    return WrittenIds::Any;
                 }
                 pending.extend(files.iter().filter(|&&file| seen.insert(file)));
             }
         }
-        false
+        WrittenIds::Only(ids)
     }
 }
 
@@ -196,12 +209,25 @@ fn comparable(name: &str) -> String {
     name.replace(['-', '_'], "").to_lowercase()
 }
 
-/// As `id={x}`, `:id="x"` and `{ id: x }` do, and `grid=` does not.
-fn sets_id(code: &str) -> bool {
-    code.match_indices("id").any(|(at, _)| {
-        let starts_word = !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '-');
-        starts_word && code[at + "id".len()..].starts_with(['=', ':'])
-    })
+/// The values of `id="a"`. `None` if the code computes an id, as `id={x}`, `:id="x"` and
+/// `{ id: x }` do, and `grid={x}` does not.
+fn literal_ids(code: &str) -> Option<Vec<&str>> {
+    let mut ids = Vec::new();
+    for (at, _) in code.match_indices("id") {
+        let before = &code[..at];
+        let after = &code[at + "id".len()..];
+        if before.ends_with(|c: char| c.is_alphanumeric() || c == '-')
+            || !after.starts_with(['=', ':'])
+        {
+            continue;
+        }
+        let (id, _) = after.strip_prefix("=\"")?.split_once('"')?;
+        if before.ends_with(':') || id.contains('{') {
+            return None;
+        }
+        ids.push(id);
+    }
+    Some(ids)
 }
 
 /// The names of the tags that begin with a capital. `List<Item>` is a type, and no tag.
@@ -224,7 +250,8 @@ mod tests {
     #[test]
     fn an_id_is_a_whole_word() {
         let codes = ["<a id={x}>", "<a :id=\"x\">", "h('a', { id: x })", "<a grid=1 data-id=2>"];
-        assert_eq!(codes.map(sets_id), [true, true, true, false]);
+        assert_eq!(codes.map(literal_ids), [None, None, None, Some(Vec::new())]);
+        assert_eq!(literal_ids("<g id=\"clip\">"), Some(vec!["clip"]));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::crate_docs::CrateDocs;
 use super::link::MarkdownLink;
 use super::repository_urls::{FileView, RepositoryUrls, shown_at};
-use super::source_path::{is_asset, join};
+use super::source_path::{folder_and_stem, is_asset, join};
 use super::start::{FragmentCheck, Start};
 use crate::Error;
 use crate::extract::data;
@@ -81,6 +81,12 @@ impl Forge {
         if !link.href.origin.is_empty() {
             return Start::on(link.repository, address);
         }
+        // From a comment that a bot makes of the file, this leads into the repository.
+        if address.starts_with(b"/.github/")
+            && ["../blob/", "../tree/"].iter().any(|start| link.href.path.starts_with(start))
+        {
+            return Start::Unchecked("in text for a comment on a pull request");
+        }
         if is_template(&address) {
             return self.start_in_template(link, &address);
         }
@@ -89,6 +95,13 @@ impl Forge {
         let is_home_page = address.eq_ignore_ascii_case(b"/readme.md");
         if site.is_behind_symlink(link.page) && (!is_home_page || link.href.path.is_empty()) {
             return Start::Elsewhere;
+        }
+        if is_shown_in_tab(&address)
+            && !link.finds_file(site, &address)
+            && !link.href.path.is_empty()
+            && link.finds_file(site, b"/")
+        {
+            return Start::Unchecked("that work only in a tab of the repository's home page");
         }
         match link.target(&address) {
             Some(target) => {
@@ -179,6 +192,15 @@ fn climbs_one_too_far(link: &MarkdownLink<'_, '_>, address: &[u8]) -> bool {
     };
     let target = join(split_name(address).0, &decode_path(shorter));
     target.and_then(|path| link.repository.site.find(&path)?.file()).is_some()
+}
+
+/// GitHub also shows such a file in a tab of its own, where links start at the repository's root.
+fn is_shown_in_tab(path: &[u8]) -> bool {
+    let path = readable(path).to_lowercase();
+    matches!(
+        folder_and_stem(&path),
+        ("/.github/" | "/docs/", "security" | "contributing" | "code_of_conduct")
+    )
 }
 
 /// Its text is shown in an issue or a pull request, and its links start from there.

@@ -47,6 +47,11 @@ pub(super) trait Renderer: Send + Sync {
         true
     }
 
+    /// The same for one Markdown file, which need not be one of its pages.
+    fn was_loaded_from(&self, _: FileId) -> bool {
+        false
+    }
+
     /// Whether fragments find the anchors of its pages in any letter case, as on GitHub.
     fn has_lenient_anchors(&self) -> bool {
         false
@@ -61,6 +66,16 @@ pub(super) trait Renderer: Send + Sync {
         _: Form,
         _path: &str,
     ) -> Option<String> {
+        None
+    }
+
+    /// The folder of the repository at which an include starts that follows an alias such as `@/`.
+    fn alias_folder(&self) -> Option<&str> {
+        None
+    }
+
+    /// What a template writes for an expression such as `site.repository`, if the config says.
+    fn template_constant(&self, _expression: &str) -> Option<&str> {
         None
     }
 

@@ -5,23 +5,25 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::components::ProjectComponents;
-use super::composed_page::{ComposedPage, ComposedPages};
+use super::composed_page::{ComposedPage, ComposedPages, compose_in_advance};
 use super::config_link::ConfigLink;
+use super::copied_translations;
 use super::discover::{self, FoundRenderer};
 use super::excuses::MissingFile;
 use super::forge::{self, Forge};
 use super::imports;
 use super::link::MarkdownLink;
+use super::placeholders;
 use super::renderer::Renderer;
 use super::route::Route;
-use super::showing::{Showing, share_definitions};
+use super::showing::Showings;
 use super::site_urls::{self, SiteUrl};
 use super::source_path::{has_capital_name, join};
 use super::source_tree::text;
-use super::start::Start;
+use super::start::{FragmentCheck, Start};
 use super::test_input::is_test_input;
 use super::{unclaimed_pages, unknown_prefix};
-use crate::extract::markdown::{self, Dialect, Markdown};
+use crate::extract::markdown::{self, Dialect, Markdown, Templates};
 use crate::extract::{Link, Parser, Role};
 use crate::host::{Numbering, Server};
 use crate::model::{Format, MarkdownKind, Notice, Problem, decode_path, readable};
@@ -36,6 +38,8 @@ pub(crate) struct Renderers {
     renderers: Vec<FoundRenderer>,
     /// The files that a generator reads, with the index of its renderer.
     pages: HashMap<FileId, (usize, Dialect)>,
+    /// The pages among them that no config names, each with the page that it translates.
+    originals: HashMap<FileId, FileId>,
     /// The configs that hold links, with the index of their renderer.
     configs: HashMap<FileId, usize>,
     /// Whether the other files are read, as GitHub shows them.
@@ -79,7 +83,12 @@ impl Renderers {
             }));
             configs.extend(renderer.config_links(repository).iter().map(|link| (link.file, index)));
         }
+        let originals = copied_translations::originals(&site, &pages);
+        for (&translation, original) in &originals {
+            pages.insert(translation, pages[original]);
+        }
         Ok(Some(Self {
+            originals,
             forge: Forge::new(&site)?,
             modules: imports::server(repository),
             components: ProjectComponents::default(),
@@ -179,6 +188,7 @@ impl Renderers {
     pub(crate) fn routes_depend_on_text_of(&self, file: FileId) -> bool {
         self.lists_pages(file)
             || self.is_config(file)
+            || self.renderers.iter().any(|found| found.renderer.was_loaded_from(file))
             || self.renderer(file).is_some_and(|renderer| renderer.reads_page_bodies())
     }
 
@@ -224,6 +234,28 @@ impl Renderers {
         self.composed_pages.get(&self.site, page, dialect, self.renderer(page))
     }
 
+    /// The anchors that a page takes from other files, if it includes only a selection of one.
+    pub(crate) fn selected_anchors(
+        &self,
+        page: FileId,
+        markdown: &Markdown<'_>,
+    ) -> Option<Vec<String>> {
+        if !markdown.found.links.iter().any(|link| markdown.selects_part(link)) {
+            return None;
+        }
+        let (_, dialect) = self.pages.get(&page)?;
+        Some(self.composed(page, dialect).included_anchors().map(str::to_owned).collect())
+    }
+
+    /// Makes links of the destinations in `page`, or in a part of it, that only name the config's values.
+    pub(crate) fn fill_in_constants(&self, page: FileId, text: &str, markdown: &mut Markdown<'_>) {
+        if !markdown.computed.is_empty()
+            && let Some(renderer) = self.renderer(page)
+        {
+            markdown.fill_in(text, &|expression| renderer.template_constant(expression));
+        }
+    }
+
     /// How each page shows a file: those of `including`, and the file itself if it is a page. Adds
     /// to its links the definitions that other files on those pages refer to.
     pub(crate) fn showings(
@@ -232,7 +264,7 @@ impl Renderers {
         text: &str,
         mut including: Vec<FileId>,
         markdown: &mut Markdown<'_>,
-    ) -> Vec<Showing> {
+    ) -> Showings {
         let renderer = self.renderer(file);
         let appended = renderer.map_or(&[][..], |renderer| renderer.appended_files());
         // Most appended files only list abbreviations, and then no page need be read.
@@ -251,22 +283,27 @@ impl Renderers {
         let Some(dialect) =
             dialect.filter(|_| !including.is_empty() || has_parts && has_loose_labels)
         else {
-            return vec![Showing::whole(file)];
+            return Showings::of_page(file);
         };
-        let mut showings = Vec::new();
+        compose_in_advance(&including, &|page| {
+            self.composed(page, self.dialect(page).unwrap_or(dialect));
+        });
+        let mut showings = Showings::default();
         let mut pages = Vec::new();
         for &page in &including {
             let composed = self.composed(page, self.dialect(page).unwrap_or(dialect));
-            showings.push(Showing::of_part(page, &composed, file, text));
+            showings.add(page, composed.shown_spans(file));
             pages.push(composed);
         }
         if including.is_empty() || self.stands_alone(file) {
-            showings.push(Showing::whole(file));
+            showings.add(file, None);
             pages.push(self.composed(file, self.dialect(file).unwrap_or(dialect)));
+        } else if self.dialect(file).is_some_and(|it| it.templates == Templates::VitePress) {
+            // VitePress builds the file as a page too, and it may be one that lends a section.
+            showings.show_rest_on(file);
         }
         if has_loose_labels {
-            let labels = markdown::reference_labels(text, dialect);
-            share_definitions(markdown, &labels, &mut showings, &pages);
+            showings.share_definitions(markdown, markdown::reference_labels(text, dialect), &pages);
         }
         showings
     }
@@ -299,6 +336,9 @@ impl Renderers {
             return start;
         }
         match self.renderer(page) {
+            Some(renderer) if let Some(&original) = self.originals.get(&page) => {
+                start_in_translation(renderer, link, original)
+            }
             Some(renderer) => self.allowing_for_prefix(renderer, renderer.start(&link), link.href),
             None => unclaimed_pages::start(&link, &self.renderers).unwrap_or_else(|| {
                 self.forge.start(&link, &|target| self.pages.contains_key(&target))
@@ -342,6 +382,9 @@ impl Renderers {
         problem: &Problem,
         was_removed: &dyn Fn(&[u8]) -> bool,
     ) -> Option<&str> {
+        if let Some(excuse) = placeholders::excuse(&self.site, page, problem) {
+            return Some(excuse);
+        }
         let renderer = self.renderer(page).filter(|_| !self.forge.is_url_server(server));
         let Some(renderer) = renderer else {
             let is_on_built_site = matches!(server.numbering, Numbering::Originals { .. });
@@ -349,16 +392,11 @@ impl Renderers {
                 Problem::MissingAnchor { anchor, .. } if is_on_built_site => {
                     self.excuse_anchor(target?, anchor)
                 }
-                Problem::MissingAnchor { anchor, .. }
-                    if !self.forge.is_url_server(server)
-                        && let Some(excuse) = target.and_then(|it| {
-                            unclaimed_pages::excuse_anchor(&self.site, it, anchor)
-                        }) =>
-                {
-                    Some(excuse)
-                }
-                _ => self.forge.excuse(&self.site, server, page, problem).or_else(|| {
-                    forge::excuse_in_built_document(&self.site, &self.ignore_rules, page, problem)
+                _ => self.excuse_on_forge(server, page, problem).or_else(|| {
+                    if is_on_built_site || !self.reads_all || self.forge.is_url_server(server) {
+                        return None;
+                    }
+                    unclaimed_pages::excuse(&self.site, page, target, problem, was_removed)
                 }),
             };
         };
@@ -386,6 +424,12 @@ impl Renderers {
         }
     }
 
+    fn excuse_on_forge(&self, server: &Server, page: FileId, problem: &Problem) -> Option<&str> {
+        self.forge.excuse(&self.site, server, page, problem).or_else(|| {
+            forge::excuse_in_built_document(&self.site, &self.ignore_rules, page, problem)
+        })
+    }
+
     /// Whether the page is the readme of a branch that is checked as a site, while GitHub Pages
     /// serves a separate `gh-pages` branch. That branch need not have the readme at all.
     fn may_be_only_on_github(&self, page: FileId) -> bool {
@@ -403,12 +447,18 @@ impl Renderers {
         {
             return Some(excuse);
         }
+        if self.originals.contains_key(&target)
+            && self.anchors_on_github(target).contains(&anchor.to_lowercase())
+        {
+            return Some("to GitHub's anchors, in translations that may be read only there");
+        }
         if let Some((index, dialect)) = self.pages.get(&target)
-            && self.components.may_add_anchors(
+            && self.components.may_add_anchor(
                 &self.modules,
                 &self.renderers[*index].folder,
                 target,
                 dialect,
+                anchor,
             )
         {
             return Some("to anchors that a component may write");
@@ -422,4 +472,23 @@ impl Renderers {
         let may_have = self.composed(target, dialect).may_have(anchor);
         may_have.then_some("to anchors in generated content")
     }
+}
+
+/// What the translation's own folder lacks comes from the site of the `original`, whose headings
+/// are in another language.
+fn start_in_translation<'a>(
+    renderer: &'a dyn Renderer,
+    link: MarkdownLink<'a, '_>,
+    original: FileId,
+) -> Start<'a> {
+    let site = &link.repository.site;
+    let path = site.path(link.source);
+    if link.has_no_local_path()
+        || link.finds_file(site, &path)
+        || link.target(&path).is_some_and(|target| site.find(&target).is_some())
+    {
+        return link.beside_source();
+    }
+    let in_original = MarkdownLink { page: original, source: original, ..link };
+    renderer.start(&in_original).checking(FragmentCheck::None)
 }

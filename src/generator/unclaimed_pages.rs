@@ -3,17 +3,37 @@
 
 use super::discover::FoundRenderer;
 use super::link::MarkdownLink;
-use super::source_path::{folder_and_stem, has_capital_name};
+use super::source_path::{file_name, folder_and_stem, has_capital_name, is_asset};
 use super::source_tree::text;
 use super::start::Start;
-use crate::extract::config::Config;
-use crate::model::{MarkdownKind, readable};
-use crate::site::{FileId, Site};
+use crate::extract::Parser;
+use crate::extract::markdown::{self, Dialect, HeadingAttributes, Slugs};
+use crate::model::{Format, MarkdownKind, Problem, readable};
+use crate::site::{Entry, FileId, Site};
 
-const ROUTE: Start<'_> = Start::Unchecked("to a site's routes, from pages of no known generator");
+const TO_ROUTES: &str = "to a site's routes, from pages of no known generator";
+const TO_HEADINGS: &str = "to the ids of headings, in pages of no known generator";
+/// Keys of front matter that only a site has a use for.
+const SITE_KEYS: [&str; 7] =
+    ["title", "page_title", "layout", "slug", "permalink", "sidebar_position", "sidebar_label"];
+/// How the lines begin that a template language takes for statements.
+const STATEMENTS: [&str; 5] = ["{{#", "{{~", "{{>", "{{<", "{% "];
+/// A page that is shown elsewhere includes the files in these.
+const PART_FOLDERS: [&str; 4] = ["/includes/", "/_includes/", "/partials/", "/_partials/"];
+const DOCS_FOLDERS: [&str; 3] = ["/docs/", "/doc/", "/documentation/"];
 /// What a route lacks of its source's path.
-const SOURCE_ENDINGS: [&str; 7] =
-    [".md", ".mdx", ".qmd", "/index.md", "/index.mdx", "/_index.md", "/README.md"];
+const SOURCE_ENDINGS: [&str; 10] = [
+    ".md",
+    ".mdx",
+    ".qmd",
+    ".markdown",
+    ".html.md",
+    ".html.markdown",
+    "/index.md",
+    "/index.mdx",
+    "/_index.md",
+    "/README.md",
+];
 const STATIC_FOLDERS: [&str; 3] = ["", "/public", "/static"];
 
 /// For a link that leads nowhere on GitHub, and that works as a route of a site.
@@ -50,23 +70,91 @@ pub(super) fn start<'a>(link: &MarkdownLink<'_, '_>, sites: &[FoundRenderer]) ->
             && (has_source(site, &target)
                 || from_address.is_some_and(|it| has_source(site, &readable(&it))))
     };
-    works.then_some(ROUTE)
+    // `setup` beside `setup.md` is a slip. In a folder of docs, `../setup/` is written for a site.
+    let docs = DOCS_FOLDERS.iter().find_map(|it| Some(page.rfind(it)? + it.len() - 1));
+    let shortest = if is_for_site { Some(0) } else { docs };
+    let works_further_down = !names_file
+        && !has_source(site, &target)
+        && shortest.is_some_and(|shortest| is_page_further_down(site, &page, &target, shortest));
+    (works || works_further_down).then_some(Start::Unchecked(TO_ROUTES))
 }
 
-/// GitHub shows `{#id}` after a heading as text, and nearly every generator makes it the anchor.
-pub(super) fn excuse_anchor(site: &Site, page: FileId, anchor: &str) -> Option<&'static str> {
-    if page.index() >= site.file_count() {
-        return None;
+/// Why a problem of a link between the repository's files may be none. `target` lacks an anchor.
+pub(super) fn excuse(
+    site: &Site,
+    page: FileId,
+    target: Option<FileId>,
+    problem: &Problem,
+    was_removed: &dyn Fn(&[u8]) -> bool,
+) -> Option<&'static str> {
+    match problem {
+        Problem::Missing { path, .. } => {
+            let is_excused = is_outside_repository(site, page, &path.path)
+                && is_written_for_site(site, page)
+                && !was_removed(path.path.as_bytes())
+                && !was_removed(format!("{}.md", route_of(&path.path)).as_bytes());
+            is_excused.then_some(TO_ROUTES)
+        }
+        Problem::MissingAnchor { anchor, .. } => {
+            let target = target.filter(|it| it.index() < site.file_count())?;
+            let is_excused =
+                is_written_for_site(site, target) && has_heading_like(&text(site, target), anchor);
+            is_excused.then_some(TO_HEADINGS)
+        }
+        _ => None,
     }
-    let id = format!("{{#{anchor}}}");
-    let is_set = text(site, page).lines().any(|line| line.starts_with('#') && line.contains(&id));
-    (is_set && is_written_for_site(site, page))
-        .then_some("to the ids of headings, in pages of no known generator")
 }
 
+/// Whether the page has a site's front matter, or is a template or a part from which pages are made.
 fn is_written_for_site(site: &Site, page: FileId) -> bool {
-    site.name(page).ends_with(b".mdx")
-        || Config::from_front_matter(&text(site, page)).is_ok_and(|it| it.get("title").is_some())
+    let path = readable(&site.path(page)).into_owned();
+    if path.ends_with(".mdx") || PART_FOLDERS.iter().any(|folder| path.contains(folder)) {
+        return true;
+    }
+    let text = text(site, page);
+    // Some sites take front matter that is not quite YAML, so it is not parsed here.
+    let fenced = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
+    let front_matter = fenced.map_or(&text[..markdown::front_matter(&text).1], |(block, _)| block);
+    let mut keys = front_matter.lines().filter_map(|line| line.split([':', ' ']).next());
+    let mut prose = text.split("```").step_by(2).flat_map(str::lines);
+    keys.any(|key| SITE_KEYS.contains(&key))
+        || prose.any(|line| STATEMENTS.iter().any(|opener| line.starts_with(opener)))
+}
+
+/// Whether the missing path leads into a folder that only the site can have.
+fn is_outside_repository(site: &Site, page: FileId, path: &str) -> bool {
+    if !is_asset(path) && Format::of(path.as_bytes()) != Format::Markdown {
+        return site.find(folder_and_stem(route_of(path)).0.as_bytes()).is_none();
+    }
+    // `/img/a.png` starts at the root of the site, whose folders the repository's root lacks.
+    let first_folder = path.split_inclusive('/').nth(1).filter(|name| name.ends_with('/'));
+    site.folder_of(page).path.len() > 1
+        && first_folder.is_some_and(|name| site.find(format!("/{name}").as_bytes()).is_none())
+}
+
+/// Whether the link would name a page if it started in a deeper folder above its own page, whose
+/// path has at least `shortest` bytes. The site's root may be such a folder, and the address of a
+/// page may end in a slash.
+fn is_page_further_down(site: &Site, page_path: &str, target: &str, shortest: usize) -> bool {
+    let folders = Vec::from_iter(page_path.match_indices('/').map(|(at, _)| &page_path[..at]));
+    folders.iter().enumerate().any(|(depth, start)| {
+        let mut deeper = folders[depth + 1..].iter().filter(|folder| folder.len() >= shortest);
+        let rest = target.strip_prefix(start).filter(|rest| rest.starts_with('/'));
+        rest.is_some_and(|rest| deeper.any(|folder| has_source(site, &[folder, rest].concat())))
+    })
+}
+
+/// Rules for slugs differ in signs and letter case, and most sites take `{#id}` after a heading.
+fn has_heading_like(text: &str, anchor: &str) -> bool {
+    let dialect = Dialect { heading_attributes: HeadingAttributes::Any, ..Dialect::GITHUB };
+    let anchors = markdown::parse(text, &dialect, Parser::Auto).unwrap_or_default().found.anchors;
+    let wanted = letters_and_digits(anchor);
+    !wanted.is_empty() && anchors.iter().any(|known| letters_and_digits(known) == wanted)
+}
+
+/// What every rule for slugs keeps of a heading.
+pub(super) fn letters_and_digits(anchor: &str) -> String {
+    Slugs::VitePress.slug(anchor).replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// Whether a site whose sources lie in `root` would serve the path.
@@ -75,8 +163,17 @@ fn has(site: &Site, root: &str, path: &str) -> bool {
         || STATIC_FOLDERS.iter().any(|folder| is_file(site, &[root, folder, path].concat()))
 }
 
+/// Many generators write a file's name in lower case.
 fn has_source(site: &Site, path: &str) -> bool {
-    SOURCE_ENDINGS.iter().any(|ending| is_file(site, &[route_of(path), ending].concat()))
+    SOURCE_ENDINGS.iter().any(|ending| {
+        let source = [route_of(path), ending].concat();
+        let Some(Entry::Folder(folder)) = site.find(folder_and_stem(&source).0.as_bytes()) else {
+            return false;
+        };
+        let folder = site.folder(folder);
+        let name = file_name(&source).as_bytes();
+        folder.child(name).is_some() || folder.children_like(name).next().is_some()
+    })
 }
 
 fn is_file(site: &Site, path: &str) -> bool {

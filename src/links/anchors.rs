@@ -158,8 +158,17 @@ impl AnchorIndex {
             (None, None) => RefreshTarget::Nowhere,
         };
         if !matches!(parsed.document, Document::File(_, Format::Html)) {
-            let includes = found.links.iter().filter(|link| link.role == Role::Include);
-            extras.includes.extend(includes.filter_map(|link| destination(parsed, link)?.file()));
+            let renderers = parsed.markdown.zip(deployment.markdown.as_ref());
+            let selected = renderers.and_then(|(markdown, it)| it.selected_anchors(file, markdown));
+            for link in found.links.iter().filter(|link| link.role == Role::Include) {
+                // A page that shows only a selection of a file does not borrow all its anchors.
+                if selected.is_none() || !parsed.markdown.is_some_and(|it| it.selects_part(link)) {
+                    extras.includes.extend(destination(parsed, link).and_then(|it| it.file()));
+                }
+            }
+            if let Some(selected) = selected {
+                anchors.add(selected.iter().map(|anchor| hash(anchor)));
+            }
         }
         PageAnchors {
             anchors,

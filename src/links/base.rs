@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use crate::extract::markdown::Markdown;
 use crate::extract::{Extracted, Link, Role};
-use crate::generator::{ConfigLink, FragmentCheck, Showing, Start};
+use crate::generator::{ConfigLink, FragmentCheck, Showings, Start};
 use crate::host::RuleFile;
 use crate::project::{Deployment, Server};
 use crate::resolve::{Base, Href, ImportMap, Imported, is_bare};
@@ -183,7 +183,7 @@ impl<'a> LinkBases<'a> {
         deployment: &'a Deployment,
         file: FileId,
         markdown: &Markdown<'_>,
-        showings: &[Showing],
+        showings: &Showings,
     ) -> Self {
         let renderers = deployment.markdown.as_ref();
         let mut bases = Self::for_each_link();
@@ -191,9 +191,8 @@ impl<'a> LinkBases<'a> {
         bases.unchecked.extend(computed.map(|span| (span, "with a template's expression")));
         let Extracted { links, hints, ignored, inert, .. } = &markdown.found;
         for (number, link) in links.iter().chain(hints).chain(ignored).chain(inert).enumerate() {
-            let starts = showings.iter().filter(|it| it.shows(link)).filter_map(|showing| {
-                let start = renderers?.start(&deployment.own, showing.page, file, markdown, link);
-                Some((showing.page, start))
+            let starts = showings.pages_with(link).filter_map(|page| {
+                Some((page, renderers?.start(&deployment.own, page, file, markdown, link)))
             });
             let reason = bases.add_link(link, starts, markdown.encodes_backslashes(link));
             if let Some(reason) = reason

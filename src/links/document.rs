@@ -199,10 +199,11 @@ fn open_file<T>(
     };
     let showings = match (&mut parsed, &deployment.markdown) {
         (ParsedText::Markdown(markdown), Some(renderers)) => {
+            renderers.fill_in_constants(including_page.unwrap_or(file), text, markdown);
             let including = loaders.iter().filter_map(|loader| loader.page).collect();
             renderers.showings(file, text, including, markdown)
         }
-        _ => Vec::new(),
+        _ => Default::default(),
     };
     let (found, markdown, reader) = match &parsed {
         ParsedText::Markdown(markdown) => (&markdown.found, Some(markdown), ParserUsed::NotHtml),

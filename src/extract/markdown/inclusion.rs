@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::{Dialect, placed_anchors};
 use crate::extract::spans::span_of;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -11,7 +12,7 @@ pub(crate) struct Inclusion {
     pub is_rebased: bool,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Selection {
     #[default]
     Whole,
@@ -20,6 +21,8 @@ pub(crate) enum Selection {
     SnippetSection(String),
     /// Between the lines with `ANCHOR: name` and `ANCHOR_END: name`.
     MdBookAnchor(String),
+    /// VitePress' `#region name`, or else the section under the heading with that anchor.
+    Region(String),
     /// From each `start` to the next `end`. An empty text stands for the file's own start or end.
     Between {
         start: String,
@@ -28,7 +31,7 @@ pub(crate) enum Selection {
 }
 
 /// Both ends are included. The first line is 1, and the last is also -1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct LineRange {
     first: isize,
     last: isize,
@@ -71,9 +74,35 @@ impl Selection {
             Self::MdBookAnchor(name) => {
                 marked(text, &format!("ANCHOR:{name}"), &format!("ANCHOR_END:{name}"))
             }
+            Self::Region(name) => match region(text, name).or_else(|| section(text, name)) {
+                Some(span) => Vec::from([span]),
+                // VitePress then includes the whole file.
+                None => between(text, "", ""),
+            },
             Self::Between { start, end } => between(text, start, end),
         }
     }
+}
+
+/// Regions may lie inside each other, and the closing mark need not repeat the name.
+fn region(text: &str, name: &str) -> Option<Range<usize>> {
+    let mut lines = text.lines();
+    let first = lines.find(|line| has_mark(line, &format!("region {name}")))?;
+    let mut depth = 1;
+    let last = lines.find(|line| {
+        depth += i32::from(line.contains("#region")) - i32::from(line.contains("#endregion"));
+        depth == 0 || has_mark(line, &format!("endregion {name}"))
+    })?;
+    Some(span_of(text, first).end..span_of(text, last).start)
+}
+
+/// What follows the heading, up to the next heading of its level or a higher one.
+fn section(text: &str, anchor: &str) -> Option<Range<usize>> {
+    let mut anchors = placed_anchors(text, &Dialect::VITEPRESS).into_iter();
+    let own = anchors.find(|it| it.name == anchor)?.section?;
+    let mut later = anchors.filter_map(|it| it.section);
+    let next = later.find(|it| it.level <= own.level && it.heading.start >= own.heading.end);
+    Some(own.heading.end..next.map_or(text.len(), |it| it.heading.start))
 }
 
 fn between(text: &str, start: &str, end: &str) -> Vec<Range<usize>> {
@@ -127,6 +156,14 @@ mod tests {
     fn a_section_is_found_by_its_whole_name() {
         let text = "// ANCHOR: ab\nx\n// ANCHOR: a\ny\n// ANCHOR_END: ab\nz\n// ANCHOR_END: a\n";
         assert_eq!(shown(Selection::MdBookAnchor("a".into()), text), ["y\n// ANCHOR_END: ab\nz"]);
+    }
+
+    #[test]
+    fn a_region_is_marked_or_lies_under_a_heading() {
+        let text = "# A\nx\n## B\n<!-- #region r -->\ny\n<!-- #endregion r -->\n# C\nz";
+        assert_eq!(shown(Selection::Region("r".into()), text), ["y"]);
+        assert_eq!(shown(Selection::Region("a".into()), "# A\nx\n## B\n# C"), ["x\n## B"]);
+        assert_eq!(shown(Selection::Region("none".into()), text), [text]);
     }
 
     #[test]

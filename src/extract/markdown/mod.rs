@@ -34,7 +34,7 @@ pub(crate) use self::anchor_pattern::{AnchorPattern, without_number};
 pub(super) use self::autolink::without_punctuation;
 pub(crate) use self::dialect::{Dialect, HeadingAttributes, HtmlBlocks, Maths, Templates};
 pub(crate) use self::file_use::{FilePurpose, FileUse};
-pub(crate) use self::inclusion::Inclusion;
+pub(crate) use self::inclusion::{Inclusion, Selection};
 pub(crate) use self::labels::{ReferenceLabels, reference_labels};
 use self::malformed::MalformedLink;
 use self::prepared::PreparedText;
@@ -63,6 +63,8 @@ pub(crate) struct Markdown<'a> {
     pub malformed: Vec<MalformedLink>,
     /// Destinations that a template computes. They are not among the links.
     pub computed: Vec<Range<usize>>,
+    /// The links among those whose template may only name values of the config.
+    with_expressions: Vec<Link<'a>>,
     /// Code, maths and comments, in order.
     pub examples: Vec<Range<usize>>,
     /// A template or a component writes part of the page, so it may have more anchors.
@@ -101,7 +103,7 @@ pub(crate) enum Form {
     Markdown,
     /// Raw HTML, or anything else that reaches the browser as it is.
     Html,
-    /// MDX's `<Link>`.
+    /// MDX's `<Link>`, or a value of the front matter that a theme's component shows.
     Component,
     /// A template puts the site's own prefix before it: `relative_url` or `site.baseurl`.
     Prefixed,
@@ -153,6 +155,27 @@ impl Markdown<'_> {
     pub(crate) fn inclusion(&self, link: &Link<'_>) -> Inclusion {
         let found = self.inclusions.iter().find(|(span, _)| span.start == link.span.start);
         found.map(|(_, inclusion)| inclusion.clone()).unwrap_or_default()
+    }
+
+    /// Whether the link is an include that shows less than its whole file.
+    pub(crate) fn selects_part(&self, link: &Link<'_>) -> bool {
+        link.role == Role::Include && self.inclusion(link).selection != Selection::Whole
+    }
+
+    /// Makes links of the computed destinations whose expressions all have a `constant` value.
+    pub(crate) fn fill_in<'v>(&mut self, text: &str, constant: &dyn Fn(&str) -> Option<&'v str>) {
+        let mut filled = BTreeSet::new();
+        for link in std::mem::take(&mut self.with_expressions) {
+            let written = text.get(link.span.clone()).unwrap_or_default();
+            if let Some(href) = liquid::with_constants(written, constant) {
+                filled.insert(link.span.start);
+                self.forms.push((link.span.clone(), Form::Html));
+                self.found.links.push(Link { href: href.into(), ..link });
+            }
+        }
+        self.computed.retain(|span| !filled.contains(&span.start));
+        self.forms.sort_by_key(|(span, _)| span.start);
+        self.found.links.sort_by_key(|link| link.span.start);
     }
 
     pub(crate) fn form(&self, link: &Link<'_>) -> Form {
@@ -242,7 +265,12 @@ fn parse_text<'a>(
     let shown = read.links.into_iter().filter(|link| !covers(&comments, link.span.start));
     let files =
         notes.files.into_iter().map(|(span, role)| Link { role, ..Link::bare(text, &text[span]) });
-    for mut link in shown.chain(in_html.links).map(restore).chain(files) {
+    let in_front_matter = match dialect.templates {
+        Templates::VitePress => syntax::vitepress::home_page_links(text),
+        _ => Vec::new(),
+    };
+    markdown.forms.extend(in_front_matter.iter().map(|link| (link.span.clone(), Form::Component)));
+    for mut link in shown.chain(in_html.links).map(restore).chain(files).chain(in_front_matter) {
         if link.href == NOTED {
             continue;
         }
@@ -258,6 +286,9 @@ fn parse_text<'a>(
             link
         } else {
             markdown.computed.extend((!is_off).then_some(span));
+            if !is_off && dialect.templates == Templates::Jekyll {
+                markdown.with_expressions.push(link);
+            }
             continue;
         };
         if is_off { &mut found.ignored } else { &mut found.links }.push(link);

@@ -60,8 +60,10 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
             *file != summary && !listed.contains(file) && !path.starts_with("/.gitbook/")
         });
         layout.for_github.extend(others.map(|(_, file)| file));
-    } else if tree.has_config() && tree.config.values().is_null() {
-        // A `.gitbook` folder alone may be left over from an earlier site.
+    } else if tree.has_config() && tree.config.values().is_null()
+        || tree.config.text("structure.summary").is_some()
+    {
+        // A `.gitbook` folder alone, or a config whose summary is gone, is left from an earlier site.
         layout.content.clear();
     }
     for (from, _) in tree.config.values()["redirects"].as_object().into_iter().flatten() {

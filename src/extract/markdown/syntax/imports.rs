@@ -134,6 +134,22 @@ impl<'a> PageImports<'a> {
     }
 }
 
+/// Notes the file of an attribute such as `src={require('./a.png').default}`. False for any other.
+pub(super) fn note_required_file(text: &str, value: &str, out: &mut Rewrite) -> bool {
+    let call = value.strip_prefix('{').and_then(|it| it.trim_start().strip_prefix("require("));
+    let Some(argument) = call.and_then(|it| it.trim_start().strip_prefix(['\'', '"'])) else {
+        return false;
+    };
+    if let Some((specifier, rest)) = argument.split_once(['\'', '"'])
+        && rest.trim_start().starts_with(')')
+    {
+        let import = ModuleImport { specifier, names: Vec::new() };
+        PageImports::default().note_import(text, &import, out);
+        return true;
+    }
+    false
+}
+
 /// The path from the generator's folder, for Docusaurus' `@site/a` and Mintlify's `/snippets/a`.
 fn after_alias(path: &str, is_markdown: bool) -> Option<&str> {
     let from_root = path.strip_prefix('/').filter(|it| is_markdown || it.starts_with("snippets/"));

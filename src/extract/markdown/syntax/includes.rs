@@ -31,7 +31,7 @@ pub(super) fn note_include(
             Role::Include
         }
         _ => {
-            out.notes.has_generated_content |= inclusion.is_some();
+            out.notes.has_generated_content |= inclusion.is_some() && !name.ends_with(".svg");
             Role::Reference
         }
     };
@@ -86,7 +86,14 @@ pub(super) fn mdbook(text: &str, out: &mut Rewrite) {
                 note_include(text, path, Form::File, is_prose.then_some(inclusion), out);
             }
             ("#title", _) => {}
-            _ => out.notes.has_generated_content |= is_prose,
+            // Within a sentence, it stands for a word or a part of an address.
+            _ => {
+                let before = &text.as_bytes()[..tag.span.start];
+                let line_start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+                let may_write_heading =
+                    text[line_start..].starts_with('#') || super::begins_line(text, tag.span.start);
+                out.notes.has_generated_content |= is_prose && may_write_heading;
+            }
         }
         let after = text[tag.span.end..].trim_start_matches([' ', '\t', '\r']);
         let ends_line = after.is_empty() || after.starts_with('\n');

@@ -1,5 +1,6 @@
 //! Writes a JSX tag as an HTML tag on one line, and keeps each literal value where it is.
 
+use super::imports::note_required_file;
 use super::{COMPUTED, Rewrite, span_of};
 use crate::extract::jsx::{BracePairs, JsxAttribute, JsxTag};
 use crate::extract::markdown::Form;
@@ -44,6 +45,10 @@ impl HtmlWriter<'_> {
     }
 
     fn attribute(&mut self, tag: &JsxTag<'_>, attribute: &JsxAttribute<'_>) {
+        // webpack finds that file, so the attribute is no link of its own.
+        if note_required_file(self.text, attribute.value, self.out) {
+            return;
+        }
         // What a component does with its properties is unknown, though most pass `id` on.
         let name = match attribute.name {
             "to" | "href" if is_link(tag) => "href",

@@ -34,14 +34,47 @@ pub(super) fn tags(text: &str, out: &mut Rewrite) {
             note_include(text, path, form, is_shown.then(Inclusion::default), out);
         }
         // A loop can repeat a heading, and a block can take its content from another template.
-        let is_silent = tag.is_statement() && tag.is_silent() && !matches!(name, "for" | "block");
+        let is_silent = tag.is_statement()
+            && tag.is_silent()
+            && name != "block"
+            && !(name == "for" && repeats_heading(&text[span.end..]));
         let is_address = matches!(name, "link" | "post_url");
         let begins_line = begins_line(text, span.start);
-        out.notes.has_generated_content |=
-            !is_silent && !is_address && included.is_none() && begins_line;
+        out.notes.has_generated_content |= !is_silent
+            && !is_address
+            && included.is_none()
+            && begins_line
+            && !code.holds(span.start);
         let stands_for_block = tag.is_statement() && !is_address && begins_line;
         out.replace(span, if stands_for_block { "" } else { COMPUTED });
     }
+}
+
+/// Whether a heading stands in the loop that has just begun, before any other loop's tag.
+fn repeats_heading(body: &str) -> bool {
+    let end = tags_in_braces(body).find(|tag| matches!(tag.name(), "for" | "endfor"));
+    match end.filter(|tag| tag.name() == "endfor") {
+        Some(end) => body[..end.span.start].lines().map(str::trim_start).any(|line| {
+            line.starts_with(['#', '=']) || line.starts_with("---") || line.starts_with("<h")
+        }),
+        None => true,
+    }
+}
+
+/// The destination with each `{{ expression }}` replaced, if all of them have a `constant` value.
+pub(in crate::extract::markdown) fn with_constants<'v>(
+    written: &str,
+    constant: &dyn Fn(&str) -> Option<&'v str>,
+) -> Option<String> {
+    let mut href = String::new();
+    let mut kept = 0;
+    for tag in tags_in_braces(written) {
+        href += &written[kept..tag.span.start];
+        href += constant(tag.content).filter(|_| !tag.is_statement())?;
+        kept = tag.span.end;
+    }
+    href += &written[kept..];
+    (kept > 0 && !href.is_empty() && !href.contains(['{', '\\', '&'])).then_some(href)
 }
 
 /// The file of one of Jekyll's include tags, unless its name is computed.

@@ -135,11 +135,11 @@ fn next_tag(text: &str, from: usize, opener: &str, closer: &str) -> Option<Range
 }
 
 fn tag_inclusion(name: &str, options: &str) -> Inclusion {
+    let start = text_option(options, "start=");
+    let end = text_option(options, "end=");
+    let is_whole = start.is_empty() && end.is_empty();
     Inclusion {
-        selection: Selection::Between {
-            start: text_option(options, "start="),
-            end: text_option(options, "end="),
-        },
+        selection: if is_whole { Selection::Whole } else { Selection::Between { start, end } },
         is_rebased: name == "include-markdown" && !options.contains("rewrite-relative-urls=false"),
     }
 }

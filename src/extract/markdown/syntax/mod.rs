@@ -16,7 +16,7 @@ pub(super) mod mkdocs;
 pub(super) mod myst;
 mod quarto;
 pub(super) mod shortcodes;
-mod vitepress;
+pub(super) mod vitepress;
 mod wiki;
 
 use std::borrow::Cow;

@@ -1,10 +1,14 @@
 //! What VitePress adds to Markdown: includes, snippets, and Vue's scripts and components.
 
+use std::ops::Range;
+
 use super::imports::PageImports;
 use super::{Rewrite, prose_lines, span_of};
-use crate::extract::Role;
+use crate::extract::config::{Config, ConfigNode};
 use crate::extract::jsx::{BracePairs, JsxTag};
+use crate::extract::markdown::inclusion::{Inclusion, LineRange, Selection};
 use crate::extract::markdown::{FilePurpose, FileUse, Form};
+use crate::extract::{Link, Role};
 
 /// Vue hands the files that these elements name to the bundler.
 const BUNDLED_TAGS: [&str; 5] = ["img", "video", "source", "image", "use"];
@@ -70,13 +74,52 @@ fn includes(text: &str, prose: &str, out: &mut Rewrite) {
             continue;
         };
         let path = argument.split(['#', '{']).next().unwrap_or_default();
-        if path == argument {
-            note_path(text, path, Role::Include, out);
-        } else {
-            note_path(text, path, Role::Reference, out);
-            out.notes.has_generated_content = true;
+        let selection = selection(&argument[path.len()..]);
+        if let Some(span) = note_path(text, path, Role::Include, out) {
+            out.notes.inclusions.push((span, Inclusion { selection, is_rebased: false }));
         }
     }
+}
+
+/// `wanted` is what follows the path. Lines that are counted within a region select all of it here.
+fn selection(wanted: &str) -> Selection {
+    let (region, lines) = wanted.split_once('{').unwrap_or((wanted, ""));
+    if let Some(name) = region.strip_prefix('#') {
+        return Selection::Region(name.to_owned());
+    }
+    let ends = lines.trim_end_matches('}').split_once(',');
+    let range = ends.and_then(|(first, last)| LineRange::parse(first, last));
+    range.map_or(Selection::Whole, |range| Selection::Lines(vec![range]))
+}
+
+/// The buttons, cards and pictures that the front matter gives to a page with `layout: home`.
+pub(in crate::extract::markdown) fn home_page_links(page: &str) -> Vec<Link<'static>> {
+    if !page.contains("layout:") {
+        return Vec::new();
+    }
+    let front_matter = Config::from_front_matter(page).unwrap_or_default();
+    if front_matter.text("layout") != Some("home") {
+        return Vec::new();
+    }
+    let root = front_matter.root();
+    let lists = ["hero.actions", "features"].into_iter().filter_map(|keys| root.at(keys));
+    let items = Vec::from_iter(lists.flat_map(ConfigNode::list_items));
+    // With a `target`, the browser follows the link, and may find another site on the same host.
+    let buttons = items.iter().filter(|item| item.at("target").is_none());
+    let buttons = buttons.filter_map(|item| item.text_at("link")?.link(Role::Click));
+    let icons = items.iter().flat_map(|item| {
+        ["icon.src", "icon.light", "icon.dark"].into_iter().filter_map(|keys| item.text_at(keys))
+    });
+    let hero = ["hero.image", "hero.image.src", "hero.image.light", "hero.image.dark"];
+    let pictures = hero.into_iter().filter_map(|keys| root.text_at(keys)).chain(icons);
+    let links = buttons.chain(pictures.filter_map(|text| text.link(Role::Asset)));
+    let links = links.filter(|link| !link.href.is_empty()).map(|link| Link {
+        href: link.href.into_owned().into(),
+        span: link.span,
+        syntax: link.syntax,
+        role: link.role,
+    });
+    links.collect()
 }
 
 /// `<<< path`, where `#region`, `{3,8 ts}` and `[title]` may follow the path.
@@ -90,14 +133,16 @@ fn snippet(text: &str, argument: &str, out: &mut Rewrite) {
     }
 }
 
-fn note_path(text: &str, written: &str, role: Role, out: &mut Rewrite) {
+/// Returns the span of the link.
+fn note_path(text: &str, written: &str, role: Role, out: &mut Rewrite) -> Option<Range<usize>> {
     // VitePress appends the path to a folder, so a slash in front means nothing.
     let path = written.trim_start_matches('@').trim_start_matches('/');
-    if !path.is_empty() {
-        let file_use =
-            FileUse { purpose: FilePurpose::Shown, follows_alias: written.starts_with('@') };
-        out.note_used_file(span_of(text, path), role, file_use);
+    if path.is_empty() {
+        return None;
     }
+    let file_use = FileUse { purpose: FilePurpose::Shown, follows_alias: written.starts_with('@') };
+    out.note_used_file(span_of(text, path), role, file_use);
+    Some(span_of(text, path))
 }
 
 /// VitePress adds no `.html` to `[a](b){target="_self"}` and `[a](b){download}`.

@@ -8,6 +8,7 @@ mod links;
 mod locale;
 mod menus;
 mod other_plugins;
+mod plugin_headings;
 mod plugins;
 mod redirects;
 mod sidebars;
@@ -19,6 +20,7 @@ use foldhash::HashMap;
 use self::content::ContentFolder;
 use self::locale::{LocaleSite, SiteParts};
 use self::menus::MenuLinks;
+use self::plugin_headings::PluginHeadings;
 use self::plugins::PluginList;
 use self::redirects::ClientRedirects;
 use crate::Error;
@@ -63,6 +65,7 @@ struct Docusaurus {
     /// A remark plugin or a hook may resolve the links to files that Docusaurus leaves.
     has_link_resolver: bool,
     keeps_case_of_anchors: bool,
+    plugin_headings: PluginHeadings,
     excuses: Excuses,
 }
 
@@ -104,6 +107,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         has_link_resolver: plugins.has_early_remark_plugins()
             || hook.is_some_and(|hook| hook.as_text().is_none()),
         keeps_case_of_anchors: tree.config.flag("markdown.anchors.maintainCase") == Some(true),
+        plugin_headings: PluginHeadings::new(tree),
         excuses,
     }))
 }
@@ -178,11 +182,18 @@ impl Renderer for Docusaurus {
         self.menus.links(&repository.site, &self.locales[0].built)
     }
 
+    fn reads_page_bodies(&self) -> bool {
+        false
+    }
+
     fn excuses(&self) -> &Excuses {
         &self.excuses
     }
 
     fn excuse_anchor(&self, _: FileId, anchor: &str) -> Option<&str> {
+        if self.plugin_headings.may_give(anchor) {
+            return Some("to headings that a remark plugin of the project may add");
+        }
         let may_have = self.keeps_case_of_anchors && anchor.contains(char::is_uppercase);
         may_have.then_some("to anchors with capitals, which `maintainCase` keeps")
     }

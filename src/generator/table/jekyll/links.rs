@@ -7,6 +7,7 @@ use super::made_pages;
 use super::pages::{BuildMode, SiteFiles, posts_by_name};
 use super::theme::{ChirpyImages, Theme};
 use crate::Error;
+use crate::extract::config::Config;
 use crate::extract::markdown::{Dialect, Form, Layout};
 use crate::generator::excuses::Excuses;
 use crate::generator::link::MarkdownLink;
@@ -24,6 +25,8 @@ struct Jekyll {
     /// The folder of the sources, and that of the includes.
     folder: String,
     includes_folder: String,
+    has_markdown_includes: bool,
+    config: Config,
     files: SiteFiles,
     dialect: Dialect,
     /// `None` where the site that is checked is the one that Jekyll serves.
@@ -90,6 +93,9 @@ fn load_site(tree: &SourceTree<'_>, branch: Option<&Server>) -> Result<Box<dyn R
         .then(|| ChirpyImages::new(tree, files.pages.iter().copied(), &files.routes));
     Ok(Box::new(Jekyll {
         includes_folder: format!("{folder}{includes}/"),
+        has_markdown_includes: (listing.iter())
+            .any(|(path, file)| Theme::is_layout(path) && tree.is_markdown(*file)),
+        config: config.clone(),
         folder,
         dialect: dialect(config),
         has_address: branch.is_some() || tree.address("baseurl")?.is_some(),
@@ -181,6 +187,15 @@ impl Renderer for Jekyll {
             }
             (_, Some(address)) => Start::on(built, address),
         }
+    }
+
+    fn template_constant(&self, expression: &str) -> Option<&str> {
+        self.config.text(expression.strip_prefix("site.")?)
+    }
+
+    /// The ids in `_includes` are read at the start, also those of Markdown files.
+    fn reads_page_bodies(&self) -> bool {
+        self.has_markdown_includes
     }
 
     fn excuses(&self) -> &Excuses {

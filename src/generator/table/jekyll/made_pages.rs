@@ -22,6 +22,17 @@ const PAGE_MAKERS: [&str; 8] = [
 const ADDING_FILES: [&str; 6] =
     ["pages <<", "pages.push", "pages.concat", "static_files", "docs <<", "File.write"];
 
+/// A plugin that has none of these, and names files of another kind, writes only such files.
+const SIGNS_OF_PAGES: [&str; 6] =
+    ["pages <<", "pages.push", "pages.concat", "docs <<", "index.html", "<html"];
+
+/// The extensions of data files with which a string of the plugin ends.
+fn named_extensions(code: &str) -> impl Iterator<Item = &'static str> {
+    [".txt", ".json", ".xml", ".md", ".ics", ".csv"].into_iter().filter(|extension| {
+        code.contains(&format!("{extension}\"")) || code.contains(&format!("{extension}'"))
+    })
+}
+
 /// `folder` is that of the sources.
 pub(super) fn add_excuses(
     tree: &SourceTree<'_>,
@@ -42,8 +53,22 @@ pub(super) fn add_excuses(
     let plugins = tree.config.text("plugins_dir").unwrap_or("_plugins").trim_matches(['.', '/']);
     for (path, file) in tree.files_in(&format!("{folder}{plugins}/")) {
         let text = tree.text(file);
-        if ADDING_FILES.iter().any(|call| text.contains(call)) {
-            excuses.add_page_maker(&format!("the plugin `{}`", file_name(&path)));
+        if !ADDING_FILES.iter().any(|call| text.contains(call)) {
+            continue;
+        }
+        let name = format!("the plugin `{}`", file_name(&path));
+        let extensions = Vec::from_iter(named_extensions(&text));
+        for extension in &extensions {
+            // A link to a Markdown file mostly means the source of a page.
+            if *extension != ".md" {
+                excuses.add_pattern(
+                    &format!("**/*{extension}"),
+                    format!("to files that {name} may make"),
+                );
+            }
+        }
+        if extensions.is_empty() || SIGNS_OF_PAGES.iter().any(|sign| text.contains(sign)) {
+            excuses.add_page_maker(&name);
         }
     }
     if theme.is_chirpy {

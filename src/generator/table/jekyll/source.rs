@@ -166,7 +166,11 @@ impl JekyllSource {
             None => vec![page_url(config, name, &values)],
         };
         let extension = config.built_extension(name.extension);
-        let written: Vec<_> = urls.iter().map(|url| written_file(url, extension)).collect();
+        let written = Vec::from_iter(urls.iter().map(|url| {
+            // A document's folder gets an `index.html`, even if the document is a text file.
+            let is_in_folder = member.is_some() && url.ends_with('/');
+            written_file(url, if is_in_folder { ".html" } else { extension })
+        }));
         let address = urls.first().filter(|url| url.ends_with('/')).or(written.first()).cloned();
         let PublishSettings { redirect_from, redirect_to, tags, mut categories, .. } = values;
         let above = member.into_iter().flat_map(|member| member.above.split_terminator('/'));

@@ -43,14 +43,17 @@ impl Theme {
     /// `files` are the site's sources.
     pub(super) fn of(tree: &SourceTree<'_>, files: &[(String, FileId)]) -> Self {
         let name = setting(&tree.config, "remote_theme").or(setting(&tree.config, "theme"));
-        let layouts = (files.iter())
-            .filter(|(path, _)| path.starts_with("/_layouts/") || path.starts_with("/_includes/"));
+        let layouts = files.iter().filter(|(path, _)| Self::is_layout(path));
         Self {
             is_absent: name.is_some(),
             is_chirpy: name.is_some_and(|name| name.contains("chirpy"))
                 || files.iter().any(|(path, _)| path == "/_includes/refactor-content.html"),
             layout_ids: layout_ids(tree, layouts.map(|&(_, file)| file)),
         }
+    }
+
+    pub(super) fn is_layout(path: &str) -> bool {
+        path.starts_with("/_layouts/") || path.starts_with("/_includes/")
     }
 
     /// kramdown gives the ids that begin with `markdown-toc` to the list that `{:toc}` asks for.

@@ -22,10 +22,11 @@ use crate::generator::source_path::{file_name, folder_and_stem, join};
 use crate::generator::source_tree::{SourceTree, text};
 use crate::generator::start::{FragmentCheck, Start};
 use crate::generator::unknown_prefix;
+use crate::generator::versions::{OTHER_VERSION, is_version};
 use crate::host::{Server, Serving};
 use crate::model::decode_path;
 use crate::resolve::Href;
-use crate::site::FileId;
+use crate::site::{FileId, segments};
 
 pub(super) const GENERATOR: Generator = Generator {
     name: "mdBook",
@@ -137,6 +138,12 @@ impl MdBook {
         }
     }
 
+    /// Whether the book has the file or folder with which the site path begins.
+    fn has_first_folder(&self, path: &[u8]) -> bool {
+        let first = segments(path).next().unwrap_or_default();
+        self.built.server.site.find(&[b"/", first].concat()).is_some()
+    }
+
     /// Whether a script on the link's page sends its fragment on. The redirect is checked itself.
     fn is_fragment_redirected(&self, link: &MarkdownLink<'_, '_>) -> bool {
         if link.href.fragment.is_empty() || !link.href.origin.is_empty() {
@@ -209,6 +216,13 @@ impl Renderer for MdBook {
         {
             return start;
         }
+        if link.is_absolute()
+            && let Some((folder, _)) = link.href.path[1..].split_once('/')
+            && is_version(folder)
+            && !self.built.target(link).is_some_and(|path| self.has_first_folder(&path))
+        {
+            return Start::Unchecked(OTHER_VERSION);
+        }
         if let Some(reason) = self.preprocessors.resolver_of(&link.href)
             && !self.built.target(link).is_some_and(|path| self.built.server.serves(&path))
         {
@@ -233,6 +247,10 @@ impl Renderer for MdBook {
             ConfigLink::new(self.config?, &redirect.destination, Role::Click, start)
         });
         links.collect()
+    }
+
+    fn reads_page_bodies(&self) -> bool {
+        false
     }
 
     fn excuses(&self) -> &Excuses {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::scripts::BuildScript;
-use super::settings::Settings;
+use super::settings::{Settings, strings};
 use crate::generator::layout_ids::layout_ids;
 use crate::generator::source_tree::SourceTree;
 
@@ -27,6 +27,10 @@ pub(super) struct AddedAnchors {
     template_ids: HashSet<String>,
     /// Texts that have a plugin write into a page, each with its excuse.
     marks: Vec<(String, String)>,
+    /// What opens a tag of `macros`, where the config changes that.
+    macro_openers: Vec<String>,
+    /// The site's own scripts. One may send an old fragment on to its new place.
+    browser_scripts: Vec<String>,
     has_tags: bool,
     scripts: Vec<(BuildScript, String)>,
 }
@@ -41,10 +45,11 @@ impl AddedAnchors {
         for (name, mark) in WRITERS.iter().filter(|(name, _)| settings.has(name)) {
             marks.push((mark.to_string(), written_by(&format!("`{name}`"))));
         }
-        for key in ["j2_variable_start_string", "j2_block_start_string"] {
-            let mark = settings.options("macros").and_then(|options| options[key].as_str());
-            marks.extend(mark.map(|mark| (mark.to_owned(), written_by("`macros`"))));
-        }
+        let macro_openers = (["j2_variable_start_string", "j2_block_start_string"].iter())
+            .filter_map(|&key| settings.options("macros")?[key].as_str());
+        let docs = tree.source_folder("docs_dir", "docs");
+        let browser_scripts = (strings(&settings.config.values()["extra_javascript"]).into_iter())
+            .filter_map(|path| tree.file(&format!("{docs}{path}")));
         let folder = settings.config.text("theme.custom_dir").map(|it| tree.subfolder(it));
         let files = folder.map_or(Vec::new(), |folder| tree.files_in(&folder));
         let templates = files.into_iter().filter(|(path, _)| path.ends_with(".html"));
@@ -55,6 +60,8 @@ impl AddedAnchors {
         Self {
             template_ids: layout_ids(tree, templates.map(|(_, file)| file)),
             marks,
+            macro_openers: macro_openers.map(str::to_owned).collect(),
+            browser_scripts: browser_scripts.map(|file| tree.text(file)).collect(),
             has_tags: settings.has("tags"),
             scripts: scripts.collect(),
         }
@@ -71,6 +78,13 @@ impl AddedAnchors {
         if text.lines().any(|line| gives_id_to_block(line, anchor)) {
             return Some("to ids that an extension may give to a block");
         }
+        let keys = [format!("#{anchor}\":"), format!("#{anchor}':")];
+        if self.browser_scripts.iter().any(|code| keys.iter().any(|key| code.contains(key))) {
+            return Some("to fragments that a script of the site may redirect");
+        }
+        if self.macro_openers.iter().any(|opener| calls_macro(text, opener)) {
+            return Some("to anchors that `macros` may write");
+        }
         let lists_tags = text.contains("[TAGS]") || text.contains("material/tags");
         if self.has_tags && (lists_tags || path.ends_with("tags.md")) {
             return Some("to anchors that `tags` may write");
@@ -83,6 +97,14 @@ impl AddedAnchors {
         });
         excuse.map(String::as_str)
     }
+}
+
+/// Whether a tag outside fenced code begins a line or stands in a heading. Includes are read.
+fn calls_macro(page: &str, opener: &str) -> bool {
+    page.split("```").step_by(2).flat_map(str::lines).map(str::trim_start).any(|line| {
+        line.starts_with(opener) && ![" include ", "raw "].iter().any(|it| line.contains(it))
+            || line.starts_with('#') && line.contains(opener)
+    })
 }
 
 /// A fence and pymdownx's `///` take attributes, as in `{ .sh #id }` and `attrs: {id: name}`.

@@ -10,6 +10,7 @@ use crate::generator::link::MarkdownLink;
 use crate::generator::source_path::{file_name, folder_and_stem, join};
 use crate::generator::start::Start;
 use crate::generator::unknown_prefix;
+use crate::generator::versions::{OTHER_VERSION, is_version};
 use crate::host::Server;
 use crate::model::{decode_path, readable};
 use crate::resolve::Href;
@@ -17,12 +18,9 @@ use crate::site::FileId;
 
 const OTHER_SITE: &str = "in a menu, to places outside the site";
 const INHERITED: &str = "to files of the project whose config this one inherits";
-const OTHER_VERSION: &str = "to versions of the site that are deployed apart";
 const REBASED: &str = "to addresses that `include-markdown` rewrites";
 /// A version's folder may follow a sub-path, as in `/tools/python/2.4/`.
 const DEEPEST_VERSION: usize = 3;
-/// What mike's users call a version, besides its number.
-const VERSION_ALIASES: [&str; 7] = ["latest", "stable", "dev", "develop", "main", "master", "next"];
 
 impl MkDocs {
     pub(super) fn start_of_link<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
@@ -91,7 +89,8 @@ impl MkDocs {
         if is_rebased || link.form == Form::Markdown && names_file {
             Start::on(&self.sources, from.as_str())
         } else if link.form == Form::Markdown && link.href.path.ends_with(".md/") {
-            Start::on(&self.slashed, from.as_str())
+            let has_source = link.finds_file(&self.site, from.as_bytes());
+            Start::on(if has_source { &self.slashed } else { &self.sources }, from.as_str())
         } else {
             self.built.start(link)
         }
@@ -140,8 +139,9 @@ impl MkDocs {
     /// Why a link that MkDocs itself would break may work. `target` is the path that it names.
     fn reason_to_leave(&self, link: &MarkdownLink<'_, '_>, target: Option<&str>) -> Option<&str> {
         let inside = target.and_then(|target| self.inside_docs(target));
+        let from_root = link.is_absolute().then_some(link.href.path);
         if let Some(folder) = &self.inherited_docs
-            && let Some(path) = inside
+            && let Some(path) = inside.or(from_root)
             && self.site.find(format!("{folder}{path}").as_bytes()).is_some()
         {
             return Some(INHERITED);
@@ -151,7 +151,6 @@ impl MkDocs {
         {
             return Some(reason);
         }
-        let from_root = link.is_absolute().then_some(link.href.path);
         let outside = target.filter(|_| inside.is_none()).or(from_root)?;
         self.site.find(outside.as_bytes()).and(self.link_rewriter.as_deref())
     }
@@ -236,9 +235,4 @@ impl MkDocs {
     fn works_as_written(&self, link: &MarkdownLink<'_, '_>) -> bool {
         self.built.target(link).is_some_and(|path| self.is_served(&path))
     }
-}
-
-fn is_version(name: &str) -> bool {
-    VERSION_ALIASES.contains(&name)
-        || name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
 }

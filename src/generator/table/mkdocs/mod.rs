@@ -85,6 +85,7 @@ struct MkDocs {
     addressing: Addressing,
     is_zensical: bool,
     has_address: bool,
+    has_blog: bool,
 
     built: BuiltSite,
     /// The source files at their paths in the repository.
@@ -151,6 +152,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         dialect: dialect::dialect(&settings, scripts.iter().any(BuildScript::fills_in_braces)),
         is_zensical: settings.is_zensical,
         has_address: tree.address("site_url")?.is_some(),
+        has_blog: !blogs.is_empty(),
         built,
         sources: tree.sources(move |_, file| *reasons.get(&file).unwrap_or(&Some(OUTSIDE)))?,
         rooted: tree.serve(&files, Serving::Files)?,
@@ -246,6 +248,11 @@ impl Renderer for MkDocs {
 
     fn config_links<'a>(&'a self, repository: &'a Server) -> Vec<ConfigLink<'a>> {
         self.menu_links.iter().filter_map(|link| self.config_link(repository, link)).collect()
+    }
+
+    /// A post's address may be made of its first heading.
+    fn reads_page_bodies(&self) -> bool {
+        self.has_blog
     }
 
     fn excuses(&self) -> &Excuses {

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::extract::Parser;
 use crate::extract::markdown::{self, Dialect, Slugs};
 use crate::generator::source_tree::{SourceTree, text};
+use crate::generator::unclaimed_pages::letters_and_digits;
 use crate::site::{FileId, Site};
 
 /// Slug functions differ in signs, accents and letter case, and keep a heading's letters and digits.
@@ -56,8 +57,13 @@ fn headings_in(code: &str) -> impl Iterator<Item = &str> {
         .filter_map(|rest| rest.split(['\n', '\\', '`', '\'', '"', '$']).next())
 }
 
-fn letters_and_digits(anchor: &str) -> String {
-    Slugs::VitePress.slug(anchor).replace(|c: char| !c.is_alphanumeric(), "")
+/// Whether the page has `#anchor` after `opener`, as in `%{#anchor}%`.
+pub(super) fn has_id_after(page: &str, opener: &str, anchor: &str) -> bool {
+    let mut after_anchor = page
+        .split(opener)
+        .skip(1)
+        .filter_map(|attributes| attributes.trim_start().strip_prefix('#')?.strip_prefix(anchor));
+    after_anchor.any(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c)))
 }
 
 #[cfg(test)]

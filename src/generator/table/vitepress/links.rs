@@ -21,12 +21,29 @@ impl VitePress {
                 }
             }
             _ if link.has_no_local_path() => self.rewritten.start(link),
+            Form::Component => self.start_on_home_page(link),
             Form::Markdown => self.start_bundled_file(link),
             Form::Bundled if link.href.path.starts_with(['.', '/', '@', '~']) => {
                 self.start_bundled_file(link)
             }
             Form::Prefixed if self.settings.is_version_2 => self.built.start(link).with_prefix(),
             _ => self.built.start(link),
+        }
+    }
+
+    /// For a button or a picture in the front matter. The theme treats them as it does its menus.
+    fn start_on_home_page<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
+        let path = link.href.path;
+        if link.role == Role::Asset {
+            self.built.start(link).with_prefix()
+        } else if path.starts_with('.') && path.ends_with(".md") {
+            self.start_from_page(link)
+        } else if path.ends_with(".md") {
+            Start::on(&self.by_file, "/")
+        } else if path.starts_with(['.', '/']) || path.ends_with('/') || path.ends_with(".html") {
+            self.site_for_routes(false).start(link).with_prefix()
+        } else {
+            Start::on(&self.site_for_routes(false).server, "/").with_prefix()
         }
     }
 

@@ -22,7 +22,7 @@ use crate::generator::route::Route;
 use crate::generator::row::{
     AddressKeys, Generator, MarkdownSupport, Marker, OutputFolder, Recognition,
 };
-use crate::generator::source_tree::SourceTree;
+use crate::generator::source_tree::{SourceTree, text};
 use crate::generator::start::Start;
 use crate::host::{Server, Serving};
 use crate::site::FileId;
@@ -53,6 +53,7 @@ const ERROR_PAGE: [&str; 2] = ["/404", "/404.html"];
 struct VitePress {
     settings: VitePressSettings,
     pages: Vec<FileId>,
+    excluded: Vec<FileId>,
     /// The repository, for links that name a Markdown file.
     sources: Server,
     /// Each page under its Markdown file's name, after `rewrites`.
@@ -102,6 +103,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         own_slugs: settings.has_own_slugs.then(|| OwnSlugs::new(tree, &map.pages)),
         anchors_in_scripts: anchors::of_headings_in_scripts(tree),
         pages: map.pages,
+        excluded: map.excluded,
         settings,
         excuses,
     }))
@@ -124,6 +126,20 @@ impl Renderer for VitePress {
         self.menus.iter().filter_map(|entry| self.menu_link(&repository.site, entry)).collect()
     }
 
+    fn alias_folder(&self) -> Option<&str> {
+        Some(&self.settings.source_folder)
+    }
+
+    /// An excluded file counts as a page if its links start at the site's root.
+    fn was_loaded_from(&self, file: FileId) -> bool {
+        self.excluded.contains(&file)
+    }
+
+    /// The headings that are compared with a function's slugs are read only once.
+    fn reads_page_bodies(&self) -> bool {
+        self.own_slugs.is_some()
+    }
+
     fn excuses(&self) -> &Excuses {
         &self.excuses
     }
@@ -131,6 +147,11 @@ impl Renderer for VitePress {
     fn excuse_anchor(&self, page: FileId, anchor: &str) -> Option<&str> {
         if self.anchors_in_scripts.contains(anchor) {
             return Some("to headings that a script in `.vitepress` may add");
+        }
+        if let Some(opener) = &self.settings.attribute_opener
+            && anchors::has_id_after(&text(&self.sources.site, page), opener, anchor)
+        {
+            return Some("to ids between the config's own delimiters");
         }
         let may_have = self.own_slugs.as_ref()?.may_give(page, &self.settings.dialect, anchor);
         may_have.then_some("to anchors that the config's own `slugify` may give")

@@ -28,6 +28,8 @@ const FILE_EXTENSIONS: &str = "3g2 3gp aac ai apng au avif bin bmp cer class con
 #[derive(Default)]
 pub(super) struct RouteMap {
     pub pages: Vec<FileId>,
+    /// The Markdown files that `srcExclude` names.
+    pub excluded: Vec<FileId>,
     pub routes: Vec<Route>,
     /// Each page under its Markdown file's name, after `rewrites`.
     pub by_file: Vec<Route>,
@@ -63,6 +65,7 @@ impl RouteMap {
                 });
             }
             let left_out = exclusions.is_match(&path[1..]).then_some(EXCLUDED);
+            map.excluded.extend(left_out.map(|_| file));
             // A readme in the repository's root is written for GitHub, though VitePress builds it too.
             let is_readme = settings.source_folder == "/" && path == "/README.md";
             if (left_out.is_none() || is_shown_by_script(tree, &path, file)) && !is_readme {

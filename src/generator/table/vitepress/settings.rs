@@ -15,6 +15,8 @@ pub(super) struct VitePressSettings {
     /// A link that VitePress takes for dead does not stop the build.
     pub ignores_dead_links: bool,
     pub has_own_slugs: bool,
+    /// What the config has in place of the `{` of `{#id}`.
+    pub attribute_opener: Option<String>,
     /// `VITE_EXTRA_EXTENSIONS` tells VitePress of more kinds of files.
     pub has_extra_extensions: bool,
     /// A plugin writes `llms.txt` and its kin.
@@ -43,6 +45,8 @@ impl VitePressSettings {
             has_clean_urls: is_set(config, "cleanUrls"),
             ignores_dead_links: is_set(config, "ignoreDeadLinks"),
             has_own_slugs: is_set(config, "markdown.anchor.slugify"),
+            attribute_opener: (["markdown.attrs.leftDelimiter", "markdown.attrs.left"].iter())
+                .find_map(|keys| config.text(keys).map(str::to_owned)),
             has_extra_extensions: setup.iter().any(|text| text.contains("VITE_EXTRA_EXTENSIONS")),
             writes_llms_files: setup.iter().any(|text| text.contains("llms")),
         }
