@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::check::rendered::Purpose;
+use crate::check::rendered::RequestPurpose;
 use crate::model::place::Position;
 
 #[derive(Deserialize)]
@@ -139,14 +139,14 @@ impl Initiator {
     }
 }
 
-pub(super) fn purpose(resource_type: &str, is_main_frame: bool) -> Purpose {
+pub(super) fn purpose(resource_type: &str, is_main_frame: bool) -> RequestPurpose {
     match resource_type {
-        "Document" if is_main_frame => Purpose::Navigation,
-        "Document" => Purpose::Frame,
-        "Script" => Purpose::Script,
-        "Stylesheet" => Purpose::Style,
-        "Font" => Purpose::Font,
-        "Image" | "Media" | "TextTrack" => Purpose::Media,
-        _ => Purpose::Other,
+        "Document" if is_main_frame => RequestPurpose::Navigation,
+        "Document" => RequestPurpose::Frame,
+        "Script" => RequestPurpose::Script,
+        "Stylesheet" => RequestPurpose::Style,
+        "Font" => RequestPurpose::Font,
+        "Image" | "Media" | "TextTrack" => RequestPurpose::Media,
+        _ => RequestPurpose::Other,
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use crate::check::rendered::{Maker, Request, Snapshot, Visit};
+use crate::check::rendered::{PageSnapshot, Request, RequestMaker, Visit};
 
 /// A page hangs if it shows no sign of life for this many heartbeats of the browser.
 const BEATS_UNTIL_HUNG: u32 = 50;
@@ -74,8 +74,8 @@ impl PageLoad {
         if let Some(&number) = self.index_of_url.get(&request.url) {
             let known = &mut self.requests[number];
             known.script = known.script.take().or(request.script);
-            if request.maker == Maker::Page {
-                known.maker = Maker::Page;
+            if request.maker == RequestMaker::Page {
+                known.maker = RequestMaker::Page;
             }
             return;
         }
@@ -155,7 +155,7 @@ impl PageLoad {
         asked.is_some_and(|asked| self.last_activity <= asked) || self.is_out_of_time(now)
     }
 
-    pub(super) fn into_visit(self, document: Result<Snapshot, String>) -> (usize, Visit) {
+    pub(super) fn into_visit(self, document: Result<PageSnapshot, String>) -> (usize, Visit) {
         (self.number, Visit { requests: self.requests, document })
     }
 }
@@ -163,7 +163,7 @@ impl PageLoad {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::rendered::Purpose;
+    use crate::check::rendered::RequestPurpose;
 
     const WAIT: Duration = Duration::from_secs(1);
 
@@ -172,7 +172,12 @@ mod tests {
     }
 
     fn request(path: &str) -> Request {
-        Request { url: url(path), purpose: Purpose::Other, maker: Maker::Page, script: None }
+        Request {
+            url: url(path),
+            purpose: RequestPurpose::Other,
+            maker: RequestMaker::Page,
+            script: None,
+        }
     }
 
     /// A page that has just started, and a clock in tenths of a second.

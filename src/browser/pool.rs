@@ -12,7 +12,7 @@ use super::heartbeat::Heartbeat;
 use super::load::{LoadStep, PageLoad};
 use super::protocol::{CallResponse, DevTools, DevToolsMessage};
 use super::tab::{self, Tab};
-use crate::check::rendered::{Maker, Purpose, Reply, Request, Snapshot, Visit};
+use crate::check::rendered::{PageSnapshot, Reply, Request, RequestMaker, RequestPurpose, Visit};
 
 /// The browser closes its pipe at a message of 100 MB, and base64 makes a body a third longer.
 const LARGEST_BODY: usize = 64 << 20;
@@ -210,7 +210,7 @@ impl<'a> TabPool<'a> {
 /// Records a paused request in the tab's page. Returns true if the request would leave that page.
 fn record_paused(tab: &mut Tab, paused: &PausedRequest, url: &Url) -> bool {
     let purpose = purpose(&paused.resource_type, tab.frame == paused.frame_id);
-    let is_navigation = purpose == Purpose::Navigation;
+    let is_navigation = purpose == RequestPurpose::Navigation;
     let Some(load) = &mut tab.load else { return is_navigation };
     if is_navigation && !load.is_served && load.url == *url {
         load.serve(Instant::now());
@@ -220,7 +220,7 @@ fn record_paused(tab: &mut Tab, paused: &PausedRequest, url: &Url) -> bool {
     // and comes too late for a page that leaves at once.
     let lacks_event = paused.resource_type == "Other" || is_navigation;
     if load.is_served && lacks_event && paused.redirected_request_id.is_none() {
-        let maker = tab.children.get(&paused.frame_id).copied().unwrap_or(Maker::Page);
+        let maker = tab.children.get(&paused.frame_id).copied().unwrap_or(RequestMaker::Page);
         let request = Request { url: url.clone(), purpose, maker, script: None };
         load.record(request, None, Instant::now());
     }
@@ -236,8 +236,11 @@ fn on_requested(tab: &mut Tab, session: &str, requested: SentRequest) {
     let Some(url) = request.web_url() else { return };
     let is_main_frame = frame_id.is_none_or(|frame| frame == tab.frame);
     let purpose = purpose(&r#type, is_main_frame);
-    let in_page =
-        if is_main_frame || purpose == Purpose::Frame { Maker::Page } else { Maker::Frame };
+    let in_page = if is_main_frame || purpose == RequestPurpose::Frame {
+        RequestMaker::Page
+    } else {
+        RequestMaker::Frame
+    };
     let maker = tab.children.get(session).copied().unwrap_or(in_page);
     let load = if tab.session == session { tab.shown() } else { tab.served() };
     if let Some(load) = load {
@@ -246,7 +249,7 @@ fn on_requested(tab: &mut Tab, session: &str, requested: SentRequest) {
     }
 }
 
-fn snapshot(mut result: Value) -> Result<Snapshot, String> {
+fn snapshot(mut result: Value) -> Result<PageSnapshot, String> {
     match result["exceptionDetails"]["text"].as_str() {
         Some(exception) => Err(exception.to_owned()),
         None => serde_json::from_value(result["result"]["value"].take())

@@ -1,4 +1,4 @@
-// Evaluated in a page whose requests are quiet. It gives a `Snapshot`.
+// Evaluated in a page whose requests are quiet. It gives a `PageSnapshot`.
 (async () => {
   // A page may be quiet only because it is busy, so its queued work goes first. A page that calls
   // `document.open` and never closes it is never complete.

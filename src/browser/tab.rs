@@ -9,7 +9,7 @@ use url::Url;
 use super::events::TargetInfo;
 use super::load::PageLoad;
 use super::protocol::{CallId, DevTools};
-use crate::check::rendered::Maker;
+use crate::check::rendered::RequestMaker;
 
 /// Each page is seen as on a first visit, so that no result depends on the order of the pages.
 const FORGET_LAST_PAGE: &str =
@@ -24,7 +24,7 @@ pub(super) struct Tab {
     pub session: String,
     /// The page's workers and its frames in other processes, each under both its session id and its
     /// target id.
-    pub children: HashMap<String, Maker>,
+    pub children: HashMap<String, RequestMaker>,
     pub load: Option<PageLoad>,
     pub navigation: Option<CallId>,
     pub snapshot: Option<CallId>,
@@ -117,9 +117,9 @@ impl Tab {
         let Some(load) = self.served() else { return };
         load.begin(session.to_owned(), Instant::now());
         let maker = match &*target.r#type {
-            "iframe" => Maker::Frame,
-            "service_worker" => Maker::ServiceWorker,
-            _ => Maker::Page,
+            "iframe" => RequestMaker::Frame,
+            "service_worker" => RequestMaker::ServiceWorker,
+            _ => RequestMaker::Page,
         };
         self.children.extend([(session.to_owned(), maker), (target.target_id, maker)]);
         let call = devtools.send(Some(session), "Runtime.evaluate", json!({ "expression": "0" }));

@@ -10,7 +10,7 @@ use super::template;
 use crate::diagnose::{Fault, windows_path};
 use crate::links::{AnchorIndex, Destination, Document, ParsedDocument};
 use crate::model::place::Locator;
-use crate::model::{Diagnosis, Format, Origin, Problem, Safety, Syntax, Written};
+use crate::model::{Diagnosis, FindingOrigin, Format, LinkPlace, Problem, Safety, Syntax};
 use crate::resolve::Target;
 use crate::{Failure, Finding, Rule};
 
@@ -123,7 +123,8 @@ struct FindingCollector<'a> {
 impl<'a> FindingCollector<'a> {
     fn new(judge: &'a LinkJudge<'a>, document: LinkingDocument<'a>) -> Self {
         let parsed = document.parsed;
-        let origin = Origin { label: document.label.clone(), content: Some(parsed.content(false)) };
+        let origin =
+            FindingOrigin { label: document.label.clone(), content: Some(parsed.content(false)) };
 
         Self {
             judge,
@@ -218,7 +219,7 @@ impl<'a> FindingCollector<'a> {
         syntax: Syntax,
     ) {
         self.findings.add_finding(problems, ignore_globs, || {
-            Some((number, Written { place: self.locator.place(&span), span, syntax }))
+            Some((number, LinkPlace { place: self.locator.place(&span), span, syntax }))
         });
     }
 
@@ -240,7 +241,7 @@ impl<'a> FindingCollector<'a> {
             && template::looks_like_part(&label, parsed.text);
         // Before a fix is written, the digest shows whether the file has changed since this check.
         if !findings.is_empty() {
-            let origin = Arc::new(Origin { label, content: Some(parsed.content(true)) });
+            let origin = Arc::new(FindingOrigin { label, content: Some(parsed.content(true)) });
             for finding in &mut findings {
                 finding.origin = Arc::clone(&origin);
             }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Check;
 use crate::diagnose::{Fault, name_problems};
-use crate::model::{Origin, Problem, readable};
+use crate::model::{FindingOrigin, Problem, readable};
 use crate::project::Server;
 use crate::resolve::Target;
 use crate::site::{FileId, Format, segments, split_name};
@@ -39,7 +39,7 @@ pub(super) fn check(check: &Check<'_>, report: &mut Report) {
     for (path, problem) in
         problems.into_iter().filter(|(path, _)| deployment.scope.includes_path(site, path))
     {
-        let origin = Origin { label: readable(&path[1..]).into_owned(), content: None };
+        let origin = FindingOrigin { label: readable(&path[1..]).into_owned(), content: None };
         let mut findings = check.setup.filter.findings_in(deployment, origin);
         let target = Target::Own(base_url.url_path(&path));
         let globs = findings.globs_matching(&target, "");

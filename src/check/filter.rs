@@ -6,7 +6,7 @@ use super::Baseline;
 use super::ignore::Ignores;
 use super::judge::PendingLink;
 use crate::links::Destination;
-use crate::model::{Diagnosis, Levels, Origin, Problem, Written};
+use crate::model::{Diagnosis, FindingOrigin, Levels, LinkPlace, Problem};
 use crate::project::Deployment;
 use crate::resolve::Target;
 use crate::{Error, Finding, Options, Rule, Severity};
@@ -21,7 +21,7 @@ pub(crate) struct Filter {
 pub(super) struct FileFindings<'a> {
     filter: &'a Filter,
     deployment: &'a Deployment,
-    origin: Arc<Origin>,
+    origin: Arc<FindingOrigin>,
     /// The `pages` globs that match the file.
     page_globs: Vec<usize>,
     pub list: Vec<Finding>,
@@ -49,7 +49,7 @@ impl Filter {
     pub(super) fn findings_in<'a>(
         &'a self,
         deployment: &'a Deployment,
-        origin: Origin,
+        origin: FindingOrigin,
     ) -> FileFindings<'a> {
         let page_globs = self.ignores.on_page(&origin.label);
         FileFindings {
@@ -116,7 +116,7 @@ impl FileFindings<'_> {
         &mut self,
         problems: impl IntoIterator<Item = Arc<Diagnosis>>,
         target_globs: &[usize],
-        place: impl FnOnce() -> Option<(usize, Written)>,
+        place: impl FnOnce() -> Option<(usize, LinkPlace)>,
     ) {
         let Some((severity, diagnosis)) = self.choose(problems, target_globs) else { return };
         let baseline = self.filter.baseline.as_ref();

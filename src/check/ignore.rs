@@ -49,12 +49,12 @@ impl LinkRegex {
 
 /// Gives each distinct pattern a number.
 #[derive(Default)]
-struct Distinct<'a> {
+struct PatternNumbers<'a> {
     list: Vec<&'a str>,
     numbers: HashMap<&'a str, usize>,
 }
 
-impl<'a> Distinct<'a> {
+impl<'a> PatternNumbers<'a> {
     fn number(&mut self, pattern: &'a str) -> usize {
         *self.numbers.entry(pattern).or_insert_with(|| {
             self.list.push(pattern);
@@ -70,8 +70,8 @@ fn spellings(name: String) -> [String; 2] {
 
 impl Ignores {
     pub(crate) fn new(list: &[Ignore]) -> Result<Self, Error> {
-        let mut targets = Distinct::default();
-        let mut pages = Distinct::default();
+        let mut targets = PatternNumbers::default();
+        let mut pages = PatternNumbers::default();
         for ignore in list.iter().filter(|ignore| ignore.syntax == IgnoreSyntax::Glob) {
             targets.number(&ignore.target);
         }

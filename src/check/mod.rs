@@ -39,7 +39,7 @@ use self::graph::{LinkGraph, ScannedDocument, Uses};
 #[cfg(feature = "external")]
 pub(crate) use self::ignore::Ignores;
 use self::judge::LinkJudge;
-use self::published::Published;
+use self::published::PublishedUrls;
 pub(crate) use self::published::public_address;
 use self::rendered::{Browsing, RenderedSite};
 use self::since::{CheckExtent, EarlierCheck};
@@ -47,7 +47,7 @@ pub(crate) use self::summary::empty_report;
 
 use crate::extract::Link;
 use crate::model::place::Locator;
-use crate::model::{Diagnosis, Origin, Prober, Progress, Written};
+use crate::model::{Diagnosis, FindingOrigin, LinkPlace, Prober, Progress};
 use crate::project::{self, Deployment, History};
 use crate::resolve::Target;
 use crate::site::{FileId, Overlay, Site};
@@ -56,21 +56,22 @@ use crate::{Error, Failure, Finding, Options, Report, Rule};
 #[cfg(any(test, fuzzing))]
 pub(crate) fn check_site(site: Site, options: &Options) -> Result<Report, Error> {
     let overlay = Overlay::new(Arc::new(crate::site::Disk));
-    Ok(Check::of(&Setup::new(options)?, overlay, Deployment::new(site, options)?, &()).report())
+    Ok(Check::of(&CheckSetup::new(options)?, overlay, Deployment::new(site, options)?, &())
+        .report())
 }
 
 /// What stays the same however often a site is checked in one run.
-pub(crate) struct Setup<'a> {
+pub(crate) struct CheckSetup<'a> {
     pub options: &'a Options,
     pub filter: Filter,
-    published: Option<Published>,
+    published: Option<PublishedUrls>,
     pub prober: Option<&'a dyn Prober>,
     pub browsing: Option<Browsing>,
 }
 
-impl<'a> Setup<'a> {
+impl<'a> CheckSetup<'a> {
     pub(crate) fn new(options: &'a Options) -> Result<Self, Error> {
-        let published = options.published.as_deref().map(Published::read).transpose()?;
+        let published = options.published.as_deref().map(PublishedUrls::read).transpose()?;
         Ok(Self { options, filter: Filter::new(options)?, published, prober: None, browsing: None })
     }
 
@@ -87,7 +88,7 @@ impl<'a> Setup<'a> {
 
 /// A checked site. It can be asked again after some of its files have changed.
 pub(crate) struct Check<'a> {
-    pub setup: &'a Setup<'a>,
+    pub setup: &'a CheckSetup<'a>,
     /// All of the site is read through this.
     pub overlay: Overlay,
     pub deployment: Arc<Deployment>,
@@ -112,7 +113,7 @@ pub(crate) fn deploy(
 }
 
 impl<'a> Check<'a> {
-    pub(crate) fn new(setup: &'a Setup<'a>, progress: &dyn Progress) -> Result<Self, Error> {
+    pub(crate) fn new(setup: &'a CheckSetup<'a>, progress: &dyn Progress) -> Result<Self, Error> {
         let (root, storage) = project::open(setup.options)?;
         let overlay = Overlay::new(storage);
         let history = History::from_git(&root, setup.options)?;
@@ -125,7 +126,7 @@ impl<'a> Check<'a> {
     }
 
     pub(crate) fn of(
-        setup: &'a Setup<'a>,
+        setup: &'a CheckSetup<'a>,
         overlay: Overlay,
         deployment: Deployment,
         progress: &dyn Progress,
@@ -134,7 +135,7 @@ impl<'a> Check<'a> {
     }
 
     fn of_extent(
-        setup: &'a Setup<'a>,
+        setup: &'a CheckSetup<'a>,
         overlay: Overlay,
         deployment: Arc<Deployment>,
         extent: CheckExtent,
@@ -168,7 +169,7 @@ impl<'a> Check<'a> {
         text: &str,
         problems: impl Iterator<Item = (&'l Link<'l>, Arc<Diagnosis>)>,
     ) -> Vec<Finding> {
-        let origin = Origin { label, content: None };
+        let origin = FindingOrigin { label, content: None };
         let mut findings = self.setup.filter.findings_in(&self.deployment, origin);
         let mut locator = Locator::new(text);
         for (link, diagnosis) in problems {
@@ -176,7 +177,7 @@ impl<'a> Check<'a> {
                 findings.globs_matching(&Target::Own(diagnosis.subject().into()), &link.href);
             findings.add_finding([diagnosis], &globs, || {
                 let place = locator.place(&link.span);
-                Some((0, Written { place, span: link.span.clone(), syntax: link.syntax }))
+                Some((0, LinkPlace { place, span: link.span.clone(), syntax: link.syntax }))
             });
         }
         findings.list

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Check, Setup, empty_report, evidence, files};
+use super::{Check, CheckSetup, empty_report, evidence, files};
 use crate::model::{Notice, Problem, readable};
 use crate::project::{Deployment, EarlierSite, NoEarlierSite};
 use crate::site::FileId;
@@ -51,7 +51,7 @@ impl EarlierCheck {
     /// Those of the `urls` that are to be asked: with `--since`, those that the earlier site lacks.
     pub(super) fn new_urls(
         &mut self,
-        setup: &Setup<'_>,
+        setup: &CheckSetup<'_>,
         deployment: &Deployment,
         mut urls: Vec<Arc<str>>,
     ) -> Vec<Arc<str>> {
@@ -101,7 +101,7 @@ impl EarlierCheck {
 
     fn outcome(
         &self,
-        setup: &Setup<'_>,
+        setup: &CheckSetup<'_>,
         earlier: &EarlierSite,
         extent: CheckExtent,
     ) -> Arc<EarlierOutcome> {
@@ -114,7 +114,7 @@ impl EarlierCheck {
 }
 
 fn check_earlier_site(
-    setup: &Setup<'_>,
+    setup: &CheckSetup<'_>,
     earlier: &EarlierSite,
     extent: CheckExtent,
 ) -> EarlierOutcome {

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::{Check, FrontMatters, deploy};
 use crate::generator::Renderers;
-use crate::site::{Disk, Kind, Overlay, Storage};
+use crate::site::{Disk, EntryKind, Overlay, Storage};
 use crate::{Error, project};
 
 impl Check<'_> {
@@ -48,7 +48,7 @@ impl Check<'_> {
             let known = site.site_path_of(path).and_then(|path| site.find(&path));
             match (known.map(|entry| entry.file()), Disk.follow(path)) {
                 (None, None) => {}
-                (Some(Some(_)), Some((_, Kind::File))) if !path.is_symlink() => {
+                (Some(Some(_)), Some((_, EntryKind::File))) if !path.is_symlink() => {
                     changed.push(path.clone())
                 }
                 _ => {
@@ -123,7 +123,7 @@ mod tests {
 
     use fastrand::Rng;
 
-    use crate::check::{Check, FrontMatters, Setup};
+    use crate::check::{Check, CheckSetup, FrontMatters};
     use crate::{Options, Report, Rule, Severity};
 
     const NAMES: [&str; 12] = [
@@ -196,7 +196,7 @@ mod tests {
             }
             let orphans = (seed % 2 == 0).then_some(Severity::Warning);
             let options = Options::new(&root).host("netlify").level(Rule::OrphanFile, orphans);
-            let setup = Setup::new(&options).unwrap();
+            let setup = CheckSetup::new(&options).unwrap();
             let mut check = Check::new(&setup, &()).unwrap();
             for step in 0..20 {
                 let names =

@@ -9,7 +9,7 @@ use clap::{ColorChoice, CommandFactory, FromArgMatches, ValueEnum, ValueHint};
 use super::values::{self, RuleLevel, RuleName};
 use crate::extract::Parser;
 use crate::host::HostName;
-use crate::model::{Ignore, Mount};
+use crate::model::{Ignore, MountOption};
 use crate::report::ReportFormat;
 
 const EXAMPLES: &str = "\
@@ -54,8 +54,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", help_heading = SITE)]
     pub index: Vec<String>,
     /// DIR is served at URL, a path or another origin; its files are targets
-    #[arg(long, value_name = "URL=DIR", value_parser = |text: &str| Mount::try_from(text.to_owned()), help_heading = SITE)]
-    pub mount: Vec<Mount>,
+    #[arg(long, value_name = "URL=DIR", value_parser = |text: &str| MountOption::try_from(text.to_owned()), help_heading = SITE)]
+    pub mount: Vec<MountOption>,
     /// Check the repository's Markdown as it is written, with no build
     #[arg(long, help_heading = SITE)]
     pub markdown: bool,

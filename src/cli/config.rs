@@ -11,7 +11,7 @@ use super::browser::BrowserTable;
 use super::config_file::ConfigFile;
 use super::network::{self, ExternalTable};
 use super::values::{self, RuleLevel, RuleName};
-use crate::model::{Ignore, Mount, Notice, Parser};
+use crate::model::{Ignore, MountOption, Notice, Parser};
 use crate::report::ReportFormat;
 use crate::site::DiskSpeller;
 
@@ -28,7 +28,7 @@ pub(super) struct ConfigKeys {
     pub host: Option<String>,
     pub clean_urls: bool,
     pub index: Vec<String>,
-    pub mount: Vec<Mount>,
+    pub mount: Vec<MountOption>,
     pub encoding: Option<String>,
     pub markdown: bool,
     pub flavor: Option<String>,

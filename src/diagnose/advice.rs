@@ -7,7 +7,7 @@ use crate::extract::Role;
 use crate::host::Answer;
 use crate::links::{LinkRequest, Lookup};
 use crate::model::{Levels, Problem, Safety, readable};
-use crate::resolve::{Href, Imported, Route, Target, encode_path, push_encoded};
+use crate::resolve::{Href, Imported, ParentSteps, Target, encode_path, push_encoded};
 
 /// Adds each fault that applies and whose rule is on, the weightiest first.
 pub(super) fn add(
@@ -132,7 +132,7 @@ fn redirected(request: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -
             let adds_slash =
                 (url_path.len() < lookup.server.base_url.prefix().len()).then_some(&b"/"[..]);
             let to = response.redirected_to.as_deref().or(adds_slash)?;
-            (lookup.server.show(to), respell(request, lookup, to, Route::Shortest))
+            (lookup.server.show(to), respell(request, lookup, to, ParentSteps::Shortest))
         }
     };
     Some(Fault::guessed(

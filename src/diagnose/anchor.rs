@@ -16,7 +16,7 @@ use crate::links::{
 };
 use crate::model::{AnchorClue, Clue, Diagnosis, Problem, Safety, Suggestion};
 use crate::project::Deployment;
-use crate::resolve::{Fragment, Route};
+use crate::resolve::{Fragment, ParentSteps};
 use crate::site::{Buffer, FileId, Format};
 
 /// Numbers and names with fewer letters than this recur on other pages by chance.
@@ -143,7 +143,7 @@ fn link_to(
             path.truncate(path.len() - ".html".len());
         }
     }
-    respell(request, lookup, &path, Route::Shortest)
+    respell(request, lookup, &path, ParentSteps::Shortest)
 }
 
 /// A link is diagnosed without its fragment. This adds the fragment to the diagnosis `known`.

@@ -8,7 +8,7 @@ use crate::host::Answer;
 use crate::links::{LinkRequest, Lookup};
 use crate::model::{Problem, Suspicion};
 use crate::project::Deployment;
-use crate::resolve::Route;
+use crate::resolve::ParentSteps;
 
 pub(super) fn suspect(
     deployment: &Deployment,
@@ -27,14 +27,14 @@ pub(super) fn suspect(
             (
                 Suspicion::WasServed,
                 history.new_address(deployment.site(), server, site_path),
-                Route::Shortest,
+                ParentSteps::Shortest,
             )
         } else if let Some(variant) =
             served_variants(server, site_path).into_iter().find(|variant| server.has_file(variant))
         {
-            (Suspicion::OtherSpelling(server.show(&variant)), Some(variant), Route::AsWritten)
+            (Suspicion::OtherSpelling(server.show(&variant)), Some(variant), ParentSteps::AsWritten)
         } else if request.role == Role::Lazy {
-            (Suspicion::LazyLoaded, None, Route::AsWritten)
+            (Suspicion::LazyLoaded, None, ParentSteps::AsWritten)
         } else {
             return None;
         };

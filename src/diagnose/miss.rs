@@ -11,9 +11,9 @@ use super::variants::{difference, served_variants};
 use crate::extract::Role;
 use crate::host::{Answer, Numbering, Response};
 use crate::links::{LinkRequest, Lookup};
-use crate::model::{Absence, Asked, Clue, Difference, Problem, Safety, paths, readable};
+use crate::model::{Absence, Clue, Difference, Problem, RequestedPath, Safety, paths, readable};
 use crate::project::{Deployment, Server};
-use crate::resolve::{Href, Route};
+use crate::resolve::{Href, ParentSteps};
 use crate::site::{Disk, Entry, Folder, FolderId, Repository, Site, Storage, segments};
 
 /// What some servers take for a folder's index page.
@@ -39,9 +39,9 @@ type MissKey = (usize, Vec<u8>, Response);
 
 /// Each distinct miss is explained once.
 #[derive(Default)]
-pub(crate) struct Misses(Mutex<foldhash::HashMap<MissKey, Arc<Miss>>>);
+pub(crate) struct MissCache(Mutex<foldhash::HashMap<MissKey, Arc<Miss>>>);
 
-impl Misses {
+impl MissCache {
     fn explained(
         &self,
         deployment: &Deployment,
@@ -83,7 +83,7 @@ impl Misses {
 /// Adds to a path's miss what only this one link shows, such as a `../` too many.
 pub(super) fn of_link(
     deployment: &Deployment,
-    misses: &Misses,
+    misses: &MissCache,
     request: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
     (site_path, response): (&[u8], &Response),
@@ -126,14 +126,14 @@ pub(super) fn of_link(
         }
     }
     let Some(Guess { path, basis, clue }) = &miss.guess else { return problem.into() };
-    let (route, safety) = match basis {
-        GuessBasis::Certain => (Route::AsWritten, Safety::Safe),
-        GuessBasis::Form | GuessBasis::Extension => (Route::AsWritten, Safety::Guess),
-        GuessBasis::Renamed => (Route::Shortest, Safety::Safe),
-        GuessBasis::Moved => (Route::Shortest, Safety::WeakGuess),
-        GuessBasis::Spelling => (Route::AsWritten, Safety::WeakGuess),
+    let (steps, safety) = match basis {
+        GuessBasis::Certain => (ParentSteps::AsWritten, Safety::Safe),
+        GuessBasis::Form | GuessBasis::Extension => (ParentSteps::AsWritten, Safety::Guess),
+        GuessBasis::Renamed => (ParentSteps::Shortest, Safety::Safe),
+        GuessBasis::Moved => (ParentSteps::Shortest, Safety::WeakGuess),
+        GuessBasis::Spelling => (ParentSteps::AsWritten, Safety::WeakGuess),
     };
-    Fault::new(problem.with_clue(clue.clone()), respell(request, lookup, path, route), safety)
+    Fault::new(problem.with_clue(clue.clone()), respell(request, lookup, path, steps), safety)
 }
 
 /// On `owner.github.io`, the site of the repository `tool` is at `/tool/`.
@@ -198,7 +198,8 @@ fn explain(
     response: &Response,
 ) -> Miss {
     let end = response.rewritten_to.as_deref().or(response.redirected_to.as_deref());
-    let path = Asked { path: server.show(site_path), leads_to: end.map(|end| server.show(end)) };
+    let path =
+        RequestedPath { path: server.show(site_path), leads_to: end.map(|end| server.show(end)) };
     let renamed = deployment.history().new_address(deployment.site(), server, site_path);
     let (problem, guess) = match response.answer {
         Answer::Loop => (Problem::RedirectLoop { path: path.path }, None),
@@ -242,7 +243,7 @@ fn explain(
     Miss { problem, guess }
 }
 
-fn no_index(folder: &Folder, path: Asked) -> Problem {
+fn no_index(folder: &Folder, path: RequestedPath) -> Problem {
     let misnamed_index = [&b"index.html"[..], b"index.htm"]
         .iter()
         .find_map(|name| folder.children_like(name).next())

@@ -29,7 +29,7 @@ use self::asset::Assets;
 use self::change::ChangeCache;
 pub(crate) use self::change::{BrokenLink, EarlierLinks, broken_by_change};
 pub(crate) use self::external::external;
-use self::miss::Misses;
+use self::miss::MissCache;
 pub(crate) use self::names::name_problems;
 pub(crate) use self::respell::respell;
 use self::slash::ShiftedPages;
@@ -79,7 +79,7 @@ pub(crate) struct Diagnoser<'a> {
     probes_loopback: bool,
     /// No browser will show the anchors that scripts draw.
     pub lacks_browser: bool,
-    pub misses: Misses,
+    pub misses: MissCache,
     pub assets: Assets,
     pub anchor_names: KnownAnchors,
     shifted_pages: ShiftedPages,
@@ -97,7 +97,7 @@ impl<'a> Diagnoser<'a> {
             levels,
             probes_loopback,
             lacks_browser: true,
-            misses: Misses::default(),
+            misses: MissCache::default(),
             assets: Assets::new(deployment),
             anchor_names: KnownAnchors::default(),
             shifted_pages: ShiftedPages::default(),

@@ -5,9 +5,9 @@ use super::variants::{difference, served_variants};
 use super::{Fault, guess};
 use crate::host::Answer;
 use crate::links::{LinkRequest, Lookup};
-use crate::model::{Absence, Asked, Clue, Problem, Safety, readable};
+use crate::model::{Absence, Clue, Problem, RequestedPath, Safety, readable};
 use crate::project::{Deployment, Server};
-use crate::resolve::{Route, decode_path};
+use crate::resolve::{ParentSteps, decode_path};
 use crate::site::{fold, segments};
 
 /// For a link on the own origin whose `url_path` is not under the site's prefix.
@@ -22,7 +22,7 @@ pub(super) fn explain(
     if deployment.is_markdown_only
         && let Some((clue @ Clue::ClimbsTooFar, suggestion)) = guess::from_link(request)
     {
-        let path = Asked { path: readable(url_path).into_owned(), leads_to: None };
+        let path = RequestedPath { path: readable(url_path).into_owned(), leads_to: None };
         let missing =
             Problem::Missing { path, absence: Absence::NotFound, folder: None, clues: vec![clue] };
         return Fault::guessed(missing, Some(suggestion));
@@ -41,7 +41,7 @@ pub(super) fn explain(
             let difference = difference(&start, own_prefix);
             return Fault::new(
                 Problem::MisspelledPrefix { path, prefix, difference },
-                respell(request, lookup, first, Route::AsWritten),
+                respell(request, lookup, first, ParentSteps::AsWritten),
                 prefix_fix_safety(deployment, &paths),
             );
         }
@@ -53,7 +53,7 @@ pub(super) fn explain(
     // A clickable link may be meant for the site that this one is a part of.
     let safety =
         if request.role.is_asset() { prefix_fix_safety(deployment, &paths) } else { Safety::Guess };
-    let suggestion = respell(request, lookup, first, Route::Shortest);
+    let suggestion = respell(request, lookup, first, ParentSteps::Shortest);
     Fault::new(Problem::LacksPrefix { path, prefix }, suggestion, safety)
 }
 
@@ -81,7 +81,7 @@ pub(super) fn beside_prefix(
     let prefix = readable(server.base_url.prefix()).into_owned();
     Some(Fault::guessed(
         Problem::BesidePrefix { path, prefix },
-        respell(request, lookup, &url_path, Route::Shortest),
+        respell(request, lookup, &url_path, ParentSteps::Shortest),
     ))
 }
 

@@ -1,14 +1,14 @@
 //! A link changed to lead to another path of its server.
 
 use crate::links::{LinkRequest, Lookup};
-use crate::resolve::{Href, Imported, Route, Target, decode_path, encode_path, is_bare};
+use crate::resolve::{Href, Imported, ParentSteps, Target, decode_path, encode_path, is_bare};
 
 /// `None` if the link cannot say that path, as when an import map decides a part of it.
 pub(crate) fn respell(
     request: &LinkRequest<'_>,
     lookup: &Lookup<'_>,
     site_path: &[u8],
-    route: Route,
+    steps: ParentSteps,
 ) -> Option<String> {
     let url_path = lookup.server.base_url.url_path(site_path);
     if let Imported::Prefixed { length, .. } = &lookup.import
@@ -24,6 +24,6 @@ pub(crate) fn respell(
     if matches!(lookup.import, Imported::Exact(_)) {
         return None;
     }
-    let href = request.from.base.respell(request.href, &url_path, route);
+    let href = request.from.base.respell(request.href, &url_path, steps);
     Some(if request.needs_leading_dot() && is_bare(&href) { format!("./{href}") } else { href })
 }

@@ -1,21 +1,23 @@
 //! A problem in words for a person.
 
 use crate::model::wording::for_shell;
-use crate::model::{Absence, AnchorClue, Asked, Difference, Malformation, Problem, Suspicion};
+use crate::model::{
+    Absence, AnchorClue, Difference, Malformation, Problem, RequestedPath, Suspicion,
+};
 
 pub(super) fn message(problem: &Problem) -> String {
     problem.clues().iter().fold(statement(problem), |message, clue| format!("{message}; {clue}"))
 }
 
 /// The subject of a sentence about where a link ends up.
-fn subject(asked: &Asked) -> String {
+fn subject(asked: &RequestedPath) -> String {
     match &asked.leads_to {
         Some(end) => format!("{} leads to {end}, which", asked.path),
         None => asked.path.clone(),
     }
 }
 
-fn absent(asked: &Asked, absence: Absence) -> String {
+fn absent(asked: &RequestedPath, absence: Absence) -> String {
     match absence {
         Absence::NotFound => format!("{} does not exist", subject(asked)),
         Absence::Status(status) => format!("a rule answers {} with status {status}", asked.path),

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::plan::FilePatch;
 use super::splice::{self, TextKind};
 use crate::check::Check;
-use crate::extract::languages::Language;
+use crate::extract::languages::SourceLanguage;
 use crate::model::{Edit, Format, digest, digest_of_bytes};
 use crate::site::boundary::{BoundaryBreach, ProjectBoundary};
 use crate::site::{Disk, Overlay, Site, Storage, atomic};
@@ -186,7 +186,8 @@ impl<'a> EditGuard<'a> {
             .file_at(path)
             .is_some_and(|file| deployment.is_generator_config(file) && format != Format::Markdown);
         let is_rule_file = deployment.own.host.rule_files.iter().any(|rules| rules.path == path);
-        let is_data = matches!(Language::of(&name.to_string_lossy()), Some(Language::Data(_)));
+        let is_data =
+            matches!(SourceLanguage::of(&name.to_string_lossy()), Some(SourceLanguage::Data(_)));
         if is_config || is_data && !is_rule_file && format != Format::Manifest {
             return TextKind { values_end: text.len(), has_file_paths: false };
         }

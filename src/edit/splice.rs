@@ -24,7 +24,7 @@ pub(super) struct TextKind {
 
 /// How new characters are written into one link.
 #[derive(Clone, Copy)]
-struct Speller {
+struct LinkSpeller {
     syntax: Syntax,
     encoding: &'static Encoding,
     /// The link is a file's path, and no character in it can be percent-encoded.
@@ -69,7 +69,7 @@ fn for_edit(file: &Decoded<'_>, kind: TextKind, edit: &Edit) -> Option<Vec<Splic
     let is_value = edit.span.start < kind.values_end
         && matches!(edit.syntax, Syntax::Plain | Syntax::Json | Syntax::Js);
     let is_path = kind.has_file_paths && matches!(edit.syntax, Syntax::Plain | Syntax::Js);
-    let speller = Speller {
+    let speller = LinkSpeller {
         syntax: edit.syntax,
         encoding: file.encoding,
         is_literal: (is_value || is_path) && !edit.old.contains('%') && !edit.old.contains("://"),
@@ -110,7 +110,7 @@ fn is_safe_without_quotes(value: &str) -> bool {
         || is_word && is_flag)
 }
 
-impl Speller {
+impl LinkSpeller {
     /// The smallest changes that turn `raw`, which spells `old`, into a spelling of `new`. Character
     /// references and escapes in the rest of the link stay.
     fn smallest_changes(self, raw: &str, old: &str, new: &str) -> Option<Vec<Splice>> {
@@ -236,7 +236,7 @@ impl ByteOffsets<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Content, Format};
+    use crate::model::{Format, ScannedFile};
 
     const CONFIG: TextKind = TextKind { values_end: usize::MAX, has_file_paths: false };
     const MARKDOWN: TextKind = TextKind { values_end: 0, has_file_paths: true };
@@ -245,7 +245,7 @@ mod tests {
     fn edited(kind: TextKind, marked: &str, [old, new]: [&str; 2]) -> Option<String> {
         let text = marked.replace('|', "");
         let edit = Edit {
-            file: Content { path: "a".into(), format: Format::Other, digest: None },
+            file: ScannedFile { path: "a".into(), format: Format::Other, digest: None },
             span: marked.find('|')?..marked.rfind('|')? - 1,
             syntax: Syntax::Plain,
             old: old.to_owned(),

@@ -4,13 +4,13 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::site::{Content, Node, Site, Snapshot};
+use crate::site::{Node, Site, Snapshot, SnapshotContent};
 use crate::{Error, Options, Report};
 
 /// The content of a file that is listed, and is gone when it is read.
 pub(super) const VANISHED: &str = "\0vanished";
 
-impl Content for String {
+impl SnapshotContent for String {
     fn read(&self, _: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         if self == VANISHED {
             return Err(io::ErrorKind::NotFound.into());

@@ -11,7 +11,7 @@ use crate::Failure;
 use crate::extract::markdown::{self, Markdown};
 use crate::extract::{self, Extracted, Link, ParserUsed};
 use crate::host::RuleFile;
-use crate::model::{Content, Problem, digest, is_lfs_pointer, is_own_report, paths};
+use crate::model::{Problem, ScannedFile, digest, is_lfs_pointer, is_own_report, paths};
 use crate::project::{Deployment, format_when_named};
 use crate::site::{Buffer, FileId, Format};
 
@@ -118,14 +118,14 @@ impl ParsedDocument<'_> {
     }
 
     /// What an edit needs to know of the file. The digest costs time, so it is taken on request.
-    pub(crate) fn content(&self, with_digest: bool) -> Content {
+    pub(crate) fn content(&self, with_digest: bool) -> ScannedFile {
         let (path, format) = match self.document {
             Document::File(file, format) => (self.deployment.site().real_path(file), format),
             Document::Rules(index) => {
                 (self.deployment.own.host.rule_files[index].path.clone(), Format::Other)
             }
         };
-        Content { path, format, digest: with_digest.then(|| digest(self.text)) }
+        ScannedFile { path, format, digest: with_digest.then(|| digest(self.text)) }
     }
 }
 

@@ -29,16 +29,16 @@ impl Diagnosis {
 
 /// A file that has findings.
 #[derive(Debug)]
-pub(crate) struct Origin {
+pub(crate) struct FindingOrigin {
     /// Relative to the site's root.
     pub label: String,
     /// `None` for a file that linkproof must not edit, such as a list of published URLs.
-    pub content: Option<Content>,
+    pub content: Option<ScannedFile>,
 }
 
 /// Which file was read, and a hash of its text, so that an edit can tell whether it has changed since.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Content {
+pub(crate) struct ScannedFile {
     /// After all symbolic links.
     pub path: PathBuf,
     pub format: Format,
@@ -56,7 +56,7 @@ pub(crate) fn digest_of_bytes(bytes: &[u8]) -> u64 {
 
 /// Where a link stands in the decoded text of a file.
 #[derive(Debug, Clone)]
-pub(crate) struct Written {
+pub(crate) struct LinkPlace {
     pub span: Range<usize>,
     pub syntax: Syntax,
     pub place: Place,
@@ -64,9 +64,9 @@ pub(crate) struct Written {
 
 /// The Markdown, template or other source that a link was built from.
 #[derive(Debug, Clone)]
-pub(crate) struct Source {
-    pub content: Content,
-    pub written: Written,
+pub(crate) struct TracedSource {
+    pub content: ScannedFile,
+    pub written: LinkPlace,
     /// The link as the source has it.
     pub href: String,
     /// The finding's suggestion, as the source would have it.
@@ -80,9 +80,9 @@ pub(crate) struct Source {
 pub struct Finding {
     pub(crate) diagnosis: Arc<Diagnosis>,
     pub(crate) severity: Severity,
-    pub(crate) origin: Arc<Origin>,
-    pub(crate) written: Option<Written>,
-    pub(crate) source: Option<Box<Source>>,
+    pub(crate) origin: Arc<FindingOrigin>,
+    pub(crate) written: Option<LinkPlace>,
+    pub(crate) source: Option<Box<TracedSource>>,
     /// Which link of its file this is. Unlike an offset, the number stays when links are edited.
     pub(crate) link_number: usize,
     pub(crate) is_in_baseline: bool,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Content, Syntax};
+use super::{ScannedFile, Syntax};
 
 /// How sure it is that a change is the right one, the surest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +27,7 @@ pub(crate) struct Suggestion {
 /// The link at `span` of a file's decoded text changes from `old` to `new`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Edit {
-    pub file: Content,
+    pub file: ScannedFile,
     pub span: Range<usize>,
     pub syntax: Syntax,
     pub old: String,

@@ -10,9 +10,9 @@ static GUARDS: AtomicUsize = AtomicUsize::new(0);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
 /// While one lives, Ctrl-C only makes [`is_requested`] true. The program ends when the last is dropped.
-pub(crate) struct Guard(());
+pub(crate) struct InterruptGuard(());
 
-pub(crate) fn guard() -> Guard {
+pub(crate) fn guard() -> InterruptGuard {
     static HANDLER: Once = Once::new();
     GUARDS.fetch_add(1, SeqCst);
     HANDLER.call_once(|| {
@@ -24,14 +24,14 @@ pub(crate) fn guard() -> Guard {
             }
         });
     });
-    Guard(())
+    InterruptGuard(())
 }
 
 pub(crate) fn is_requested() -> bool {
     REQUESTED.load(SeqCst)
 }
 
-impl Drop for Guard {
+impl Drop for InterruptGuard {
     fn drop(&mut self) {
         if GUARDS.fetch_sub(1, SeqCst) == 1 && is_requested() {
             std::process::exit(STATUS);

@@ -26,7 +26,7 @@ pub(crate) mod wording;
 pub(crate) use self::clue::Clue;
 pub use self::error::Error;
 pub(crate) use self::finding::{
-    Content, Diagnosis, Origin, Source, Written, digest, digest_of_bytes,
+    Diagnosis, FindingOrigin, LinkPlace, ScannedFile, TracedSource, digest, digest_of_bytes,
 };
 pub use self::finding::{Failure, Finding};
 pub(crate) use self::fix::{Edit, Safety, Suggestion};
@@ -37,9 +37,9 @@ pub(crate) use self::hooks::{Probe, Prober, Probes, Progress};
 pub(crate) use self::link_flaw::LinkFlaw;
 pub(crate) use self::notice::{LikelySetting, Notice};
 pub use self::options::Options;
-pub(crate) use self::options::{Ignore, IgnoreSyntax, Mount};
+pub(crate) use self::options::{Ignore, IgnoreSyntax, MountOption};
 pub(crate) use self::problem::{
-    Absence, AnchorClue, Asked, Difference, Malformation, Problem, Suspicion,
+    Absence, AnchorClue, Difference, Malformation, Problem, RequestedPath, Suspicion,
 };
 pub use self::report::Report;
 pub(crate) use self::report::{Counts, ListedLink, is_own_report};

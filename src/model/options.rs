@@ -27,7 +27,7 @@ pub struct Options {
     pub(crate) parser: Parser,
     pub(crate) clean_urls: bool,
     pub(crate) indexes: Vec<String>,
-    pub(crate) mounts: Vec<Mount>,
+    pub(crate) mounts: Vec<MountOption>,
     pub(crate) markdown: bool,
     pub(crate) flavor: Option<String>,
     /// `[external] code`: the URLs in code samples are links too.
@@ -94,7 +94,7 @@ impl Options {
     /// Its files and anchors are targets, and its own links are not checked.
     #[must_use]
     pub fn mount(mut self, url: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
-        self.mounts.push(Mount { url: url.into(), folder: folder.into() });
+        self.mounts.push(MountOption { url: url.into(), folder: folder.into() });
         self
     }
 
@@ -170,12 +170,12 @@ impl Ignore {
 /// A folder that is served beside the site, at a path or on another origin.
 #[derive(Debug, Clone, serde::Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Mount {
+pub(crate) struct MountOption {
     pub url: String,
     pub folder: PathBuf,
 }
 
-impl TryFrom<String> for Mount {
+impl TryFrom<String> for MountOption {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {

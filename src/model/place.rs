@@ -16,12 +16,12 @@ pub(crate) struct Position {
 
 /// A window on one line of a file.
 #[derive(Debug, Clone)]
-pub(crate) struct Excerpt {
+pub(crate) struct LineExcerpt {
     text: std::sync::Arc<str>,
     marked: Range<usize>,
 }
 
-impl Excerpt {
+impl LineExcerpt {
     /// The text before the link, the link, and the text after it.
     pub(crate) fn parts(&self) -> [&str; 3] {
         let Range { start, end } = self.marked;
@@ -38,7 +38,7 @@ impl Excerpt {
 #[derive(Debug, Clone)]
 pub(crate) struct Place {
     pub position: Position,
-    pub excerpt: Excerpt,
+    pub excerpt: LineExcerpt,
 }
 
 /// Turns offsets in one text into places. It counts on from the last offset, so offsets that come in
@@ -100,7 +100,7 @@ impl<'a> Locator<'a> {
         text.extend(trail.cut.then_some('…'));
         Place {
             position,
-            excerpt: Excerpt { text: text.into(), marked: start..start + marked.bytes },
+            excerpt: LineExcerpt { text: text.into(), marked: start..start + marked.bytes },
         }
     }
 }

@@ -7,18 +7,18 @@ pub(super) use super::clue::Clue;
 pub(crate) enum Problem {
     /// `folder` is the topmost folder on the way that does not exist.
     Missing {
-        path: Asked,
+        path: RequestedPath,
         absence: Absence,
         folder: Option<String>,
         clues: Vec<Clue>,
     },
     FallbackOnly {
-        path: Asked,
+        path: RequestedPath,
         clues: Vec<Clue>,
     },
     /// `misnamed_index` is an index page in another letter case, and `other_index` is one that some servers take.
     NoIndex {
-        path: Asked,
+        path: RequestedPath,
         misnamed_index: Option<String>,
         other_index: Option<String>,
         clues: Vec<Clue>,
@@ -88,11 +88,11 @@ pub(crate) enum Problem {
         difference: Difference,
     },
     NotDeployed {
-        path: Asked,
+        path: RequestedPath,
         reason: &'static str,
     },
     Untracked {
-        path: Asked,
+        path: RequestedPath,
     },
     RedirectLoop {
         path: String,
@@ -187,7 +187,7 @@ pub(crate) enum Problem {
 
 /// The path that a link asks for, and the path that the host's rules redirect or rewrite it to.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Asked {
+pub(crate) struct RequestedPath {
     pub path: String,
     pub leads_to: Option<String>,
 }

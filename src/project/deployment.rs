@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::infer::{Inferred, infer};
-use super::{History, Reading, Scope, encoding, mount};
+use super::{History, ReadSettings, Scope, encoding, mount};
 use crate::generator::Generator;
 use crate::generator::Renderers;
 use crate::generator::build_as_github_pages;
@@ -25,7 +25,7 @@ pub(crate) struct Deployment {
     pub is_markdown_only: bool,
     /// The generator that built the site, if that is known.
     pub generator: Option<&'static Generator>,
-    pub reading: Reading,
+    pub reading: ReadSettings,
     /// The URLs in code samples are links too.
     pub reads_code: bool,
     pub scope: Scope,
@@ -48,7 +48,7 @@ impl Deployment {
     pub(crate) fn new(mut site: Site, options: &Options) -> Result<Self, Error> {
         site.project_folder.clone_from(&options.project_folder);
         let encoding = options.encoding.as_deref().map(encoding).transpose()?;
-        let reading = Reading { encoding, parser: options.parser };
+        let reading = ReadSettings { encoding, parser: options.parser };
         let scope = Scope::new(&site, options)?;
         let mut notices: Vec<_> = scope.package_notices().collect();
         notices.extend(super::misspelled_configs::notices(&site, options.markdown));

@@ -20,15 +20,15 @@ pub(crate) use self::deployment::{Deployment, format_when_named};
 pub(crate) use self::earlier::{EarlierSite, NoEarlierSite};
 pub(crate) use self::globs::Globs;
 pub(crate) use self::history::History;
-pub(crate) use self::reading::{Reading, encoding};
+pub(crate) use self::reading::{ReadSettings, encoding};
 pub(crate) use self::scope::Scope;
 pub(crate) use crate::host::{Numbering, Server};
-use crate::site::{self, Disk, Kind, Storage};
+use crate::site::{self, Disk, EntryKind, Storage};
 use crate::{Error, Options};
 
 /// The folder's absolute path, without symbolic links.
 pub(crate) fn real_folder(folder: &Path) -> Result<PathBuf, Error> {
-    if let Some((real, Kind::Folder)) = Disk.follow(folder) {
+    if let Some((real, EntryKind::Folder)) = Disk.follow(folder) {
         return Ok(real);
     }
     let cause = folder.metadata().err().map(|error| error.to_string());

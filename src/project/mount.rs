@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::generator::build_as_github_pages;
 use crate::host::{Host, HostName, PagesUpload};
 use crate::host::{Numbering, Server};
-use crate::model::Mount;
+use crate::model::MountOption;
 use crate::resolve::{BaseUrl, Target, decode_path};
 use crate::site::{Disk, Site};
 use crate::{Error, Options};
@@ -14,7 +14,7 @@ use crate::{Error, Options};
 pub(super) fn servers(options: &Options, own: &Server) -> Result<Vec<Server>, Error> {
     let mut files = own.site.file_count();
     let mut servers = Vec::new();
-    for Mount { url, folder } in &options.mounts {
+    for MountOption { url, folder } in &options.mounts {
         let site = Site::list(Arc::new(Disk), &super::real_folder(folder)?)?;
         let base_url = match own.base_url.origin() {
             Some(origin) if url.starts_with('/') => BaseUrl::parse(&(origin + url))?,

@@ -11,12 +11,12 @@ use crate::site::{Buffer, FileId, Format, Site, read_within_limit};
 
 /// How files become links.
 #[derive(Clone, Copy)]
-pub(crate) struct Reading {
+pub(crate) struct ReadSettings {
     pub encoding: Option<&'static Encoding>,
     pub parser: Parser,
 }
 
-impl Reading {
+impl ReadSettings {
     pub(crate) fn text<'b>(
         self,
         site: &Site,

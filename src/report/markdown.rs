@@ -8,7 +8,7 @@ use super::escape::markdown_code;
 use crate::model::wording::{clipped, count};
 
 /// GitHub takes 65,536 characters for a comment, and nobody reads that many.
-const COMMENT: Room = Room { entries: 25, bytes: 20_000 };
+const COMMENT: SizeLimit = SizeLimit { entries: 25, bytes: 20_000 };
 /// A step summary over 1 MiB is dropped whole.
 const SUMMARY_BYTES: usize = 1 << 20;
 /// Set aside for the line that says what was left out.
@@ -16,7 +16,7 @@ const LEFT_OUT_BYTES: usize = 100;
 const NOTICES_SHOWN: usize = 5;
 const CODE_CHARS: usize = 300;
 
-struct Room {
+struct SizeLimit {
     entries: usize,
     bytes: usize,
 }
@@ -27,10 +27,10 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
 
 /// As much as fits beside the `used` bytes that the step's summary has already.
 pub(crate) fn step_summary(view: &View<'_>, used: usize) -> String {
-    render(view, &Room { entries: usize::MAX, bytes: SUMMARY_BYTES.saturating_sub(used) })
+    render(view, &SizeLimit { entries: usize::MAX, bytes: SUMMARY_BYTES.saturating_sub(used) })
 }
 
-fn render(view: &View<'_>, room: &Room) -> String {
+fn render(view: &View<'_>, room: &SizeLimit) -> String {
     let (failures, causes) = (&view.report.failures, causes(view.report));
     let mut text = format!("### linkproof {}\n\n{}\n\n", view.verdict(), view.summary());
     let closing = closing(view, causes.len());

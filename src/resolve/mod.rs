@@ -18,7 +18,7 @@ pub(crate) use self::base_url::BaseUrl;
 pub(crate) use self::fragment::{Fragment, is_kept_as_written, without_directive};
 pub(crate) use self::href::{Href, scheme, split_fragment};
 pub(crate) use self::import_map::{ImportMap, Imported, is_bare};
-pub(crate) use self::respell::{Route, has_stray_percent, push_encoded, respell, spell_like};
+pub(crate) use self::respell::{ParentSteps, has_stray_percent, push_encoded, respell, spell_like};
 pub(crate) use self::restyle::{addresses_like, files_behind};
 pub(crate) use self::shortcut::can_climb;
 use crate::model::readable;
@@ -90,20 +90,20 @@ impl<'a> Base<'a> {
     }
 
     /// `href` changed to lead to a decoded URL path, in its own style.
-    pub(crate) fn respell(&self, href: &str, url_path: &[u8], route: Route) -> String {
+    pub(crate) fn respell(&self, href: &str, url_path: &[u8], steps: ParentSteps) -> String {
         let old = Href::split(href);
         if !old.origin.is_empty()
             && self.url().join(href).is_ok_and(|url| self.site.path_in_preview(&url).is_some())
             && let Some(path) = self.site.path_in_production(url_path)
         {
-            return respell::respell(href, b"/", &path, route);
+            return respell::respell(href, b"/", &path, steps);
         }
         let omits_prefix = self.root_is_site
             && old.origin.is_empty()
             && !old.is_path_relative()
             && self.site.site_path(&decode_path(old.path)).is_none();
         let path = self.site.site_path(url_path).filter(|_| omits_prefix).unwrap_or(url_path);
-        respell::respell(href, self.folder().unwrap_or(b"/"), path, route)
+        respell::respell(href, self.folder().unwrap_or(b"/"), path, steps)
     }
 
     pub(crate) fn url(&self) -> &Url {

@@ -8,13 +8,13 @@ use crate::site::{segments, split_name};
 
 /// Whether a relative link keeps the `../` that it has, or gets as few as will do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Route {
+pub(crate) enum ParentSteps {
     AsWritten,
     Shortest,
 }
 
 /// `href` changed to lead to `url_path` from `folder`, both decoded. Its query and fragment stay.
-pub(crate) fn respell(href: &str, folder: &[u8], url_path: &[u8], route: Route) -> String {
+pub(crate) fn respell(href: &str, folder: &[u8], url_path: &[u8], steps: ParentSteps) -> String {
     let old = Href::split(href);
     let written: Vec<_> = old.path.split(['/', '\\']).collect();
     let spell = |segment: &[u8]| match written.iter().find(|text| decode_path(text) == segment) {
@@ -28,7 +28,7 @@ pub(crate) fn respell(href: &str, folder: &[u8], url_path: &[u8], route: Route) 
         let here: Vec<_> = segments(folder).collect();
         let common = here.iter().zip(&target).take_while(|(a, b)| a == b).count();
         let mut ups = here.len() - common;
-        if route == Route::AsWritten {
+        if steps == ParentSteps::AsWritten {
             ups = ups.max(written.iter().take_while(|&&segment| segment == "..").count());
         }
         let dot = if written[0] == "." && ups == 0 { "./" } else { "" };
@@ -85,18 +85,18 @@ mod tests {
 
     #[test]
     fn a_link_keeps_its_style() {
-        for (href, to, route, expected) in [
-            ("A.html?x#y", "/d/a.html", Route::Shortest, "a.html?x#y"),
-            ("./A.html", "/d/e/a.html", Route::Shortest, "./e/a.html"),
-            ("../d/A.html", "/d/a.html", Route::AsWritten, "../d/a.html"),
-            ("../d/A.html", "/d/a.html", Route::Shortest, "a.html"),
-            ("/A%20b/%c3%a9.html", "/a b/é.html", Route::Shortest, "/a%20b/%c3%a9.html"),
-            ("A b.html", "/d/a b.html", Route::Shortest, "a b.html"),
-            ("https://own.example/A", "/a#1", Route::Shortest, "https://own.example/a%231"),
-            ("x.html", "/d/", Route::Shortest, "./"),
-            ("x.html", "/d/a:b", Route::Shortest, "./a:b"),
+        for (href, to, steps, expected) in [
+            ("A.html?x#y", "/d/a.html", ParentSteps::Shortest, "a.html?x#y"),
+            ("./A.html", "/d/e/a.html", ParentSteps::Shortest, "./e/a.html"),
+            ("../d/A.html", "/d/a.html", ParentSteps::AsWritten, "../d/a.html"),
+            ("../d/A.html", "/d/a.html", ParentSteps::Shortest, "a.html"),
+            ("/A%20b/%c3%a9.html", "/a b/é.html", ParentSteps::Shortest, "/a%20b/%c3%a9.html"),
+            ("A b.html", "/d/a b.html", ParentSteps::Shortest, "a b.html"),
+            ("https://own.example/A", "/a#1", ParentSteps::Shortest, "https://own.example/a%231"),
+            ("x.html", "/d/", ParentSteps::Shortest, "./"),
+            ("x.html", "/d/a:b", ParentSteps::Shortest, "./a:b"),
         ] {
-            assert_eq!(respell(href, b"/d/", to.as_bytes(), route), expected);
+            assert_eq!(respell(href, b"/d/", to.as_bytes(), steps), expected);
         }
     }
 }

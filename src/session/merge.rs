@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::SessionOutcome;
-use crate::model::{Counts, Notice, Origin, paths};
+use crate::model::{Counts, FindingOrigin, Notice, paths};
 use crate::{Failure, Finding, Report};
 
 impl SessionOutcome<'_> {
@@ -29,7 +29,7 @@ impl SessionOutcome<'_> {
         let findings = report.findings.iter_mut().chain(self.fixed.iter_mut().flatten());
         for Finding { origin, .. } in findings {
             let label = relabelled(&origin.label, &old_root, root);
-            *origin = Arc::new(Origin { label, content: origin.content.clone() });
+            *origin = Arc::new(FindingOrigin { label, content: origin.content.clone() });
         }
         for Failure { file, .. } in &mut report.failures {
             *file = file.as_deref().map(|label| relabelled(label, &old_root, root));

@@ -21,7 +21,7 @@ pub(crate) use self::old_errors::notice_if_most_errors_are_old;
 pub(crate) use self::outside_inputs::OutsideInputs;
 pub(crate) use self::subject::{CheckSubject, RootOrigin, SubjectChoice};
 use crate::check::rendered::Browsing;
-use crate::check::{Check, Setup};
+use crate::check::{Check, CheckSetup};
 use crate::edit::{self, EditPlan};
 use crate::model::{Notice, Prober, Safety};
 use crate::{Error, Finding, Options, Report, project, sources};
@@ -70,7 +70,7 @@ impl SessionSettings {
 
 pub(crate) struct Session<'a> {
     settings: &'a SessionSettings,
-    setup: Setup<'a>,
+    setup: CheckSetup<'a>,
     /// Remarks from reading the baseline.
     notices: Vec<Notice>,
 }
@@ -93,7 +93,7 @@ impl<'a> Session<'a> {
         prober: Option<&'a dyn Prober>,
         browsing: Option<Browsing>,
     ) -> Result<Self, Error> {
-        let mut setup = Setup::new(&settings.options)?;
+        let mut setup = CheckSetup::new(&settings.options)?;
         setup.prober = prober;
         setup.browsing = browsing;
         let mut session = Self { settings, setup, notices: Vec::new() };

@@ -6,21 +6,21 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Disk;
-use super::snapshot::{Content, Node, Snapshot};
-use super::storage::{Kind, ListedNames, START_BYTES, Storage, Visitor};
+use super::snapshot::{Node, Snapshot, SnapshotContent};
+use super::storage::{EntryKind, ListedNames, START_BYTES, Storage, Visitor};
 use crate::model::crawl::{Crawl, CrawledFile};
 
 pub(crate) struct CrawledStorage {
     crawl: Arc<Crawl>,
-    files: Snapshot<Download>,
+    files: Snapshot<CrawledContent>,
 }
 
-struct Download {
+struct CrawledContent {
     bytes: Arc<[u8]>,
     cut_short: Option<&'static str>,
 }
 
-impl Content for Download {
+impl SnapshotContent for CrawledContent {
     fn read(&self, _: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         buffer.clear();
         if let Some(cause) = self.cut_short {
@@ -43,7 +43,7 @@ impl CrawledStorage {
         for CrawledFile { path, bytes, cut_short, .. } in &crawl.files {
             files.insert(
                 path,
-                Node::File(Download { bytes: Arc::clone(bytes), cut_short: *cut_short }),
+                Node::File(CrawledContent { bytes: Arc::clone(bytes), cut_short: *cut_short }),
             );
         }
         Self { crawl: Arc::clone(crawl), files }
@@ -59,7 +59,7 @@ impl Storage for CrawledStorage {
         self.holder(folder).walk(folder, visitor);
     }
 
-    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+    fn follow(&self, path: &Path) -> Option<(PathBuf, EntryKind)> {
         self.holder(path).follow(path)
     }
 

@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::reader::{self, Buffer};
 use super::storage::{
-    Kind, ListedName, ListedNames, START_BYTES, Step, Storage, Visitor, read_within_limit,
+    EntryKind, ListedName, ListedNames, START_BYTES, Storage, Visitor, WalkStep, read_within_limit,
 };
 use crate::model::limits;
 
@@ -65,7 +65,7 @@ impl DiskWithout {
         let (mut folders, mut others): (Vec<_>, Vec<_>) = self
             .list_levels(folder, depth, 1, room)
             .into_iter()
-            .partition(|event| matches!(event, WalkEvent::Entry { kind: Kind::Folder, .. }));
+            .partition(|event| matches!(event, WalkEvent::Entry { kind: EntryKind::Folder, .. }));
         // Files are numbered as they come and read by name, so in this order the files that are
         // read together lie side by side in memory.
         for events in [&mut folders, &mut others] {
@@ -107,20 +107,20 @@ impl DiskWithout {
     fn add_entry(&self, entry: &DirEntry, depth: usize, events: &mut Vec<WalkEvent>) {
         let file_type = entry.file_type();
         let kind = if self.is_submodule(entry.path()) {
-            Kind::Opaque
+            EntryKind::Opaque
         } else if file_type.is_file() {
-            Kind::File
+            EntryKind::File
         } else if file_type.is_dir() {
-            Kind::Folder
+            EntryKind::Folder
         } else if file_type.is_symlink() {
             match entry.path().metadata() {
                 // The link leads into a folder that we may not enter. Its target may well exist.
                 Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
                     let path = entry.path().to_owned();
                     events.push(WalkEvent::Unreadable { path, cause: error.to_string() });
-                    Kind::Opaque
+                    EntryKind::Opaque
                 }
-                _ => Kind::Symlink,
+                _ => EntryKind::Symlink,
             }
         } else {
             // Opening a FIFO or a device could block for ever.
@@ -132,7 +132,7 @@ impl DiskWithout {
 
 /// What a walk has met, kept until the visitor takes it.
 enum WalkEvent {
-    Entry { depth: usize, name: Box<OsStr>, kind: Kind },
+    Entry { depth: usize, name: Box<OsStr>, kind: EntryKind },
     Unreadable { path: PathBuf, cause: String },
 }
 
@@ -150,11 +150,11 @@ impl Storage for Disk {
         DiskWithout::default().walk(folder, visitor);
     }
 
-    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+    fn follow(&self, path: &Path) -> Option<(PathBuf, EntryKind)> {
         let real = dunce::canonicalize(path).ok()?;
         match real.metadata().ok()? {
-            metadata if metadata.is_file() => Some((real, Kind::File)),
-            metadata if metadata.is_dir() => Some((real, Kind::Folder)),
+            metadata if metadata.is_file() => Some((real, EntryKind::File)),
+            metadata if metadata.is_dir() => Some((real, EntryKind::Folder)),
             _ => None,
         }
     }
@@ -209,16 +209,16 @@ impl Storage for DiskWithout {
             match event {
                 WalkEvent::Entry { depth, .. } if depth > skips_below => {}
                 WalkEvent::Entry { depth, name, kind } => match visitor.entry(depth, name, kind) {
-                    Step::Continue => skips_below = usize::MAX,
-                    Step::SkipFolder => skips_below = depth,
-                    Step::Stop => return,
+                    WalkStep::Continue => skips_below = usize::MAX,
+                    WalkStep::SkipFolder => skips_below = depth,
+                    WalkStep::Stop => return,
                 },
                 WalkEvent::Unreadable { path, cause } => visitor.unreadable(&path, cause),
             }
         }
     }
 
-    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+    fn follow(&self, path: &Path) -> Option<(PathBuf, EntryKind)> {
         Disk.follow(path)
             .filter(|(real, _)| !real.ancestors().any(|above| self.ignored.contains(above)))
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::git::outward_links::OutwardLinks;
-use super::storage::{Kind, Step, Storage, Visitor};
+use super::storage::{EntryKind, Storage, Visitor, WalkStep};
 use super::{Child, Entry, File, FileId, Folder, FolderId, Format};
 use crate::Error;
 use crate::model::limits;
@@ -99,8 +99,8 @@ impl Lister<'_> {
                 self.listing.unfollowed_links.push(path);
                 self.add_child(parent, name.into(), Entry::Opaque);
             }
-            Some((real, Kind::File)) => self.add_file(parent, name.into(), Some(real)),
-            Some((real, Kind::Folder)) => {
+            Some((real, EntryKind::File)) => self.add_file(parent, name.into(), Some(real)),
+            Some((real, EntryKind::Folder)) => {
                 let routes = self.routes.entry(real.clone()).or_default();
                 *routes += 1;
                 if *routes > limits::FOLDER_ROUTES {
@@ -112,33 +112,35 @@ impl Lister<'_> {
                     self.walk(&real);
                 }
             }
-            Some((_, Kind::Opaque)) => self.add_child(parent, name.into(), Entry::Opaque),
-            Some((_, Kind::Symlink)) | None => {}
+            Some((_, EntryKind::Opaque)) => self.add_child(parent, name.into(), Entry::Opaque),
+            Some((_, EntryKind::Symlink)) | None => {}
         }
     }
 }
 
 impl Visitor for Lister<'_> {
-    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: Kind) -> Step {
+    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: EntryKind) -> WalkStep {
         if self.listing.files.len() + self.listing.folders.len() > limits::SITE_ENTRIES {
             let limit = grouped(limits::SITE_ENTRIES);
             let cause = format!("the site has more than the limit of {limit} files and folders");
             self.refusal = Some(Error::new(cause));
         }
         self.open.truncate(self.walk_depth + depth);
-        let (None, Some(&parent)) = (&self.refusal, self.open.last()) else { return Step::Stop };
+        let (None, Some(&parent)) = (&self.refusal, self.open.last()) else {
+            return WalkStep::Stop;
+        };
         match kind {
-            _ if &*name == ".git" => return Step::SkipFolder,
-            Kind::File => self.add_file(parent, name, None),
-            Kind::Opaque => self.add_child(parent, name, Entry::Opaque),
-            Kind::Symlink => self.follow(parent, &name),
-            Kind::Folder => {
+            _ if &*name == ".git" => return WalkStep::SkipFolder,
+            EntryKind::File => self.add_file(parent, name, None),
+            EntryKind::Opaque => self.add_child(parent, name, Entry::Opaque),
+            EntryKind::Symlink => self.follow(parent, &name),
+            EntryKind::Folder => {
                 if !self.enter(parent, &name, self.folder(parent).real.join(&*name), false) {
-                    return Step::SkipFolder;
+                    return WalkStep::SkipFolder;
                 }
             }
         }
-        Step::Continue
+        WalkStep::Continue
     }
 
     fn unreadable(&mut self, path: &Path, cause: String) {

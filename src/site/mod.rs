@@ -50,8 +50,8 @@ pub(crate) use self::overlay::{Overlay, Patch, patched, relocated};
 pub(crate) use self::project_files::{ProjectFiles, ProjectFolder};
 pub(crate) use self::reader::Buffer;
 #[cfg(any(test, fuzzing))]
-pub(crate) use self::snapshot::{Content, Node, Snapshot};
-pub(crate) use self::storage::{Kind, Storage, read_within_limit};
+pub(crate) use self::snapshot::{Node, Snapshot, SnapshotContent};
+pub(crate) use self::storage::{EntryKind, Storage, read_within_limit};
 pub(crate) use self::work_tree::{IndexDifferences, work_tree};
 use crate::Error;
 use crate::model::readable;

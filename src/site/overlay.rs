@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::Buffer;
 use super::atomic::CHANGED_SINCE_READ;
 use super::snapshot::{Node, Snapshot};
-use super::storage::{Kind, ListedName, ListedNames, Step, Storage, Visitor};
+use super::storage::{EntryKind, ListedName, ListedNames, Storage, Visitor, WalkStep};
 
 /// Bytes to put in place of spans, which are in order. It is far smaller than the changed file.
 pub(crate) type Patch = Vec<(Range<usize>, Vec<u8>)>;
@@ -117,14 +117,14 @@ impl Storage for Overlay {
         mover.tree.visit(folder, mover.visitor);
     }
 
-    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+    fn follow(&self, path: &Path) -> Option<(PathBuf, EntryKind)> {
         let Some((from, to)) = &self.moved else { return self.base.follow(path) };
         match self.path_in_base(path) {
             Some(old) => {
                 let (real, kind) = self.base.follow(&old)?;
                 Some((relocated(&real, from, to).unwrap_or(real), kind))
             }
-            None if to.starts_with(path) => Some((path.to_owned(), Kind::Folder)),
+            None if to.starts_with(path) => Some((path.to_owned(), EntryKind::Folder)),
             None => self.base.follow(path).filter(|(real, _)| !real.starts_with(from)),
         }
     }
@@ -139,7 +139,7 @@ impl Storage for Overlay {
         if let Some(name) = to.strip_prefix(folder).ok().and_then(|inside| inside.iter().next())
             && names.iter().all(|listed| listed.name != name)
         {
-            let is_folder = matches!(self.follow(&folder.join(name)), Some((_, Kind::Folder)));
+            let is_folder = matches!(self.follow(&folder.join(name)), Some((_, EntryKind::Folder)));
             names.push(ListedName { name: name.to_owned(), is_folder });
         }
         Box::new(names.into_iter())
@@ -195,15 +195,15 @@ struct Mover<'a> {
 }
 
 impl Visitor for Mover<'_> {
-    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: Kind) -> Step {
+    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: EntryKind) -> WalkStep {
         self.open.truncate(depth);
         let Some(path) = self.open.last().map(|parent| parent.join(&*name)) else {
-            return Step::Stop;
+            return WalkStep::Stop;
         };
         let node = Node::without_content(kind);
         self.tree.insert(relocated(&path, self.from, self.to).as_ref().unwrap_or(&path), node);
         self.open.push(path);
-        Step::Continue
+        WalkStep::Continue
     }
 
     fn unreadable(&mut self, path: &Path, cause: String) {

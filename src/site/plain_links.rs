@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use super::boundary::MOST_LINKS;
 use super::disk::Disk;
 use super::git::path_from_bytes;
-use super::storage::{Kind, ListedNames, Step, Storage, Visitor};
+use super::storage::{EntryKind, ListedNames, Storage, Visitor, WalkStep};
 use super::{Buffer, IndexDifferences};
 
 /// `storage`, in which those of the `tracked_links` that are plain files count as links.
@@ -78,7 +78,7 @@ impl Storage for PlainLinks {
         self.storage.walk(folder, &mut marker);
     }
 
-    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+    fn follow(&self, path: &Path) -> Option<(PathBuf, EntryKind)> {
         self.storage.follow(&self.resolve(path)?)
     }
 
@@ -124,13 +124,13 @@ struct LinkMarker<'a> {
 }
 
 impl Visitor for LinkMarker<'_> {
-    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: Kind) -> Step {
+    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: EntryKind) -> WalkStep {
         self.open.truncate(depth);
-        let Some(parent) = self.open.last() else { return Step::Stop };
+        let Some(parent) = self.open.last() else { return WalkStep::Stop };
         let path = parent.join(&*name);
-        let is_link = kind == Kind::File && self.targets.contains_key(&path);
+        let is_link = kind == EntryKind::File && self.targets.contains_key(&path);
         self.open.push(path);
-        self.visitor.entry(depth, name, if is_link { Kind::Symlink } else { kind })
+        self.visitor.entry(depth, name, if is_link { EntryKind::Symlink } else { kind })
     }
 
     fn unreadable(&mut self, path: &Path, cause: String) {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::boundary::ProjectBoundary;
 use super::listed_names::are_alike;
 use super::storage::ListedNames;
-use super::{Disk, Kind, Storage};
+use super::{Disk, EntryKind, Storage};
 use crate::Error;
 
 /// A folder with more entries is not listed: to ask for each name is faster.
@@ -57,7 +57,10 @@ impl<'a> ProjectFiles<'a> {
     /// True for anything that stands where a file would, even if reading it then fails.
     pub(crate) fn is_file(self, path: &Path) -> bool {
         self.exists(path)
-            && !matches!(self.storage.follow(path), Some((_, Kind::Folder | Kind::Opaque)))
+            && !matches!(
+                self.storage.follow(path),
+                Some((_, EntryKind::Folder | EntryKind::Opaque))
+            )
     }
 
     /// The names in a folder, in no order.
@@ -71,7 +74,7 @@ impl<'a> ProjectFiles<'a> {
             return Ok(None);
         }
         let real = match self.storage.follow(path) {
-            Some((real, Kind::File)) => real,
+            Some((real, EntryKind::File)) => real,
             Some(_) => return Ok(None),
             None => {
                 let cause = "not read: it is no regular file, and no symbolic link to one";
@@ -89,7 +92,7 @@ impl<'a> ProjectFiles<'a> {
     /// Enough of a regular file to tell what kind it is, and `None` for anything else. A file that
     /// cannot be opened gives no bytes. This may lead out of the project, so never print the result.
     pub(crate) fn first_bytes(self, path: &Path) -> Option<Vec<u8>> {
-        let Some((real, Kind::File)) = self.storage.follow(path) else { return None };
+        let Some((real, EntryKind::File)) = self.storage.follow(path) else { return None };
         let mut bytes = Vec::new();
         Some(self.storage.read_start(&real, &mut bytes).map_or(Vec::new(), |()| bytes))
     }

@@ -5,12 +5,12 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use super::storage::{Kind, ListedName, ListedNames, Step, Storage, Visitor};
+use super::storage::{EntryKind, ListedName, ListedNames, Storage, Visitor, WalkStep};
 
 /// Where Linux gives up on a chain of symbolic links.
 const LINK_HOPS: usize = 40;
 
-pub(crate) trait Content: Send + Sync {
+pub(crate) trait SnapshotContent: Send + Sync {
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()>;
 
     fn read_start(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
@@ -53,8 +53,8 @@ impl<C> Snapshot<C> {
                 continue;
             };
             match (visitor.entry(depth, name.as_os_str().into(), node.kind()), node) {
-                (Step::Stop, _) => return,
-                (Step::Continue, Node::Folder) => {
+                (WalkStep::Stop, _) => return,
+                (WalkStep::Continue, Node::Folder) => {
                     let inner = children(path.join(name));
                     open.push(inner);
                 }
@@ -94,35 +94,35 @@ impl<C> Snapshot<C> {
 
 impl Node<()> {
     /// For a tree that is only walked, and never read.
-    pub(super) fn without_content(kind: Kind) -> Self {
+    pub(super) fn without_content(kind: EntryKind) -> Self {
         match kind {
-            Kind::File => Self::File(()),
-            Kind::Folder => Self::Folder,
-            Kind::Symlink => Self::Symlink(PathBuf::new()),
-            Kind::Opaque => Self::Opaque,
+            EntryKind::File => Self::File(()),
+            EntryKind::Folder => Self::Folder,
+            EntryKind::Symlink => Self::Symlink(PathBuf::new()),
+            EntryKind::Opaque => Self::Opaque,
         }
     }
 }
 
 impl<C> Node<C> {
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> EntryKind {
         match self {
-            Self::File(_) => Kind::File,
-            Self::Symlink(_) => Kind::Symlink,
-            Self::Opaque => Kind::Opaque,
-            Self::Folder => Kind::Folder,
+            Self::File(_) => EntryKind::File,
+            Self::Symlink(_) => EntryKind::Symlink,
+            Self::Opaque => EntryKind::Opaque,
+            Self::Folder => EntryKind::Folder,
         }
     }
 }
 
-impl<C: Content> Storage for Snapshot<C> {
+impl<C: SnapshotContent> Storage for Snapshot<C> {
     fn walk(&self, folder: &Path, visitor: &mut dyn Visitor) {
         self.visit(folder, visitor);
     }
 
-    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+    fn follow(&self, path: &Path) -> Option<(PathBuf, EntryKind)> {
         let real = self.resolve(path, &mut { LINK_HOPS })?;
-        let kind = self.node(&real).map_or(Kind::Folder, Node::kind);
+        let kind = self.node(&real).map_or(EntryKind::Folder, Node::kind);
         Some((real, kind))
     }
 

@@ -10,7 +10,7 @@ use crate::model::limits;
 pub(super) const START_BYTES: u64 = 512;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum EntryKind {
     File,
     Folder,
     Symlink,
@@ -18,7 +18,7 @@ pub(crate) enum Kind {
     Opaque,
 }
 
-pub(crate) enum Step {
+pub(crate) enum WalkStep {
     Continue,
     SkipFolder,
     Stop,
@@ -26,7 +26,7 @@ pub(crate) enum Step {
 
 pub(crate) trait Visitor {
     /// The folder's own children have depth 1.
-    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: Kind) -> Step;
+    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: EntryKind) -> WalkStep;
     fn unreadable(&mut self, path: &Path, cause: String);
 }
 
@@ -45,7 +45,7 @@ pub(crate) trait Storage: Send + Sync {
     fn walk(&self, folder: &Path, visitor: &mut dyn Visitor);
 
     /// Where `path` really is, if it leads to a regular file or a folder.
-    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)>;
+    fn follow(&self, path: &Path) -> Option<(PathBuf, EntryKind)>;
 
     /// The names in one folder, in no order. A folder that cannot be listed has none.
     /// The path may hold symbolic links.

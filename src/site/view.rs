@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::git::path_from_bytes;
-use super::snapshot::{Content, Node, Snapshot};
+use super::snapshot::{Node, Snapshot, SnapshotContent};
 use super::storage::Storage;
 use super::{FileId, Site};
 use crate::Error;
 
-struct Borrowed {
+struct BorrowedContent {
     storage: Arc<dyn Storage>,
     real: PathBuf,
 }
 
-impl Content for Borrowed {
+impl SnapshotContent for BorrowedContent {
     fn read(&self, _: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         self.storage.read(&self.real, buffer)
     }
@@ -28,7 +28,7 @@ impl Site {
         let mut tree = Snapshot::new();
         for (path, file) in &files {
             let content =
-                Borrowed { storage: Arc::clone(&self.storage), real: self.real_path(*file) };
+                BorrowedContent { storage: Arc::clone(&self.storage), real: self.real_path(*file) };
             let inside = path_from_bytes(path.strip_prefix(b"/").unwrap_or(path));
             tree.insert(&self.root().join(inside), Node::File(content));
         }

@@ -11,7 +11,7 @@ use super::git::IndexSpellings;
 use super::git::checkout::CheckoutDifferences;
 use super::plain_links::with_plain_links;
 use super::snapshot::{Node, Snapshot};
-use super::storage::{Kind, ListedName, ListedNames, Step, Storage, Visitor};
+use super::storage::{EntryKind, ListedName, ListedNames, Storage, Visitor, WalkStep};
 use crate::Error;
 use crate::model::{Notice, paths};
 
@@ -110,7 +110,7 @@ impl Storage for WorkTree {
         self.disk.lists(folder, name) && spellings.all_paths_in_git(&on_disk).contains(&path)
     }
 
-    fn follow(&self, path: &Path) -> Option<(PathBuf, Kind)> {
+    fn follow(&self, path: &Path) -> Option<(PathBuf, EntryKind)> {
         let spellings = &self.differences.spellings;
         let (real, kind) = self.disk.follow(&spellings.path_on_disk(path))?;
         Some((spellings.path_in_git(&real).into_owned(), kind))
@@ -139,15 +139,15 @@ struct Renamer<'a> {
 }
 
 impl Visitor for Renamer<'_> {
-    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: Kind) -> Step {
+    fn entry(&mut self, depth: usize, name: Box<OsStr>, kind: EntryKind) -> WalkStep {
         self.path.truncate(depth);
-        let Some(parent) = self.path.last() else { return Step::Stop };
+        let Some(parent) = self.path.last() else { return WalkStep::Stop };
         let on_disk = parent.join(&*name);
         for in_git in self.spellings.all_paths_in_git(&on_disk) {
             self.tree.insert(&in_git, Node::without_content(kind));
         }
         self.path.push(on_disk);
-        Step::Continue
+        WalkStep::Continue
     }
 
     fn unreadable(&mut self, path: &Path, cause: String) {

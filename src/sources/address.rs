@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use super::shape;
-use crate::extract::languages::Language;
+use crate::extract::languages::SourceLanguage;
 
 /// What a generator drops from the name of a file that it renders.
 const RENDERED: &str =
@@ -54,7 +54,7 @@ impl Project<'_> {
     pub(super) fn address(
         &self,
         label: &str,
-        language: Language,
+        language: SourceLanguage,
         settings: &[(String, String)],
     ) -> Address {
         let setting = |name: &str| {
@@ -104,10 +104,10 @@ impl Project<'_> {
 }
 
 /// The path with the extension that the built file has, and the language of `about.fr.md`.
-fn built_name(label: &str, language: Language) -> (String, Option<String>) {
+fn built_name(label: &str, language: SourceLanguage) -> (String, Option<String>) {
     let Some((stem, extension)) = label.rsplit_once('.') else { return (label.to_owned(), None) };
-    let is_route = language == Language::JavaScript && label.contains("pages/");
-    if language == Language::Sass {
+    let is_route = language == SourceLanguage::JavaScript && label.contains("pages/");
+    if language == SourceLanguage::Sass {
         return (format!("{stem}.css"), None);
     }
     if is_route || RENDERED.split(' ').any(|known| extension.eq_ignore_ascii_case(known)) {
@@ -127,7 +127,7 @@ fn built_name(label: &str, language: Language) -> (String, Option<String>) {
 
 #[cfg(test)]
 mod tests {
-    use super::{Language, Project};
+    use super::{Project, SourceLanguage};
 
     fn address(label: &str, settings: &[(&str, &str)]) -> String {
         let built_names =
@@ -135,7 +135,7 @@ mod tests {
         let settings =
             Vec::from_iter(settings.iter().map(|&(key, value)| (key.into(), value.into())));
         let project = Project { built_names: &built_names };
-        project.address(label, Language::of(label).unwrap(), &settings).slugs.join("/")
+        project.address(label, SourceLanguage::of(label).unwrap(), &settings).slugs.join("/")
     }
 
     #[test]

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::address::{self, Address, Project};
 use super::files::{self, SourceFile};
 use super::generator_routes::GeneratorRoutes;
-use super::origins::{self, Origins};
+use super::origins::{self, PageOrigins};
 use crate::extract;
-use crate::extract::languages::{self, Language};
+use crate::extract::languages::{self, SourceLanguage};
 use crate::model::Format;
 use crate::site::Storage;
 
@@ -33,7 +33,7 @@ impl Reader<'_> {
 pub(super) struct Sources {
     pub files: Vec<SourceFile>,
     addresses: Vec<Address>,
-    pub origins: Origins,
+    pub origins: PageOrigins,
     pub routes: GeneratorRoutes,
 }
 
@@ -60,7 +60,7 @@ impl Sources {
             if let Some(route) = routes.addresses(&file.path).first() {
                 return Address::of_route(route);
             }
-            let may_be_page = file.language.is_prose() || file.language == Language::Html;
+            let may_be_page = file.language.is_prose() || file.language == SourceLanguage::Html;
             let text = may_be_page.then(|| reader.text(&file.path, Format::Other)).flatten();
             let settings = languages::data::front_matter_settings(&text.unwrap_or_default());
             project.address(&file.label, file.language, &settings)
@@ -69,14 +69,14 @@ impl Sources {
         let routed = files.iter().enumerate().flat_map(|(number, file)| {
             routes.addresses(&file.path).iter().map(move |route| (address::slugs(route), number))
         });
-        let origins = Origins::new(&files, &addresses, &built, routed);
+        let origins = PageOrigins::new(&files, &addresses, &built, routed);
         Self { origins, files, addresses, routes }
     }
 
     /// Whether a file can be a part of pages other than its own.
     pub(super) fn is_includable(&self, number: usize) -> bool {
         let (file, address) = (&self.files[number], &self.addresses[number]);
-        let is_data = matches!(file.language, Language::Data(_));
+        let is_data = matches!(file.language, SourceLanguage::Data(_));
         // An index at the top is the home page, or the repository's README.
         let is_own_page =
             self.origins.has_page(number) || address.is_draft || address.slugs.is_empty();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 
-use crate::extract::languages::Language;
+use crate::extract::languages::SourceLanguage;
 use crate::model::paths;
 
 /// A larger file is generated, or data.
@@ -21,7 +21,7 @@ const TEMPLATE_FOLDERS: &str =
 
 pub(super) struct SourceFile {
     pub path: PathBuf,
-    pub language: Language,
+    pub language: SourceLanguage,
     /// Its path with `/`, from the project's folder as far as that is known.
     pub label: String,
     /// Git ignores the folder that was named, so a tool wrote its files.
@@ -111,11 +111,11 @@ fn is_foreign(entry: &DirEntry) -> bool {
         || (is_folder && entry.path().join("pyvenv.cfg").exists())
 }
 
-fn language_of(entry: &DirEntry) -> Option<Language> {
+fn language_of(entry: &DirEntry) -> Option<SourceLanguage> {
     let name = entry.file_name().to_string_lossy();
-    let language = Language::of(&name)?;
+    let language = SourceLanguage::of(&name)?;
     let stem = name.rsplit_once('.')?.0;
-    let is_settings = matches!(language, Language::Data(_))
+    let is_settings = matches!(language, SourceLanguage::Data(_))
         && (stem.starts_with("linkproof") || SETTINGS.split(' ').any(|known| known == stem));
     let metadata = entry.metadata().ok()?;
     (metadata.is_file() && metadata.len() <= LARGEST_BYTES && !is_settings).then_some(language)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::address::slugs;
-use crate::check::{Check, Setup};
+use crate::check::{Check, CheckSetup};
 use crate::generator::Route;
 use crate::model::{Format, Problem, Safety, Suggestion, paths};
 use crate::resolve::{self, respell};
@@ -42,7 +42,7 @@ impl GeneratorRoutes {
     fn read(project: &Path, built: &HashSet<Vec<String>>) -> Option<Self> {
         let mut options = Options::new(paths::repository_root(project).unwrap_or(project));
         options.markdown = true;
-        let setup = Setup::new(&options).ok()?;
+        let setup = CheckSetup::new(&options).ok()?;
         let check = Check::new(&setup, &()).ok()?;
         let repository = check.deployment.site();
         let maps = check.deployment.markdown.as_ref()?.route_maps();
@@ -96,7 +96,7 @@ impl GeneratorRoutes {
         }
         let address = [prefix, link.address[1..].trim_end_matches("index.html")].concat();
         let folder = split_name(page.as_bytes()).0;
-        let href = respell(href, folder, address.as_bytes(), resolve::Route::Shortest);
+        let href = respell(href, folder, address.as_bytes(), resolve::ParentSteps::Shortest);
         source.suggestion = Some(link.suggestion.clone());
         Arc::make_mut(&mut finding.diagnosis).suggestion =
             Some(Suggestion { href, safety: Safety::Safe });

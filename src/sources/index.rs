@@ -8,21 +8,21 @@ use rayon::prelude::*;
 use super::catalog::{Reader, Sources};
 use super::files::SourceFile;
 use super::shape::{self, Shape};
-use crate::extract::languages::{self, Language, Mention, MentionForm};
+use crate::extract::languages::{self, Mention, MentionForm, SourceLanguage};
 use crate::model::place::{Locator, Place};
-use crate::model::{Content, Format, digest, is_own_report, paths};
+use crate::model::{Format, ScannedFile, digest, is_own_report, paths};
 use crate::resolve::Href;
 
 /// Equal for a mention and a built link that it may have become.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Key {
-    pub target: Target,
+    pub target: KeyTarget,
     /// The query and the fragment.
     pub tail: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) enum Target {
+pub(super) enum KeyTarget {
     Names(Vec<String>),
     /// The page of this source file.
     PageOf(usize),
@@ -31,7 +31,7 @@ pub(super) enum Target {
 /// A mention in its file.
 pub(super) struct Candidate {
     pub file: usize,
-    pub content: Content,
+    pub content: ScannedFile,
     pub mention: Mention,
     pub place: Place,
     pub shape: Shape,
@@ -81,8 +81,10 @@ impl Index {
 }
 
 fn keys(shape: &Shape, named_file: Option<usize>) -> impl Iterator<Item = Key> {
-    let targets =
-        named_file.map(Target::PageOf).into_iter().chain([Target::Names(shape.names.clone())]);
+    let targets = named_file
+        .map(KeyTarget::PageOf)
+        .into_iter()
+        .chain([KeyTarget::Names(shape.names.clone())]);
     targets.map(|target| Key { target, tail: shape.tail.clone() })
 }
 
@@ -96,7 +98,7 @@ fn read(
     let format = Format::of(file.name().as_bytes());
     let text = reader.text(&file.path, format).filter(|text| !is_own_report(text.as_bytes()));
     let Some(text) = text else { return Vec::new() };
-    let content = Content { path: file.path.clone(), format, digest: Some(digest(&text)) };
+    let content = ScannedFile { path: file.path.clone(), format, digest: Some(digest(&text)) };
     let mut locator = Locator::new(&text);
     let candidate = |mention: Mention| {
         let link = mention.link();
@@ -147,7 +149,7 @@ impl<'a> FileNames<'a> {
     fn new(files: &'a [SourceFile]) -> Self {
         let mut names = Self { files, by_path: HashMap::default(), by_end: HashMap::default() };
         for (number, file) in files.iter().enumerate() {
-            if !file.language.is_prose() && file.language != Language::Html {
+            if !file.language.is_prose() && file.language != SourceLanguage::Html {
                 continue;
             }
             names.by_path.insert(&file.path, number);
@@ -163,7 +165,7 @@ impl<'a> FileNames<'a> {
 
     fn named_by(&self, link: &str, form: MentionForm, from: &SourceFile) -> Option<usize> {
         let href = Href::split(link);
-        let is_prose = Language::of(href.path).is_some_and(Language::is_prose);
+        let is_prose = SourceLanguage::of(href.path).is_some_and(SourceLanguage::is_prose);
         if !href.origin.is_empty() || !(is_prose || form == MentionForm::File) {
             return None;
         }

@@ -4,18 +4,18 @@ use foldhash::{HashMap, HashSet};
 
 use super::catalog::Sources;
 use super::index::{Candidate, Entries, Index, short_label};
-use super::likeness::{BuiltLink, Likeness};
-use super::origins::Origin;
+use super::likeness::{BuiltLink, MatchCloseness};
+use super::origins::PageOrigin;
 use super::page_links::PageLinks;
 use crate::Finding;
-use crate::extract::languages::{Language, MentionForm, MentionKind};
+use crate::extract::languages::{MentionForm, MentionKind, SourceLanguage};
 use crate::model::{Format, Syntax};
 
 /// With more mentions than this to spare, a link is too common to tell where a page got it.
 const MOST_RIVALS: usize = 64;
 
 /// The findings of one built file that have the same link.
-pub(super) struct Group<'a> {
+pub(super) struct SameLinkFindings<'a> {
     pub findings: Vec<&'a Finding>,
     pub link: BuiltLink,
     /// No other file has this broken link.
@@ -25,7 +25,7 @@ pub(super) struct Group<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Match<'a> {
     pub candidate: &'a Candidate,
-    likeness: Likeness,
+    likeness: MatchCloseness,
     /// That of the mention, or a weaker one where its place or its match leaves doubt.
     pub kind: MentionKind,
 }
@@ -44,10 +44,10 @@ pub(super) struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn trace(&self, group: &Group<'_>, page: &PageLinks<'_>) -> Outcome<'a> {
+    pub(super) fn trace(&self, group: &SameLinkFindings<'_>, page: &PageLinks<'_>) -> Outcome<'a> {
         let origin = self.sources.origins.of(group.findings[0].file());
         let own_file = match origin {
-            Some(Origin::File(file)) if !self.sources.files[file].is_partial() => Some(file),
+            Some(PageOrigin::File(file)) if !self.sources.files[file].is_partial() => Some(file),
             _ => None,
         };
         let own = own_file.map_or(Vec::new(), |file| self.own(file, &group.link, page));
@@ -64,7 +64,7 @@ impl<'a> Matcher<'a> {
         let kind = enough.unwrap_or(MentionKind::Text);
         match pair(&group.findings, &up_to(kind, &own), &up_to(kind, &shared)) {
             Some(matches) => Outcome::Traced(matches),
-            None if own.is_empty() && origin != Some(Origin::Tie) => Outcome::Unknown,
+            None if own.is_empty() && origin != Some(PageOrigin::Tie) => Outcome::Unknown,
             None => Outcome::Unclear,
         }
     }
@@ -90,7 +90,7 @@ impl<'a> Matcher<'a> {
         let gave_another = |Match { candidate, likeness, kind }: &Match<'_>| {
             let is_plain_link =
                 *kind == MentionKind::Link && candidate.mention.form == MentionForm::Literal;
-            let is_changed = *likeness != Likeness::Same && !link.shape.is_relative;
+            let is_changed = *likeness != MatchCloseness::Same && !link.shape.is_relative;
             is_plain_link && is_changed && page.has(&candidate.shape.decoded)
         };
         numbers.into_iter().filter_map(rate).filter(|found| !gave_another(found)).collect()
@@ -108,18 +108,18 @@ impl<'a> Matcher<'a> {
 
         // The same text is no closer than a rewritten one: a generator that adds `../` turns one
         // link into the very text of another.
-        let has_closer = rated
-            .iter()
-            .any(|found| found.kind == MentionKind::Link && found.likeness < Likeness::Resolved);
-        rated.retain(|found| !has_closer || found.likeness < Likeness::Resolved);
+        let has_closer = rated.iter().any(|found| {
+            found.kind == MentionKind::Link && found.likeness < MatchCloseness::Resolved
+        });
+        rated.retain(|found| !has_closer || found.likeness < MatchCloseness::Resolved);
         for found in &mut rated {
             // A short value, such as `Node.js`, may be a name from which the address was made.
             let may_be_name =
-                found.kind == MentionKind::Value && found.likeness == Likeness::Resolved;
+                found.kind == MentionKind::Value && found.likeness == MatchCloseness::Resolved;
             // `img/a.png` may have become a working `/post/img/a.png`, and not `/img/a.png`.
             let shape = &found.candidate.shape;
             let may_be_another = shape.is_relative
-                && found.likeness != Likeness::Same
+                && found.likeness != MatchCloseness::Same
                 && page.ends_several(&shape.decoded);
             if may_be_name || may_be_another {
                 found.kind = MentionKind::Text;
@@ -131,7 +131,7 @@ impl<'a> Matcher<'a> {
     /// The matches in other files that can have put the link on the page.
     fn shared(
         &self,
-        group: &Group<'_>,
+        group: &SameLinkFindings<'_>,
         own_file: Option<usize>,
         page: &PageLinks<'_>,
     ) -> Vec<Match<'a>> {
@@ -144,7 +144,7 @@ impl<'a> Matcher<'a> {
             let Candidate { file: number, shape, label, .. } = found.candidate;
             let file = &self.sources.files[*number];
             // In a template, a relative link that is wrong on this page may be right on others.
-            let is_style = matches!(file.language, Language::Css | Language::Sass);
+            let is_style = matches!(file.language, SourceLanguage::Css | SourceLanguage::Sass);
             let depends_on_page = shape.is_relative
                 && group.link.shape.is_relative
                 && !(is_style && group.is_only_here);
@@ -156,7 +156,7 @@ impl<'a> Matcher<'a> {
             // A link that many pages have comes from a template, unless its text says otherwise.
             let has_same_text = || label.as_ref().is_some_and(|label| labels.contains(label));
             Some(*number) != own_file
-                && found.likeness != Likeness::Resolved
+                && found.likeness != MatchCloseness::Resolved
                 && can_feed(file.language, group.findings[0])
                 && (!file.language.is_prose() || group.is_only_here || has_same_text())
         });
@@ -165,13 +165,13 @@ impl<'a> Matcher<'a> {
 }
 
 /// A style sheet gives links only to styles, a feed only to feeds, and a page's template to neither.
-fn can_feed(language: Language, finding: &Finding) -> bool {
+fn can_feed(language: SourceLanguage, finding: &Finding) -> bool {
     let format = finding.origin.content.as_ref().map(|content| content.format);
     match language {
-        Language::Css | Language::Sass => (finding.written.as_ref())
+        SourceLanguage::Css | SourceLanguage::Sass => (finding.written.as_ref())
             .is_some_and(|written| matches!(written.syntax, Syntax::Css | Syntax::CssInMarkup)),
-        Language::Xml(own) => format == Some(own),
-        Language::Data(_) | Language::JavaScript | Language::Component => true,
+        SourceLanguage::Xml(own) => format == Some(own),
+        SourceLanguage::Data(_) | SourceLanguage::JavaScript | SourceLanguage::Component => true,
         _ => format != Some(Format::Css),
     }
 }

@@ -29,16 +29,16 @@ use rayon::prelude::*;
 use self::catalog::{Reader, Sources};
 use self::index::Index;
 use self::likeness::BuiltLink;
-use self::matcher::{Group, Matcher};
+use self::matcher::{Matcher, SameLinkFindings};
 use self::tracer::{Trace, Tracer};
-use crate::extract::languages::Language;
+use crate::extract::languages::SourceLanguage;
 use crate::model::Format;
 use crate::site::Storage;
 use crate::{Finding, Report};
 
 /// Whether a file of this name is of a kind that is read as a source.
 pub(crate) fn can_be_source(name: &str) -> bool {
-    Language::of(name).is_some_and(|language| language != Language::Text)
+    SourceLanguage::of(name).is_some_and(|language| language != SourceLanguage::Text)
 }
 
 /// Gives each finding its source, where the files in `folders` leave no doubt about it.
@@ -66,7 +66,7 @@ pub(crate) fn trace(
     let group = |(href, numbers): (&&str, &Vec<usize>)| {
         let findings = Vec::from_iter(numbers.iter().map(|&number| &report.findings[number]));
         let link = BuiltLink::new(findings[0], &sources, &prefix);
-        Group { findings, link, is_only_here: files_with_link[href] == 1 }
+        SameLinkFindings { findings, link, is_only_here: files_with_link[href] == 1 }
     };
     let groups =
         Vec::from_iter(numbers.values().map(|links| Vec::from_iter(links.iter().map(group))));

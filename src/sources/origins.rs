@@ -20,19 +20,19 @@ pub(super) fn built_pages(root: &Path) -> impl Iterator<Item = String> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum PageOrigin {
     File(usize),
     /// Several files fit equally well.
     Tie,
 }
 
-pub(super) struct Origins {
-    by_page: HashMap<Vec<String>, Origin>,
+pub(super) struct PageOrigins {
+    by_page: HashMap<Vec<String>, PageOrigin>,
     /// For each file, whether it is or may be the source of a built file.
     has_page: Vec<bool>,
 }
 
-impl Origins {
+impl PageOrigins {
     /// `pages` are slugs, and `addresses` are in the order of `files`. `routed` has the slugs of
     /// each page whose source the generator's route map gives, with the number of that file.
     pub(super) fn new(
@@ -110,16 +110,16 @@ impl Origins {
         }
     }
 
-    fn claim(&mut self, winners: &[usize]) -> Origin {
+    fn claim(&mut self, winners: &[usize]) -> PageOrigin {
         winners.iter().for_each(|&file| self.has_page[file] = true);
         match *winners {
-            [file] => Origin::File(file),
-            _ => Origin::Tie,
+            [file] => PageOrigin::File(file),
+            _ => PageOrigin::Tie,
         }
     }
 
     /// `path` is from the site's root.
-    pub(super) fn of(&self, path: &str) -> Option<Origin> {
+    pub(super) fn of(&self, path: &str) -> Option<PageOrigin> {
         self.by_page.get(&slugs(path)).copied()
     }
 
@@ -130,15 +130,15 @@ impl Origins {
 
 #[cfg(test)]
 mod tests {
-    use super::{Origin, Origins, SourceFile, slugs};
-    use crate::extract::languages::Language;
+    use super::{PageOrigin, PageOrigins, SourceFile, slugs};
+    use crate::extract::languages::SourceLanguage;
     use crate::sources::address::Project;
 
     /// The source of each page.
     fn origins(labels: &[&'static str], pages: &[&str]) -> Vec<&'static str> {
         let files = Vec::from_iter(labels.iter().map(|&label| SourceFile {
             path: label.into(),
-            language: Language::of(label).unwrap(),
+            language: SourceLanguage::of(label).unwrap(),
             label: label.into(),
             is_generated: false,
         }));
@@ -147,15 +147,15 @@ mod tests {
         let addresses = Vec::from_iter(
             files.iter().map(|file| project.address(&file.label, file.language, &[])),
         );
-        let origins = Origins::new(
+        let origins = PageOrigins::new(
             &files,
             &addresses,
             &pages.iter().map(|page| slugs(page)).collect(),
             std::iter::empty(),
         );
         let label = |page: &&str| match origins.of(page) {
-            Some(Origin::File(file)) => labels[file],
-            Some(Origin::Tie) => "tie",
+            Some(PageOrigin::File(file)) => labels[file],
+            Some(PageOrigin::Tie) => "tie",
             None => "none",
         };
         pages.iter().map(label).collect()

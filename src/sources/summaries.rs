@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 
 use crate::Finding;
-use crate::model::Source;
+use crate::model::TracedSource;
 use crate::resolve::Href;
 
 /// Gives each of the `untraced` findings the source of those that it repeats, if they have but one.
 pub(super) fn trace(findings: &mut [Finding], untraced: &[usize]) {
-    let mut originals: HashMap<_, Option<Box<Source>>> = HashMap::default();
+    let mut originals: HashMap<_, Option<Box<TracedSource>>> = HashMap::default();
     for finding in findings.iter() {
         if let (Some(source), Some(wording)) = (&finding.source, wording(finding)) {
             let known = originals.entry(wording).or_insert_with(|| Some(source.clone()));

@@ -3,16 +3,16 @@
 use super::carry_over::{adds_prefix, suggestion_for_source};
 use super::catalog::Reader;
 use super::files::SourceFile;
-use super::matcher::{Group, Match, Matcher, Outcome};
-use super::origins::Origin;
+use super::matcher::{Match, Matcher, Outcome, SameLinkFindings};
+use super::origins::PageOrigin;
 use super::page_links::PageLinks;
 use crate::Finding;
 use crate::extract::languages::MentionKind;
-use crate::model::{Content, Format, Source, Written, digest};
+use crate::model::{Format, LinkPlace, ScannedFile, TracedSource, digest};
 use crate::resolve::Href;
 
 pub(super) enum Trace {
-    To(Box<Source>),
+    To(Box<TracedSource>),
     /// There are rival sources.
     Unclear,
     Unknown,
@@ -27,7 +27,7 @@ pub(super) struct Tracer<'a> {
 
 impl Tracer<'_> {
     /// One trace for each finding of one built file.
-    pub(super) fn file(&self, groups: &[Group<'_>]) -> Vec<Trace> {
+    pub(super) fn file(&self, groups: &[SameLinkFindings<'_>]) -> Vec<Trace> {
         let first = groups[0].findings[0];
         let unknown =
             || groups.iter().flat_map(|group| &group.findings).map(|_| Trace::Unknown).collect();
@@ -63,12 +63,12 @@ impl Tracer<'_> {
     }
 
     /// The source that the built file at `path` is, or of which it is an exact copy.
-    fn original(&self, path: &str, built: &Content, text: &str) -> Option<&SourceFile> {
+    fn original(&self, path: &str, built: &ScannedFile, text: &str) -> Option<&SourceFile> {
         let files = &self.matcher.sources.files;
         if let Ok(itself) = files.binary_search_by(|file| file.path.cmp(&built.path)) {
             return Some(&files[itself]);
         }
-        let Origin::File(file) = self.matcher.sources.origins.of(path)? else { return None };
+        let PageOrigin::File(file) = self.matcher.sources.origins.of(path)? else { return None };
         (self.reader.text(&files[file].path, built.format)? == text).then_some(&files[file])
     }
 
@@ -82,8 +82,8 @@ impl Tracer<'_> {
         let (Some(written), Some(href)) = (&finding.written, finding.href()) else {
             return Trace::Unclear;
         };
-        Trace::To(Box::new(Source {
-            content: Content { path: original.path.clone(), format, digest: Some(digest) },
+        Trace::To(Box::new(TracedSource {
+            content: ScannedFile { path: original.path.clone(), format, digest: Some(digest) },
             written: written.clone(),
             href: href.to_owned(),
             suggestion: self.suggestion(finding).map(str::to_owned),
@@ -100,9 +100,9 @@ impl Tracer<'_> {
             .and_then(|(built, suggestion)| suggestion_for_source(&link, built, suggestion))
             .filter(|fixed| !names_file || Href::split(fixed).path == Href::split(&link).path);
         let span = mention.span.clone();
-        Trace::To(Box::new(Source {
+        Trace::To(Box::new(TracedSource {
             content: candidate.content.clone(),
-            written: Written { span, syntax: mention.syntax, place: candidate.place.clone() },
+            written: LinkPlace { span, syntax: mention.syntax, place: candidate.place.clone() },
             href: mention.href.clone(),
             suggestion: fixed
                 .map(|link| mention.href_for(&link))

@@ -12,14 +12,14 @@ use crate::site::{FileId, Format, split_name};
 
 /// One document's loading of a file.
 #[derive(Clone, Copy)]
-struct Load {
+struct FileLoad {
     by: FileId,
     /// Leads to the loaded file, and tells how it is loaded.
     edge: Edge,
 }
 
 /// All loads, by the file that is loaded.
-type LoadsByFile = HashMap<FileId, Vec<Load>>;
+type LoadsByFile = HashMap<FileId, Vec<FileLoad>>;
 
 /// How many pages one thread looks through for loads that are alike.
 const PAGES_IN_A_BATCH: usize = 1024;
@@ -79,7 +79,7 @@ impl LinkGraph {
     }
 
     /// With `merges_pages`, one page stands for all that have the same `loader_key`.
-    fn loads_by(&self, files: &[FileId], merges_pages: bool) -> Vec<Load> {
+    fn loads_by(&self, files: &[FileId], merges_pages: bool) -> Vec<FileLoad> {
         let mut loads = Vec::new();
         let mut seen = HashSet::default();
         for &by in files {
@@ -89,7 +89,7 @@ impl LinkGraph {
             let key = if merges_pages && node.is_plain_page() { node.loader_key } else { None };
             for edge in node.edges_with(Uses::LOADS) {
                 if key.is_none_or(|key| seen.insert((key, node.is_checked, edge))) {
-                    loads.push(Load { by, edge });
+                    loads.push(FileLoad { by, edge });
                 }
             }
         }
@@ -97,7 +97,12 @@ impl LinkGraph {
     }
 
     /// The job for a file that has just been found to be loaded, if it is to be read.
-    fn first_scan(&self, deployment: &Deployment, file: FileId, loads: &[Load]) -> Option<ScanJob> {
+    fn first_scan(
+        &self,
+        deployment: &Deployment,
+        file: FileId,
+        loads: &[FileLoad],
+    ) -> Option<ScanJob> {
         let site = deployment.site();
         let is_in_a_mount = file.index() >= site.file_count();
         if is_in_a_mount
@@ -173,7 +178,7 @@ impl LinkGraph {
         let needs_address = self.node(file).is_none_or(|node| node.depends.on_page_address);
         let mut pending = vec![file];
         while let Some(loaded) = pending.pop() {
-            for &Load { by, edge } in loads.get(&loaded).into_iter().flatten() {
+            for &FileLoad { by, edge } in loads.get(&loaded).into_iter().flatten() {
                 // In a worker, URLs start at the worker's own script.
                 if !is_part
                     && edge.is(Uses::WORKER)
@@ -245,7 +250,7 @@ fn includer(file: FileId, loads: &LoadsByFile) -> Option<FileId> {
 }
 
 /// The format that this load makes the file be read as, if it makes a document of it.
-fn loaded_format(deployment: &Deployment, Load { by, edge }: Load) -> Option<Format> {
+fn loaded_format(deployment: &Deployment, FileLoad { by, edge }: FileLoad) -> Option<Format> {
     let file = edge.file();
     if edge.is(Uses::INCLUDE) {
         return Some(part_format(deployment, by));

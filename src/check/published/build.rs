@@ -13,7 +13,7 @@ use crate::links::{
     AnchorPresence, AnchorRef, Destination, Document, LinkBase, LinkRequest, ParsedDocument,
     look_up, open,
 };
-use crate::model::{Origin, Problem, encode_path, is_own_report, paths};
+use crate::model::{FindingOrigin, Problem, encode_path, is_own_report, paths};
 use crate::project::{self, Deployment};
 use crate::resolve::{Target, split_fragment};
 use crate::site::{Buffer, Disk, FileId, Site};
@@ -21,11 +21,11 @@ use crate::{Error, Options, Report};
 
 pub(crate) struct PreviousBuild {
     root: PathBuf,
-    promises: OnceLock<Vec<Promise>>,
+    promises: OnceLock<Vec<PromisedAddress>>,
 }
 
 /// An address that must still be served.
-struct Promise {
+struct PromisedAddress {
     /// From the root of the site that is checked.
     label: String,
     address: Vec<u8>,
@@ -73,7 +73,7 @@ impl PreviousBuild {
                 downloads.into_iter().map(|file| (file, Vec::new())).chain([(page, headings)]),
             );
         }
-        let promise = |(file, headings)| Promise {
+        let promise = |(file, headings)| PromisedAddress {
             label: paths::relative(&self.root.join(old.label(file)), new.site().root()),
             address: public_address(&old, file),
             headings,
@@ -90,7 +90,9 @@ impl PreviousBuild {
         let deployment = &check.deployment;
         let diagnoser = check.setup.judge(deployment).diagnoser;
         let home = LinkBase::new(&deployment.own, b"/".to_vec(), None);
-        for Promise { label, address, headings } in self.promises.get().into_iter().flatten() {
+        for PromisedAddress { label, address, headings } in
+            self.promises.get().into_iter().flatten()
+        {
             let url_path = deployment.own.base_url.url_path(address);
             let (href, page) = (encode_path(&url_path), deployment.own.show(address));
             let mut problems = Vec::from_iter(
@@ -122,7 +124,7 @@ impl PreviousBuild {
             let mut findings = check
                 .setup
                 .filter
-                .findings_in(deployment, Origin { label: label.clone(), content: None });
+                .findings_in(deployment, FindingOrigin { label: label.clone(), content: None });
             let globs = findings.globs_matching(&Target::Own(url_path), &href);
             for (problem, target) in problems {
                 findings.add_finding(

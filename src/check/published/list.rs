@@ -12,7 +12,7 @@ use crate::check::Check;
 use crate::diagnose::Fault;
 use crate::extract::{self, Link, Parser};
 use crate::model::place::{Locator, at_line};
-use crate::model::{Notice, Origin, Written, paths};
+use crate::model::{FindingOrigin, LinkPlace, Notice, paths};
 use crate::project::{Deployment, Server};
 use crate::resolve::{BaseUrl, Href, Target, decode_path, is_web};
 use crate::site::{Format, read_within_limit};
@@ -57,13 +57,13 @@ fn urls(text: &str) -> Result<Vec<Link<'_>>, String> {
 }
 
 /// It is read once, since it may be a pipe.
-pub(crate) struct List {
+pub(crate) struct UrlList {
     path: PathBuf,
     text: String,
     links: Vec<Link<'static>>,
 }
 
-impl List {
+impl UrlList {
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
         let bytes = read(path).map_err(|error| Error::in_file(path, error))?;
         let text = extract::decode(&bytes, Format::Xml, None).text.into_owned();
@@ -102,8 +102,10 @@ impl List {
         let Server { site, base_url, .. } = &check.deployment.own;
         let label =
             paths::relative(&paths::join(&paths::current_folder(), &self.path), site.root());
-        let mut findings =
-            check.setup.filter.findings_in(&check.deployment, Origin { label, content: None });
+        let mut findings = check
+            .setup
+            .filter
+            .findings_in(&check.deployment, FindingOrigin { label, content: None });
         let diagnoser = check.setup.judge(&check.deployment).diagnoser;
         let mut locator = Locator::new(&self.text);
         let (mut seen, mut own) = (foldhash::HashSet::default(), 0);
@@ -122,7 +124,7 @@ impl List {
             findings.add_finding([diagnosis], &globs, || {
                 Some((
                     own,
-                    Written {
+                    LinkPlace {
                         span: link.span.clone(),
                         syntax: link.syntax,
                         place: locator.place(&link.span),

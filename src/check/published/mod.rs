@@ -7,7 +7,7 @@ use std::path::Path;
 
 use self::build::PreviousBuild;
 pub(crate) use self::build::public_address;
-use self::list::List;
+use self::list::UrlList;
 use super::Check;
 use crate::diagnose::Diagnoser;
 use crate::host::Answer;
@@ -15,17 +15,17 @@ use crate::model::{Problem, encode_path};
 use crate::project::Deployment;
 use crate::{Error, Options, Report};
 
-pub(super) enum Published {
-    List(List),
+pub(super) enum PublishedUrls {
+    List(UrlList),
     Build(PreviousBuild),
 }
 
-impl Published {
+impl PublishedUrls {
     pub(super) fn read(path: &Path) -> Result<Self, Error> {
         if path.is_dir() {
             PreviousBuild::at(path).map(Self::Build)
         } else {
-            List::read(path).map(Self::List)
+            UrlList::read(path).map(Self::List)
         }
     }
 

@@ -34,21 +34,21 @@ pub(crate) struct Visit {
     /// Each address once, without those that only a redirect led to.
     pub requests: Vec<Request>,
     /// The error says why the page did not finish.
-    pub document: Result<Snapshot, String>,
+    pub document: Result<PageSnapshot, String>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Request {
     /// Without its fragment.
     pub url: Url,
-    pub purpose: Purpose,
-    pub maker: Maker,
+    pub purpose: RequestPurpose,
+    pub maker: RequestMaker,
     /// The script that made it, and where. The column counts UTF-16 units.
     pub script: Option<(Url, Position)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum RequestPurpose {
     /// The page tried to leave for this address.
     Navigation,
     Frame,
@@ -62,7 +62,7 @@ pub(crate) enum Purpose {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Maker {
+pub(crate) enum RequestMaker {
     /// The page itself, or one of its workers.
     Page,
     Frame,
@@ -72,7 +72,7 @@ pub(crate) enum Maker {
 
 /// A page once its scripts have run.
 #[derive(Debug, Default, serde::Deserialize)]
-pub(crate) struct Snapshot {
+pub(crate) struct PageSnapshot {
     /// What its relative links start from. A script can change that.
     pub base: String,
     pub markup: String,

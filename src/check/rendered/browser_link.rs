@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::browser::Maker;
+use super::browser::RequestMaker;
 use super::written::LinkSubject;
 use crate::extract::Role;
 use crate::model::place::{Locator, Position};
-use crate::model::{Diagnosis, Safety, Syntax, Written, decode_path, readable};
+use crate::model::{Diagnosis, LinkPlace, Safety, Syntax, decode_path, readable};
 
 /// It is judged once all pages are loaded, since another page's script may draw its anchor.
 pub(super) struct BrowserLink {
     pub subject: LinkSubject,
     /// Who made the request. `None` for a link that a script adds, which no one has followed.
-    pub requested_by: Option<Maker>,
+    pub requested_by: Option<RequestMaker>,
     pub href: String,
     pub role: Role,
     /// The document's base URL when the link was seen. A request's URL needs none.
@@ -24,7 +24,7 @@ pub(super) struct BrowserLink {
     /// The script that made the request, as `/app.js:3:14`.
     pub script: Option<String>,
     /// The place of that script, if it is written in the page.
-    pub written: Option<Written>,
+    pub written: Option<LinkPlace>,
 }
 
 impl BrowserLink {
@@ -53,7 +53,7 @@ impl BrowserLink {
     }
 }
 
-fn inline_place(text: &str, Position { line, column }: Position) -> Option<Written> {
+fn inline_place(text: &str, Position { line, column }: Position) -> Option<LinkPlace> {
     let start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
     let mut units = 0;
     let (offset, _) = text[start..].char_indices().find(|(_, character)| {
@@ -61,7 +61,7 @@ fn inline_place(text: &str, Position { line, column }: Position) -> Option<Writt
         units >= column
     })?;
     let span = start + offset..start + offset;
-    Some(Written { place: Locator::new(text).place(&span), span, syntax: Syntax::Plain })
+    Some(LinkPlace { place: Locator::new(text).place(&span), span, syntax: Syntax::Plain })
 }
 
 #[cfg(test)]

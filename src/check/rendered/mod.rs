@@ -16,16 +16,16 @@ use foldhash::{HashMap, HashSet};
 use url::Url;
 
 use self::address::Addresses;
-pub(crate) use self::browser::{Browser, Maker};
+pub(crate) use self::browser::{Browser, RequestMaker};
 #[cfg(any(test, feature = "browser"))]
-pub(crate) use self::browser::{Purpose, Reply, Request, Snapshot, Visit};
+pub(crate) use self::browser::{PageSnapshot, Reply, Request, RequestPurpose, Visit};
 use self::review::{RenderedPage, link_base, review};
 use self::written::{LinkSubject, ResolvedLink, applies_in_a_browser, settled_subjects};
 use super::collector::DocumentReport;
 use super::graph::LinkGraph;
 use super::judge::{LinkJudge, LinkingDocument, SiteEvidence, Verdict};
 use crate::links::{AnchorRef, Document, open};
-use crate::model::{Notice, Origin, Progress};
+use crate::model::{FindingOrigin, Notice, Progress};
 use crate::project::{Deployment, Globs};
 use crate::site::{Buffer, FileId};
 use crate::{Failure, Report, Rule};
@@ -126,8 +126,10 @@ impl RenderedSite {
     fn drop_repeats(&mut self, judge: &LinkJudge<'_>, graph: &LinkGraph) {
         let mut own_subjects = HashMap::<FileId, HashSet<LinkSubject>>::default();
         for (&file, page) in &self.pages {
-            let own =
-                page.links.iter().filter(|it| matches!(it.requested_by, None | Some(Maker::Page)));
+            let own = page
+                .links
+                .iter()
+                .filter(|it| matches!(it.requested_by, None | Some(RequestMaker::Page)));
             own_subjects.insert(file, own.map(|link| link.subject.clone()).collect());
         }
         let mut settled = HashMap::default();
@@ -142,12 +144,13 @@ impl RenderedSite {
                 }
                 if let Some(framed) = own_subjects.get(&part) {
                     page.links.retain(|link| {
-                        link.requested_by != Some(Maker::Frame) || !framed.contains(&link.subject)
+                        link.requested_by != Some(RequestMaker::Frame)
+                            || !framed.contains(&link.subject)
                     });
                 }
             }
             page.links.retain(|link| {
-                link.requested_by != Some(Maker::ServiceWorker)
+                link.requested_by != Some(RequestMaker::ServiceWorker)
                     || of_service_workers.insert(link.subject.clone())
             });
         }
@@ -241,7 +244,7 @@ fn judge_page(
     page: &RenderedPage,
     mut document: LinkingDocument<'_>,
 ) -> DocumentReport {
-    let origin = Origin { label: document.label.clone(), content: None };
+    let origin = FindingOrigin { label: document.label.clone(), content: None };
     let mut findings = judge.filter.findings_in(judge.deployment, origin);
     for link in &page.links {
         let base = link_base(judge.deployment, &page.url, link.base.as_deref());

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use url::Url;
 
-use super::browser::{Maker, Purpose, Request, Snapshot, Visit};
+use super::browser::{PageSnapshot, Request, RequestMaker, RequestPurpose, Visit};
 use super::browser_link::BrowserLink;
 use super::serve::as_link;
 use super::written::{LinkSubject, ResolvedLink};
@@ -84,7 +84,7 @@ struct PageReviewer<'a> {
 }
 
 impl PageReviewer<'_> {
-    fn add_snapshot(&mut self, snapshot: &Snapshot) {
+    fn add_snapshot(&mut self, snapshot: &PageSnapshot) {
         let deployment = self.judge.deployment;
         let written = self.parsed.found;
         let written_hrefs: HashSet<_> = written.links.iter().map(|link| &*link.href).collect();
@@ -138,14 +138,17 @@ impl PageReviewer<'_> {
         let deployment = self.judge.deployment;
         let href = as_link(deployment, &request.url);
         // Browsers ask for the icon by themselves. If the page links to it, the snapshot has that link.
-        if href == "/favicon.ico" && request.purpose == Purpose::Other && request.script.is_none() {
+        if href == "/favicon.ico"
+            && request.purpose == RequestPurpose::Other
+            && request.script.is_none()
+        {
             return;
         }
         let role = role_of(request);
         let resolved = ResolvedLink::new(self.judge, href, role, base);
         let index = self.keep(&resolved, Some(request.maker), None);
         match resolved.lookup.destination(deployment, role) {
-            _ if request.purpose == Purpose::Navigation => {}
+            _ if request.purpose == RequestPurpose::Navigation => {}
             Destination::External(_) => {
                 self.page.refused.push(request.url.origin().ascii_serialization())
             }
@@ -163,7 +166,7 @@ impl PageReviewer<'_> {
     fn keep(
         &mut self,
         link: &ResolvedLink<'_>,
-        requested_by: Option<Maker>,
+        requested_by: Option<RequestMaker>,
         base: Option<&str>,
     ) -> Option<usize> {
         let deployment = self.judge.deployment;
@@ -219,13 +222,13 @@ fn is_in_script(role: Role) -> bool {
 
 fn role_of(request: &Request) -> Role {
     match request.purpose {
-        Purpose::Navigation => Role::Click,
-        Purpose::Frame => Role::Frame,
-        Purpose::Script => Role::Script,
-        Purpose::Style => Role::Style,
-        Purpose::Font => Role::Font,
-        Purpose::Media => Role::Asset,
-        Purpose::Other => {
+        RequestPurpose::Navigation => Role::Click,
+        RequestPurpose::Frame => Role::Frame,
+        RequestPurpose::Script => Role::Script,
+        RequestPurpose::Style => Role::Style,
+        RequestPurpose::Font => Role::Font,
+        RequestPurpose::Media => Role::Asset,
+        RequestPurpose::Other => {
             // A router fetches pages, and an application's shell is a good answer for those.
             let name = split_name(request.url.path().as_bytes()).1;
             let is_page = !name.contains(&b'.') || Format::of(name).is_page();

@@ -3,14 +3,14 @@
 use tempfile::TempDir;
 
 use super::*;
-use crate::check::{Check, Setup};
+use crate::check::{Check, CheckSetup};
 use crate::model::{Probe, Prober, Probes};
 use crate::{Options, Severity};
 
 const SCRIPT: &str = "<script>run()</script>";
 
 /// For the page at a path: the markup that it ends with, and its requests.
-type Act = (&'static str, &'static str, &'static [(&'static str, Purpose, Maker)]);
+type Act = (&'static str, &'static str, &'static [(&'static str, RequestPurpose, RequestMaker)]);
 
 struct Playback(&'static [Act]);
 
@@ -31,7 +31,7 @@ impl Browser for Playback {
                 maker,
                 script: None,
             };
-            let snapshot = Snapshot {
+            let snapshot = PageSnapshot {
                 base: page.to_string(),
                 markup: (*markup).to_owned(),
                 shadows: Vec::new(),
@@ -57,7 +57,7 @@ fn site(files: &[(&str, &str)]) -> (TempDir, Options) {
 }
 
 fn browse(options: &Options, pages: &[&str], acts: &'static [Act]) -> Report {
-    let mut setup = Setup::new(options).unwrap();
+    let mut setup = CheckSetup::new(options).unwrap();
     let pages = Globs::new(pages.iter().copied()).unwrap();
     setup.browsing = Some(Browsing { browser: Box::new(Playback(acts)), pages });
     let report = Check::new(&setup, &()).unwrap().report();
@@ -88,12 +88,12 @@ fn a_fault_that_a_page_or_its_style_sheet_has_in_writing_is_reported_once() {
             "/",
             "<img src=./pear.png><img src=quince.png>",
             &[
-                ("pear.png?v=2", Purpose::Media, Maker::Page),
-                ("fig.png", Purpose::Media, Maker::Page),
-                ("late.css", Purpose::Style, Maker::Page),
-                ("plum.png", Purpose::Media, Maker::Page),
-                ("quince.png", Purpose::Media, Maker::Page),
-                ("favicon.ico", Purpose::Other, Maker::Page),
+                ("pear.png?v=2", RequestPurpose::Media, RequestMaker::Page),
+                ("fig.png", RequestPurpose::Media, RequestMaker::Page),
+                ("late.css", RequestPurpose::Style, RequestMaker::Page),
+                ("plum.png", RequestPurpose::Media, RequestMaker::Page),
+                ("quince.png", RequestPurpose::Media, RequestMaker::Page),
+                ("favicon.ico", RequestPurpose::Other, RequestMaker::Page),
             ],
         )],
     );
@@ -109,7 +109,8 @@ fn a_fault_that_a_page_or_its_style_sheet_has_in_writing_is_reported_once() {
 
 #[test]
 fn a_frames_fault_is_the_frames_and_a_service_workers_is_the_first_pages() {
-    const CACHED: (&str, Purpose, Maker) = ("cached.css", Purpose::Other, Maker::ServiceWorker);
+    const CACHED: (&str, RequestPurpose, RequestMaker) =
+        ("cached.css", RequestPurpose::Other, RequestMaker::ServiceWorker);
     let (_folder, options) = site(&[("index.html", SCRIPT), ("map.html", SCRIPT)]);
     let report = browse(
         &options,
@@ -119,12 +120,12 @@ fn a_frames_fault_is_the_frames_and_a_service_workers_is_the_first_pages() {
                 "/",
                 "",
                 &[
-                    ("map.html", Purpose::Frame, Maker::Page),
-                    ("tile.png", Purpose::Media, Maker::Frame),
+                    ("map.html", RequestPurpose::Frame, RequestMaker::Page),
+                    ("tile.png", RequestPurpose::Media, RequestMaker::Frame),
                     CACHED,
                 ],
             ),
-            ("/map.html", "", &[("tile.png", Purpose::Media, Maker::Page), CACHED]),
+            ("/map.html", "", &[("tile.png", RequestPurpose::Media, RequestMaker::Page), CACHED]),
         ],
     );
     assert_eq!(
@@ -178,7 +179,7 @@ fn the_fragment_of_a_drawn_link_to_another_site_is_checked() {
         site(&[("index.html", "<a href=https://orchard.example/></a><script>run()</script>")]);
     const DRAWN: &str =
         "<a href=https://orchard.example/#ripe></a><a href=https://orchard.example/#rotten></a>";
-    let mut setup = Setup::new(&options).unwrap();
+    let mut setup = CheckSetup::new(&options).unwrap();
     let browser = Box::new(Playback(&[("/", DRAWN, &[])]));
     setup.browsing = Some(Browsing { browser, pages: Globs::default() });
     setup.prober = Some(&Orchard);
@@ -192,7 +193,11 @@ fn what_a_script_loads_is_no_orphan() {
     let (_folder, mut options) =
         site(&[("index.html", SCRIPT), ("used.json", "1"), ("idle.json", "1")]);
     options.levels.set(Rule::OrphanFile, Some(Severity::Warning));
-    let report = browse(&options, &[], &[("/", "", &[("used.json", Purpose::Other, Maker::Page)])]);
+    let report = browse(
+        &options,
+        &[],
+        &[("/", "", &[("used.json", RequestPurpose::Other, RequestMaker::Page)])],
+    );
     assert_eq!(findings(&report), ["orphan-file idle.json /idle.json"]);
 }
 
@@ -207,8 +212,8 @@ fn ignores_apply_and_a_suggestion_is_never_applied() {
             "/",
             "",
             &[
-                ("api/weather", Purpose::Other, Maker::Page),
-                ("Leaf.png", Purpose::Media, Maker::Page),
+                ("api/weather", RequestPurpose::Other, RequestMaker::Page),
+                ("Leaf.png", RequestPurpose::Media, RequestMaker::Page),
             ],
         )],
     );
@@ -228,8 +233,8 @@ fn a_shell_answers_a_fetched_route_and_not_fetched_data() {
             "/",
             "",
             &[
-                ("app/basket", Purpose::Other, Maker::Page),
-                ("app/prices.json", Purpose::Other, Maker::Page),
+                ("app/basket", RequestPurpose::Other, RequestMaker::Page),
+                ("app/prices.json", RequestPurpose::Other, RequestMaker::Page),
             ],
         )],
     );
@@ -243,7 +248,11 @@ fn only_chosen_pages_with_a_script_are_loaded_and_notices_say_what_is_left_out()
     let report = browse(
         &options,
         &["shop/*"],
-        &[("/shop/cart.html", "", &[("https://cdn.example/pay.js", Purpose::Script, Maker::Page)])],
+        &[(
+            "/shop/cart.html",
+            "",
+            &[("https://cdn.example/pay.js", RequestPurpose::Script, RequestMaker::Page)],
+        )],
     );
     let has_notice = |words| report.notices.iter().any(|notice| notice.to_string().contains(words));
     assert!(
@@ -276,7 +285,7 @@ fn replies_are_the_hosts() {
         ("app.MJS", "1"),
     ]);
     let options = options.base_url("https://orchard.example/farm/");
-    let setup = Setup::new(&options).unwrap();
+    let setup = CheckSetup::new(&options).unwrap();
     let check = Check::new(&setup, &()).unwrap();
     let root = Url::parse("https://orchard.example/farm/").unwrap();
     let reply = |href| serve::reply(&check.deployment, &root.join(href).unwrap());

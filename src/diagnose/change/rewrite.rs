@@ -7,7 +7,7 @@ use crate::extract::{Link, Role};
 use crate::host::Answer;
 use crate::links::{LinkBase, LinkRequest, Lookup, look_up};
 use crate::project::Server;
-use crate::resolve::{Base, Href, Route, addresses_like, decode_path, is_bare};
+use crate::resolve::{Base, Href, ParentSteps, addresses_like, decode_path, is_bare};
 use crate::site::{FileId, split_name};
 
 /// The link without its fragment, leading to `file`. That file must have the anchor for `fragment`.
@@ -31,7 +31,7 @@ pub(super) fn to_file(
     let lookup = look_up(deployment, request);
     if let Some(served) = lookup.server.own_number(file) {
         for address in addresses_in_style(earlier, lookup.server, served) {
-            candidates.extend(respell(request, &lookup, &address, Route::Shortest));
+            candidates.extend(respell(request, &lookup, &address, ParentSteps::Shortest));
         }
     }
     candidates.into_iter().find(|href| {
@@ -74,7 +74,7 @@ fn addresses_in_style(earlier: &EarlierFile, server: &Server, served: FileId) ->
 /// The link without its fragment, leading to the folder at `site_path` of the site's own files.
 pub(super) fn to_folder(link: &BrokenLink<'_>, site_path: &[u8]) -> Option<String> {
     let lookup = look_up(link.document.deployment, &link.request);
-    let href = respell(&link.request, &lookup, site_path, Route::Shortest)?;
+    let href = respell(&link.request, &lookup, site_path, ParentSteps::Shortest)?;
     let arrives = look_up_as(link, &href, "", |_, lookup| {
         lookup.site_path() == Some(site_path)
             && lookup.response.as_ref().is_some_and(|response| response.answer.works())
@@ -103,7 +103,8 @@ fn from_source_to(link: &BrokenLink<'_>, site_path: &[u8]) -> Option<String> {
     let own = &link.document.deployment.own;
     let source = own.site.path(link.document.document.file()?);
     let base = Base::new(&own.base_url, source, None);
-    let href = base.respell(link.request.href, &own.base_url.url_path(site_path), Route::Shortest);
+    let href =
+        base.respell(link.request.href, &own.base_url.url_path(site_path), ParentSteps::Shortest);
     Some(if link.request.role == Role::Import && is_bare(&href) {
         format!("./{href}")
     } else {

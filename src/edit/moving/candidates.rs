@@ -12,7 +12,7 @@ use crate::generator::join;
 use crate::links::{LinkRequest, Lookup};
 use crate::model::decode_path;
 use crate::project::{Numbering, Server};
-use crate::resolve::{self, Base, Href, Imported, Route, Target, addresses_like, is_bare};
+use crate::resolve::{self, Base, Href, Imported, ParentSteps, Target, addresses_like, is_bare};
 use crate::site::{FileId, segments, split_name};
 
 pub(super) struct CandidateTexts<'a> {
@@ -35,7 +35,7 @@ impl CandidateTexts<'_> {
         if join(folder, &decode_path(href.path)).as_ref() == Some(&wanted) {
             return Some(request.href.to_owned());
         }
-        let text = resolve::respell(request.href, folder, &wanted, Route::Shortest);
+        let text = resolve::respell(request.href, folder, &wanted, ParentSteps::Shortest);
         Some(with_dot_if_needed(request, text))
     }
 
@@ -104,7 +104,7 @@ impl CandidateTexts<'_> {
             _ => return None,
         };
         let new_base = Base::new(root, new.site().path(rendered.file.new), None);
-        Some(new_base.respell(request.href, &url_path, Route::Shortest))
+        Some(new_base.respell(request.href, &url_path, ParentSteps::Shortest))
     }
 
     fn at_base_of(&self, sample: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Vec<String> {
@@ -136,8 +136,9 @@ impl CandidateTexts<'_> {
         let asked = join(split_name(old_page).0, &decode_path(Href::split(request.href).path))?;
         let addresses = addresses_like(&asked, old_target, new_target);
         let folder = split_name(new_page).0;
-        let texts =
-            addresses.iter().map(|it| resolve::respell(request.href, folder, it, Route::Shortest));
+        let texts = addresses
+            .iter()
+            .map(|it| resolve::respell(request.href, folder, it, ParentSteps::Shortest));
         Some(texts.collect())
     }
 
@@ -209,9 +210,9 @@ fn is_own_site(server: &Server) -> bool {
 fn written(request: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> Option<String> {
     if matches!(lookup.import, Imported::Prefixed { .. }) {
         let site_path = lookup.server.base_url.site_path(url_path)?;
-        return respell(request, lookup, site_path, Route::Shortest);
+        return respell(request, lookup, site_path, ParentSteps::Shortest);
     }
-    let text = request.from.base.respell(request.href, url_path, Route::Shortest);
+    let text = request.from.base.respell(request.href, url_path, ParentSteps::Shortest);
     Some(with_dot_if_needed(request, text))
 }
 

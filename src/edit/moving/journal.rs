@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Move, refusal};
 use crate::Error;
-use crate::check::Setup;
+use crate::check::CheckSetup;
 use crate::edit::guard::WritableArea;
 use crate::edit::lock::EditLock;
 use crate::edit::plan::{EditPlan, FileVersions};
 use crate::model::{Notice, digest_of_bytes, interrupt, paths};
 use crate::site::boundary::ProjectBoundary;
-use crate::site::{self, Disk, Kind, Patch, Storage, atomic, patched};
+use crate::site::{self, Disk, EntryKind, Patch, Storage, atomic, patched};
 
 const NAME_IN_GIT_FOLDER: &str = "linkproof-move.json";
 const NAME_IN_SITE: &str = ".linkproof-move.json";
@@ -52,7 +52,7 @@ fn remove_journal(path: &Path) -> Result<(), Error> {
 
 /// The bytes of a regular file. A journal could name a pipe, which would block for ever.
 fn read_regular(path: &Path) -> Option<Vec<u8>> {
-    let (real, Kind::File) = Disk.follow(path)? else { return None };
+    let (real, EntryKind::File) = Disk.follow(path)? else { return None };
     let mut bytes = Vec::new();
     Disk.read(&real, &mut bytes).ok()?;
     Some(bytes)
@@ -86,7 +86,7 @@ impl Journal {
     }
 
     /// A journal may have come with a stranger's checkout, so it can name any file.
-    fn check_places(&self, root: &Path, setup: &Setup<'_>) -> Result<(), Error> {
+    fn check_places(&self, root: &Path, setup: &CheckSetup<'_>) -> Result<(), Error> {
         self.request.check_places(root, setup.options)?;
         let area = WritableArea::new(root, setup.options, &[]);
         let baseline = setup.filter.baseline.as_ref().map(|baseline| &baseline.path);
@@ -139,7 +139,7 @@ pub(crate) fn refuse_if_unfinished(root: &Path) -> Result<(), Error> {
 /// Finishes the move if an earlier run began it, and then returns what the user must be told.
 pub(crate) fn finish_interrupted(
     root: &Path,
-    setup: &Setup<'_>,
+    setup: &CheckSetup<'_>,
     request: &Move,
     _lock: &EditLock,
 ) -> Result<Option<Vec<Notice>>, Error> {

@@ -18,7 +18,7 @@ use crate::check::graph::ScannedDocument;
 use crate::extract::{Link, Role};
 use crate::links::{Document, LinkBase, LinkBases, LinkRequest, Loader, ParsedDocument, open};
 use crate::model::place::Locator;
-use crate::model::{Content, Edit, Safety};
+use crate::model::{Edit, Safety, ScannedFile};
 use crate::resolve::{Href, split_fragment};
 use crate::site::{Buffer, FileId};
 
@@ -123,7 +123,7 @@ struct DocumentRewriter<'a> {
     /// By a link's text, its role and whether it is a hint. Only used where all links share a base.
     known_changes: HashMap<(&'a str, Role, bool), LinkChange>,
     /// The document's digest costs time, so it is taken at the first edit.
-    content: Option<Content>,
+    content: Option<ScannedFile>,
     rewrites: Rewrites,
 }
 

@@ -79,7 +79,7 @@ pub(crate) fn plan<'a>(
     unread::refuse_unknown_links(&before, request)?;
     let earlier = EarlierSpellings::for_undoing(before.deployment.site().root(), request);
     let policy = RewritePolicy { safety, earlier };
-    let Settled { mut edits, new, rewrites } = settle_links(&before, request, &policy)?;
+    let SettledMove { mut edits, new, rewrites } = settle_links(&before, request, &policy)?;
     let rewritten_links = rewrites.count_links();
     let Rewrites { respellings, leftovers, refusal, unjudged, awaiting, .. } = rewrites;
     if let Some(refusal) = refusal {
@@ -132,7 +132,7 @@ fn notices_of_other_pages(relocation: &Relocation<'_>) -> impl Iterator<Item = N
 }
 
 /// A move's edits, and the site that they give.
-struct Settled {
+struct SettledMove {
     edits: EditPlan,
     new: Deployment,
     rewrites: Rewrites,
@@ -143,7 +143,7 @@ fn settle_links(
     before: &Check<'_>,
     request: &Move,
     policy: &RewritePolicy,
-) -> Result<Settled, Error> {
+) -> Result<SettledMove, Error> {
     let old = &before.deployment;
     let options = before.setup.options;
     let root = old.site().root();
@@ -173,7 +173,7 @@ fn settle_links(
             break;
         }
     }
-    Ok(Settled { edits, new, rewrites })
+    Ok(SettledMove { edits, new, rewrites })
 }
 
 /// The site's address is inferred from its links, which mislead until they are rewritten.

@@ -7,16 +7,16 @@
 use rayon::prelude::*;
 
 use super::links::{RewritePolicy, Rewrites};
-use super::readings::{Fate, MovedTree, StartingPoint};
+use super::readings::{FateAfterMove, MovedTree, StartingPoint};
 use super::relocation::Relocation;
 use super::spellings::Respelling;
 use super::texts::{VanishingNames, link_spans, overlaps, text_of};
 use crate::check::Check;
 use crate::extract::Link;
-use crate::extract::languages::{self, Language, Mention, MentionForm, MentionKind};
+use crate::extract::languages::{self, Mention, MentionForm, MentionKind, SourceLanguage};
 use crate::generator::join;
 use crate::links::ParsedDocument;
-use crate::model::{Content, Edit, decode_path, digest, is_own_report, readable};
+use crate::model::{Edit, ScannedFile, decode_path, digest, is_own_report, readable};
 use crate::resolve::{Href, split_fragment};
 use crate::site::{Buffer, FileId, segments, split_name};
 
@@ -63,7 +63,7 @@ struct OtherLinks<'a> {
 /// What decides how the links of one file are read.
 struct LinkingFile {
     path: Vec<u8>,
-    language: Language,
+    language: SourceLanguage,
     /// The check reads its links, or some of them.
     is_document: bool,
     is_config_script: bool,
@@ -80,7 +80,7 @@ impl OtherLinks<'_> {
         let old = self.relocation.old;
         let site = old.site();
         let name = readable(site.name(file));
-        let language = Language::of(&name)?;
+        let language = SourceLanguage::of(&name)?;
         let is_document = self.before.graph.node(file).is_some();
         let is_plain_site = old.markdown.is_none();
         if is_plain_site && (is_document || !language.is_prose())
@@ -115,7 +115,8 @@ impl OtherLinks<'_> {
         changes.retain(|(_, mention, _)| !overlaps(&others, &mention.span));
 
         let format = site.format(file);
-        let content = Content { path: site.real_path(file), format, digest: Some(digest(&text)) };
+        let content =
+            ScannedFile { path: site.real_path(file), format, digest: Some(digest(&text)) };
         let new_label = self.relocation.new.label(self.relocation.new_file(file)?);
         let mut rewrites = Rewrites::default();
         for (number, mention, new_text) in changes {
@@ -140,9 +141,9 @@ impl OtherLinks<'_> {
     }
 
     /// A value in any other data file, such as a test's input or a package's manifest, is no link.
-    fn may_hold_links(&self, file: FileId, language: Language) -> bool {
+    fn may_hold_links(&self, file: FileId, language: SourceLanguage) -> bool {
         let old = self.relocation.old;
-        let Language::Data(_) = language else { return !old.is_test_input(file) };
+        let SourceLanguage::Data(_) = language else { return !old.is_test_input(file) };
         let path = old.site().path(file);
         let Some(site) = self.tree.site_of(&path) else { return false };
         let inside = path.strip_prefix(&*site.folder).unwrap_or_default();
@@ -155,7 +156,7 @@ impl OtherLinks<'_> {
     fn describe(
         &self,
         path: Vec<u8>,
-        language: Language,
+        language: SourceLanguage,
         is_document: bool,
         text: &str,
     ) -> LinkingFile {
@@ -165,10 +166,10 @@ impl OtherLinks<'_> {
             && segments(&path).any(|name| TEMPLATE_FOLDERS.contains(&&*readable(name)));
         let has_tags = text.contains("{{") || text.contains("{%");
         let is_template = match language {
-            Language::Html => is_among_templates || has_tags && site.is_some(),
-            Language::Css => has_tags,
+            SourceLanguage::Html => is_among_templates || has_tags && site.is_some(),
+            SourceLanguage::Css => has_tags,
             // The style sheet that it is compiled into may lie anywhere.
-            Language::Sass => true,
+            SourceLanguage::Sass => true,
             _ => false,
         };
         let old = self.relocation.old;
@@ -177,7 +178,7 @@ impl OtherLinks<'_> {
             old.markdown.as_ref().zip(file).and_then(|(it, file)| it.generator_of(file));
         LinkingFile {
             is_generators_page: generator.is_some(),
-            is_config_script: language == Language::JavaScript
+            is_config_script: language == SourceLanguage::JavaScript
                 && file.is_some_and(|it| old.is_generator_config(it)),
             path,
             language,
@@ -207,9 +208,9 @@ impl OtherLinks<'_> {
         let readings = self.tree.readings(&source.path, href);
         let fitting = readings.iter().filter(|reading| starts.contains(&reading.start));
         let mut fates = fitting.filter_map(|reading| self.tree.fate(reading));
-        let Fate::Breaks { new_text: Some(text), .. } = fates.next()? else { return None };
+        let FateAfterMove::Breaks { new_text: Some(text), .. } = fates.next()? else { return None };
         let is_agreed = fates.all(
-            |fate| matches!(fate, Fate::Breaks { new_text: Some(other), .. } if other == text),
+            |fate| matches!(fate, FateAfterMove::Breaks { new_text: Some(other), .. } if other == text),
         );
         // A name among a page's own files, or a path from a root, cannot climb.
         let may_climb = href.starts_with('.')
@@ -266,12 +267,14 @@ fn starting_points(
         MentionForm::FromRoot => &[OwnSiteWithoutPrefix],
         MentionForm::Literal if !href.is_path_relative() => match source.language {
             _ if is_value || source.is_template => &[OwnSite, OwnSiteWithoutPrefix],
-            Language::JavaScript | Language::Component | Language::Css if source.has_site => {
+            SourceLanguage::JavaScript | SourceLanguage::Component | SourceLanguage::Css
+                if source.has_site =>
+            {
                 &[OwnSite, OwnSiteWithoutPrefix]
             }
-            Language::Data(_) => &[OwnSite],
+            SourceLanguage::Data(_) => &[OwnSite],
             _ if source.has_address || source.is_generators_page => &[OwnSite],
-            Language::Html | Language::Css | Language::Xml(_) => &[FolderAbove],
+            SourceLanguage::Html | SourceLanguage::Css | SourceLanguage::Xml(_) => &[FolderAbove],
             _ => &[],
         },
         MentionForm::Literal if is_value && href.path.starts_with('.') => &[File],

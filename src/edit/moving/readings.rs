@@ -10,7 +10,7 @@ use crate::extract::{Link, Role, Syntax};
 use crate::generator::{Start, join};
 use crate::model::{decode_path, readable};
 use crate::project::Numbering;
-use crate::resolve::{BaseUrl, Href, Route, respell};
+use crate::resolve::{BaseUrl, Href, ParentSteps, respell};
 use crate::site::{Entry, FileId, Site, split_name};
 
 /// The files before and after a move, and the sites that are made of them.
@@ -53,7 +53,7 @@ pub(super) struct PathReading<'a> {
 
 /// What becomes of a text that named something before the move.
 #[derive(PartialEq, Eq)]
-pub(super) enum Fate {
+pub(super) enum FateAfterMove {
     StillWorks,
     /// `target` is what the text named. `new_text` names it after the move, if any text does.
     Breaks {
@@ -170,7 +170,7 @@ impl<'a> MovedTree<'a> {
     }
 
     /// `None` if the text named nothing in this reading.
-    pub(super) fn fate(&self, reading: &PathReading<'_>) -> Option<Fate> {
+    pub(super) fn fate(&self, reading: &PathReading<'_>) -> Option<FateAfterMove> {
         let path = decode_path(Href::split(reading.rest).path);
         let old_path = join(&reading.old_folder, &path)?;
         let new_path = join(&reading.new_folder, &path);
@@ -179,10 +179,10 @@ impl<'a> MovedTree<'a> {
             None => self.file_after(&old_path, new_path.as_deref())?,
         };
         if wanted.is_some() && wanted == new_path {
-            return Some(Fate::StillWorks);
+            return Some(FateAfterMove::StillWorks);
         }
         let new_text = wanted.map(|wanted| reading.text_for(&wanted));
-        Some(Fate::Breaks { target: readable(&old_path).into_owned(), new_text })
+        Some(FateAfterMove::Breaks { target: readable(&old_path).into_owned(), new_text })
     }
 
     /// Whether the text names a file or an address of the moved site, in this reading.
@@ -286,7 +286,7 @@ impl<'a> PathReading<'a> {
     }
 
     fn text_for(&self, path: &[u8]) -> String {
-        let rest = respell(self.rest, &self.new_folder, path, Route::Shortest);
+        let rest = respell(self.rest, &self.new_folder, path, ParentSteps::Shortest);
         match rest.strip_prefix("./") {
             Some(below) if !self.lead.is_empty() => [self.lead, below].concat(),
             _ => [self.lead, &rest].concat(),

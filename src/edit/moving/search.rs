@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Move;
-use super::readings::{Fate, MovedTree};
+use super::readings::{FateAfterMove, MovedTree};
 use super::relocation::Relocation;
 use super::spellings::Respelling;
 use super::texts::{VanishingNames, link_spans, overlaps, text_of};
@@ -219,8 +219,8 @@ impl Search<'_> {
         let fate = self.fate(file, path).or_else(|| self.fate_of_folder(file, path));
         let names_old_path = self.names.are_in_path(path);
         match fate {
-            Some(Fate::StillWorks) => None,
-            Some(Fate::Breaks { target, new_text }) => {
+            Some(FateAfterMove::StillWorks) => None,
+            Some(FateAfterMove::Breaks { target, new_text }) => {
                 let new_text = new_text.filter(|_| span.len() == path.len());
                 Some(StalePath { span, target, new_text, names_old_path })
             }
@@ -238,20 +238,22 @@ impl Search<'_> {
     }
 
     /// By the likeliest reading in which the path named anything.
-    fn fate(&self, file: &[u8], path: &str) -> Option<Fate> {
+    fn fate(&self, file: &[u8], path: &str) -> Option<FateAfterMove> {
         self.tree.readings(file, path).iter().find_map(|reading| self.tree.fate(reading))
     }
 
     /// For a file in the moved folder that is not in the checkout, such as one that a script writes.
-    fn fate_of_folder(&self, file: &[u8], path: &str) -> Option<Fate> {
+    fn fate_of_folder(&self, file: &[u8], path: &str) -> Option<FateAfterMove> {
         let (folder, name) = path.split_at(path.rfind('/')? + 1);
         let has_folder_name = Href::split(folder).path.len() > 1 && self.names.are_in_path(folder);
         if !name.contains('.') || !has_folder_name {
             return None;
         }
         match self.fate(file, folder)? {
-            Fate::Breaks { target, .. } if target.as_bytes().starts_with(&self.moved_path) => {
-                Some(Fate::Breaks { target, new_text: None })
+            FateAfterMove::Breaks { target, .. }
+                if target.as_bytes().starts_with(&self.moved_path) =>
+            {
+                Some(FateAfterMove::Breaks { target, new_text: None })
             }
             _ => None,
         }

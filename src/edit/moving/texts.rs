@@ -10,7 +10,7 @@ use crate::check::Check;
 use crate::extract::Link;
 use crate::links::{ParsedDocument, open};
 use crate::model::{decode_path, encode_path};
-use crate::project::Reading;
+use crate::project::ReadSettings;
 use crate::site::{Buffer, FileId, Site, segments};
 
 /// With more names than this, looking for each costs more than reading the text.
@@ -61,7 +61,7 @@ fn stem(name: &[u8]) -> Vec<u8> {
 pub(super) fn text_of(
     site: &Site,
     file: FileId,
-    reading: Reading,
+    reading: ReadSettings,
     buffer: &mut Buffer,
 ) -> std::io::Result<Option<String>> {
     let mut start = Vec::new();

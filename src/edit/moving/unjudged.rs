@@ -5,7 +5,7 @@ use super::relocation::Relocation;
 use crate::extract::markdown::Form;
 use crate::generator::{Start, join};
 use crate::model::decode_path;
-use crate::resolve::{Href, Route, respell};
+use crate::resolve::{Href, ParentSteps, respell};
 use crate::site::{Entry, segments, split_name};
 
 /// A folder before and after the move, from which a relative link starts.
@@ -96,7 +96,7 @@ impl<'a> StartFolder<'a> {
         if join(self.new, &decode_path(Href::split(href).path)).as_deref() == Some(target) {
             return href.to_owned();
         }
-        respell(href, self.new, target, Route::Shortest)
+        respell(href, self.new, target, ParentSteps::Shortest)
     }
 
     fn to_same_path(self, href: &str) -> Option<String> {

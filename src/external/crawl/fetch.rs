@@ -26,7 +26,7 @@ use crate::resolve::is_loopback;
 const START_BYTES: usize = 512;
 
 /// What the server said of one URL.
-pub(super) enum Fetched {
+pub(super) enum FetchOutcome {
     File(Download),
     Redirect(Url),
     Accepted,
@@ -85,7 +85,7 @@ impl Fetcher {
         &self,
         urls: impl Iterator<Item = (Url, Role)>,
         progress: &dyn Progress,
-    ) -> Result<Vec<Fetched>, FetchLimit> {
+    ) -> Result<Vec<FetchOutcome>, FetchLimit> {
         self.runtime.block_on(async {
             let mut tasks = JoinSet::new();
             for (number, (url, role)) in urls.enumerate() {
@@ -94,7 +94,7 @@ impl Fetcher {
             }
             progress.begin("URLs", tasks.len());
             let mut answers = Vec::from_iter(
-                (0..tasks.len()).map(|_| Fetched::NoAnswer("its request failed".to_owned())),
+                (0..tasks.len()).map(|_| FetchOutcome::NoAnswer("its request failed".to_owned())),
             );
             while let Some(finished) = timeout_at(self.deadline, tasks.join_next())
                 .await
@@ -119,15 +119,15 @@ impl Fetcher {
 }
 
 impl CrawledServer {
-    async fn fetch(&self, url: &Url, role: Role) -> Fetched {
+    async fn fetch(&self, url: &Url, role: Role) -> FetchOutcome {
         match self.fetch_once(url, role).await {
             // A server may set a cookie and redirect to the same URL.
-            Fetched::Redirect(to) if to == *url => self.fetch_once(url, role).await,
+            FetchOutcome::Redirect(to) if to == *url => self.fetch_once(url, role).await,
             fetched => fetched,
         }
     }
 
-    async fn fetch_once(&self, url: &Url, role: Role) -> Fetched {
+    async fn fetch_once(&self, url: &Url, role: Role) -> FetchOutcome {
         let accepted: Vec<_> = self.policy.accept.statuses_for(url).collect();
         let request = HopRequest {
             url,
@@ -139,22 +139,21 @@ impl CrawledServer {
         let HopResponse { status, headers, body } = match self.client.ask(&request).await {
             Ok(response) => response,
             Err(PageAnswer::Dead(cause) | PageAnswer::Unverified(cause)) => {
-                return Fetched::NoAnswer(cause);
+                return FetchOutcome::NoAnswer(cause);
             }
-            Err(PageAnswer::Accepted | PageAnswer::Served { .. }) => return Fetched::Accepted,
+            Err(PageAnswer::Accepted | PageAnswer::Served { .. }) => return FetchOutcome::Accepted,
         };
         self.cookies.set_cookies(&mut headers.get_all(header::SET_COOKIE).iter(), url);
         if let Some(body) = body {
             let download = Download::new(body, format_of(url, role, &headers), &headers);
             self.bytes_kept.fetch_add(download.bytes.len(), Relaxed);
-            return Fetched::File(download);
+            return FetchOutcome::File(download);
         }
         match headers.get(header::LOCATION).filter(|_| status.is_redirection()) {
-            Some(location) => {
-                destination(url, location).map_or_else(Fetched::NoAnswer, Fetched::Redirect)
-            }
-            None if accepted.contains(&status) => Fetched::Accepted,
-            None => Fetched::ErrorStatus(status),
+            Some(location) => destination(url, location)
+                .map_or_else(FetchOutcome::NoAnswer, FetchOutcome::Redirect),
+            None if accepted.contains(&status) => FetchOutcome::Accepted,
+            None => FetchOutcome::ErrorStatus(status),
         }
     }
 }

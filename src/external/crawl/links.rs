@@ -6,13 +6,13 @@ use std::sync::OnceLock;
 use flate2::read::MultiGzDecoder;
 use url::Url;
 
-use super::{KeptFile, PendingUrl, Purpose, names};
+use super::{FetchPurpose, KeptFile, PendingUrl, names};
 use crate::check::Ignores;
 use crate::extract::{self, Link, Role};
 use crate::links::depends_on_page;
 use crate::model::crawl::RequestKey;
 use crate::model::{Format, decode_path, encode_path, limits};
-use crate::project::{Globs, Reading};
+use crate::project::{Globs, ReadSettings};
 use crate::resolve::{Base, BaseUrl, Href, Target, is_bare};
 
 /// Which part of the server is crawled, and how its files are read.
@@ -24,7 +24,7 @@ pub(super) struct CrawlBounds {
     /// The address of the site, and that of the server's root.
     pub site: BaseUrl,
     pub server: BaseUrl,
-    pub reading: Reading,
+    pub reading: ReadSettings,
     pub reads_code: bool,
     pub ignores: Ignores,
     pub excludes: Globs,
@@ -39,7 +39,7 @@ impl CrawlBounds {
         path: &str,
         query: &str,
         role: Role,
-        purpose: Purpose,
+        purpose: FetchPurpose,
     ) -> PendingUrl {
         let mut url = self.start.clone();
         url.set_path(path);
@@ -90,7 +90,8 @@ impl CrawlBounds {
         is_known: impl Fn(&RequestKey) -> bool,
     ) -> Vec<PendingUrl> {
         let format = file.download.format;
-        let is_wanted = file.is_followed || file.purpose == Purpose::Listing || format.is_page();
+        let is_wanted =
+            file.is_followed || file.purpose == FetchPurpose::Listing || format.is_page();
         if !is_wanted || format == Format::Other || file.download.cut_short.is_some() {
             return Vec::new();
         }
@@ -120,7 +121,7 @@ impl CrawlBounds {
             file.loader.as_ref().filter(|_| format == Format::Script).unwrap_or(&file.key.path);
         let own_base = Base::new(&self.server, file.key.path.clone(), found.base.as_deref());
         let page_base = Base::new(&self.server, page.clone(), found.base.as_deref());
-        if file.purpose == Purpose::Listing && format != Format::Robots && !format.is_page() {
+        if file.purpose == FetchPurpose::Listing && format != Format::Robots && !format.is_page() {
             self.note_sitemap_of_other_server(&found.links, &own_base);
         }
         let label = self.label(&file.key.path, format);
@@ -130,11 +131,11 @@ impl CrawlBounds {
             let base = if depends_on_page(link) { &page_base } else { &own_base };
             let Some(key) = key_of(link, base, found.base.is_some()) else { continue };
             let purpose = if file.is_followed || format.is_page() {
-                Purpose::Link
+                FetchPurpose::Link
             } else if matches!(Format::of(&key.path), Format::Xml | Format::GzipXml) {
-                Purpose::Listing
+                FetchPurpose::Listing
             } else if key.path.starts_with(&self.scope) {
-                Purpose::Link
+                FetchPurpose::Link
             } else {
                 continue;
             };

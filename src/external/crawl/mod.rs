@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use reqwest::StatusCode;
 use url::{Position, Url};
 
-use self::fetch::{Download, FetchLimit, Fetched, Fetcher};
+use self::fetch::{Download, FetchLimit, FetchOutcome, Fetcher};
 use self::links::CrawlBounds;
 use self::start::{CrawlStart, is_same_server};
 use super::RequestPolicy;
@@ -24,7 +24,7 @@ use crate::extract::Role;
 use crate::model::crawl::{Crawl, CrawledFile, Preview, RequestKey, ServerAnswer};
 use crate::model::wording::{clipped, grouped};
 use crate::model::{Notice, Progress, decode_path, digest_of_bytes, encode_path, limits, paths};
-use crate::project::{self, Globs, Reading};
+use crate::project::{self, Globs, ReadSettings};
 use crate::resolve::BaseUrl;
 use crate::site::{segments, split_name};
 use crate::{Error, Options};
@@ -36,7 +36,7 @@ const MOST_GUESSES: usize = 200;
 
 /// Why a URL is asked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
+enum FetchPurpose {
     Link,
     /// It may be a sitemap or a `robots.txt`, which lists pages.
     Listing,
@@ -48,7 +48,7 @@ struct PendingUrl {
     key: RequestKey,
     url: Url,
     role: Role,
-    purpose: Purpose,
+    purpose: FetchPurpose,
     /// The decoded path of the page that leads to it, from which a script's own paths start.
     loader: Option<Vec<u8>>,
 }
@@ -56,7 +56,7 @@ struct PendingUrl {
 struct KeptFile {
     key: RequestKey,
     download: Download,
-    purpose: Purpose,
+    purpose: FetchPurpose,
     loader: Option<Vec<u8>>,
     is_followed: bool,
 }
@@ -111,7 +111,7 @@ fn bounds_of(
         scope: start.scope.clone(),
         site: BaseUrl::parse(&format!("{origin}{}", encode_path(&start.site_prefix())))?,
         server: BaseUrl::parse(&origin)?.standing_for(preview)?,
-        reading: Reading { encoding, parser: options.parser },
+        reading: ReadSettings { encoding, parser: options.parser },
         reads_code: options.reads_code,
         origin_in_sitemap: Default::default(),
         ignores: Ignores::new(&options.ignore)?,
@@ -125,12 +125,12 @@ fn fallback_page(fetcher: &Fetcher, bounds: &CrawlBounds) -> Result<Option<u64>,
         &(encode_path(&bounds.scope) + MISSING_PAGE),
         "",
         Role::Click,
-        Purpose::Guess,
+        FetchPurpose::Guess,
     );
     let answers =
         fetcher.fetch_all([(missing.url, missing.role)].into_iter(), &()).map_err(limit_message)?;
     Ok(match &answers[..] {
-        [Fetched::File(page)] if page.format.is_page() => Some(digest_of_bytes(&page.bytes)),
+        [FetchOutcome::File(page)] if page.format.is_page() => Some(digest_of_bytes(&page.bytes)),
         _ => None,
     })
 }
@@ -155,16 +155,18 @@ impl Crawler<'_> {
             bounds.start.path(),
             &bounds.start[Position::AfterPath..],
             Role::Click,
-            Purpose::Link,
+            FetchPurpose::Link,
         );
-        self.record(first, Fetched::File(first_page))?;
+        self.record(first, FetchOutcome::File(first_page))?;
         let listings = [
             encode_path(&bounds.scope) + "sitemap.xml",
             "/sitemap.xml".to_owned(),
             "/robots.txt".to_owned(),
         ];
         let mut pending = Vec::from_iter(
-            listings.iter().map(|path| bounds.request(path, "", Role::Reference, Purpose::Listing)),
+            listings
+                .iter()
+                .map(|path| bounds.request(path, "", Role::Reference, FetchPurpose::Listing)),
         );
         let mut files_read = 0;
         for depth in 0.. {
@@ -219,13 +221,13 @@ impl Crawler<'_> {
     fn record(
         &mut self,
         pending: PendingUrl,
-        fetched: Fetched,
+        fetched: FetchOutcome,
     ) -> Result<Option<PendingUrl>, String> {
         let key = pending.key.clone();
         let mut next = None;
         let answer = match fetched {
-            Fetched::File(download) => self.keep(pending, download)?,
-            Fetched::Redirect(to) if is_same_server(&pending.url, &to) => {
+            FetchOutcome::File(download) => self.keep(pending, download)?,
+            FetchOutcome::Redirect(to) if is_same_server(&pending.url, &to) => {
                 let query = to[Position::AfterPath..Position::AfterQuery].to_owned();
                 let request = self.bounds.request(to.path(), &query, pending.role, pending.purpose);
                 next = Some(PendingUrl { loader: pending.loader, ..request });
@@ -236,19 +238,19 @@ impl Crawler<'_> {
                 }
             }
             // A server that was sent a secret may repeat it in the query.
-            Fetched::Redirect(to) => {
+            FetchOutcome::Redirect(to) => {
                 ServerAnswer::Elsewhere(to.origin().ascii_serialization() + to.path())
             }
-            Fetched::Accepted => ServerAnswer::Accepted,
+            FetchOutcome::Accepted => ServerAnswer::Accepted,
             // A visitor may have a password.
-            Fetched::ErrorStatus(status @ StatusCode::UNAUTHORIZED) => {
+            FetchOutcome::ErrorStatus(status @ StatusCode::UNAUTHORIZED) => {
                 ServerAnswer::Unverified(status.to_string())
             }
-            Fetched::ErrorStatus(status @ StatusCode::TOO_MANY_REQUESTS) => {
+            FetchOutcome::ErrorStatus(status @ StatusCode::TOO_MANY_REQUESTS) => {
                 self.fail(&pending, status.to_string())
             }
-            Fetched::ErrorStatus(status) => ServerAnswer::ErrorStatus(status.as_u16()),
-            Fetched::NoAnswer(cause) => self.fail(&pending, cause),
+            FetchOutcome::ErrorStatus(status) => ServerAnswer::ErrorStatus(status.as_u16()),
+            FetchOutcome::NoAnswer(cause) => self.fail(&pending, cause),
         };
         self.answers.insert(key, answer);
         Ok(next)
@@ -256,7 +258,9 @@ impl Crawler<'_> {
 
     /// Without an answer for one of the site's own URLs, the crawl may have missed pages.
     fn fail(&mut self, pending: &PendingUrl, cause: String) -> ServerAnswer {
-        if pending.purpose != Purpose::Guess && pending.key.path.starts_with(&self.bounds.scope) {
+        if pending.purpose != FetchPurpose::Guess
+            && pending.key.path.starts_with(&self.bounds.scope)
+        {
             self.failures.push(format!("{}: {cause}", shown(&pending.url)));
         }
         ServerAnswer::Unverified(cause)
@@ -279,7 +283,7 @@ impl Crawler<'_> {
             return Ok(ServerAnswer::Fallback);
         }
         let is_followed =
-            purpose != Purpose::Guess && self.bounds.is_followed(&key.path, download.format);
+            purpose != FetchPurpose::Guess && self.bounds.is_followed(&key.path, download.format);
         if is_followed && download.format.is_page() {
             self.pages += 1;
             if self.pages > limits::CRAWL_PAGES {
@@ -313,7 +317,7 @@ impl Crawler<'_> {
         }
         paths.retain(|path| !self.answers.contains_key(&RequestKey::new(path.clone(), "")));
         let guesses = paths.iter().map(|path| {
-            self.bounds.request(&encode_path(path), "", Role::Reference, Purpose::Guess)
+            self.bounds.request(&encode_path(path), "", Role::Reference, FetchPurpose::Guess)
         });
         guesses.take(MOST_GUESSES).collect()
     }

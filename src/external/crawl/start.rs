@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::fetch::{Download, Fetched, Fetcher};
+use super::fetch::{Download, FetchOutcome, Fetcher};
 use super::limit_message;
 use crate::extract::Role;
 use crate::model::{Format, PAGE_EXTENSIONS, decode_path, limits};
@@ -24,7 +24,7 @@ impl CrawlStart {
         for _ in 0..=limits::REDIRECTS {
             let answers = fetcher.fetch_all([(url.clone(), Role::Click)].into_iter(), &());
             match answers.map_err(limit_message)?.remove(0) {
-                Fetched::File(page)
+                FetchOutcome::File(page)
                     if page.format.is_page()
                         || matches!(page.format, Format::Xml | Format::GzipXml) =>
                 {
@@ -33,8 +33,10 @@ impl CrawlStart {
                     let scope = if is_inside { scope } else { folder_of(&url) };
                     return Ok(Self { url, page, scope });
                 }
-                Fetched::File(_) => return Err("this is neither a page nor a sitemap".to_owned()),
-                Fetched::Redirect(to) if is_same_server(&url, &to) => {
+                FetchOutcome::File(_) => {
+                    return Err("this is neither a page nor a sitemap".to_owned());
+                }
+                FetchOutcome::Redirect(to) if is_same_server(&url, &to) => {
                     // Only a change to https is taken over, so that a password is never sent in the clear.
                     if to.scheme() == "https" {
                         let _ = url.set_scheme("https");
@@ -43,15 +45,17 @@ impl CrawlStart {
                     url.set_query(to.query());
                 }
                 // The other server may be a private one, or a page to sign in on.
-                Fetched::Redirect(to) => {
+                FetchOutcome::Redirect(to) => {
                     let address = to.origin().ascii_serialization() + to.path();
                     return Err(format!(
                         "it redirects to another server; to check that, name {address}"
                     ));
                 }
-                Fetched::ErrorStatus(status) => return Err(format!("the server answers {status}")),
-                Fetched::Accepted => return Err("the server answers with no page".to_owned()),
-                Fetched::NoAnswer(cause) => return Err(cause),
+                FetchOutcome::ErrorStatus(status) => {
+                    return Err(format!("the server answers {status}"));
+                }
+                FetchOutcome::Accepted => return Err("the server answers with no page".to_owned()),
+                FetchOutcome::NoAnswer(cause) => return Err(cause),
             }
         }
         Err("its redirects never end".to_owned())

@@ -1,16 +1,16 @@
 //! Links in Markdown or HTML that stands in a value of a config or of front matter, as in a page's
 //! description or a site's banner.
 
-use super::Language;
+use super::SourceLanguage;
 use super::mention::{Mention, MentionKind};
 use crate::extract::config::{self, Config};
 use crate::extract::markdown::{self, Dialect};
 use crate::extract::{Parser, characters};
 
 /// Only links that the file spells as they are, with no escape of the config's own in them.
-pub(crate) fn links_in_values(name: &str, text: &str, language: Language) -> Vec<Mention> {
+pub(crate) fn links_in_values(name: &str, text: &str, language: SourceLanguage) -> Vec<Mention> {
     let config = match language {
-        Language::Data(_) => Config::parse(name.as_ref(), text),
+        SourceLanguage::Data(_) => Config::parse(name.as_ref(), text),
         _ if config::has_front_matter(text) => Config::from_front_matter(text),
         _ => return Vec::new(),
     };
@@ -50,7 +50,7 @@ mod tests {
     fn a_link_in_a_value_is_found_at_its_place_in_the_file() {
         let text =
             "---\na: See [x](/1).\nb: |-\n  [y] and `[z](/0)`\n\n  [y]: /2\nc: /0\n---\n[w](/0)";
-        let found = links_in_values("a.md", text, Language::Markdown);
+        let found = links_in_values("a.md", text, SourceLanguage::Markdown);
         assert_eq!(Vec::from_iter(found.iter().map(|it| &text[it.span.clone()])), ["/1", "/2"]);
     }
 }

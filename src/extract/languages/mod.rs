@@ -28,7 +28,7 @@ use crate::extract::config::{self, Config, Notation};
 use crate::model::Format;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Language {
+pub(crate) enum SourceLanguage {
     Markdown,
     Mdx,
     Restructured,
@@ -51,7 +51,7 @@ pub(crate) enum Language {
     Text,
 }
 
-impl Language {
+impl SourceLanguage {
     pub(crate) fn is_prose(self) -> bool {
         matches!(self, Self::Markdown | Self::Mdx | Self::Restructured | Self::AsciiDoc)
     }
@@ -82,25 +82,25 @@ impl Language {
 }
 
 /// The mentions in the file called `name`, in the order in which they are written.
-pub(crate) fn mentions(name: &str, text: &str, language: Language) -> Vec<Mention> {
+pub(crate) fn mentions(name: &str, text: &str, language: SourceLanguage) -> Vec<Mention> {
     let body = config::body_start(text);
     let mut mentions = match language {
-        Language::Data(_) => {
+        SourceLanguage::Data(_) => {
             let config = Config::parse(name.as_ref(), text).unwrap_or_default();
             return data::mentions(text, &config, DataPurpose::of_file(name));
         }
-        Language::Text => return Vec::new(),
-        Language::Markdown => markdown::mentions(text, body),
-        Language::Mdx => markdown::mdx_mentions(text, body),
-        Language::Restructured => restructured::mentions(text, body),
-        Language::AsciiDoc => asciidoc::mentions(text, body),
-        Language::Html => html::mentions(text, body, Format::Html),
-        Language::Xml(format) => html::mentions(text, body, format),
-        Language::Component => components::file_mentions(text),
-        Language::Css => html::mentions(text, body, Format::Css),
-        Language::Sass => style::sass_mentions(text, body),
-        Language::JavaScript => program::javascript_mentions(name, text),
-        Language::Program => program::strings(text),
+        SourceLanguage::Text => return Vec::new(),
+        SourceLanguage::Markdown => markdown::mentions(text, body),
+        SourceLanguage::Mdx => markdown::mdx_mentions(text, body),
+        SourceLanguage::Restructured => restructured::mentions(text, body),
+        SourceLanguage::AsciiDoc => asciidoc::mentions(text, body),
+        SourceLanguage::Html => html::mentions(text, body, Format::Html),
+        SourceLanguage::Xml(format) => html::mentions(text, body, format),
+        SourceLanguage::Component => components::file_mentions(text),
+        SourceLanguage::Css => html::mentions(text, body, Format::Css),
+        SourceLanguage::Sass => style::sass_mentions(text, body),
+        SourceLanguage::JavaScript => program::javascript_mentions(name, text),
+        SourceLanguage::Program => program::strings(text),
     };
     mentions.extend(data::front_matter_mentions(text));
     // Where two readers find the same text, the one that is surer of it counts.
@@ -121,7 +121,7 @@ fn found(name: &str, text: &str) -> Vec<String> {
             (kind, _) => format!("{kind:?} {}", mention.link()),
         }
     };
-    let read = |text| mentions(name, text, Language::of(name).unwrap());
+    let read = |text| mentions(name, text, SourceLanguage::of(name).unwrap());
     let with_crlf = text.replace('\n', "\r\n");
     let links = |text| Vec::from_iter(read(text).iter().map(Mention::link));
     assert_eq!(links(&with_crlf), links(text), "CRLF makes a difference");

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::Language;
+use super::SourceLanguage;
 use crate::extract::config::{Config, ConfigNode, ConfigText};
 use crate::extract::spans::span_of;
 
@@ -14,9 +14,11 @@ const SOURCE_KEYS: [&str; 3] = ["from", "source", "old"];
 
 pub(crate) fn own_addresses(name: &str, text: &str) -> Vec<Range<usize>> {
     let is_about_redirects = name.to_lowercase().contains("redirect");
-    let config = match Language::of(name) {
-        Some(Language::Data(_) | Language::JavaScript) => Config::parse(name.as_ref(), text),
-        None | Some(Language::Text) if is_about_redirects => {
+    let config = match SourceLanguage::of(name) {
+        Some(SourceLanguage::Data(_) | SourceLanguage::JavaScript) => {
+            Config::parse(name.as_ref(), text)
+        }
+        None | Some(SourceLanguage::Text) if is_about_redirects => {
             return text.lines().filter_map(|line| word_span(text, line, 0)).collect();
         }
         None => return text.lines().filter_map(|line| source_of_directive(text, line)).collect(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Language, mentions};
+use super::{SourceLanguage, mentions};
 use crate::extract::config::body_start;
 use crate::extract::markdown::{self, Dialect};
 use crate::extract::spans::{CloserFinder, SpanSet, masked, span_of};
@@ -20,17 +20,17 @@ pub(crate) struct ProseFinder {
 
 impl ProseFinder {
     pub(crate) fn new(name: &str, text: &str) -> Self {
-        let mut active = match Language::of(name) {
-            Some(language @ (Language::Markdown | Language::Mdx)) => {
+        let mut active = match SourceLanguage::of(name) {
+            Some(language @ (SourceLanguage::Markdown | SourceLanguage::Mdx)) => {
                 in_markdown(name, text, language)
             }
-            Some(language @ (Language::Restructured | Language::AsciiDoc)) => {
+            Some(language @ (SourceLanguage::Restructured | SourceLanguage::AsciiDoc)) => {
                 let mut spans = mention_spans(name, text, language);
                 spans.extend(lines(text, |line| line.starts_with(".. ") || line.contains("::")));
                 spans
             }
-            Some(Language::Html | Language::Component) => in_markup(text),
-            Some(Language::Text) if !name.starts_with(char::is_lowercase) => Vec::new(),
+            Some(SourceLanguage::Html | SourceLanguage::Component) => in_markup(text),
+            Some(SourceLanguage::Text) if !name.starts_with(char::is_lowercase) => Vec::new(),
             None if is_named_like_prose(name) => Vec::new(),
             _ => lines(text, |line| !is_comment(name, line)),
         };
@@ -62,12 +62,12 @@ fn lines(text: &str, is_active: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
     text.lines().filter(|line| is_active(line.trim_start())).map(|it| span_of(text, it)).collect()
 }
 
-fn mention_spans(name: &str, text: &str, language: Language) -> Vec<Range<usize>> {
+fn mention_spans(name: &str, text: &str, language: SourceLanguage) -> Vec<Range<usize>> {
     mentions(name, text, language).into_iter().map(|mention| mention.span).collect()
 }
 
-fn in_markdown(name: &str, text: &str, language: Language) -> Vec<Range<usize>> {
-    let dialect = Dialect { mdx: language == Language::Mdx, ..Dialect::ANY };
+fn in_markdown(name: &str, text: &str, language: SourceLanguage) -> Vec<Range<usize>> {
+    let dialect = Dialect { mdx: language == SourceLanguage::Mdx, ..Dialect::ANY };
     let page = markdown::parse(text, &dialect, Parser::Auto).unwrap_or_default();
     let shown = masked(text, page.examples.into_iter().map(|span| (span, b' ')));
     let mut spans = in_markup(&shown);

@@ -6,7 +6,7 @@ use url::Url;
 use super::sample::{PageSample, SampledPage};
 use crate::extract::{self, Role};
 use crate::model::wording::count;
-use crate::project::Reading;
+use crate::project::ReadSettings;
 use crate::resolve::{BaseUrl, Href, decode_path, is_loopback, is_web};
 use crate::site::{FileId, FolderId, Format, Site};
 
@@ -19,7 +19,7 @@ type Votes = HashMap<String, HashSet<FileId>>;
 pub(super) fn base_url(
     site: &Site,
     sample: &PageSample,
-    reading: Reading,
+    reading: ReadSettings,
 ) -> Option<(BaseUrl, String)> {
     let of_home = of_home(site, sample);
     from_pages(site, sample, of_home.as_ref())
@@ -41,7 +41,7 @@ fn from_pages(
 
 fn from_sitemaps(
     site: &Site,
-    reading: Reading,
+    reading: ReadSettings,
     of_home: Option<&BaseUrl>,
 ) -> Option<(BaseUrl, String)> {
     let root = site.folder(FolderId::ROOT);
@@ -121,7 +121,7 @@ fn ballot(site: &Site, page: &SampledPage) -> Vec<(String, FileId)> {
     readings.filter(|&(_, file)| file == page.file).collect()
 }
 
-fn sitemap_votes(site: &Site, sitemap: FileId, reading: Reading) -> Option<(Votes, usize)> {
+fn sitemap_votes(site: &Site, sitemap: FileId, reading: ReadSettings) -> Option<(Votes, usize)> {
     let mut buffer = Vec::new();
     let format = Some(site.format(sitemap)).filter(|&format| format == Format::Xml)?;
     let text = reading.text(site, (sitemap, format), &mut buffer).ok()?.text;

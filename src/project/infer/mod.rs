@@ -15,7 +15,7 @@ pub(super) use self::pages::{
     UploadedFolder, has_jekyll_templates, is_github_branch, uploaded_folders,
 };
 use self::sample::PageSample;
-use super::Reading;
+use super::ReadSettings;
 use crate::generator::Generator;
 use crate::host::{HostName, PagesUpload, configured_hosts};
 use crate::model::Notice;
@@ -40,7 +40,7 @@ pub(crate) struct Inferred {
 pub(crate) fn infer(
     site: &Site,
     documents: &[FileId],
-    reading: Reading,
+    reading: ReadSettings,
     options: &Options,
 ) -> Result<Inferred, Error> {
     let given_url = options.base_url.as_deref().map(BaseUrl::parse).transpose()?;

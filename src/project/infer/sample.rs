@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::extract::{self, Role};
 use crate::generator::{self, Generator};
-use crate::project::Reading;
+use crate::project::ReadSettings;
 use crate::resolve::{BaseUrl, Href, decode_path};
 use crate::site::{FileId, FolderId, Format, Site};
 
@@ -32,7 +32,7 @@ pub(super) struct SampledPage {
 }
 
 impl PageSample {
-    pub(super) fn take(site: &Site, documents: &[FileId], reading: Reading) -> Self {
+    pub(super) fn take(site: &Site, documents: &[FileId], reading: ReadSettings) -> Self {
         let pages = documents.iter().filter(|&&file| site.format(file) == Format::Html);
         let stride = pages.clone().count().div_ceil(PAGES).max(1);
         let mut files: Vec<_> = pages.step_by(stride).copied().collect();
@@ -93,7 +93,7 @@ impl SampledPage {
         file: FileId,
         is_home: bool,
         share: usize,
-        reading: Reading,
+        reading: ReadSettings,
     ) -> Option<Self> {
         let mut buffer = Vec::new();
         let text = reading.text(site, (file, Format::Html), &mut buffer).ok()?.text;

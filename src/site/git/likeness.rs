@@ -40,7 +40,7 @@ impl<'a> StoredFile<'a> {
 
 /// How much a new file keeps of the old file's own text, which is the text that its neighbours lack.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Likeness {
+pub(super) enum FileLikeness {
     Unrelated,
     KeepsMost,
     KeepsAll,
@@ -97,14 +97,14 @@ impl<'a> TextComparer<'a> {
         contents.is_some_and(|(old, new)| title_lines(&old).eq(title_lines(&new)))
     }
 
-    pub(super) fn compare(&self, old: StoredFile<'_>, new: StoredFile<'_>) -> Likeness {
+    pub(super) fn compare(&self, old: StoredFile<'_>, new: StoredFile<'_>) -> FileLikeness {
         let files = self.older_files.get_or_init(|| self.list_older_files());
         let (earlier, later) = files.split_at(files.partition_point(|it| *it.0 < *old.path));
         let mut neighbours = self.nearest(earlier.iter().rev(), old);
         neighbours.extend(self.nearest(later.iter(), old));
         match self.read(old).zip(self.read(new)) {
             Some((old, new)) => likeness(&old, &new, &neighbours),
-            None => Likeness::Unrelated,
+            None => FileLikeness::Unrelated,
         }
     }
 
@@ -162,14 +162,14 @@ fn title_lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-fn likeness(old: &[u8], new: &[u8], neighbours: &[Vec<u8>]) -> Likeness {
+fn likeness(old: &[u8], new: &[u8], neighbours: &[Vec<u8>]) -> FileLikeness {
     let shared: HashSet<_> = neighbours.iter().flat_map(|file| phrases(file)).collect();
     let in_new: HashSet<_> = phrases(new).collect();
     let own: Vec<_> = phrases(old).filter(|phrase| !shared.contains(phrase)).collect();
     match own.iter().filter(|&phrase| in_new.contains(phrase)).count() {
-        kept if 2 * kept <= own.len() => Likeness::Unrelated,
-        kept if kept < own.len() => Likeness::KeepsMost,
-        _ => Likeness::KeepsAll,
+        kept if 2 * kept <= own.len() => FileLikeness::Unrelated,
+        kept if kept < own.len() => FileLikeness::KeepsMost,
+        _ => FileLikeness::KeepsAll,
     }
 }
 
@@ -193,12 +193,12 @@ mod tests {
         let old = page("A cut costs ten, and a shave five");
         let others = [page("Welcome")];
         for (new, expected) in [
-            ("A cut costs ten, and a shave five or six", Likeness::KeepsAll),
-            ("A cut costs ten, and a shave six", Likeness::KeepsMost),
-            ("We are looking for a barber", Likeness::Unrelated),
+            ("A cut costs ten, and a shave five or six", FileLikeness::KeepsAll),
+            ("A cut costs ten, and a shave six", FileLikeness::KeepsMost),
+            ("We are looking for a barber", FileLikeness::Unrelated),
         ] {
             assert_eq!(likeness(&old, &page(new), &others), expected, "{new}");
         }
-        assert_eq!(likeness(&others[0], &page("Welcome back"), &others), Likeness::Unrelated);
+        assert_eq!(likeness(&others[0], &page("Welcome back"), &others), FileLikeness::Unrelated);
     }
 }

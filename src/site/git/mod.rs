@@ -31,7 +31,7 @@ pub(crate) use self::settings::NameSettings;
 pub(crate) use self::single_file::{is_tracked, staged_content};
 pub(super) use self::spellings::IndexSpellings;
 use super::disk::{Disk, DiskWithout};
-use super::snapshot::{Content, Node, Snapshot};
+use super::snapshot::{Node, Snapshot, SnapshotContent};
 use super::storage::Storage;
 use crate::Error;
 use crate::model::paths;
@@ -44,7 +44,7 @@ pub(crate) enum GitContent {
     Filtered(String, Arc<Blobs>),
 }
 
-impl Content for GitContent {
+impl SnapshotContent for GitContent {
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         match self {
             Self::SameAsDisk => Disk.read(path, buffer),

@@ -10,7 +10,7 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 use super::index::{self, IndexEntry};
-use super::likeness::{Likeness, StoredFile, TextComparer, kind_of};
+use super::likeness::{FileLikeness, StoredFile, TextComparer, kind_of};
 use super::pairing::PhraseIndex;
 use super::program::{feed, finish, start};
 use crate::Error;
@@ -241,13 +241,13 @@ impl<'a> RenameFinder<'_, 'a> {
             return self.keeps_title_and_text(old, new);
         }
         // An icon or a script has no title, and may be mostly boilerplate.
-        self.comparer.compare(old, new) == Likeness::KeepsAll
+        self.comparer.compare(old, new) == FileLikeness::KeepsAll
     }
 
     fn keeps_title_and_text(&self, old: StoredFile<'_>, new: StoredFile<'_>) -> bool {
         self.comparer.have_one_title(old, new)
             && self.comparer.are_half_alike(old, new)
-            && self.comparer.compare(old, new) != Likeness::Unrelated
+            && self.comparer.compare(old, new) != FileLikeness::Unrelated
     }
 }
 

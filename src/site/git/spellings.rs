@@ -34,7 +34,7 @@ impl IndexSpellings {
         settings: NameSettings,
     ) -> Self {
         let root_in_repository = root.strip_prefix(top).unwrap_or(root);
-        let mut comparison = Comparison::new(root, settings);
+        let mut comparison = SpellingFinder::new(root, settings);
         for path in tracked {
             if let Some(inside) = strip_folder(&path, root_in_repository) {
                 comparison.add_tracked_file(root.join(inside));
@@ -92,7 +92,7 @@ fn strip_folder<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
 
 /// Looks for each tracked file on disk. It lists the folders, since a `stat` would find a file
 /// under any spelling.
-struct Comparison {
+struct SpellingFinder {
     settings: NameSettings,
     /// For each tracked folder, its path on disk if it has one.
     folders: HashMap<OsString, Option<PathBuf>>,
@@ -103,7 +103,7 @@ struct Comparison {
     spellings: IndexSpellings,
 }
 
-impl Comparison {
+impl SpellingFinder {
     fn new(root: &Path, settings: NameSettings) -> Self {
         Self {
             settings,

@@ -24,7 +24,7 @@ const MOST_LINE_BYTES: usize = 2000;
 /// With `has_indexes`, the host sends `/x/index.html` to `/x/`.
 pub(super) fn read(reader: &mut RuleReader<'_>, has_indexes: bool) {
     let text = reader.text;
-    let mut seen = Seen::default();
+    let mut seen = SeenRules::default();
     for fields in lines(text) {
         let draft = rule(before_comment(&fields), reader, has_indexes, &mut seen);
         reader.add(Link::bare(text, fields[0]).span, draft);
@@ -32,7 +32,7 @@ pub(super) fn read(reader: &mut RuleReader<'_>, has_indexes: bool) {
 }
 
 #[derive(Default)]
-struct Seen {
+struct SeenRules {
     sources: HashSet<String>,
     fixed: usize,
     dynamic: usize,
@@ -42,7 +42,7 @@ fn rule<'a>(
     fields: &[&'a str],
     reader: &RuleReader<'a>,
     has_indexes: bool,
-    seen: &mut Seen,
+    seen: &mut SeenRules,
 ) -> Result<RuleDraft<'a>, Skipped> {
     let (from, to, action) = simple_line(fields, &[200, 301, 302, 303, 307, 308])?;
     if fields.iter().map(|field| field.len() + 1).sum::<usize>() - 1 > MOST_LINE_BYTES {
