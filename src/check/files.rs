@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Check;
 use crate::diagnose::{Fault, name_problems};
 use crate::model::{FindingOrigin, Problem, readable};
-use crate::project::Server;
+use crate::project::{Deployment, Server};
 use crate::resolve::Target;
 use crate::site::{FileId, Format, segments, split_name};
 use crate::{Report, Rule};
@@ -75,20 +75,22 @@ fn orphans(check: &Check<'_>) -> Vec<(Vec<u8>, Problem)> {
             pending.extend(node.edges.iter().map(|edge| edge.file()));
         }
     }
-    let orphan = |file: FileId| {
-        let path = site.path(file);
-        let (folder, name) = split_name(&path);
-        let is_exempt = is_asked_by_name(name)
-            || segments(&path).any(|name| name.starts_with(b"."))
-            || check.deployment.is_own_report(file);
-        let problem = Problem::Orphan {
-            file: readable(&path[1..]).into_owned(),
-            folder: readable(folder).into_owned(),
-        };
-        (!is_exempt).then_some((path, problem))
-    };
     site.files()
         .filter(|&file| !reached[file.index()] && host.publishes(site, file))
-        .filter_map(orphan)
+        .filter_map(|file| orphan(&check.deployment, file))
         .collect()
+}
+
+/// The site path and problem of a file that nothing leads to, unless the file needs no link.
+fn orphan(deployment: &Deployment, file: FileId) -> Option<(Vec<u8>, Problem)> {
+    let path = deployment.site().path(file);
+    let (folder, name) = split_name(&path);
+    let is_exempt = is_asked_by_name(name)
+        || segments(&path).any(|name| name.starts_with(b"."))
+        || deployment.is_own_report(file);
+    let problem = Problem::Orphan {
+        file: readable(&path[1..]).into_owned(),
+        folder: readable(folder).into_owned(),
+    };
+    (!is_exempt).then_some((path, problem))
 }

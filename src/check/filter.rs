@@ -1,4 +1,5 @@
-//! Decides whether a problem becomes a finding. Levels, ignores and the baseline apply only here.
+//! Decides whether a problem becomes a finding. Levels and ignores apply only here. A finding that
+//! the baseline accepts is marked here, and the session takes it out of the report.
 
 use std::sync::Arc;
 
@@ -135,7 +136,7 @@ impl FileFindings<'_> {
         });
     }
 
-    /// The first error, or else the first warning. If ignores leave neither, the link is counted.
+    /// The first error, or else the first warning. If ignores leave neither, the link counts as ignored.
     fn choose(
         &mut self,
         problems: impl IntoIterator<Item = Arc<Diagnosis>>,
@@ -153,7 +154,7 @@ impl FileFindings<'_> {
                 Some(severity) if chosen.as_ref().is_none_or(|(best, _)| severity < *best) => {
                     chosen = Some((severity, diagnosis))
                 }
-                // Silencing a broken path does not hand the link to a vaguer rule.
+                // If the rule for a broken path is off or ignored, no later problem takes its place.
                 None if !diagnosis.problem.is_advice()
                     && !matches!(diagnosis.problem, Problem::MissingAnchor { .. }) =>
                 {

@@ -200,8 +200,9 @@ impl Ignores {
         page_globs: &[usize],
         rule: Option<Rule>,
     ) -> bool {
-        let pages = || page_globs.iter().copied().map(Some).chain([None]);
-        let pairs = target_globs.iter().flat_map(|&target| pages().map(move |page| (target, page)));
+        let pages = page_globs.iter().copied().map(Some).chain([None]);
+        let pairs =
+            target_globs.iter().flat_map(|&target| pages.clone().map(move |page| (target, page)));
         let mut covers = false;
         for &number in pairs.filter_map(|pair| self.by_globs.get(&pair)).flatten() {
             if !self.used[number].load(Relaxed) {

@@ -53,6 +53,7 @@ impl JudgedTarget {
     }
 }
 
+/// Why a link needs the second step, even if it has no fragment.
 pub(super) struct TargetRemarks {
     /// Why the link is broken, if it is, and then any advice on it.
     pub problems: Vec<Arc<Diagnosis>>,
@@ -148,7 +149,7 @@ impl<'a> LinkJudge<'a> {
         Self { deployment, diagnoser, filter, prober }
     }
 
-    /// The first step. `lookup` is the host's answer to the request.
+    /// The first step, which judges the link without its fragment. `lookup` is the host's answer to the request.
     pub(super) fn judge_target(
         &self,
         request: &LinkRequest<'_>,
@@ -217,7 +218,7 @@ impl<'a> LinkJudge<'a> {
         Some(Arc::clone(url))
     }
 
-    /// The second step.
+    /// The second step, which adds what depends on the link's fragment and on its document.
     pub(super) fn judge(
         &self,
         link: &PendingLink<'_>,
@@ -245,7 +246,7 @@ impl<'a> LinkJudge<'a> {
             ));
         }
         if let Some(first) = problems.first() {
-            // No excuse holds for a link that worked until the change at hand.
+            // A link that worked before the change under review is reported, whatever might excuse it.
             if let Some(diagnosis) = self.broken_by_change(link, first, document) {
                 problems[0] = diagnosis;
                 return Verdict::Problems(problems);

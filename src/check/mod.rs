@@ -1,15 +1,22 @@
 //! Checks a site's links, and gives the report. Nothing here prints or exits.
 //!
-//! [`Check::run`] orders the steps. A link goes this way from its file to its finding:
+//! `session` calls [`Check::new`], which lists the site's files, and [`Check::run`] orders the steps
+//! from there. A link such as `<img src="Obr1.jpg">`, for the file `obr1.jpg`, goes this way:
 //!
-//! 1. `graph/job.rs` opens the document, and `graph/scan.rs` goes through its links.
-//! 2. `judge.rs` judges the link's target. If that works, only an edge in the graph is left.
-//! 3. Otherwise the link is pending. `collector.rs` asks the judge for its verdict, and `filter.rs`
-//!    applies levels, ignores and the baseline, which leaves a finding or nothing.
-//! 4. Whether an anchor exists, and what another site answers, is known only when all documents are
-//!    scanned. `evidence.rs` gathers that, and the documents that it concerns repeat steps 1 to 3.
-//! 5. `summary.rs` gathers the documents' findings into the report.
-//! 6. With `--since`, `since.rs` checks the site as it was, and marks the findings that it had then.
+//! 1. `graph/job.rs` has `links::open` read the document and extract its links, and
+//!    `graph/scan.rs` goes through them.
+//! 2. `links::look_up` resolves the link to `/Obr1.jpg`, and asks the host what it serves there.
+//! 3. `judge.rs` hands that answer to `diagnose`. A link that works leaves only an edge in the graph.
+//!    This one misses, and `diagnose/miss.rs` finds the other spelling and suggests `obr1.jpg`.
+//! 4. A link that is not known to work is pending. `collector.rs` asks the judge for its verdict, and
+//!    `filter.rs` applies levels and ignores, which leaves a finding or nothing.
+//! 5. Whether an anchor exists, and what another site answers, is known only when all documents are
+//!    scanned. `evidence.rs` gathers that, and the documents that it concerns repeat steps 1 to 4.
+//! 6. `summary.rs` gathers the documents' findings into the report.
+//! 7. With `--since`, `since.rs` checks the site as it was, and marks the findings that it had then.
+//!
+//! `session/fixing.rs` then traces the findings to their sources, has `edit` fix them, and takes
+//! out those that the baseline accepts. `cli/output.rs` prints the rest through `report`.
 
 mod baseline;
 mod collector;
@@ -89,21 +96,21 @@ impl<'a> CheckSetup<'a> {
 /// A checked site. It can be asked again after some of its files have changed.
 pub(crate) struct Check<'a> {
     pub setup: &'a CheckSetup<'a>,
-    /// All of the site is read through this.
+    /// The site is read through this, so that planned edits can be checked before they are written.
     pub overlay: Overlay,
     pub deployment: Arc<Deployment>,
     extent: CheckExtent,
     earlier: EarlierCheck,
     pub graph: LinkGraph,
-    /// HTML files that are not judged as pages.
+    /// HTML files that look like parts of a template, whose findings are therefore not reported.
     template_parts: foldhash::HashSet<FileId>,
     /// Why no other site could be asked.
     network_failure: Option<Failure>,
-    /// `None` until the pages have been loaded.
+    /// What the browser saw. It is `None` before the first run, and empty without a browser.
     rendered: Option<RenderedSite>,
 }
 
-/// The site in `root`, as `overlay` has it.
+/// Lists the files under `root`, as `overlay` has them, and works out how they will be served.
 pub(crate) fn deploy(
     overlay: &Overlay,
     root: &Path,
@@ -113,6 +120,7 @@ pub(crate) fn deploy(
 }
 
 impl<'a> Check<'a> {
+    /// Opens the site that the options name, and checks it.
     pub(crate) fn new(setup: &'a CheckSetup<'a>, progress: &dyn Progress) -> Result<Self, Error> {
         let (root, storage) = project::open(setup.options)?;
         let overlay = Overlay::new(storage);
@@ -125,6 +133,7 @@ impl<'a> Check<'a> {
         Ok(Self::of(setup, overlay, deployment, progress))
     }
 
+    /// Checks a site that is listed already.
     pub(crate) fn of(
         setup: &'a CheckSetup<'a>,
         overlay: Overlay,
@@ -157,7 +166,7 @@ impl<'a> Check<'a> {
         check
     }
 
-    /// Adds the documents that are excluded to the graph.
+    /// Scans the excluded documents too, so that the graph has their links.
     pub(crate) fn add_skipped(&mut self) {
         self.graph.scan_skipped(&self.setup.judge(&self.deployment));
     }

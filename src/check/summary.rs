@@ -15,9 +15,6 @@ use crate::{Failure, Report};
 /// The report of a deployment before anything is checked.
 pub(crate) fn empty_report(deployment: &Deployment) -> Report {
     let Server { site, host, base_url, .. } = &deployment.own;
-    let unlisted = |(path, cause): &(std::path::PathBuf, _)| {
-        Failure::new(paths::relative(path, site.root()), cause)
-    };
     Report {
         root: site.root().to_owned(),
         base_url: Some(base_url.to_string()).filter(|url| deployment.base_url_given || url != "/"),
@@ -29,7 +26,11 @@ pub(crate) fn empty_report(deployment: &Deployment) -> Report {
         readers: Default::default(),
         fixable: 0,
         findings: Vec::new(),
-        failures: site.unreadable.iter().map(unlisted).collect(),
+        failures: site
+            .unreadable
+            .iter()
+            .map(|(path, cause)| Failure::new(paths::relative(path, site.root()), cause))
+            .collect(),
     }
 }
 

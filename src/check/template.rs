@@ -12,13 +12,15 @@ const FOLDERS: [&str; 7] =
 
 /// `label` is the file's path in the site.
 pub(super) fn looks_like_part(label: &str, html: &str) -> bool {
-    let has_tags =
-        || ["{{", "{%", "<%", "<?php", "<?=", "${"].iter().any(|opener| html.contains(opener));
     let mut folders = label.rsplit('/').skip(1);
     match folders.any(|folder| FOLDERS.contains(&folder.trim_start_matches('_'))) {
-        true => !extract::is_whole_page(html) || has_tags(),
-        false => !extract::is_whole_page(html) && has_tags(),
+        true => !extract::is_whole_page(html) || has_template_tags(html),
+        false => !extract::is_whole_page(html) && has_template_tags(html),
     }
+}
+
+fn has_template_tags(html: &str) -> bool {
+    ["{{", "{%", "<%", "<?php", "<?=", "${"].iter().any(|opener| html.contains(opener))
 }
 
 /// The files that look like parts, that nothing links to, and that are no folder's index page.
@@ -27,12 +29,10 @@ pub(super) fn unlinked_parts(graph: &LinkGraph, deployment: &Deployment) -> Hash
         node.loaders.is_empty()
             && node.report.as_ref().is_some_and(|document| document.looks_like_part)
     });
-    let is_index = |file| {
-        deployment.own.request(&deployment.site().folder_of(file).path, "").answer.file()
-            == Some(file)
-    };
-    let mut parts: HashSet<_> =
-        suspects.filter_map(|node| node.document.file()).filter(|&file| !is_index(file)).collect();
+    let mut parts: HashSet<_> = suspects
+        .filter_map(|node| node.document.file())
+        .filter(|&file| !is_index_page(deployment, file))
+        .collect();
     if !parts.is_empty() && deployment.scope.is_whole_site() {
         // Parts include each other, which makes none of them a page.
         let linking = graph.linking(|edge| parts.contains(&edge.file()));
@@ -46,6 +46,10 @@ pub(super) fn unlinked_parts(graph: &LinkGraph, deployment: &Deployment) -> Hash
         return parts;
     }
     HashSet::default()
+}
+
+fn is_index_page(deployment: &Deployment, file: FileId) -> bool {
+    deployment.own.request(&deployment.site().folder_of(file).path, "").answer.file() == Some(file)
 }
 
 #[cfg(test)]

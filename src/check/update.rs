@@ -6,11 +6,11 @@ use std::time::SystemTime;
 
 use super::{Check, FrontMatters, deploy};
 use crate::generator::Renderers;
-use crate::site::{Disk, EntryKind, Overlay, Storage};
+use crate::site::{Disk, EntryKind, FileId, Overlay, Storage};
 use crate::{Error, project};
 
 impl Check<'_> {
-    /// Takes in edits of the links in the files at these paths.
+    /// Checks again after links were edited in the files at these paths.
     pub(crate) fn refresh(&mut self, changed: &[PathBuf]) -> Result<(), Error> {
         if changed.iter().any(|path| self.deployment.is_shaped_by(path)) {
             return self.start_again();
@@ -31,7 +31,8 @@ impl Check<'_> {
         Ok(())
     }
 
-    /// Takes in whatever has happened on disk at these paths. Returns whether any of it can matter.
+    /// Checks again after anything has happened on disk at these paths, for `--watch`. Returns false
+    /// if none of it can change the report.
     pub(crate) fn update(
         &mut self,
         touched: &[PathBuf],
@@ -42,8 +43,10 @@ impl Check<'_> {
             return Ok(!touched.is_empty());
         }
         let started = SystemTime::now();
-        let (site, options) = (self.deployment.site(), self.setup.options);
-        let (mut changed, mut is_relisted) = (Vec::new(), false);
+        let site = self.deployment.site();
+        let options = self.setup.options;
+        let mut changed = Vec::new();
+        let mut is_relisted = false;
         for path in touched {
             let known = site.site_path_of(path).and_then(|path| site.find(&path));
             match (known.map(|entry| entry.file()), Disk.follow(path)) {
@@ -69,17 +72,13 @@ impl Check<'_> {
             }
         }
         let files = site.files_stored_at(&changed);
-        let is_used = || {
-            files.iter().any(|&file| self.graph.node(file).is_some())
-                || !self.graph.linking(|edge| files.binary_search(&edge.file()).is_ok()).is_empty()
-        };
         let has_new_settings = touched.iter().any(|path| {
             // A generator may read any file of a repository, such as a layout or a sidebar.
             let may_be_read =
                 self.deployment.markdown.is_some() || may_hold_settings(path, site.root());
             !path.starts_with(site.root()) || may_be_read && (is_relisted || changed.contains(path))
         });
-        if !is_relisted && !has_new_settings && !is_used() {
+        if !is_relisted && !has_new_settings && !self.uses_any(&files) {
             return Ok(false);
         }
         if has_new_settings || self.deployment.markdown.is_some() || self.setup.browsing.is_some() {
@@ -102,6 +101,12 @@ impl Check<'_> {
         }
         self.run(&changed, &());
         Ok(true)
+    }
+
+    /// Whether any of the `files`, which are sorted, is a scanned document or a link's target.
+    fn uses_any(&self, files: &[FileId]) -> bool {
+        files.iter().any(|&file| self.graph.node(file).is_some())
+            || !self.graph.linking(|edge| files.binary_search(&edge.file()).is_ok()).is_empty()
     }
 }
 

@@ -73,7 +73,8 @@ fn run(args: &Args) -> Result<ExitCode, Error> {
     if let Some(status) = run_task(&settings, started)? {
         return Ok(status);
     }
-    // Only `--watch` gets here. It outlives a setting that is half typed.
+    // Only `--watch` gets here, when its settings have changed. An error in them does not end the
+    // program, since someone may have saved the config half typed.
     let mut last_error = None;
     loop {
         match CliSettings::read(args) {

@@ -25,7 +25,7 @@ enum FileKind {
 /// Why a guess fits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum GuessBasis {
-    /// There is no other reading.
+    /// Exactly one path differs only in letter case or normal form.
     Certain,
     /// The same name, written in another way.
     Form,

@@ -1,4 +1,4 @@
-//! Why nothing is served at a path.
+//! Explains why nothing is served at a path, and guesses which path was meant.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -28,7 +28,7 @@ const OTHER_INDEX_NAMES: [&str; 8] = [
     "default.htm",
 ];
 
-/// What holds for every link to one path.
+/// The problem and the guess that all links to one missing path share.
 struct Miss {
     problem: Problem,
     guess: Option<Guess>,
@@ -65,7 +65,7 @@ impl MissCache {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The path of the own site that a missing one has evidently become.
+    /// Where the file at a missing path of the own site has gone, if more than a similar name shows it.
     pub(crate) fn new_place(
         &self,
         deployment: &Deployment,
@@ -80,7 +80,8 @@ impl MissCache {
     }
 }
 
-/// Adds to a path's miss what only this one link shows, such as a `../` too many.
+/// The fault of a link whose path misses. It starts from what all links to that path share, adds
+/// what only this link shows, such as a `../` too many, and writes the guess in the link's style.
 pub(super) fn of_link(
     deployment: &Deployment,
     misses: &MissCache,

@@ -1,4 +1,8 @@
-//! A link that misses to its [`Problem`], and a problem to its words and its suggestion.
+//! Works out what is wrong with a link, puts that in words, and suggests what to write instead.
+//!
+//! A *miss* is a request that the host answers with no file. *Advice* is a problem of a link that
+//! works. A [`Problem`] holds the facts, a [`Fault`] adds the suggestion, and a [`Diagnosis`] adds
+//! the message. `check` gives a diagnosis its place, which makes it a finding.
 
 mod advice;
 mod anchor;
@@ -42,7 +46,7 @@ use crate::model::{Diagnosis, Levels, Malformation, Problem, Safety, Suggestion}
 use crate::project::Deployment;
 use crate::resolve::{Imported, Target, is_loopback};
 
-/// A problem, and what to write instead.
+/// A problem and its suggestion, before they are put in words.
 #[derive(Debug, Clone)]
 pub(crate) struct Fault {
     pub problem: Problem,
@@ -75,9 +79,9 @@ impl Fault {
 pub(crate) struct Diagnoser<'a> {
     pub deployment: &'a Deployment,
     levels: &'a Levels,
-    /// Loopback hosts are asked like any other.
+    /// True if `--external` asks hosts such as `localhost` too, so a link there is not wrong in itself.
     probes_loopback: bool,
-    /// No browser will show the anchors that scripts draw.
+    /// True if no browser loads the pages, so the anchors that scripts add stay unknown.
     pub lacks_browser: bool,
     pub misses: MissCache,
     pub assets: Assets,
@@ -181,7 +185,7 @@ impl<'a> Diagnoser<'a> {
             .map(Fault::from)
     }
 
-    /// The order here decides which cause wins.
+    /// Why the link does not work, if it does not. Of several causes, the first one tested here wins.
     fn cause(&self, request: &LinkRequest<'_>, lookup: &Lookup<'_>) -> Option<Fault> {
         if let Some(fault) =
             malformed::find(request, &lookup.target).or_else(|| self.mixed_content(request, lookup))

@@ -1,4 +1,4 @@
-//! A link changed to lead to another path of its server.
+//! Rewrites a link to lead to another path of its server, in the link's own style.
 
 use crate::links::{LinkRequest, Lookup};
 use crate::resolve::{Href, Imported, ParentSteps, Target, decode_path, encode_path, is_bare};

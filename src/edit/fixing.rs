@@ -18,7 +18,7 @@ use crate::{Error, Failure, Finding, Report, Rule};
 
 /// Each round can uncover a further fault, such as an import in a module that now loads.
 const MOST_ROUNDS: usize = 100;
-const BREAKS: &str = "a fix would break a link that works";
+const BREAKS_A_LINK: &str = "a fix would break a link that works";
 
 /// Which suggestions become fixes.
 pub(crate) struct FixPolicy<'a> {
@@ -55,7 +55,7 @@ impl Fix {
     }
 }
 
-/// Fixes that work on the overlay.
+/// The fixes that were tried on the overlay and broke nothing. They are not written yet.
 pub(crate) struct FixPlan {
     pub edits: EditPlan,
     fixes: Vec<Fix>,
@@ -68,9 +68,10 @@ pub(crate) struct FixPlan {
 struct RejectedFixes {
     /// The links whose fix was tried and taken back.
     taken_back: HashSet<LinkId>,
-    /// Files, each with a reason.
+    /// Each file that has such a fix, with the reason for the notice.
     reasons: BTreeSet<(PathBuf, String)>,
-    /// While the fix that broke some other link is sought, a round tries at most this many links.
+    /// How many links a round may edit. It is set when a round breaks a link that it did not edit,
+    /// and halved until the fix that does so is found.
     batch_limit: Option<usize>,
 }
 
@@ -83,7 +84,8 @@ impl RejectedFixes {
     }
 }
 
-/// Afterwards `check` shows the site with the fixes. Nothing is written.
+/// Works out all fixes, round by round. Afterwards `check` shows the site with the fixes, which
+/// lie on its overlay. Nothing is written.
 pub(crate) fn plan_fixes(check: &mut Check<'_>, policy: &FixPolicy<'_>) -> Result<FixPlan, Error> {
     let edits = EditPlan::new(check.overlay.clone());
     let mut plan = FixPlan { edits, fixes: Vec::new(), notices: Vec::new() };
@@ -138,7 +140,8 @@ fn is_wanted(finding: &Finding, policy: &FixPolicy<'_>) -> bool {
     !finding.is_old && suggestion.is_some_and(|suggestion| suggestion.safety <= policy.safety)
 }
 
-/// `None` if the link's source is needed and is not certain.
+/// The edits that apply the finding's suggestion. `None` if there are source folders, and the link
+/// was not traced to one certain place in them.
 fn fix_of(finding: Finding, policy: &FixPolicy<'_>) -> Option<Fix> {
     let written = finding.written.as_ref()?;
     let in_page = Edit {
@@ -200,14 +203,15 @@ fn allowed_patches(
     }
 }
 
-/// The fixes of a round that must be taken back, each with the reason. `after` has them all.
-/// `None` if a link broke that was not edited, and there is no telling which fix did that.
+/// The fixes of a round that must be taken back, each with the reason. `after` is the check
+/// with all the fixes applied.
+/// `None` if only links that were not edited broke, so that the bad fix is not known.
 fn bad_fixes<'f>(
     verifier: &Verifier,
     after: &Check<'_>,
     fixes: &'f [Fix],
 ) -> Option<Vec<(&'f Fix, &'static str)>> {
-    const FAILS: &str = "a link would not work at its target's new path either";
+    const STILL_BROKEN: &str = "a link would not work at its target's new path either";
     let new_breaks: HashSet<_> = verifier.new_breaks(after).into_iter().map(stored_link).collect();
     let still_broken: HashSet<_> = broken_links(after).map(LinkId::of).collect();
     let mut bad = Vec::new();
@@ -216,12 +220,12 @@ fn bad_fixes<'f>(
         if new_breaks.contains(&stored_link(finding))
             || verifier.has_changed_link_count(after, finding)
         {
-            bad.push((fix, BREAKS));
+            bad.push((fix, BREAKS_A_LINK));
         } else if finding.diagnosis.problem.follows_change()
             && still_broken.contains(&LinkId::of(finding))
         {
             // The edit would only hide where the link pointed.
-            bad.push((fix, FAILS));
+            bad.push((fix, STILL_BROKEN));
         }
     }
     (!bad.is_empty() || new_breaks.is_empty()).then_some(bad)
@@ -261,7 +265,7 @@ impl FixPlan {
             }
             None => {
                 rejected.batch_limit = None;
-                fixes.iter().map(|fix| (fix, BREAKS)).collect()
+                fixes.iter().map(|fix| (fix, BREAKS_A_LINK)).collect()
             }
         };
         for (fix, reason) in bad {

@@ -2,7 +2,8 @@
 //!
 //! `fixing` and `moving` only decide which links get which text. Both then take the same steps:
 //!
-//! 1. `guard` tells whether a file may be edited, and turns its edits into a patch of its bytes.
+//! 1. `guard` tells whether a file may be edited, and `splice` turns its edits into a patch of its
+//!    bytes.
 //! 2. `plan` lays the patches over the site, where a check can read them.
 //! 3. `verify` lists the links that work on disk and are broken with the plan.
 //! 4. `plan` writes each file, unless it has changed on disk. Or `diff` prints the plan.

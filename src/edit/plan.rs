@@ -1,4 +1,5 @@
-//! The changes of a fix or a move. They lie on the overlay until they are written.
+//! The changes of a fix or a move. Until they are written they lie on the overlay, which shows a
+//! check the files as if they had changed.
 
 use std::collections::BTreeMap;
 use std::io;

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use crate::Finding;
 use crate::check::Check;
 
-/// A link's file and its rank there. Both stay the same when links are edited.
+/// A link's file and its number in that file. Both stay the same when links are edited.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct LinkId {
     file: String,

@@ -59,11 +59,14 @@ pub(crate) fn versioned<T: DeserializeOwned>(
     struct Header {
         version: u64,
     }
-    let malformed = |error| format!("not a linkproof {kind}: {error}");
-    match serde_json::from_str::<Header>(text).map_err(malformed)?.version {
+    match serde_json::from_str::<Header>(text).map_err(|error| malformed(kind, &error))?.version {
         version if version > newest => Err(format!(
             "this {kind} has version {version}, and this linkproof reads up to {newest}; upgrade linkproof"
         )),
-        _ => serde_json::from_str(text).map_err(malformed),
+        _ => serde_json::from_str(text).map_err(|error| malformed(kind, &error)),
     }
+}
+
+fn malformed(kind: &str, error: &serde_json::Error) -> String {
+    format!("not a linkproof {kind}: {error}")
 }

@@ -114,17 +114,18 @@ fn css_escape(text: &str) -> Option<Escape> {
 
 /// JSON's escapes are among JavaScript's.
 fn js_escape(text: &str) -> Option<Escape> {
-    let number = |digits: Range<usize>| u32::from_str_radix(text.get(digits)?, 16).ok();
     let (c, length) = match text[1..].chars().next()? {
-        'x' => (char::from_u32(number(2..4)?), 4),
+        'x' => (char::from_u32(hex_at(text, 2..4)?), 4),
         'u' if text[2..].starts_with('{') => {
             let close = 3 + text[3..].bytes().take_while(u8::is_ascii_hexdigit).count();
             text[close..]
                 .starts_with('}')
-                .then_some((char::from_u32(number(3..close)?), close + 1))?
+                .then_some((char::from_u32(hex_at(text, 3..close)?), close + 1))?
         }
-        'u' => match (number(2..6)?, text[6..].starts_with("\\u").then(|| number(8..12)).flatten())
-        {
+        'u' => match (
+            hex_at(text, 2..6)?,
+            text[6..].starts_with("\\u").then(|| hex_at(text, 8..12)).flatten(),
+        ) {
             (high @ 0xd800..0xdc00, Some(low)) => {
                 (char::decode_utf16([high as u16, low as u16]).next()?.ok(), 12)
             }
@@ -140,6 +141,10 @@ fn js_escape(text: &str) -> Option<Escape> {
         c => (Some(c), 1 + c.len_utf8()),
     };
     Some(([c, None], length))
+}
+
+fn hex_at(text: &str, digits: Range<usize>) -> Option<u32> {
+    u32::from_str_radix(text.get(digits)?, 16).ok()
 }
 
 #[cfg(test)]

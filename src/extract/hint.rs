@@ -52,15 +52,14 @@ pub(super) fn names_a_file(text: &str) -> bool {
     }
     let name = path(text.trim_ascii()).and_then(|path| path.rsplit('/').next());
     let Some((stem, extension)) = name.and_then(|name| name.rsplit_once('.')) else { return false };
-    let letters = || extension.bytes().filter(u8::is_ascii_alphabetic);
     // `editor.fontSize` is a setting.
     let is_camel_case = extension.len() > 4
-        && letters().any(|letter| letter.is_ascii_uppercase())
-        && letters().any(|letter| letter.is_ascii_lowercase());
+        && extension.bytes().any(|letter| letter.is_ascii_uppercase())
+        && extension.bytes().any(|letter| letter.is_ascii_lowercase());
     !stem.is_empty()
         && (extension.len() <= 8 || extension == "webmanifest")
         && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        && letters().next().is_some()
+        && extension.bytes().any(|byte| byte.is_ascii_alphabetic())
         && !is_camel_case
 }
 

@@ -49,10 +49,12 @@ pub(super) fn find_without_ending(
     let found = find(profile, site, path);
     let bare = endings.iter().find_map(|ending| path.strip_suffix(ending.as_bytes()));
     let Some(bare) = bare.filter(|_| found == FileLookup::Nothing) else { return found };
-    let is_page = |file| site.name(file) != split_name(bare).1;
+    let bare_name = split_name(bare).1;
     match find(profile, site, bare) {
-        FileLookup::File(file) if is_page(file) => FileLookup::Moved(file, bare.to_vec()),
-        FileLookup::Moved(file, to) if is_page(file) => FileLookup::Moved(file, to),
+        FileLookup::File(file) if site.name(file) != bare_name => {
+            FileLookup::Moved(file, bare.to_vec())
+        }
+        FileLookup::Moved(file, to) if site.name(file) != bare_name => FileLookup::Moved(file, to),
         _ => found,
     }
 }

@@ -7,7 +7,8 @@ use crate::model::readable;
 use crate::resolve::{Base, BaseUrl, Href, Target};
 use crate::site::{FileId, Site};
 
-/// A deployment has one for its own site, one for each mount, and those that Markdown needs.
+/// Answers requests for one set of files. A deployment has a server for its own site, one for each
+/// mount, and for Markdown one for each way in which a generator serves the files.
 pub(crate) struct Server {
     /// Servers that differ only in their host share one listing.
     pub site: Arc<Site>,

@@ -270,11 +270,13 @@ impl AnchorIndex {
 
     /// The page, and then each that instant refreshes lead to, as far as a browser would go.
     fn forwards(&self, page: FileId) -> impl Iterator<Item = FileId> {
-        let next = |page: &FileId| match self.pages[page.index()].get()?.extras.as_ref()?.forward {
-            RefreshTarget::To(next) => Some(next),
-            _ => None,
-        };
-        std::iter::successors(Some(page), next).take(limits::REDIRECTS + 1)
+        std::iter::successors(Some(page), |page| {
+            match self.pages[page.index()].get()?.extras.as_ref()?.forward {
+                RefreshTarget::To(next) => Some(next),
+                _ => None,
+            }
+        })
+        .take(limits::REDIRECTS + 1)
     }
 
     /// For each of the `anchors` that exactly one checked page has, that page.

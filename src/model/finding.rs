@@ -27,7 +27,7 @@ impl Diagnosis {
     }
 }
 
-/// A file that has findings.
+/// The file that a finding is in. All findings of one file share it.
 #[derive(Debug)]
 pub(crate) struct FindingOrigin {
     /// Relative to the site's root.
@@ -69,9 +69,9 @@ pub(crate) struct TracedSource {
     pub written: LinkPlace,
     /// The link as the source has it.
     pub href: String,
-    /// The finding's suggestion, as the source would have it.
+    /// The finding's suggestion, written for the source.
     pub suggestion: Option<String>,
-    /// No other reading is possible, so `--fix` may edit it.
+    /// True if the link can come from no other place, so that `--fix` may edit the source.
     pub certain: bool,
 }
 

@@ -7,11 +7,11 @@ use super::{ScannedFile, Syntax};
 /// How sure it is that a change is the right one, the surest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Safety {
-    /// There is no other reading. `--fix` applies it.
+    /// The link can have meant nothing else. `--fix` applies the change.
     Safe,
     /// `--unsafe-fixes` applies it.
     Guess,
-    /// A guess that rests on a similar name alone, so any sign against it withdraws it.
+    /// A guess from a similar name alone. It is dropped if anything speaks against it.
     WeakGuess,
     /// It is shown and never applied, as when it is right for only some of the pages that use it.
     Manual,

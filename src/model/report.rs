@@ -93,11 +93,14 @@ pub(crate) struct ListedLink {
 pub(crate) fn is_own_report(start: &[u8]) -> bool {
     const OPENING: &str = "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">";
     let start = &start[..start.len().min(512)];
-    let has = |mark: &str| memchr::memmem::find(start, mark.as_bytes()).is_some();
     ["### linkproof passed\n", "### linkproof failed\n"]
         .iter()
         .any(|heading| start.starts_with(heading.as_bytes()))
         || start.starts_with(&OPENING.as_bytes()[..15])
-            && (has("<meta name=\"generator\" content=\"linkproof\">")
-                || has("<title>linkproof report</title>") && has(OPENING))
+            && (contains(start, "<meta name=\"generator\" content=\"linkproof\">")
+                || contains(start, "<title>linkproof report</title>") && contains(start, OPENING))
+}
+
+fn contains(bytes: &[u8], mark: &str) -> bool {
+    memchr::memmem::find(bytes, mark.as_bytes()).is_some()
 }

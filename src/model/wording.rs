@@ -24,9 +24,9 @@ pub(crate) fn listed(items: &[String]) -> String {
 /// Says that `name` is not a known `kind`, and names the nearest that is.
 pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
     let typed = name.to_lowercase();
-    let likeness = |candidate: &&str| strsim::jaro_winkler(&typed, candidate);
-    match known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) => format!("unknown {kind} `{name}`; the nearest is `{nearest}`"),
+    let rated = known.map(|candidate| (strsim::jaro_winkler(&typed, candidate), candidate));
+    match rated.max_by(|(a, _), (b, _)| a.total_cmp(b)) {
+        Some((_, nearest)) => format!("unknown {kind} `{name}`; the nearest is `{nearest}`"),
         None => format!("unknown {kind} `{name}`"),
     }
 }

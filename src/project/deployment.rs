@@ -39,7 +39,7 @@ pub(crate) struct Deployment {
     /// The disk, where the site's files or their names are git's. It is listed when a link first misses.
     working_tree: Option<OnceLock<Option<Site>>>,
     history: Arc<History>,
-    /// For each inferred setting, its value and why.
+    /// For each inferred setting, a line with its value and what it was inferred from.
     pub evidence: Vec<String>,
     pub notices: Vec<Notice>,
 }
@@ -209,10 +209,12 @@ impl Deployment {
         staged: &[u8],
         on_disk: &[u8],
     ) -> Option<(Vec<u8>, Vec<u8>)> {
-        let name = |site: &Site, path| {
-            Some(site.path(self.own.host.request(site, path, "").answer.file()?))
-        };
-        name(self.site(), staged).zip(name(self.working_tree()?, on_disk))
+        self.served_path(self.site(), staged).zip(self.served_path(self.working_tree()?, on_disk))
+    }
+
+    /// The path of the file that the own host would serve for `address`, if its files were `site`.
+    fn served_path(&self, site: &Site, address: &[u8]) -> Option<Vec<u8>> {
+        Some(site.path(self.own.host.request(site, address, "").answer.file()?))
     }
 
     /// Whether the pages, as they now are, still give the settings that they gave.
@@ -243,12 +245,15 @@ impl Deployment {
 
     /// Whether an edit of the file's links can change how other files are served.
     pub(crate) fn is_shaped_by(&self, path: &Path) -> bool {
-        let only_links = |renderers: &Renderers| {
-            let file = self.site().file_at(path).filter(|_| self.is_markdown_only);
-            file.is_some_and(|file| self.is_page(file) && !renderers.lists_pages(file))
-        };
-        self.markdown.as_ref().is_some_and(|renderers| !only_links(renderers))
+        self.markdown.as_ref().is_some_and(|renderers| !self.is_ordinary_page(renderers, path))
             || self.own.host.rule_files.iter().any(|rules| rules.path == path)
+    }
+
+    /// Whether the file is a Markdown page that is no table of contents, so that no route depends on
+    /// its links.
+    fn is_ordinary_page(&self, renderers: &Renderers, path: &Path) -> bool {
+        let file = self.site().file_at(path).filter(|_| self.is_markdown_only);
+        file.is_some_and(|file| self.is_page(file) && !renderers.lists_pages(file))
     }
 
     pub(crate) fn is_own_report(&self, file: FileId) -> bool {

@@ -23,9 +23,6 @@ impl Deployment {
             Format::Robots if site.folder_of(file).path != b"/" => false,
             format => !options.markdown && (format.is_always_read() || self.scope.is_named(file)),
         });
-        let has_page = |files: &[FileId]| {
-            files.iter().any(|&file| self.is_page(file) && !self.is_own_report(file))
-        };
         let has_named = files.iter().any(|&file| self.scope.is_named(file));
         // Beside other inputs, a folder without pages is nothing to worry about.
         let needs_pages =
@@ -34,7 +31,7 @@ impl Deployment {
             let kind = if options.markdown { "Markdown that is rendered" } else { "page" };
             return Err(Error::in_file(&options.files[0], format_args!("there is no {kind} here")));
         }
-        if needs_pages && !has_page(&files) {
+        if needs_pages && !self.has_page(&files) {
             return Err(no_pages(site, options));
         }
         let idle_excludes = self.scope.idle_excludes(site, &files, &options.exclude);
@@ -54,31 +51,38 @@ impl Deployment {
         let (test_input, documents): (Vec<_>, Vec<_>) =
             documents.into_iter().partition(|&file| self.is_test_input(file));
         let in_tests = test_input.iter().filter(|&&file| self.is_page(file)).count();
-        if in_tests > 0 && needs_pages && !has_page(&documents) {
+        if in_tests > 0 && needs_pages && !self.has_page(&documents) {
             let cause =
                 "all Markdown here lies in folders of test input; name the files to check them";
             return Err(Error::in_file(&options.root, cause));
         }
         skipped.extend(test_input);
-        let has_templates = || {
-            site.files().any(|file| site.format(file).is_page() && !self.is_served_as_written(file))
-        };
-        if needs_pages && !has_page(&documents) && has_templates() {
+        if needs_pages && !self.has_page(&documents) && self.has_templates() {
             return Err(Error::in_file(
                 &options.root,
                 "every page is a template that Jekyll fills in; build the site, and check its `_site`",
             ));
         }
-        if needs_pages && !has_page(&documents) {
+        if needs_pages && !self.has_page(&documents) {
             return Err(Error::in_file(
                 &options.root,
                 "every page is excluded, or not published by the host",
             ));
         }
-        (self.documents, self.skipped) = (documents, skipped);
+        self.documents = documents;
+        self.skipped = skipped;
         self.notices.extend(idle_excludes.into_iter().chain(named_notices));
         self.notices.extend((in_tests > 0).then_some(Notice::TestInput { files: in_tests }));
         Ok(())
+    }
+
+    fn has_page(&self, files: &[FileId]) -> bool {
+        files.iter().any(|&file| self.is_page(file) && !self.is_own_report(file))
+    }
+
+    fn has_templates(&self) -> bool {
+        let site = self.site();
+        site.files().any(|file| site.format(file).is_page() && !self.is_served_as_written(file))
     }
 
     /// Whether the file is the config of a generator, and holds links such as those of a menu.

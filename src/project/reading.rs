@@ -9,7 +9,7 @@ use crate::Error;
 use crate::extract::{self, Decoded, Parser};
 use crate::site::{Buffer, FileId, Format, Site, read_within_limit};
 
-/// How files become links.
+/// The settings that decide how a file's bytes are decoded and parsed.
 #[derive(Clone, Copy)]
 pub(crate) struct ReadSettings {
     pub encoding: Option<&'static Encoding>,
@@ -64,12 +64,16 @@ impl ReadSettings {
         } else {
             format
         };
-        // A module is UTF-8 whatever its page is, and only its text tells it from a classic script.
-        let may_be_module = || format == Format::Script && std::str::from_utf8(buffer).is_ok();
-        let inherited =
-            inherited.filter(|_| !may_be_module() && !extract::declares_encoding(buffer, format));
+        let inherited = inherited.filter(|_| can_inherit_encoding(buffer, format));
         Ok(extract::decode(buffer, format, self.encoding.or(inherited)))
     }
+}
+
+/// Whether the file is read in the encoding of the page that loads it.
+fn can_inherit_encoding(bytes: &[u8], format: Format) -> bool {
+    // A module is UTF-8 whatever its page is, and only its text tells it from a classic script.
+    let may_be_module = format == Format::Script && std::str::from_utf8(bytes).is_ok();
+    !may_be_module && !extract::declares_encoding(bytes, format)
 }
 
 pub(crate) fn encoding(label: &str) -> Result<&'static Encoding, Error> {

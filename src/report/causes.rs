@@ -26,17 +26,19 @@ pub(super) struct Cause<'a> {
 }
 
 impl<'a> Cause<'a> {
-    /// Without its findings. The `samples` are one of them for each diagnosis.
+    /// The cause, with no findings in it yet. `samples` has one finding for each of its diagnoses.
     fn new(group: Option<Group<'_>>, samples: &[&Finding]) -> Self {
-        let (first, findings) = (samples[0], Vec::new());
+        let first = samples[0];
+        let findings = Vec::new();
         let Some(group) = group else {
             let messages = samples.iter().map(|finding| finding.message());
             let shared = messages.reduce(shared_clauses).filter(|shared| !shared.is_empty());
             let title = shared.unwrap_or(first.subject()).to_owned();
             return Self { first_says_more: title != first.message(), title, findings, targets: 1 };
         };
-        let is_shared = |clue: &&Clue| samples.iter().all(|finding| clues(finding).contains(clue));
-        let (shared, own): (Vec<_>, Vec<_>) = clues(first).iter().partition(is_shared);
+        let (shared, own): (Vec<_>, Vec<_>) = clues(first)
+            .iter()
+            .partition(|clue| samples.iter().all(|finding| clues(finding).contains(clue)));
         let title = shared.iter().fold(group.title(first.message()), |title, clue| {
             format!("{title}{BETWEEN_CLAUSES}{clue}")
         });
@@ -86,27 +88,30 @@ fn shared_clauses<'a>(one: &'a str, other: &str) -> &'a str {
 /// Errors come first, then the causes with the most findings.
 pub(super) fn causes<'a>(report: &'a Report) -> Vec<Cause<'a>> {
     // Many findings share a diagnosis, and that decides their cause.
-    let (mut samples, mut sample_numbers) = (Vec::new(), HashMap::default());
-    let sample_of = |finding: &'a Finding| {
-        *sample_numbers.entry(Arc::as_ptr(&finding.diagnosis)).or_insert_with(|| {
+    let mut samples = Vec::new();
+    let mut sample_numbers = HashMap::default();
+    let mut sample_of_each = Vec::with_capacity(report.findings.len());
+    for finding in &report.findings {
+        let number = sample_numbers.entry(Arc::as_ptr(&finding.diagnosis)).or_insert_with(|| {
             samples.push(finding);
             samples.len() - 1
-        })
-    };
-    let sample_of_each: Vec<_> = report.findings.iter().map(sample_of).collect();
+        });
+        sample_of_each.push(*number);
+    }
 
-    let (mut members, mut numbers) = (Vec::<(_, Vec<_>)>::new(), HashMap::default());
-    let cause_of = |(&sample, group): (&&'a Finding, Option<Group<'a>>)| {
+    // For each cause, its group if it has one, and its samples.
+    let mut members: Vec<(_, Vec<_>)> = Vec::new();
+    let mut cause_numbers = HashMap::default();
+    let mut cause_of_each = Vec::new();
+    for (&sample, group) in samples.iter().zip(groups(&samples, &report.prefix)) {
         let key = (sample.rule(), group.ok_or(sample.subject()));
-        let number = *numbers.entry(key).or_insert(members.len());
+        let number = *cause_numbers.entry(key).or_insert(members.len());
         if number == members.len() {
             members.push((group, Vec::new()));
         }
         members[number].1.push(sample);
-        number
-    };
-    let cause_of_each: Vec<_> =
-        samples.iter().zip(groups(&samples, &report.prefix)).map(cause_of).collect();
+        cause_of_each.push(number);
+    }
 
     let mut causes: Vec<_> =
         members.iter().map(|(group, samples)| Cause::new(*group, samples)).collect();
@@ -125,16 +130,27 @@ fn groups<'a>(findings: &[&'a Finding], prefix: &str) -> Vec<Option<Group<'a>>> 
             targets.entry((finding.rule(), group)).or_default().insert(finding.subject());
         }
     }
-    let large_group = |finding| {
-        Finding::group(finding)
-            .filter(|&group| targets[&(finding.rule(), group)].len() >= GROUP_SIZE)
-    };
-    let alone = findings.iter().copied().filter(|finding| large_group(finding).is_none());
-    let missing: HashSet<_> = alone.filter_map(missing_file).collect();
+    let mut groups = Vec::new();
+    let mut missing = HashSet::default();
+    for &finding in findings {
+        let large_group =
+            finding.group().filter(|&group| targets[&(finding.rule(), group)].len() >= GROUP_SIZE);
+        if large_group.is_none() {
+            missing.extend(missing_file(finding));
+        }
+        groups.push(large_group);
+    }
+    // The other missing files are grouped by their folder, where one folder lacks many.
     let folders = crowded_folders(missing.into_iter(), prefix);
-    let by_folder =
-        |finding| Some(Group::MissingFiles { folder: folders.get(missing_file(finding)?)? });
-    findings.iter().map(|&finding| large_group(finding).or_else(|| by_folder(finding))).collect()
+    for (group, &finding) in groups.iter_mut().zip(findings) {
+        if group.is_none()
+            && let Some(file) = missing_file(finding)
+            && let Some(folder) = folders.get(file)
+        {
+            *group = Some(Group::MissingFiles { folder });
+        }
+    }
+    groups
 }
 
 #[cfg(test)]

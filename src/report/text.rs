@@ -90,7 +90,9 @@ fn write_counts(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
 
 fn write_entry(out: &mut dyn Write, view: &View<'_>, cause: &Cause<'_>) -> io::Result<()> {
     let first = cause.first();
-    let (colour, severity, rule) = (colour(first.severity), first.severity.name(), first.rule());
+    let colour = colour(first.severity);
+    let severity = first.severity.name();
+    let rule = first.rule();
     let title = short(&cause.title, MESSAGE_CHARS);
     writeln!(out, "{colour}{severity}[{rule}]{colour:#}{BOLD}: {title}{BOLD:#}")?;
 
@@ -100,24 +102,27 @@ fn write_entry(out: &mut dyn Write, view: &View<'_>, cause: &Cause<'_>) -> io::R
     if let Some(place) = location.place {
         write_excerpt(out, place, &margin, colour)?;
     }
-    let mut note = |text: &str| writeln!(out, "{margin} {BLUE}={BLUE:#} {text}");
     if cause.first_says_more {
-        note(&short(first.message(), MESSAGE_CHARS))?;
+        write_note(out, &margin, &short(first.message(), MESSAGE_CHARS))?;
     }
     if let Some(suggestion) = suggestion(first) {
-        note(&suggestion)?;
+        write_note(out, &margin, &suggestion)?;
     }
     if first.source.is_some() {
         let page = view.path_for_people(first.file(), &view.current);
-        note(&format!("built into {}", harmless(&page)))?;
+        write_note(out, &margin, &format!("built into {}", harmless(&page)))?;
     }
     if let Some(extent) = cause.extent() {
-        note(&extent)?;
+        write_note(out, &margin, &extent)?;
         for place in more_places(view, cause) {
             writeln!(out, "{margin}   also {place}")?;
         }
     }
     writeln!(out)
+}
+
+fn write_note(out: &mut dyn Write, margin: &str, text: &str) -> io::Result<()> {
+    writeln!(out, "{margin} {BLUE}={BLUE:#} {text}")
 }
 
 fn write_excerpt(
@@ -142,27 +147,28 @@ fn suggestion(finding: &Finding) -> Option<String> {
     Some(format!("{label}: {GREEN}{}{GREEN:#}", short(link, LINK_CHARS)))
 }
 
-/// For a group, other targets say more than other places, and those with a suggestion say most.
+/// The lines under `also`. For a cause with several targets, each line shows another target, and
+/// those with a suggestion come first. Otherwise each line shows another place.
 fn more_places(view: &View<'_>, cause: &Cause<'_>) -> Vec<String> {
-    let place = |finding| view.locate_for_people(finding, &view.current).to_string();
-    let is_group = cause.targets > 1;
-    let identity =
-        |finding| if is_group { Finding::subject(finding).to_owned() } else { place(finding) };
-    let describe = |finding| match Finding::href(finding).filter(|_| is_group) {
-        Some(href) => {
-            let suggestion = suggestion(finding).map(|text| format!("  ({text})"));
-            format!(
-                "{}  {}{}",
-                place(finding),
-                short(href, LINK_CHARS),
-                suggestion.unwrap_or_default()
-            )
-        }
-        None => place(finding),
-    };
     let findings = cause.findings.iter().copied();
-    let advised = findings.clone().filter(|finding| is_group && finding.edit().is_some());
-    let mut seen = HashSet::from([identity(cause.first())]);
-    let others = advised.chain(findings).filter(|finding| seen.insert(identity(finding)));
-    others.take(MORE_PLACES_SHOWN).map(describe).collect()
+    if cause.targets <= 1 {
+        let mut seen = HashSet::from([place_of(view, cause.first())]);
+        let places = findings.map(|finding| place_of(view, finding));
+        return places.filter(|place| seen.insert(place.clone())).take(MORE_PLACES_SHOWN).collect();
+    }
+    let advised = findings.clone().filter(|finding| finding.edit().is_some());
+    let mut seen = HashSet::from([cause.first().subject()]);
+    let others = advised.chain(findings).filter(|&finding| seen.insert(finding.subject()));
+    others.take(MORE_PLACES_SHOWN).map(|finding| place_and_link(view, finding)).collect()
+}
+
+fn place_of(view: &View<'_>, finding: &Finding) -> String {
+    view.locate_for_people(finding, &view.current).to_string()
+}
+
+fn place_and_link(view: &View<'_>, finding: &Finding) -> String {
+    let place = place_of(view, finding);
+    let Some(href) = finding.href() else { return place };
+    let suggestion = suggestion(finding).map(|text| format!("  ({text})"));
+    format!("{place}  {}{}", short(href, LINK_CHARS), suggestion.unwrap_or_default())
 }

@@ -145,7 +145,6 @@ impl<'a> View<'a> {
     /// `12 pages, 340 links (20 external): 1 error, 0 warnings in 0.02 s`.
     pub(crate) fn summary(&self) -> String {
         let Report { counts, failures, .. } = self.report;
-        let if_any = |number, what| (number > 0).then(|| format!("{} {what}", grouped(number)));
         let kinds: Vec<_> =
             [if_any(counts.external, "external"), if_any(counts.ignored, "ignored")]
                 .into_iter()
@@ -172,6 +171,11 @@ impl<'a> View<'a> {
             self.elapsed.as_secs_f64(),
         )
     }
+}
+
+/// `20 external`, or nothing if there are none.
+fn if_any(number: usize, what: &str) -> Option<String> {
+    (number > 0).then(|| format!("{} {what}", grouped(number)))
 }
 
 /// Relative inside `from`. Outside it, the whole path is easier to read than `../../..`.

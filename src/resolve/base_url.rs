@@ -37,11 +37,6 @@ impl BaseUrl {
         let text = text.trim();
         let has_origin = !text.starts_with('/') || text.starts_with("//");
         let full = if has_origin { text.to_owned() } else { format!("{UNKNOWN_ORIGIN}{text}") };
-        let is_folder = |url: &Url| {
-            !Format::of(url.path().as_bytes()).is_page()
-                && url.query().is_none()
-                && url.fragment().is_none()
-        };
         let mut url =
             Url::parse(&full).ok().filter(super::is_web).filter(is_folder).ok_or_else(|| {
                 Error::new(format!(
@@ -124,6 +119,12 @@ impl BaseUrl {
         url.set_path(&encode_path(&self.url_path(site_path)));
         url
     }
+}
+
+fn is_folder(url: &Url) -> bool {
+    !Format::of(url.path().as_bytes()).is_page()
+        && url.query().is_none()
+        && url.fragment().is_none()
 }
 
 impl fmt::Display for BaseUrl {

@@ -78,10 +78,6 @@ impl<'a> Fragment<'a> {
     /// The two ends of `12-14` or `L1-L2`, which source viewers highlight by script.
     #[inline(always)]
     pub(crate) fn line_range(&self) -> Option<(&str, &str)> {
-        let is_line = |end: &str| {
-            let number = end.strip_prefix('L').unwrap_or(end);
-            !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())
-        };
         if !self.parsed.starts_with(|c: char| c == 'L' || c.is_ascii_digit()) {
             return None;
         }
@@ -93,14 +89,21 @@ impl<'a> Fragment<'a> {
 
 /// `#tab=2&page=3` is for a script. `#operator=` and `#f(a=1)` are anchors.
 fn carries_state(text: &str) -> bool {
-    let is_key = |key: &str| {
-        !key.is_empty()
-            && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.%[]".contains(&byte))
-    };
     let pair = without_directive(text).trim_start_matches('?').split_once('=');
     pair.is_some_and(|(key, value)| {
         is_key(key) && !value.is_empty() && !value.starts_with(['=', '('])
     })
+}
+
+fn is_key(key: &str) -> bool {
+    !key.is_empty()
+        && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.%[]".contains(&byte))
+}
+
+/// Whether this end of a range is a line's number, such as `L12` or `12`.
+fn is_line(end: &str) -> bool {
+    let number = end.strip_prefix('L').unwrap_or(end);
+    !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// A fragment up to its text directive.

@@ -17,10 +17,6 @@ pub(crate) enum ParentSteps {
 pub(crate) fn respell(href: &str, folder: &[u8], url_path: &[u8], steps: ParentSteps) -> String {
     let old = Href::split(href);
     let written: Vec<_> = old.path.split(['/', '\\']).collect();
-    let spell = |segment: &[u8]| match written.iter().find(|text| decode_path(text) == segment) {
-        Some(unchanged) if !has_stray_percent(unchanged) => (*unchanged).to_owned(),
-        _ => spell_like(segment, old.path),
-    };
     let (target_folder, name) = split_name(url_path);
     let target: Vec<_> = segments(target_folder).collect();
 
@@ -37,11 +33,20 @@ pub(crate) fn respell(href: &str, folder: &[u8], url_path: &[u8], steps: ParentS
         ("/".to_owned(), 0)
     };
     for segment in &target[shared..] {
-        path = path + &spell(segment) + "/";
+        path = path + &spell_segment(segment, &written, old.path) + "/";
     }
-    path += &spell(name);
+    path += &spell_segment(name, &written, old.path);
+    // Without `./`, an empty path would name the page itself, and `a:b` would have a scheme.
     let guard = if path.is_empty() || scheme(&path).is_some() { "./" } else { "" };
     [&old.origin.replace('\\', "/"), guard, &path, old.query, old.fragment].concat()
+}
+
+/// A name that the old path has too stays as it was `written` there.
+fn spell_segment(segment: &[u8], written: &[&str], old_path: &str) -> String {
+    match written.iter().find(|text| decode_path(text) == segment) {
+        Some(unchanged) if !has_stray_percent(unchanged) => (*unchanged).to_owned(),
+        _ => spell_like(segment, old_path),
+    }
 }
 
 /// Spaces and non-ASCII letters are written raw or percent-encoded as they are in `model`.
@@ -75,8 +80,11 @@ pub(crate) fn push_encoded(text: &mut String, bytes: &[u8]) {
 }
 
 pub(crate) fn has_stray_percent(path: &str) -> bool {
-    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
-    !path.split('%').skip(1).all(is_escape)
+    !path.split('%').skip(1).all(starts_with_hex_pair)
+}
+
+fn starts_with_hex_pair(rest: &str) -> bool {
+    rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2
 }
 
 #[cfg(test)]

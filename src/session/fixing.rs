@@ -20,6 +20,8 @@ pub(crate) enum EditMode {
 }
 
 impl Session<'_> {
+    /// Checks the site, traces the findings to their sources, works out the fixes as far as `mode`
+    /// asks, and applies the baseline.
     pub(crate) fn check(
         &self,
         mode: EditMode,

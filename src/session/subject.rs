@@ -152,7 +152,7 @@ impl CheckSubject {
     }
 }
 
-/// A list of changed files cannot hold one, since git never writes two slashes in a row.
+/// No path in a list of changed files is taken for a URL, since git never writes `//` in a path.
 fn is_url(input: &Path) -> bool {
     let text = input.to_string_lossy().to_lowercase();
     text.starts_with("http://") || text.starts_with("https://")

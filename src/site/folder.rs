@@ -66,12 +66,14 @@ impl Folder {
     }
 
     pub(crate) fn child(&self, name: &[u8]) -> Option<Entry> {
-        let child = |&index: &u32| &self.children[index as usize];
-        let found = match self.children.len() > SMALL_FOLDER {
-            true => {
-                self.by_name.find(hash_name(name), |index| child(index).name() == name).map(child)
-            }
-            false => self.children.iter().find(|child| child.name() == name),
+        let children = &self.children;
+        let found = if children.len() > SMALL_FOLDER {
+            let index = self
+                .by_name
+                .find(hash_name(name), |&index| children[index as usize].name() == name);
+            index.map(|&index| &children[index as usize])
+        } else {
+            children.iter().find(|child| child.name() == name)
         };
         found.map(|child| child.entry).or(self.unreadable.then_some(Entry::Opaque))
     }

@@ -17,15 +17,18 @@ pub(super) fn slugs(path: &str) -> Vec<String> {
     for name in shape::names(path) {
         let name = name.to_lowercase().replace(' ', "-");
         let parts = Vec::from_iter(name.splitn(4, '-'));
-        let is_number = |(part, digits): (&&str, usize)| {
-            part.len() == digits && part.bytes().all(|byte| byte.is_ascii_digit())
-        };
-        match parts.len() == 4 && parts.iter().zip([4, 2, 2]).all(is_number) {
+        match parts.len() == 4
+            && parts.iter().zip([4, 2, 2]).all(|(part, digits)| is_number(part, digits))
+        {
             true => slugs.extend(parts.into_iter().map(str::to_owned)),
             false => slugs.push(name),
         }
     }
     slugs
+}
+
+fn is_number(text: &str, digits: usize) -> bool {
+    text.len() == digits && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -57,11 +60,9 @@ impl Project<'_> {
         language: SourceLanguage,
         settings: &[(String, String)],
     ) -> Address {
-        let setting = |name: &str| {
-            settings.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
-        };
-        let is_draft = setting("draft") == Some("true") || setting("published") == Some("false");
-        let own_path = ["permalink", "url"].into_iter().filter_map(setting);
+        let is_draft = setting(settings, "draft") == Some("true")
+            || setting(settings, "published") == Some("false");
+        let own_path = ["permalink", "url"].into_iter().filter_map(|name| setting(settings, name));
         // `:title` and `{{ name }}` are filled in by the build.
         if let Some(path) = own_path.into_iter().find(|path| !path.contains([':', '{'])) {
             return Address { slugs: slugs(path), is_index: slugs(path).is_empty(), is_draft };
@@ -74,8 +75,8 @@ impl Project<'_> {
         names.retain(|name| name.parse::<u32>().is_err() || self.built_names.contains(name));
         names.extend(title);
         let mut is_index = shape::names(&path).len() <= path.matches('/').count();
-        let id = setting("id").filter(|id| self.built_names.contains(&id.to_lowercase()));
-        match setting("slug").or(id) {
+        let id = setting(settings, "id").filter(|id| self.built_names.contains(&id.to_lowercase()));
+        match setting(settings, "slug").or(id) {
             Some(slug) if slug.starts_with('/') => {
                 names = slugs(slug);
                 is_index = names.is_empty();
@@ -115,14 +116,19 @@ fn built_name(label: &str, language: SourceLanguage) -> (String, Option<String>)
         let folder = stem.strip_suffix("/+page").or(stem.strip_suffix("/page"));
         return (folder.map_or(stem.to_owned(), |folder| format!("{folder}/index")), None);
     }
-    let is_language = |code: &str| {
-        let main = code.split('-').next().unwrap_or(code);
-        main.len() == 2 && main != "js" && main.bytes().all(|byte| byte.is_ascii_lowercase())
-    };
     match stem.rsplit_once('.').filter(|(_, code)| language.is_prose() && is_language(code)) {
         Some((stem, code)) => (format!("{stem}.{extension}"), Some(code.to_lowercase())),
         None => (label.to_owned(), None),
     }
+}
+
+fn is_language(code: &str) -> bool {
+    let main = code.split('-').next().unwrap_or(code);
+    main.len() == 2 && main != "js" && main.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+fn setting<'a>(settings: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    settings.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
 }
 
 #[cfg(test)]

@@ -5,13 +5,13 @@ use crate::resolve::{Href, spell_like};
 
 /// Whether the suggestion has the site's prefix once more than the link that it replaces.
 pub(super) fn adds_prefix(built: &str, suggestion: &str, prefix: &[String]) -> bool {
-    let count = |link: &str| {
-        let names = names(&decoded(Href::split(link).path).to_lowercase());
-        let is_prefix =
-            |run: &&[String]| run.iter().zip(prefix).all(|(a, b)| *a == b.to_lowercase());
-        names.windows(prefix.len()).filter(is_prefix).count()
-    };
-    !prefix.is_empty() && count(suggestion) > count(built)
+    !prefix.is_empty() && times_in_link(prefix, suggestion) > times_in_link(prefix, built)
+}
+
+fn times_in_link(prefix: &[String], link: &str) -> usize {
+    let names = names(&decoded(Href::split(link).path).to_lowercase());
+    let runs = names.windows(prefix.len());
+    runs.filter(|run| run.iter().zip(prefix).all(|(a, b)| *a == b.to_lowercase())).count()
 }
 
 /// `None` if the part that is wrong is not in `source`, because the generator made it.
@@ -36,25 +36,25 @@ fn by_parts(source: &str, built: &str, suggestion: &str) -> Option<String> {
         true => source.path.to_owned(),
         false => renamed(source.path, built.path, suggestion.path)?,
     };
-    let part = |own: &'_ str, old: &str, new: &str| match decoded(old) == decoded(new) {
+    let query = carried_part(source.query, built.query, suggestion.query);
+    let fragment = carried_part(source.fragment, built.fragment, suggestion.fragment);
+    (built.origin == suggestion.origin).then(|| [source.origin, &path, &query, &fragment].concat())
+}
+
+/// The source's `own` query or fragment, unless the suggestion changes that part.
+fn carried_part(own: &str, old: &str, new: &str) -> String {
+    match decoded(old) == decoded(new) {
         true => own.to_owned(),
         false => new.to_owned(),
-    };
-    let query = part(source.query, built.query, suggestion.query);
-    let fragment = part(source.fragment, built.fragment, suggestion.fragment);
-    (built.origin == suggestion.origin).then(|| [source.origin, &path, &query, &fragment].concat())
+    }
 }
 
 /// Makes the changes of names from `old` to `new` in `source`. The paths are lined up at their ends.
 fn renamed(source: &str, old: &str, new: &str) -> Option<String> {
     let [old, new] = [old, new].map(|path| decoded(path).replace('\\', "/"));
-    let (old_names, new_names) = (written_names(&old), written_names(&new));
+    let old_names = written_names(&old);
+    let new_names = written_names(&new);
     // A change to the slashes, the dots or the index page is not one of names.
-    let frame = |path: &str| {
-        Vec::from_iter(
-            path.split('/').map(|name| written_names(name).is_empty().then(|| name.to_owned())),
-        )
-    };
     if frame(&old) != frame(&new) {
         return None;
     }
@@ -73,6 +73,13 @@ fn renamed(source: &str, old: &str, new: &str) -> Option<String> {
         fixed.replace_range(start..start + own.len(), &spell_like(stem(new).as_bytes(), source));
     }
     Some(fixed)
+}
+
+/// For each segment of the path, its text if it is no name, such as `..`.
+fn frame(path: &str) -> Vec<Option<String>> {
+    Vec::from_iter(
+        path.split('/').map(|name| written_names(name).is_empty().then(|| name.to_owned())),
+    )
 }
 
 #[cfg(test)]

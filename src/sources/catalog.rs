@@ -56,16 +56,8 @@ impl Sources {
             _ => GeneratorRoutes::default(),
         };
         let project = Project { built_names: &built.iter().flatten().cloned().collect() };
-        let address = |file: &SourceFile| {
-            if let Some(route) = routes.addresses(&file.path).first() {
-                return Address::of_route(route);
-            }
-            let may_be_page = file.language.is_prose() || file.language == SourceLanguage::Html;
-            let text = may_be_page.then(|| reader.text(&file.path, Format::Other)).flatten();
-            let settings = languages::data::front_matter_settings(&text.unwrap_or_default());
-            project.address(&file.label, file.language, &settings)
-        };
-        let addresses: Vec<_> = files.par_iter().map(address).collect();
+        let addresses: Vec<_> =
+            files.par_iter().map(|file| address_of(file, &routes, &project, reader)).collect();
         let routed = files.iter().enumerate().flat_map(|(number, file)| {
             routes.addresses(&file.path).iter().map(move |route| (address::slugs(route), number))
         });
@@ -82,4 +74,20 @@ impl Sources {
             self.origins.has_page(number) || address.is_draft || address.slugs.is_empty();
         !file.is_in_tests() && (is_data || file.is_partial() || !is_own_page)
     }
+}
+
+/// Where the file is built: by the generator's route map, or else by its path and front matter.
+fn address_of(
+    file: &SourceFile,
+    routes: &GeneratorRoutes,
+    project: &Project<'_>,
+    reader: Reader<'_>,
+) -> Address {
+    if let Some(route) = routes.addresses(&file.path).first() {
+        return Address::of_route(route);
+    }
+    let may_be_page = file.language.is_prose() || file.language == SourceLanguage::Html;
+    let text = may_be_page.then(|| reader.text(&file.path, Format::Other)).flatten();
+    let settings = languages::data::front_matter_settings(&text.unwrap_or_default());
+    project.address(&file.label, file.language, &settings)
 }

@@ -34,18 +34,18 @@ impl SourceFile {
     }
 
     pub(super) fn is_in_tests(&self) -> bool {
-        let is_for_tests = |folder| {
+        self.label.split('/').any(|folder| {
             matches!(folder, "test" | "tests" | "__tests__" | "fixtures" | "e2e" | "cypress")
-        };
-        self.label.split('/').any(is_for_tests)
+        })
     }
 
     /// Whether its place says that it is a part of other pages, and has no page of its own.
     pub(super) fn is_partial(&self) -> bool {
         // Docs have chapters called "components" or "themes".
-        let is_marked = |folder: &str| folder.starts_with('_') || !self.language.is_prose();
         (self.name().starts_with('_') && !self.name().starts_with("_index."))
-            || self.template_folders().any(is_marked)
+            || self
+                .template_folders()
+                .any(|folder| folder.starts_with('_') || !self.language.is_prose())
     }
 
     pub(super) fn may_be_partial(&self) -> bool {
@@ -53,10 +53,9 @@ impl SourceFile {
     }
 
     fn template_folders(&self) -> impl Iterator<Item = &str> {
-        let is_known = |folder: &&str| {
+        self.label.split('/').filter(|folder| {
             TEMPLATE_FOLDERS.split(' ').any(|name| name == folder.trim_start_matches('_'))
-        };
-        self.label.split('/').filter(is_known)
+        })
     }
 }
 

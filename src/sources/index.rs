@@ -100,16 +100,19 @@ fn read(
     let Some(text) = text else { return Vec::new() };
     let content = ScannedFile { path: file.path.clone(), format, digest: Some(digest(&text)) };
     let mut locator = Locator::new(&text);
-    let candidate = |mention: Mention| {
+    let mut candidates = Vec::new();
+    for mention in languages::mentions(file.name(), &text, file.language) {
         let link = mention.link();
         let mut shape = Shape::of(&link);
         shape.is_relative &= mention.form == MentionForm::Literal;
         let named_file = names.named_by(&link, mention.form, file);
-        keys(&shape, named_file).find(|key| wanted.contains(key))?;
+        if !keys(&shape, named_file).any(|key| wanted.contains(&key)) {
+            continue;
+        }
         let place = locator.place(&mention.span);
         let label = markdown_label(&text[..mention.span.start]).or(place.excerpt.text_after_tag());
         let label = label.map(short_label);
-        Some(Candidate {
+        candidates.push(Candidate {
             file: number,
             content: content.clone(),
             mention,
@@ -117,12 +120,9 @@ fn read(
             shape,
             label,
             named_file,
-        })
-    };
-    languages::mentions(file.name(), &text, file.language)
-        .into_iter()
-        .filter_map(candidate)
-        .collect()
+        });
+    }
+    candidates
 }
 
 /// The text of `[text](`, at the end of `before`.

@@ -55,9 +55,6 @@ impl<'a> Matcher<'a> {
 
         // Values count only where links do not account for all, and other text comes last.
         let count = group.findings.len();
-        let up_to = |kind, matches: &[Match<'a>]| {
-            Vec::from_iter(matches.iter().copied().filter(|found| found.kind <= kind))
-        };
         let enough = [MentionKind::Link, MentionKind::Value]
             .into_iter()
             .find(|&kind| up_to(kind, &own).len() + up_to(kind, &shared).len() >= count);
@@ -78,33 +75,27 @@ impl<'a> Matcher<'a> {
     ) -> Vec<Match<'a>> {
         numbers.sort_unstable();
         numbers.dedup();
-        let rate = |number: usize| {
+        let matches = numbers.into_iter().filter_map(|number| {
             let candidate = &self.index.candidates[number];
             Some(Match {
                 candidate,
                 likeness: link.likeness(candidate)?,
                 kind: candidate.mention.kind,
             })
-        };
-        // A link that stands unchanged in the page has given that link, and not this one.
-        let gave_another = |Match { candidate, likeness, kind }: &Match<'_>| {
-            let is_plain_link =
-                *kind == MentionKind::Link && candidate.mention.form == MentionForm::Literal;
-            let is_changed = *likeness != MatchCloseness::Same && !link.shape.is_relative;
-            is_plain_link && is_changed && page.has(&candidate.shape.decoded)
-        };
-        numbers.into_iter().filter_map(rate).filter(|found| !gave_another(found)).collect()
+        });
+        matches.filter(|found| !gave_another(found, link, page)).collect()
     }
 
     /// The best matches in the page's own source.
     fn own(&self, file: usize, link: &BuiltLink, page: &PageLinks<'_>) -> Vec<Match<'a>> {
-        let file_of = |number: &usize| self.index.candidates[*number].file;
-        let in_file = |Entries { all, .. }: &'a Entries| {
-            let first = all.partition_point(|number| file_of(number) < file);
-            all[first..].iter().copied().take_while(move |number| file_of(number) == file)
-        };
-        let numbers = link.keys().filter_map(|key| self.index.entries.get(&key)).flat_map(in_file);
-        let mut rated = self.rate(numbers.collect(), link, page);
+        let candidates = &self.index.candidates;
+        let mut numbers = Vec::new();
+        for Entries { all, .. } in link.keys().filter_map(|key| self.index.entries.get(&key)) {
+            let first = all.partition_point(|&number| candidates[number].file < file);
+            let rest = all[first..].iter().copied();
+            numbers.extend(rest.take_while(|&number| candidates[number].file == file));
+        }
+        let mut rated = self.rate(numbers, link, page);
 
         // The same text is no closer than a rewritten one: a generator that adds `../` turns one
         // link into the very text of another.
@@ -154,14 +145,28 @@ impl<'a> Matcher<'a> {
                 found.kind = MentionKind::Text;
             }
             // A link that many pages have comes from a template, unless its text says otherwise.
-            let has_same_text = || label.as_ref().is_some_and(|label| labels.contains(label));
+            let has_same_text = label.as_ref().is_some_and(|label| labels.contains(label));
             Some(*number) != own_file
                 && found.likeness != MatchCloseness::Resolved
                 && can_feed(file.language, group.findings[0])
-                && (!file.language.is_prose() || group.is_only_here || has_same_text())
+                && (!file.language.is_prose() || group.is_only_here || has_same_text)
         });
         rated
     }
+}
+
+/// A mention that stands unchanged in the page has given that link, and not this `link`.
+fn gave_another(found: &Match<'_>, link: &BuiltLink, page: &PageLinks<'_>) -> bool {
+    let Match { candidate, likeness, kind } = found;
+    let is_plain_link =
+        *kind == MentionKind::Link && candidate.mention.form == MentionForm::Literal;
+    let is_changed = *likeness != MatchCloseness::Same && !link.shape.is_relative;
+    is_plain_link && is_changed && page.has(&candidate.shape.decoded)
+}
+
+/// The matches of this kind or a surer one.
+fn up_to<'a>(kind: MentionKind, matches: &[Match<'a>]) -> Vec<Match<'a>> {
+    Vec::from_iter(matches.iter().copied().filter(|found| found.kind <= kind))
 }
 
 /// A style sheet gives links only to styles, a feed only to feeds, and a page's template to neither.
@@ -187,18 +192,21 @@ fn pair<'a>(
     shared: &[Match<'a>],
 ) -> Option<Vec<Option<Match<'a>>>> {
     let count = findings.len();
-    let in_turn =
-        |matches: &[Match<'a>]| matches.iter().copied().map(Some).cycle().take(count).collect();
     let in_one_file =
         shared.windows(2).all(|pair| pair[0].candidate.file == pair[1].candidate.file);
     match (own.len(), shared.len()) {
         (0, 0) => None,
-        (found, _) if found == count => Some(in_turn(own)),
+        (found, _) if found == count => Some(in_turn(own, count)),
         (1, 0) => Some(repeated(findings, own[0])),
-        (0, found) if found == 1 || (found == count && in_one_file) => Some(in_turn(shared)),
+        (0, found) if found == 1 || (found == count && in_one_file) => Some(in_turn(shared, count)),
         (0, _) => None,
         _ => pair_by_label(findings, own, shared),
     }
+}
+
+/// Deals the matches out to `count` findings, and starts again when they run out.
+fn in_turn<'a>(matches: &[Match<'a>], count: usize) -> Vec<Option<Match<'a>>> {
+    matches.iter().copied().map(Some).cycle().take(count).collect()
 }
 
 /// A reference or a variable gives its link several times. A link with its own text gives no other.

@@ -63,13 +63,20 @@ pub(crate) fn trace(
     for href in numbers.values().flat_map(BTreeMap::keys) {
         *files_with_link.entry(href).or_default() += 1;
     }
-    let group = |(href, numbers): (&&str, &Vec<usize>)| {
-        let findings = Vec::from_iter(numbers.iter().map(|&number| &report.findings[number]));
-        let link = BuiltLink::new(findings[0], &sources, &prefix);
-        SameLinkFindings { findings, link, is_only_here: files_with_link[href] == 1 }
-    };
-    let groups =
-        Vec::from_iter(numbers.values().map(|links| Vec::from_iter(links.iter().map(group))));
+    let mut groups = Vec::new();
+    for links in numbers.values() {
+        let mut in_file = Vec::new();
+        for (href, numbers) in links {
+            let findings = Vec::from_iter(numbers.iter().map(|&number| &report.findings[number]));
+            let link = BuiltLink::new(findings[0], &sources, &prefix);
+            in_file.push(SameLinkFindings {
+                findings,
+                link,
+                is_only_here: files_with_link[href] == 1,
+            });
+        }
+        groups.push(in_file);
+    }
     let wanted = groups.iter().flatten().flat_map(|group| group.link.keys()).collect();
     let index = Index::new(&sources, reader, &wanted);
 

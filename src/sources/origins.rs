@@ -46,11 +46,6 @@ impl PageOrigins {
             let is_built = !address.is_draft && !file.is_partial();
             (is_built, !is_readme, Reverse(address.slugs.len()), file.language.is_prose())
         }));
-        let best = |mut fitting: Vec<usize>| {
-            let top = fitting.iter().map(|&file| ranks[file]).max();
-            fitting.retain(|&file| Some(ranks[file]) == top);
-            fitting
-        };
         let mut by_path_end: HashMap<&[String], Vec<usize>> = HashMap::default();
         for (file, Address { slugs, is_index, .. }) in addresses.iter().enumerate() {
             for skipped in 0..slugs.len() + usize::from(*is_index) {
@@ -67,7 +62,7 @@ impl PageOrigins {
         }
         for (page, mut fitting) in routed_files {
             fitting.dedup();
-            origins.assign(&page, &best(fitting));
+            origins.assign(&page, &best(&ranks, fitting));
         }
 
         // Then the pages whose whole path ends a file's path. The deepest choose first.
@@ -76,7 +71,7 @@ impl PageOrigins {
         pages.sort_unstable_by_key(|page| Reverse(page.len()));
         pages.retain(|page| {
             let fitting = by_path_end.get(&page[..]).into_iter().flatten().copied();
-            let winners = best(fitting.filter(|&file| !origins.has_page[file]).collect());
+            let winners = best(&ranks, fitting.filter(|&file| !origins.has_page[file]).collect());
             winners.iter().for_each(|&file| matched_depths[file] = page.len());
             origins.assign(page, &winners);
             winners.is_empty()
@@ -86,7 +81,7 @@ impl PageOrigins {
         let mut winners_by_end: HashMap<&[String], Vec<usize>> = HashMap::default();
         for (end, fitting) in by_path_end {
             let free = fitting.into_iter().filter(|&file| matched_depths[file] <= end.len());
-            winners_by_end.insert(end, best(free.collect()));
+            winners_by_end.insert(end, best(&ranks, free.collect()));
         }
         let mut origins_by_end = HashMap::default();
         for page in pages {
@@ -126,6 +121,13 @@ impl PageOrigins {
     pub(super) fn has_page(&self, file: usize) -> bool {
         self.has_page[file]
     }
+}
+
+/// Those of the `fitting` files that have the highest rank.
+fn best<Rank: Ord + Copy>(ranks: &[Rank], mut fitting: Vec<usize>) -> Vec<usize> {
+    let top = fitting.iter().map(|&file| ranks[file]).max();
+    fitting.retain(|&file| Some(ranks[file]) == top);
+    fitting
 }
 
 #[cfg(test)]

@@ -29,11 +29,9 @@ impl Tracer<'_> {
     /// One trace for each finding of one built file.
     pub(super) fn file(&self, groups: &[SameLinkFindings<'_>]) -> Vec<Trace> {
         let first = groups[0].findings[0];
-        let unknown =
-            || groups.iter().flat_map(|group| &group.findings).map(|_| Trace::Unknown).collect();
-        let Some(built) = &first.origin.content else { return unknown() };
-        let (text, format) =
-            (self.reader.text(&built.path, built.format).unwrap_or_default(), built.format);
+        let Some(built) = &first.origin.content else { return all_unknown(groups) };
+        let format = built.format;
+        let text = self.reader.text(&built.path, format).unwrap_or_default();
         if let Some(original) = self.original(first.file(), built, &text) {
             let findings = groups.iter().flat_map(|group| &group.findings);
             let digest = digest(&text);
@@ -43,7 +41,7 @@ impl Tracer<'_> {
         }
         // Markdown that is checked as it is written was not built from anything.
         if format == Format::Markdown {
-            return unknown();
+            return all_unknown(groups);
         }
         let page = PageLinks::new(&text, format);
         let mut traces = Vec::new();
@@ -117,4 +115,8 @@ impl Tracer<'_> {
         let (href, suggestion) = (finding.href()?, finding.suggestion()?);
         (!adds_prefix(href, suggestion, self.prefix)).then_some(suggestion)
     }
+}
+
+fn all_unknown(groups: &[SameLinkFindings<'_>]) -> Vec<Trace> {
+    groups.iter().flat_map(|group| &group.findings).map(|_| Trace::Unknown).collect()
 }

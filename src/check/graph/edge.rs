@@ -82,7 +82,7 @@ impl Edge {
 
 /// Gathers one document's edges, each file once.
 pub(super) struct EdgeCollector {
-    /// The first `count` are the files that it leads to.
+    /// The first `count` entries are the files that the document leads to.
     files: Vec<u32>,
     count: usize,
     /// For each file of the site: zero, or [`Self::LINKED`] and its uses.
@@ -109,12 +109,16 @@ impl EdgeCollector {
         self.uses[file.index()] != 0
     }
 
+    /// Returns the edges, and leaves the collector empty for the next document.
     pub(super) fn take(&mut self) -> Box<[Edge]> {
-        let edge = |&file: &u32| {
-            let uses = std::mem::take(&mut self.uses[file as usize]) & !Self::LINKED;
-            Edge::new(FileId::from_index(file as usize), Uses(uses))
-        };
-        self.files[..std::mem::take(&mut self.count)].iter().map(edge).collect()
+        let count = std::mem::take(&mut self.count);
+        self.files[..count]
+            .iter()
+            .map(|&file| {
+                let uses = std::mem::take(&mut self.uses[file as usize]) & !Self::LINKED;
+                Edge::new(FileId::from_index(file as usize), Uses(uses))
+            })
+            .collect()
     }
 }
 

@@ -89,6 +89,7 @@ pub(super) fn place_findings(
     })
 }
 
+/// See the field of this name in [`ScannedDocument`].
 fn loader_key(parsed: &ParsedDocument<'_>) -> Option<NonZeroU64> {
     let folder = parsed.bases.shared()?.base.folder()?;
     NonZeroU64::new(foldhash::quality::FixedState::default().hash_one((folder, &parsed.settings)))

@@ -1,7 +1,8 @@
 //! Goes through the links of one parsed document. This is the hot loop of a check.
 //!
 //! A link that is known to work leaves only an edge in the graph. Any other link is pending, and
-//! the judge looks at it afterwards.
+//! the judge looks at it afterwards. A hint is text that may or may not be an address, such as
+//! `"data.json"` in a script. A base is the address that a link is resolved against.
 
 use std::borrow::Cow;
 
@@ -185,7 +186,8 @@ impl<'a> LinkScanner<'a, '_> {
             let (href, fragment) = split_link(link);
             let role = link.role;
             match if href.is_empty() { own_page } else { cache.working(href, role) } {
-                // Nearly every link ends in one of the first two arms.
+                // Nearly every link ends in one of the first two arms. A link that the cache has
+                // not seen, or that is broken, takes the last one.
                 Some((file, _)) if is_fast && fragment.is_empty() => {
                     self.edges.add(file, Uses::of(role))
                 }
@@ -246,6 +248,7 @@ impl<'a> LinkScanner<'a, '_> {
         (is_plain && !may_be_elsewhere).then(|| decode_path(first))
     }
 
+    /// Judges the link's target, unless the cache has the result, and records the link.
     #[inline(never)]
     fn scan_link(
         &mut self,

@@ -14,9 +14,9 @@ use crate::links::{
     look_up, open,
 };
 use crate::model::{FindingOrigin, Problem, encode_path, is_own_report, paths};
-use crate::project::{self, Deployment};
+use crate::project::{self, Deployment, Server};
 use crate::resolve::{Target, split_fragment};
-use crate::site::{Buffer, Disk, FileId, Site};
+use crate::site::{Buffer, Disk, FileId, Format, Site};
 use crate::{Error, Options, Report};
 
 pub(crate) struct PreviousBuild {
@@ -73,14 +73,13 @@ impl PreviousBuild {
                 downloads.into_iter().map(|file| (file, Vec::new())).chain([(page, headings)]),
             );
         }
-        let promise = |(file, headings)| PromisedAddress {
-            label: paths::relative(&self.root.join(old.label(file)), new.site().root()),
-            address: public_address(&old, file),
-            headings,
-        };
         let promises = files
             .into_iter()
-            .map(promise)
+            .map(|(file, headings)| PromisedAddress {
+                label: paths::relative(&self.root.join(old.label(file)), new.site().root()),
+                address: public_address(&old, file),
+                headings,
+            })
             .filter(|promise| !new.own.host.is_error_page(&promise.address));
         self.promises.get_or_init(|| promises.collect());
         Ok(())
@@ -94,7 +93,8 @@ impl PreviousBuild {
             self.promises.get().into_iter().flatten()
         {
             let url_path = deployment.own.base_url.url_path(address);
-            let (href, page) = (encode_path(&url_path), deployment.own.show(address));
+            let href = encode_path(&url_path);
+            let page = deployment.own.show(address);
             let mut problems = Vec::from_iter(
                 super::removed(&diagnoser, address, "").map(|problem| (problem, page.clone())),
             );
@@ -103,23 +103,13 @@ impl PreviousBuild {
             if let Destination::Document(file, format) =
                 look_up(deployment, &request).destination(deployment, request.role)
             {
-                let is_gone = |anchor: &&String| {
-                    let wanted = AnchorRef::of(
-                        &request,
-                        &format!("#{}", anchor.replace('%', "%25")),
-                        (file, format),
-                    );
-                    wanted.is_some_and(|wanted| {
-                        check.graph.anchors.find(deployment, &wanted) == AnchorPresence::Absent
-                    })
-                };
-                let removed = |anchor: &String| {
-                    (
-                        Problem::RemovedAnchor { page: page.clone(), anchor: anchor.clone() },
-                        format!("{page}#{anchor}"),
-                    )
-                };
-                problems.extend(headings.iter().filter(is_gone).map(removed));
+                for anchor in headings {
+                    if lacks_anchor(check, &request, (file, format), anchor) {
+                        let problem =
+                            Problem::RemovedAnchor { page: page.clone(), anchor: anchor.clone() };
+                        problems.push((problem, format!("{page}#{anchor}")));
+                    }
+                }
             }
             let mut findings = check
                 .setup
@@ -139,37 +129,56 @@ impl PreviousBuild {
     }
 }
 
+/// Whether the `page` that the request arrives at is known not to have the anchor.
+fn lacks_anchor(
+    check: &Check<'_>,
+    request: &LinkRequest<'_>,
+    page: (FileId, Format),
+    anchor: &str,
+) -> bool {
+    let fragment = format!("#{}", anchor.replace('%', "%25"));
+    AnchorRef::of(request, &fragment, page).is_some_and(|needed| {
+        check.graph.anchors.find(&check.deployment, &needed) == AnchorPresence::Absent
+    })
+}
+
 /// The files other than pages that the page's clickable links lead to.
 fn downloads(parsed: &ParsedDocument<'_>) -> Vec<FileId> {
-    let deployment = parsed.deployment;
     let clicks = parsed
         .found
         .links
         .iter()
         .filter(|link| link.role == Role::Click)
         .map(|link| split_fragment(&link.href).0);
-    let file = |href| {
-        let request =
-            LinkRequest { href, role: Role::Click, is_hint: false, from: parsed.bases.shared()? };
-        look_up(deployment, &request)
-            .destination(deployment, request.role)
-            .file()
-            .filter(|&file| !deployment.is_page(file))
-    };
-    foldhash::HashSet::from_iter(clicks).into_iter().filter_map(file).collect()
+    foldhash::HashSet::from_iter(clicks)
+        .into_iter()
+        .filter_map(|href| download_at(parsed, href))
+        .collect()
+}
+
+fn download_at(parsed: &ParsedDocument<'_>, href: &str) -> Option<FileId> {
+    let deployment = parsed.deployment;
+    let request =
+        LinkRequest { href, role: Role::Click, is_hint: false, from: parsed.bases.shared()? };
+    look_up(deployment, &request)
+        .destination(deployment, request.role)
+        .file()
+        .filter(|&file| !deployment.is_page(file))
 }
 
 /// The shortest address that serves the file, which is the one that people pass on.
 pub(crate) fn public_address(deployment: &Deployment, file: FileId) -> Vec<u8> {
-    let (own, site) = (&deployment.own, deployment.site());
+    let own = &deployment.own;
+    let site = deployment.site();
     let path = own.host.address_of(site, file);
-    let serves = |address: &&[u8]| {
-        let response = own.request(address, "");
-        response.answer.file() == Some(file) && response.redirected_to.is_none()
-    };
     let shorter = [Some(&*site.folder_of(file).path), path.strip_suffix(b".html")]
         .into_iter()
         .flatten()
-        .find(serves);
+        .find(|address| serves_without_redirect(own, address, file));
     shorter.filter(|_| !own.host.is_error_page(&path)).unwrap_or(&path).to_vec()
+}
+
+fn serves_without_redirect(own: &Server, address: &[u8], file: FileId) -> bool {
+    let response = own.request(address, "");
+    response.answer.file() == Some(file) && response.redirected_to.is_none()
 }

@@ -42,18 +42,19 @@ fn urls(text: &str) -> Result<Vec<Link<'_>>, String> {
         .split(['\n', '\r'])
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let link = |line| {
-        let link = Link::bare(text, line);
-        if !line.starts_with('/') && !Url::parse(line).is_ok_and(|url| is_web(&url)) {
-            return Err(at_line(
-                text,
-                link.span.start,
-                "expected a URL, or a path that starts with `/`",
-            ));
-        }
-        Ok(link)
-    };
-    lines.map(link).collect()
+    lines.map(|line| link_on_line(text, line)).collect()
+}
+
+fn link_on_line<'a>(text: &'a str, line: &'a str) -> Result<Link<'a>, String> {
+    let link = Link::bare(text, line);
+    if !line.starts_with('/') && !Url::parse(line).is_ok_and(|url| is_web(&url)) {
+        return Err(at_line(
+            text,
+            link.span.start,
+            "expected a URL, or a path that starts with `/`",
+        ));
+    }
+    Ok(link)
 }
 
 /// It is read once, since it may be a pipe.

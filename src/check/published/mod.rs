@@ -52,8 +52,11 @@ fn removed(diagnoser: &Diagnoser<'_>, site_path: &[u8], query: &str) -> Option<P
     if response.answer.works() || response.answer == Answer::Refused(410) {
         return None;
     }
-    let encoded = |path: &[u8]| encode_path(&own.base_url.url_path(path));
     let new_place = diagnoser.misses.new_place(diagnoser.deployment, site_path, &response);
-    let redirect = new_place.map(|to| own.host.redirect_advice(&encoded(site_path), &encoded(&to)));
+    let redirect = new_place.map(|to| {
+        let from = encode_path(&own.base_url.url_path(site_path));
+        let to = encode_path(&own.base_url.url_path(&to));
+        own.host.redirect_advice(&from, &to)
+    });
     Some(Problem::RemovedUrl { path: own.show(site_path), redirect })
 }

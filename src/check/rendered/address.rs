@@ -48,15 +48,21 @@ impl<'a> Addresses<'a> {
         // In another folder, its relative links would not be those that are checked.
         let linked = self.linked.get(&page).filter(|path| split_name(path).0 == folder);
         let linked = linked.filter(|_| !own.host.is_error_page(&plain));
-        let arrival = |path: &[u8]| {
-            let response = own.request(path, "");
-            let is_page = response.answer.file() == Some(page);
-            is_page.then(|| own.base_url.url_of(response.redirected_to.as_deref().unwrap_or(path)))
-        };
         let is_served =
             self.deployment.format(page).is_page() && is_served_as_written(self.deployment, page);
+        if !is_served {
+            return None;
+        }
         let paths = [Some(folder), linked.map(Vec::as_slice), Some(&plain)];
-        paths.into_iter().flatten().filter(|_| is_served).find_map(arrival)
+        paths.into_iter().flatten().find_map(|path| self.arrival(path, page))
+    }
+
+    /// The URL at which a request for `path` ends, if the host answers with `page` there.
+    fn arrival(&self, path: &[u8], page: FileId) -> Option<Url> {
+        let own = &self.deployment.own;
+        let response = own.request(path, "");
+        let is_page = response.answer.file() == Some(page);
+        is_page.then(|| own.base_url.url_of(response.redirected_to.as_deref().unwrap_or(path)))
     }
 }
 

@@ -86,6 +86,8 @@ fn file_reply(deployment: &Deployment, file: FileId) -> Reply {
 
 fn content_type(name: &[u8]) -> Option<&'static str> {
     let extension = &name[memchr::memrchr(b'.', name)? + 1..];
-    let is_extension = |known: &&str| extension.eq_ignore_ascii_case(known.as_bytes());
-    CONTENT_TYPES.iter().find(|row| row.1.iter().any(is_extension)).map(|row| row.0)
+    let (content_type, _) = CONTENT_TYPES.iter().find(|(_, extensions)| {
+        extensions.iter().any(|known| extension.eq_ignore_ascii_case(known.as_bytes()))
+    })?;
+    Some(content_type)
 }

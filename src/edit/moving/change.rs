@@ -200,12 +200,14 @@ fn is_broken(lookup: &Lookup<'_>) -> bool {
 /// The site path of the link's target, if that is a folder of the repository which a forge lists.
 fn listed_folder<'l>(relocation: &Relocation<'_>, lookup: &'l Lookup<'_>) -> Option<&'l [u8]> {
     let path = lookup.site_path()?;
-    let shows_readme = |file| lookup.server.site.name(file).eq_ignore_ascii_case(b"readme.md");
-    let is_listing = relocation.old.is_markdown_only
-        && matches!(lookup.server.numbering, Numbering::After(0))
-        && !is_broken(lookup)
-        && lookup.response.as_ref()?.answer.file().is_none_or(shows_readme)
-        && matches!(lookup.server.site.find(path), Some(Entry::Folder(_)));
+    let is_listing =
+        relocation.old.is_markdown_only
+            && matches!(lookup.server.numbering, Numbering::After(0))
+            && !is_broken(lookup)
+            && lookup.response.as_ref()?.answer.file().is_none_or(|file| {
+                lookup.server.site.name(file).eq_ignore_ascii_case(b"readme.md")
+            })
+            && matches!(lookup.server.site.find(path), Some(Entry::Folder(_)));
     is_listing.then_some(path)
 }
 

@@ -45,11 +45,12 @@ pub(in crate::extract) fn parse(text: &str) -> Result<Vec<Link<'_>>, String> {
 }
 
 fn is_breadcrumb_list(object: &Object<'_>) -> bool {
-    let names_it = |value: &Value<'_>| {
-        value.as_string_lit().is_some_and(|name| name.value.ends_with("BreadcrumbList"))
-    };
     object.get("@type").is_some_and(|types| match &types.value {
-        Value::Array(array) => array.elements.iter().any(names_it),
-        name => names_it(name),
+        Value::Array(array) => array.elements.iter().any(names_breadcrumb_list),
+        name => names_breadcrumb_list(name),
     })
+}
+
+fn names_breadcrumb_list(value: &Value<'_>) -> bool {
+    value.as_string_lit().is_some_and(|name| name.value.ends_with("BreadcrumbList"))
 }

@@ -9,12 +9,14 @@ pub(in crate::extract) fn parse(document: &str) -> Result<Extracted<'_>, String>
     let Some(manifest) = json.as_ref().and_then(|value| value.as_object()) else {
         return Ok(Extracted::default());
     };
-    let shortcuts = || json_objects(manifest, "shortcuts");
     let images = json_objects(manifest, "icons")
         .chain(json_objects(manifest, "screenshots"))
-        .chain(shortcuts().flat_map(|shortcut| json_objects(shortcut, "icons")))
+        .chain(
+            json_objects(manifest, "shortcuts")
+                .flat_map(|shortcut| json_objects(shortcut, "icons")),
+        )
         .map(|image| (image.get_string("src"), Role::Asset));
-    let pages = shortcuts()
+    let pages = json_objects(manifest, "shortcuts")
         .map(|shortcut| shortcut.get_string("url"))
         .chain([manifest.get_string("start_url")])
         .map(|url| (url, Role::Reference));

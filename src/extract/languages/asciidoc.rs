@@ -54,9 +54,10 @@ pub(super) fn mentions(text: &str, body: usize) -> Vec<Mention> {
 
 /// The line that closes the listing, literal, comment or passthrough block that `line` opens.
 fn verbatim_delimiter(line: &str) -> Option<&str> {
-    let is_run_of = |mark| line.len() >= 4 && line.chars().all(|c| c == mark);
+    let is_run = line.len() >= 4
+        && ['-', '.', '/', '+'].into_iter().any(|mark| line.chars().all(|c| c == mark));
     let fence = line.starts_with("```").then_some("```");
-    fence.or(['-', '.', '/', '+'].into_iter().any(is_run_of).then_some(line))
+    fence.or(is_run.then_some(line))
 }
 
 fn is_code_style(line: &str) -> bool {

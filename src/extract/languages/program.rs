@@ -22,13 +22,13 @@ const STACK_FOR_EACH_BYTE: usize = 4 << 10;
 pub(super) fn strings(text: &str) -> Vec<Mention> {
     let lines = text.lines().filter(|line| !line.trim_start().starts_with("//"));
     let code = lines.flat_map(|line| tokens(line).take_while(|token| *token != Token::Mark('#')));
-    let mention = |token| match token {
+    code.filter_map(|token| match token {
         Token::Quoted(string) if looks_like_path(string) => {
             Some(Mention::plain(text, span_of(text, string), MentionKind::Text))
         }
         _ => None,
-    };
-    code.filter_map(mention).collect()
+    })
+    .collect()
 }
 
 pub(super) fn javascript_mentions(name: &str, text: &str) -> Vec<Mention> {
@@ -37,18 +37,23 @@ pub(super) fn javascript_mentions(name: &str, text: &str) -> Vec<Mention> {
     if !has_jsx || text.len() > LARGEST_JSX_BYTES {
         return mentions;
     }
-    let parse = || {
-        let syntax = if name.ends_with(".tsx") { SourceType::tsx() } else { SourceType::jsx() };
-        let allocator = Allocator::default();
-        let program = oxc_parser::Parser::new(&allocator, text, syntax).parse().program;
-        JsxAttributeFinder { text, mentions: &mut mentions }.visit_program(&program);
-    };
     let stack = (1 << 20) + text.len() * STACK_FOR_EACH_BYTE;
     // Without memory for the thread, the file's links are named as strings.
     std::thread::scope(|scope| {
-        drop(std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, parse))
+        drop(
+            std::thread::Builder::new()
+                .stack_size(stack)
+                .spawn_scoped(scope, || add_jsx_attributes(name, text, &mut mentions)),
+        )
     });
     mentions
+}
+
+fn add_jsx_attributes(name: &str, text: &str, mentions: &mut Vec<Mention>) {
+    let syntax = if name.ends_with(".tsx") { SourceType::tsx() } else { SourceType::jsx() };
+    let allocator = Allocator::default();
+    let program = oxc_parser::Parser::new(&allocator, text, syntax).parse().program;
+    JsxAttributeFinder { text, mentions }.visit_program(&program);
 }
 
 struct JsxAttributeFinder<'a> {

@@ -58,7 +58,6 @@ impl<'a> RestructuredReader<'a> {
             return 1;
         }
         let start = content(content(lines[0]));
-        let depth = |line: &str| span_of(line, content(content(line))).start;
         if start == ".." || start.starts_with(".. ") {
             let block = &lines[1..=block_length(&lines[1..], depth(lines[0]))];
             return if self.markup(start[2..].trim_start(), block) { 1 } else { 1 + block.len() };
@@ -67,11 +66,7 @@ impl<'a> RestructuredReader<'a> {
             self.add(address);
             return 1;
         }
-        let goes_on = |line: &&&str| {
-            let start = content(content(line));
-            !start.is_empty() && ![".. ", ":target:"].iter().any(|mark| start.starts_with(mark))
-        };
-        let length = 1 + lines[1..].iter().take_while(goes_on).count();
+        let length = 1 + lines[1..].iter().take_while(|line| continues_paragraph(line)).count();
         let last = lines[length - 1];
         if !start.starts_with(">>>") {
             self.inline(span_of(self.text, lines[0]).start, span_of(self.text, last).end);
@@ -85,8 +80,8 @@ impl<'a> RestructuredReader<'a> {
     /// Reads what follows `..`. Returns whether the `block` under it is ordinary text.
     fn markup(&mut self, line: &'a str, block: &[&'a str]) -> bool {
         if line.starts_with('_') {
-            let on_next_line = || block.first().copied().filter(|_| line.ends_with(':'));
-            let address = line.split_once(": ").map(|(_, address)| address).or_else(on_next_line);
+            let on_next_line = block.first().copied().filter(|_| line.ends_with(':'));
+            let address = line.split_once(": ").map(|(_, address)| address).or(on_next_line);
             address.into_iter().for_each(|address| self.add(address));
             return false;
         }
@@ -152,6 +147,16 @@ impl<'a> RestructuredReader<'a> {
             ));
         }
     }
+}
+
+fn continues_paragraph(line: &str) -> bool {
+    let start = content(content(line));
+    !start.is_empty() && ![".. ", ":target:"].iter().any(|mark| start.starts_with(mark))
+}
+
+/// The offset at which the line's text begins.
+fn depth(line: &str) -> usize {
+    span_of(line, content(content(line))).start
 }
 
 /// How many lines the literal block after `::` has. It is indented, or each line has one mark.

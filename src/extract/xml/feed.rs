@@ -58,23 +58,31 @@ pub(in crate::extract) fn parse(document: &str) -> Result<Extracted<'_>, String>
         }
         open.push((start.name, rebased));
 
-        let attribute = |names: &[&str]| {
-            let span = names.iter().find_map(|name| start.attribute(name))?;
-            Some(Excerpt::markup(document, span))
-        };
         let (value, role) = match link_of(parent, start.name) {
-            Some((names, role)) => {
-                (attribute(names).or_else(|| text(document, start.content?)), role)
-            }
-            None => (attribute(media_attribute(start.name)), Role::Asset),
+            Some((names, role)) => (
+                first_attribute(document, &start, names).or_else(|| text(document, start.content?)),
+                role,
+            ),
+            None => (first_attribute(document, &start, media_attribute(start.name)), Role::Asset),
         };
         let link = value.map(|value| value.whole_link(role));
         let link =
             link.filter(|link| start.name != "guid" || is_permalink(document, &start, &link.href));
-        let can_resolve = |href: &str| !href.is_empty() && (!rebased || href.contains("://"));
-        found.links.extend(link.filter(|link| can_resolve(&link.href)));
+        found.links.extend(
+            link.filter(|link| !link.href.is_empty() && (!rebased || link.href.contains("://"))),
+        );
     }
     elements.finish(found)
+}
+
+/// The value of the first of these attributes that the tag has.
+fn first_attribute<'a>(
+    document: &'a str,
+    start: &XmlStartTag<'_>,
+    names: &[&str],
+) -> Option<Excerpt<'a>> {
+    let span = names.iter().find_map(|name| start.attribute(name))?;
+    Some(Excerpt::markup(document, span))
 }
 
 /// A `guid` is a permalink unless it says otherwise, but many feeds put any unique text there.

@@ -86,13 +86,16 @@ impl Alternative {
 }
 
 fn read(expr: &Expr, alternatives: &mut Vec<Alternative>) {
-    let mut each = |change: &dyn Fn(&mut Alternative)| alternatives.iter_mut().for_each(change);
     match expr {
         Expr::Literal { val, .. } => {
-            each(&|it| it.unfinished.extend(val.chars().flat_map(char::to_lowercase)));
+            alternatives
+                .iter_mut()
+                .for_each(|it| it.unfinished.extend(val.chars().flat_map(char::to_lowercase)));
         }
-        Expr::Assertion(Assertion::StartText) => each(&|it| it.mark(START)),
-        Expr::Assertion(Assertion::EndText) => each(&|it| it.mark(END)),
+        Expr::Assertion(Assertion::StartText) => {
+            alternatives.iter_mut().for_each(|it| it.mark(START))
+        }
+        Expr::Assertion(Assertion::EndText) => alternatives.iter_mut().for_each(|it| it.mark(END)),
         Expr::Empty => {}
         Expr::Group(inner) => read(inner, alternatives),
         Expr::Concat(parts) => parts.iter().for_each(|part| read(part, alternatives)),
@@ -101,7 +104,7 @@ fn read(expr: &Expr, alternatives: &mut Vec<Alternative>) {
             alternatives.iter_mut().for_each(Alternative::end_clue);
         }
         Expr::Alt(choices) => read_choices(choices, alternatives),
-        _ => each(&Alternative::end_clue),
+        _ => alternatives.iter_mut().for_each(Alternative::end_clue),
     }
 }
 

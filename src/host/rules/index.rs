@@ -87,9 +87,11 @@ pub(crate) struct Candidates<'a> {
 impl Candidates<'_> {
     /// The next one that has this number or a higher one.
     pub(crate) fn first_from(&mut self, number: usize) -> Option<usize> {
-        let first_in =
-            |list: &&[usize]| list.get(list.partition_point(|&rule| rule < number)).copied();
-        let rule = self.lists.iter().filter_map(first_in).min()?;
+        let rule = self
+            .lists
+            .iter()
+            .filter_map(|list| list.get(list.partition_point(|&rule| rule < number)).copied())
+            .min()?;
         self.next = rule + 1;
         Some(rule)
     }

@@ -53,11 +53,15 @@ impl AddressClues<'_> {
         let configured = self.configured.as_ref().filter(|it| it.path.is_some())?;
         let base_url = configured.base_url()?;
         let is_used = !is_root(&base_url) && self.sample.uses(&base_url);
-        let has_same_path = |(other, _): &EvidencedUrl| other.prefix() == base_url.prefix();
         let stands = match &self.declared {
             // With the same path, the pages have the origin that the build really used.
-            Some(declared) => is_used && !has_same_path(declared),
-            None => is_used || self.assets_sub_path().as_ref().is_none_or(has_same_path),
+            Some((declared, _)) => is_used && declared.prefix() != base_url.prefix(),
+            None => {
+                is_used
+                    || self
+                        .assets_sub_path()
+                        .is_none_or(|(of_assets, _)| of_assets.prefix() == base_url.prefix())
+            }
         };
         stands.then(|| (base_url, configured.evidence.clone()))
     }

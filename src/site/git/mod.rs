@@ -125,25 +125,20 @@ fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// The files of `git add --intent-to-add`. Once one is deleted, only this comparison shows it.
 fn only_announced(top: &Path) -> Result<HashSet<Vec<u8>>, Error> {
-    let added = |visibility| {
-        start(
-            top,
-            &[
-                "diff",
-                "--cached",
-                "--no-renames",
-                "--name-only",
-                "--diff-filter=A",
-                "-z",
-                visibility,
-            ],
-        )
-    };
-    let [with, without] =
-        ["--ita-visible-in-index", "--ita-invisible-in-index"].map(added).map(finish);
-    let (with, without) = (with?, without?);
+    let with = list_added(top, "--ita-visible-in-index");
+    let without = list_added(top, "--ita-invisible-in-index");
+    let [with, without] = [with, without].map(finish);
+    let with = with?;
+    let without = without?;
     let staged: HashSet<_> = fields(&without).collect();
     Ok(fields(&with).filter(|name| !staged.contains(name)).map(<[u8]>::to_vec).collect())
+}
+
+fn list_added(top: &Path, visibility: &str) -> io::Result<std::process::Child> {
+    start(
+        top,
+        &["diff", "--cached", "--no-renames", "--name-only", "--diff-filter=A", "-z", visibility],
+    )
 }
 
 /// Those of the files that a checkout converts.

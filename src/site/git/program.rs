@@ -34,17 +34,20 @@ fn drop_relative_folders_from_path(git: &mut Command) {
 /// Whether we run in a hook of another repository than the one at `top`, such as its superproject.
 fn is_in_foreign_hook(top: &Path) -> bool {
     let own = super::settings::git_folder(top);
-    // The variables are relative to the top, even after the hook's own `cd`.
-    let real = |path: &Path| dunce::canonicalize(top.join(path)).ok();
     let index = std::env::var_os("GIT_INDEX_FILE").map(std::path::PathBuf::from);
-    match index.as_deref().and_then(Path::parent).map(real) {
+    match index.as_deref().and_then(Path::parent).map(|folder| real_path(top, folder)) {
         Some(Some(folder)) if folder.is_dir() => {
-            folder.join("HEAD").exists() && Some(folder) != real(own.as_ref())
+            folder.join("HEAD").exists() && Some(folder) != real_path(top, own.as_ref())
         }
         Some(_) => true,
         None => std::env::var_os("GIT_DIR")
-            .is_some_and(|folder| real(folder.as_ref()) != real(own.as_ref())),
+            .is_some_and(|folder| real_path(top, folder.as_ref()) != real_path(top, own.as_ref())),
     }
+}
+
+/// Git's variables are relative to the top, even after the hook's own `cd`.
+fn real_path(top: &Path, path: &Path) -> Option<std::path::PathBuf> {
+    dunce::canonicalize(top.join(path)).ok()
 }
 
 pub(super) fn start(top: &Path, arguments: &[&str]) -> io::Result<Child> {

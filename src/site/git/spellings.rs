@@ -116,14 +116,14 @@ impl SpellingFinder {
 
     fn add_tracked_file(&mut self, tracked: PathBuf) {
         let Some(on_disk) = self.find(&tracked) else { return };
-        // git would compose the name again, so no `git mv` removes that difference.
-        let is_only_decomposed = || {
-            self.settings.precomposes
-                && composed(on_disk.as_os_str()) == composed(tracked.as_os_str())
-        };
-        if on_disk != tracked && !is_only_decomposed() {
+        if on_disk != tracked && !self.is_only_decomposed(&on_disk, &tracked) {
             self.spellings.renamed_files.push((tracked, on_disk));
         }
+    }
+
+    /// Git would compose such a name again, so no `git mv` removes that difference.
+    fn is_only_decomposed(&self, on_disk: &Path, tracked: &Path) -> bool {
+        self.settings.precomposes && composed(on_disk.as_os_str()) == composed(tracked.as_os_str())
     }
 
     /// Finds a tracked file or folder on disk, and records it if the two paths differ.

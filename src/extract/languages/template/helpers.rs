@@ -71,7 +71,10 @@ pub(in crate::extract::languages) fn whole_call(expression: &str) -> Option<(&st
         Quoted(path) => Some((*path, form_of_argument(&tokens, at)?)),
         _ => None,
     });
-    // `url_for('about')` may name a route, and not a path.
-    let is_route = |path: &str| expression.contains("url_for") && !looks_like_path(path);
-    arguments.next().filter(|(path, _)| arguments.next().is_none() && !is_route(path))
+    arguments.next().filter(|(path, _)| arguments.next().is_none() && !is_route(expression, path))
+}
+
+/// `url_for('about')` may name a route, and not a path.
+fn is_route(expression: &str, path: &str) -> bool {
+    expression.contains("url_for") && !looks_like_path(path)
 }

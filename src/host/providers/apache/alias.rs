@@ -141,9 +141,11 @@ pub(super) struct Aliases {
 impl Aliases {
     /// Those that may match a URL path in some letter case, in order.
     pub(super) fn candidates(&self, uri: &str) -> impl Iterator<Item = &Alias> + use<'_> {
-        let index =
-            || self.index.get_or_init(|| RuleIndex::new(self.list.iter().map(Alias::clues)));
-        let numbers = (!self.list.is_empty()).then(|| index().candidates([uri]));
+        let numbers = (!self.list.is_empty()).then(|| {
+            let index =
+                self.index.get_or_init(|| RuleIndex::new(self.list.iter().map(Alias::clues)));
+            index.candidates([uri])
+        });
         numbers.into_iter().flatten().map(|number| &self.list[number])
     }
 }

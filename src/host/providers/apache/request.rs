@@ -122,16 +122,18 @@ impl Httpd<'_> {
         }
         let start = format!("{}.", walk.name());
         let variants = self.site.folder(walk.folder).children_starting_with(start.as_bytes());
-        let is_refused = |file| {
-            let inner = subrequest(
-                request,
-                &[&self.address.prefix, &*readable(&self.site.path(file))].concat(),
-            );
-            matches!(self.effect_on(&inner), Some(Effect::Refuse(_)))
-        };
-        let files =
-            variants.filter_map(|child| child.entry.file()).filter(|&file| !is_refused(file));
+        let files = variants
+            .filter_map(|child| child.entry.file())
+            .filter(|&file| !self.refuses(request, file));
         files.min_by_key(|&file| !self.site.format(file).is_page())
+    }
+
+    fn refuses(self, request: &ApacheRequest, file: FileId) -> bool {
+        let inner = subrequest(
+            request,
+            &[&self.address.prefix, &*readable(&self.site.path(file))].concat(),
+        );
+        matches!(self.effect_on(&inner), Some(Effect::Refuse(_)))
     }
 
     fn effect_on(self, request: &ApacheRequest) -> Option<Effect> {

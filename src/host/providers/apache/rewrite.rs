@@ -56,9 +56,8 @@ impl<'a> RewritePass<'a> {
         request: &'a ApacheRequest,
         (folder, file, path_info): (&str, &str, &'a str),
     ) -> Self {
-        let on_disk = |path| format!("{DOCUMENT_ROOT}{}{path}", address.prefix);
-        let folder = on_disk(folder);
-        let filename = on_disk(file);
+        let folder = format!("{DOCUMENT_ROOT}{}{folder}", address.prefix);
+        let filename = format!("{DOCUMENT_ROOT}{}{file}", address.prefix);
         let query = request.query.clone();
         let (environment, applied, verdict, is_over, rules_ended, in_doubt) = Default::default();
         Self {
@@ -222,62 +221,65 @@ impl<'a> RewritePass<'a> {
         groups: &'t (Groups, Groups),
         has_host: bool,
     ) -> Option<String> {
+        text.0.iter().map(|piece| self.value_of(piece, groups, has_host)).collect()
+    }
+
+    fn value_of<'t>(
+        &'t self,
+        piece: &'t Piece,
+        groups: &'t (Groups, Groups),
+        has_host: bool,
+    ) -> Option<&'t str> {
         let request = self.request;
-        let value = |piece: &'t Piece| -> Option<&'t str> {
-            let variable = match piece {
-                Piece::Fixed(text) => return Some(text),
-                Piece::RuleGroup(number) => return Some(groups.0.get(*number).map_or("", |it| it)),
-                Piece::ConditionGroup(number) => {
-                    return Some(groups.1.get(*number).map_or("", |it| it));
-                }
-                Piece::Variable(variable) => variable,
-            };
-            Some(match variable {
-                Variable::Filename => &self.filename,
-                Variable::Uri => &request.uri,
-                Variable::PathInfo => self.path_info,
-                Variable::Query => &self.query,
-                Variable::RequestLine => &request.line,
-                Variable::DocumentRoot => DOCUMENT_ROOT,
-                Variable::IsSubrequest => {
-                    if request.is_subrequest {
-                        "true"
-                    } else {
-                        "false"
-                    }
-                }
-                Variable::Fixed(text) => text,
-                Variable::Host => has_host.then(|| self.address.url.authority())?,
-                Variable::Scheme(secure, plain) => {
-                    if self.address.url.scheme() == "https" {
-                        secure
-                    } else {
-                        plain
-                    }
-                }
-                Variable::Environment(name)
-                    if name == "REDIRECT_STATUS" && request.is_rewritten =>
-                {
-                    "200"
-                }
-                Variable::Environment(name) => self.environment.get(&**name).map_or("", |it| it),
-                Variable::Visitor | Variable::Unknown => return None,
-            })
+        let variable = match piece {
+            Piece::Fixed(text) => return Some(text),
+            Piece::RuleGroup(number) => return Some(groups.0.get(*number).map_or("", |it| it)),
+            Piece::ConditionGroup(number) => {
+                return Some(groups.1.get(*number).map_or("", |it| it));
+            }
+            Piece::Variable(variable) => variable,
         };
-        text.0.iter().map(value).collect()
+        Some(match variable {
+            Variable::Filename => &self.filename,
+            Variable::Uri => &request.uri,
+            Variable::PathInfo => self.path_info,
+            Variable::Query => &self.query,
+            Variable::RequestLine => &request.line,
+            Variable::DocumentRoot => DOCUMENT_ROOT,
+            Variable::IsSubrequest => {
+                if request.is_subrequest {
+                    "true"
+                } else {
+                    "false"
+                }
+            }
+            Variable::Fixed(text) => text,
+            Variable::Host => has_host.then(|| self.address.url.authority())?,
+            Variable::Scheme(secure, plain) => {
+                if self.address.url.scheme() == "https" {
+                    secure
+                } else {
+                    plain
+                }
+            }
+            Variable::Environment(name) if name == "REDIRECT_STATUS" && request.is_rewritten => {
+                "200"
+            }
+            Variable::Environment(name) => self.environment.get(&**name).map_or("", |it| it),
+            Variable::Visitor | Variable::Unknown => return None,
+        })
     }
 
     /// `file` is the site path that the pass began with, and `base` is `RewriteBase`.
     pub(super) fn finish(self, file: &str, base: Option<&str>) -> Option<Effect> {
         let (None, Some(rule)) = (&self.verdict, self.applied) else { return self.verdict };
         let reach = self.reach(rule);
-        let rebased = |path: &str| match base.zip(path.strip_prefix(&self.folder)) {
-            Some((base, rest)) => format!("{}/{rest}", base.trim_end_matches('/')),
-            None => path.to_owned(),
-        };
         if is_url(&self.filename) {
             // Without `RewriteBase`, a relative target becomes a path on the server's disk.
-            let to = self.address.own_path(&self.filename).map_or(self.filename.clone(), rebased);
+            let to = self
+                .address
+                .own_path(&self.filename)
+                .map_or(self.filename.clone(), |path| rebased(path, &self.folder, base));
             let (to, has_fragment) = match rule.flags.no_escape {
                 true => (
                     decoded(to.split('#').next().unwrap_or_default()),
@@ -292,7 +294,7 @@ impl<'a> RewritePass<'a> {
         if self.filename == format!("{DOCUMENT_ROOT}{}{file}", self.address.prefix) {
             return None;
         }
-        let path = rebased(&self.filename);
+        let path = rebased(&self.filename, &self.folder, base);
         let request = ApacheRequest {
             uri: decoded(path.strip_prefix(DOCUMENT_ROOT).unwrap_or(&path)),
             query: self.query,
@@ -320,5 +322,13 @@ impl<'a> RewritePass<'a> {
         } else {
             RuleReach::Narrow
         }
+    }
+}
+
+/// The path with `RewriteBase` in place of the folder of the `.htaccess`.
+fn rebased(path: &str, folder: &str, base: Option<&str>) -> String {
+    match base.zip(path.strip_prefix(folder)) {
+        Some((base, rest)) => format!("{}/{rest}", base.trim_end_matches('/')),
+        None => path.to_owned(),
     }
 }

@@ -68,6 +68,11 @@ fn flags<'a>(word: Option<&&'a str>) -> Result<Vec<(String, &'a str)>, Skipped> 
     Ok(pairs.map(|(name, value)| (name.trim().to_ascii_lowercase(), value)).collect())
 }
 
+/// `names` are the flag's short name and its long one.
+fn has_flag(flags: &[(String, &str)], names: [&str; 2]) -> bool {
+    flags.iter().any(|(name, _)| names.contains(&&**name))
+}
+
 fn without_negation(pattern: &str) -> (bool, &str) {
     pattern.strip_prefix('!').map_or((false, pattern), |rest| (true, rest))
 }
@@ -83,8 +88,7 @@ impl Condition {
     pub(super) fn parse(arguments: &[&str]) -> Result<Self, Skipped> {
         let &[subject, pattern, ref rest @ ..] = arguments else { return dropped(MALFORMED) };
         let flags = flags(rest.first())?;
-        let has = |names: [&str; 2]| flags.iter().any(|(name, _)| names.contains(&&**name));
-        let ignores_case = has(["nc", "nocase"]);
+        let ignores_case = has_flag(&flags, ["nc", "nocase"]);
         let (negated, pattern) = without_negation(pattern);
         let compares = ["<", ">", "-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
         let test = match pattern {
@@ -105,7 +109,7 @@ impl Condition {
             test,
             negated,
             ignores_case,
-            or_next: has(["or", "ornext"]),
+            or_next: has_flag(&flags, ["or", "ornext"]),
         })
     }
 

@@ -30,12 +30,16 @@ impl SiteAddress {
     /// The URL path of a redirect's target, if that is on this host.
     pub(super) fn own_path<'a>(&self, target: &'a str) -> Option<&'a str> {
         let Href { origin, .. } = Href::split(target);
-        let is_own =
-            |url: Url| url.host_str() == self.url.host_str() && url.port() == self.url.port();
         match is_url(target) {
-            true => Url::parse(origin).is_ok_and(is_own).then(|| &target[origin.len()..]),
+            true => Url::parse(origin)
+                .is_ok_and(|url| self.has_same_host(&url))
+                .then(|| &target[origin.len()..]),
             false => target.starts_with('/').then_some(target),
         }
+    }
+
+    fn has_same_host(&self, url: &Url) -> bool {
+        url.host_str() == self.url.host_str() && url.port() == self.url.port()
     }
 
     /// What is at a path on the server's disk. Outside the site that is not known.

@@ -59,9 +59,9 @@ impl<'a> Walk<'a> {
         if self.name().starts_with(".ht") {
             return Some("Apache denies names that start with `.ht`");
         }
-        let files = || self.settings.iter().map(|(_, file)| *file);
+        let files = self.settings.iter().map(|(_, file)| *file);
         let all =
-            files().map(|file| &file.access).chain(files().flat_map(|file| &file.file_access));
+            files.clone().map(|file| &file.access).chain(files.flat_map(|file| &file.file_access));
         access::denies(all, self.name()).then_some("an `.htaccess` denies it to every visitor")
     }
 
