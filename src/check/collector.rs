@@ -143,7 +143,7 @@ impl<'a> FindingCollector<'a> {
         let mut why_unchecked = None;
         let mut broken = Vec::new();
         for WrittenLink { pending, .. } in readings {
-            let patterns = self.findings.patterns_matching(pending);
+            let patterns = self.findings.patterns_for_link(pending);
             if self.findings.ignores_every_rule(&patterns) {
                 is_ignored = true;
                 continue;
@@ -205,7 +205,7 @@ impl<'a> FindingCollector<'a> {
             Some(base) => base.base.resolve(href),
             None => Target::Invalid(url::ParseError::EmptyHost),
         };
-        let ignore_globs = self.findings.globs_matching(&target, href);
+        let ignore_globs = self.findings.patterns_for_target(&target, href);
         let diagnosis = Fault::from(problem).describe(Some(href.to_owned()), None);
         self.add_finding(vec![diagnosis], &ignore_globs, number, span, Syntax::Plain);
     }
@@ -228,7 +228,7 @@ impl<'a> FindingCollector<'a> {
         let Some(file) = self.document.parsed.document.file() else { return };
         let own = &self.judge.deployment.own;
         let target = Target::Own(own.base_url.url_path(&own.site.path(file)));
-        let ignore_globs = self.findings.globs_matching(&target, "");
+        let ignore_globs = self.findings.patterns_for_target(&target, "");
         let diagnosis = Fault::from(Problem::UnreadFile { cause }).describe(None, target.label());
         self.findings.add_finding([diagnosis], &ignore_globs, || None);
     }

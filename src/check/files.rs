@@ -25,7 +25,8 @@ const ASKED_BY_NAME: &[&str] = &[
 ];
 
 pub(super) fn check(check: &Check<'_>, report: &mut Report) {
-    let (deployment, levels) = (&check.deployment, &check.setup.options.levels);
+    let deployment = &check.deployment;
+    let levels = &check.setup.options.levels;
     let Server { site, base_url, .. } = &deployment.own;
     let mut problems: Vec<_> =
         site.folders().par_iter().flat_map_iter(|folder| name_problems(folder, levels)).collect();
@@ -42,7 +43,7 @@ pub(super) fn check(check: &Check<'_>, report: &mut Report) {
         let origin = FindingOrigin { label: readable(&path[1..]).into_owned(), content: None };
         let mut findings = check.setup.filter.findings_in(deployment, origin);
         let target = Target::Own(base_url.url_path(&path));
-        let globs = findings.globs_matching(&target, "");
+        let globs = findings.patterns_for_target(&target, "");
         findings
             .add_finding([Fault::from(problem).describe(None, target.label())], &globs, || None);
         report.counts.ignored += findings.ignored;

@@ -65,8 +65,8 @@ impl Filter {
 }
 
 impl FileFindings<'_> {
-    /// The ignores' patterns that match, for [`Self::add_finding`].
-    pub(super) fn globs_matching(&self, target: &Target, href: &str) -> Vec<usize> {
+    /// The numbers of the ignores' globs and regexes that match the target, for [`Self::add_finding`].
+    pub(super) fn patterns_for_target(&self, target: &Target, href: &str) -> Vec<usize> {
         let ignores = &self.filter.ignores;
         let base_url = &self.deployment.own.base_url;
         let mut patterns = ignores.matching(base_url, target, href).into_vec();
@@ -77,7 +77,7 @@ impl FileFindings<'_> {
     }
 
     /// The same for a link whose target has been judged.
-    pub(super) fn patterns_matching(&self, link: &PendingLink<'_>) -> Vec<usize> {
+    pub(super) fn patterns_for_link(&self, link: &PendingLink<'_>) -> Vec<usize> {
         let ignores = &self.filter.ignores;
         let mut patterns = link.remarks.as_ref().map_or(Vec::new(), |it| it.ignore_globs.to_vec());
         let has_remote_anchor =
@@ -104,7 +104,7 @@ impl FileFindings<'_> {
         // A missing anchor can also be named with its fragment, as the report has it.
         match diagnosis.target.as_deref() {
             Some(target) if rule == Rule::MissingFragment => {
-                let with_fragment = self.globs_matching(&Target::Own(target.into()), "");
+                let with_fragment = self.patterns_for_target(&Target::Own(target.into()), "");
                 ignores.covers(&with_fragment, &self.page_globs, Some(rule))
             }
             _ => false,

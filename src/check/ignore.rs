@@ -114,7 +114,8 @@ impl Ignores {
             return Box::default();
         }
         let label = target.label().unwrap_or_else(|| href.to_owned());
-        let (mut names, mut found) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut found = Vec::new();
         if let Target::Own(path) = target {
             names.push(encode_path(path));
             if let Some(path) = base_url.site_path(path).map(readable) {

@@ -183,7 +183,7 @@ impl<'a> Check<'a> {
         let mut locator = Locator::new(text);
         for (link, diagnosis) in problems {
             let globs =
-                findings.globs_matching(&Target::Own(diagnosis.subject().into()), &link.href);
+                findings.patterns_for_target(&Target::Own(diagnosis.subject().into()), &link.href);
             findings.add_finding([diagnosis], &globs, || {
                 let place = locator.place(&link.span);
                 Some((0, LinkPlace { place, span: link.span.clone(), syntax: link.syntax }))

@@ -103,31 +103,57 @@ fn find_once(profile: &Profile, site: &Site, path: &[u8]) -> FileLookup {
         Some(Entry::File(_)) | None => None,
     };
 
-    let handle =
-        |file, spellings: Spellings| match if slash { spellings.slash } else { spellings.bare } {
-            Handling::Miss => None,
-            Handling::Serve => Some(FileLookup::File(file)),
-            Handling::Redirect => Some(FileLookup::Moved(file, served_spelling(bare, spellings))),
-        };
-    let as_folder = || handle(index(profile, site.folder(folder?))?, profile.folder);
-    let as_page = || {
-        let mut names = profile.extensions.iter().map(|ending| [name, ending.as_bytes()].concat());
-        let file = names.find_map(|name| parent.file(&name))?;
-        match handle(file, profile.page)? {
-            // Where `/x/index.html` is sent to the folder, so is `/x/index`.
-            _ if name == b"index" && profile.folder.exact == Handling::Redirect => {
-                Some(exact(profile, file, parent_path, b"index.html"))
-            }
-            found => Some(found),
-        }
-    };
+    let request = NameRequest { profile, site, parent, folder, bare, has_slash: slash };
     let found = match profile.winner {
-        Winner::AnyFolder if folder.is_some() => as_folder(),
-        Winner::Page => as_page().or_else(as_folder),
-        Winner::Spelling if !slash => as_page().or_else(as_folder),
-        _ => as_folder().or_else(as_page),
+        Winner::AnyFolder if folder.is_some() => request.as_folder(),
+        Winner::Page => request.as_page().or_else(|| request.as_folder()),
+        Winner::Spelling if !slash => request.as_page().or_else(|| request.as_folder()),
+        _ => request.as_folder().or_else(|| request.as_page()),
     };
     found.or(folder.map(FileLookup::FolderWithoutIndex)).unwrap_or(FileLookup::Nothing)
+}
+
+/// A request such as `/a/b` or `/a/b/`, which may mean the folder `b` or the page `b.html`.
+struct NameRequest<'a> {
+    profile: &'a Profile,
+    site: &'a Site,
+    parent: &'a Folder,
+    /// The folder of this name, if `parent` has one.
+    folder: Option<FolderId>,
+    /// The path without the slashes at its end.
+    bare: &'a [u8],
+    has_slash: bool,
+}
+
+impl NameRequest<'_> {
+    fn as_folder(&self) -> Option<FileLookup> {
+        let file = index(self.profile, self.site.folder(self.folder?))?;
+        self.answer_with(file, self.profile.folder)
+    }
+
+    fn as_page(&self) -> Option<FileLookup> {
+        let profile = self.profile;
+        let (parent_path, name) = split_name(self.bare);
+        let mut names = profile.extensions.iter().map(|ending| [name, ending.as_bytes()].concat());
+        let file = names.find_map(|name| self.parent.file(&name))?;
+        let found = self.answer_with(file, profile.page)?;
+        // Where `/x/index.html` is sent to the folder, so is `/x/index`.
+        if name == b"index" && profile.folder.exact == Handling::Redirect {
+            return Some(exact(profile, file, parent_path, b"index.html"));
+        }
+        Some(found)
+    }
+
+    fn answer_with(&self, file: FileId, spellings: Spellings) -> Option<FileLookup> {
+        let handling = if self.has_slash { spellings.slash } else { spellings.bare };
+        match handling {
+            Handling::Miss => None,
+            Handling::Serve => Some(FileLookup::File(file)),
+            Handling::Redirect => {
+                Some(FileLookup::Moved(file, served_spelling(self.bare, spellings)))
+            }
+        }
+    }
 }
 
 fn exact(profile: &Profile, file: FileId, parent: &[u8], name: &[u8]) -> FileLookup {

@@ -47,7 +47,8 @@ pub fn script_is_read(script: &str) -> bool {
         return false;
     };
     for link in found.links.iter().chain(&found.hints) {
-        let (before, after) = (&script[..link.span.start], &script[link.span.end..]);
+        let before = &script[..link.span.start];
+        let after = &script[link.span.end..];
         let is_quoted = |quote| before.contains(quote) && after.contains(quote);
         assert!(['"', '\'', '`'].into_iter().any(is_quoted), "{link:?} in {script:?}");
     }

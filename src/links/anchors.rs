@@ -30,7 +30,7 @@ enum RefreshTarget {
     OutOfSight,
 }
 
-/// The facts that few pages have. They are kept apart to keep [`PageAnchors`] small.
+/// The facts that few pages have. They are kept apart to keep [`RecordedAnchors`] small.
 #[derive(Default, PartialEq, Eq)]
 struct PageExtras {
     forward: RefreshTarget,
@@ -39,14 +39,14 @@ struct PageExtras {
     failure: Option<Box<Failure>>,
 }
 
-pub(crate) struct PageAnchors {
+pub(crate) struct RecordedAnchors {
     anchors: AnchorSet,
     extras: Option<Box<PageExtras>>,
     /// The anchors that GitHub gives to a generator's page, read when a link first needs them.
     on_github: OnceLock<Box<[u64]>>,
 }
 
-impl PageAnchors {
+impl RecordedAnchors {
     #[inline(always)]
     fn holds(&self, anchor: u64) -> bool {
         self.anchors.contains(anchor)
@@ -107,7 +107,7 @@ impl PageAnchors {
 /// Threads fill this in while they scan. A page that is not scanned is read when it is first needed.
 pub(crate) struct AnchorIndex {
     /// By the file's index.
-    pub(crate) pages: Vec<OnceLock<PageAnchors>>,
+    pub(crate) pages: Vec<OnceLock<RecordedAnchors>>,
     /// True if `ambiguous-fragment` is on, so that an anchor which occurs twice is noted.
     pub(crate) notes_repeats: bool,
 }
@@ -135,7 +135,7 @@ impl AnchorIndex {
         file: FileId,
         parsed: &ParsedDocument<'_>,
         forwards_to: Option<FileId>,
-    ) -> PageAnchors {
+    ) -> RecordedAnchors {
         let ParsedDocument { deployment, found, .. } = *parsed;
         let mut extras = PageExtras::default();
         let is_lenient = parsed.markdown.is_some()
@@ -170,7 +170,7 @@ impl AnchorIndex {
                 anchors.add(selected.iter().map(|anchor| hash(anchor)));
             }
         }
-        PageAnchors {
+        RecordedAnchors {
             anchors,
             extras: (extras != PageExtras::default()).then(|| extras.into()),
             on_github: OnceLock::new(),
@@ -230,7 +230,7 @@ impl AnchorIndex {
     }
 
     /// `file` is `asked` itself, or a file that `asked` borrows anchors from.
-    fn get(&self, deployment: &Deployment, file: FileId, asked: FileId) -> &PageAnchors {
+    fn get(&self, deployment: &Deployment, file: FileId, asked: FileId) -> &RecordedAnchors {
         self.pages[file.index()].get_or_init(|| {
             let is_part = file != asked && deployment.format(asked) == Format::Markdown;
             let document =
@@ -242,7 +242,7 @@ impl AnchorIndex {
                 });
             page.unwrap_or_else(|failure| {
                 let extras = PageExtras { failure: Some(failure.into()), ..PageExtras::default() };
-                PageAnchors {
+                RecordedAnchors {
                     anchors: AnchorSet::default(),
                     extras: Some(extras.into()),
                     on_github: OnceLock::new(),
@@ -264,7 +264,9 @@ impl AnchorIndex {
 
     /// Adds anchors that the page has only once its scripts have run.
     pub(crate) fn add(&mut self, page: FileId, names: &[String]) {
-        let Some(PageAnchors { anchors, .. }) = self.pages[page.index()].get_mut() else { return };
+        let Some(RecordedAnchors { anchors, .. }) = self.pages[page.index()].get_mut() else {
+            return;
+        };
         anchors.add(names.iter().map(|name| hash(name)));
     }
 

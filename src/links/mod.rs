@@ -15,7 +15,7 @@ mod document;
 mod lookup;
 
 pub(crate) use self::anchor_ref::{AnchorPresence, AnchorRef};
-pub(crate) use self::anchors::{AnchorIndex, PageAnchors};
+pub(crate) use self::anchors::{AnchorIndex, RecordedAnchors};
 pub(crate) use self::base::{LinkBase, LinkBases, Loader, PageSettings, depends_on_page};
 pub(crate) use self::document::{Document, ParsedDocument, open};
 pub(crate) use self::lookup::{Destination, LinkRequest, Lookup, look_up, split_link};

@@ -145,7 +145,7 @@ impl Finding {
     }
 
     /// What to write where a person edits: in the source, if the finding has one.
-    pub(crate) fn edit(&self) -> Option<&str> {
+    pub(crate) fn suggestion_for_author(&self) -> Option<&str> {
         self.source.as_ref().map_or(self.suggestion(), |source| source.suggestion.as_deref())
     }
 

@@ -11,7 +11,8 @@ pub(crate) enum Safety {
     Safe,
     /// `--unsafe-fixes` applies it.
     Guess,
-    /// A guess from a similar name alone. It is dropped if anything speaks against it.
+    /// A guess from a similar name alone. `--unsafe-fixes` applies it too, but it is dropped if the
+    /// guessed page lacks the link's anchor.
     WeakGuess,
     /// It is shown and never applied, as when it is right for only some of the pages that use it.
     Manual,

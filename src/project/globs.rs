@@ -52,7 +52,8 @@ impl Globs {
         for part in patterns.iter().flat_map(|pattern| fixed_parts(pattern)) {
             *uses.entry(part).or_default() += 1;
         }
-        let (mut globs, mut without_keyword) = (Vec::new(), Vec::new());
+        let mut globs = Vec::new();
+        let mut without_keyword = Vec::new();
         let mut by_keyword: HashMap<&str, Vec<usize>> = HashMap::default();
         for (number, pattern) in patterns.iter().enumerate() {
             let glob = GlobBuilder::new(pattern).backslash_escape(true).build();

@@ -17,8 +17,8 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
         (finding, finding.severity.name(), colour)
     });
     for (finding, state, colour) in fixed.chain(open) {
-        let (location, style) =
-            (view.locate_for_people(finding, &view.current), colour.on_default().bold());
+        let location = view.locate_for_people(finding, &view.current);
+        let style = colour.on_default().bold();
         let page = finding.source.as_ref().map(|_| format!(" (in {})", finding.file()));
         let text = advice(finding) + &page.unwrap_or_default();
         writeln!(

@@ -24,10 +24,12 @@ pub(super) fn write(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     // Readers merge cases that have one name, hence the fingerprint.
     for (finding, fingerprint) in view.fingerprinted() {
         let location = view.locate(finding, &view.repository);
-        let (rule, file) = (finding.rule(), xml(&location.path));
+        let rule = finding.rule();
+        let file = xml(&location.path);
         let message = xml(&visible(&advice(finding)));
         let name = format!("{rule} {} ({})", xml(finding.subject()), &fingerprint[..8]);
-        let (line, place) = (location.line_and_column().0, xml(&location.to_string()));
+        let line = location.line_and_column().0;
+        let place = xml(&location.to_string());
         let outcome = match finding.severity {
             Severity::Error => format!(
                 r#"<failure type="{rule}" message="{message}">{place}: {message}</failure>"#

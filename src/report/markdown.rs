@@ -31,7 +31,8 @@ pub(crate) fn step_summary(view: &View<'_>, used: usize) -> String {
 }
 
 fn render(view: &View<'_>, room: &SizeLimit) -> String {
-    let (failures, causes) = (&view.report.failures, causes(view.report));
+    let failures = &view.report.failures;
+    let causes = causes(view.report);
     let mut text = format!("### linkproof {}\n\n{}\n\n", view.verdict(), view.summary());
     let closing = closing(view, causes.len());
     let Some(end) =
@@ -65,12 +66,13 @@ fn entry(view: &View<'_>, cause: &Cause<'_>) -> String {
         Some(extent) => format!("{extent}, first at {place}"),
         None => format!("at {place}"),
     };
-    match first.edit().map(code) {
+    match first.suggestion_for_author().map(code) {
         Some(link) if first.is_certain() => details += &format!("; write {link}"),
         Some(link) => details += &format!("; did you mean {link}?"),
         None => {}
     }
-    let (severity, rule) = (first.severity.name(), first.rule());
+    let severity = first.severity.name();
+    let rule = first.rule();
     // A backslash at the end of a line breaks it.
     format!("- **{severity}** {rule}: {}\\\n  {details}\n", code(&cause.title))
 }

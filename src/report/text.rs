@@ -82,7 +82,8 @@ fn write_counts(out: &mut dyn Write, view: &View<'_>) -> io::Result<()> {
     let counts = view.counts_by_rule();
     let width = counts.iter().map(|&(.., findings)| grouped(findings).len()).max().unwrap_or(0);
     for (rule, severity, findings) in counts {
-        let (colour, findings) = (colour(severity), grouped(findings));
+        let colour = colour(severity);
+        let findings = grouped(findings);
         writeln!(out, "{findings:>width$}  {colour}{rule}{colour:#} ({})", severity.name())?;
     }
     writeln!(out)
@@ -134,12 +135,13 @@ fn write_excerpt(
     let parts = excerpt(place);
     let [start, end] = [1, 2].map(|taken| harmless(&parts[..taken].concat()).width());
     writeln!(out, "{BLUE}{} |{BLUE:#} {}", place.position.line, harmless(&parts.concat()))?;
-    let (indent, marks) = (" ".repeat(start), "^".repeat(end.saturating_sub(start).max(1)));
+    let indent = " ".repeat(start);
+    let marks = "^".repeat(end.saturating_sub(start).max(1));
     writeln!(out, "{margin} {BLUE}|{BLUE:#} {indent}{colour}{marks}{colour:#}")
 }
 
 fn suggestion(finding: &Finding) -> Option<String> {
-    let (label, link) = match finding.edit() {
+    let (label, link) = match finding.suggestion_for_author() {
         Some(link) if finding.is_certain() => ("fix", link),
         Some(link) => ("did you mean", link),
         None => ("in the built page, try", finding.suggestion()?),
@@ -156,7 +158,7 @@ fn more_places(view: &View<'_>, cause: &Cause<'_>) -> Vec<String> {
         let places = findings.map(|finding| place_of(view, finding));
         return places.filter(|place| seen.insert(place.clone())).take(MORE_PLACES_SHOWN).collect();
     }
-    let advised = findings.clone().filter(|finding| finding.edit().is_some());
+    let advised = findings.clone().filter(|finding| finding.suggestion_for_author().is_some());
     let mut seen = HashSet::from([cause.first().subject()]);
     let others = advised.chain(findings).filter(|&finding| seen.insert(finding.subject()));
     others.take(MORE_PLACES_SHOWN).map(|finding| place_and_link(view, finding)).collect()

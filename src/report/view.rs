@@ -198,7 +198,7 @@ pub(super) fn fingerprint(parts: &[&str]) -> String {
 
 /// The message, and the suggestion if there is one.
 pub(super) fn advice(finding: &Finding) -> String {
-    match finding.edit() {
+    match finding.suggestion_for_author() {
         Some(suggestion) if finding.is_certain() => {
             format!("{}; write `{suggestion}`", finding.message())
         }

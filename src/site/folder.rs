@@ -96,7 +96,8 @@ impl Folder {
         &'a self,
         name: &'n [u8],
     ) -> impl Iterator<Item = &'a Child> + use<'a, 'n> {
-        let (folded, wanted) = (&self.folded, folded_hash(name));
+        let folded = &self.folded;
+        let wanted = folded_hash(name);
         let first = folded.partition_point(|&(hash, _)| hash < wanted);
         let alike = folded[first..].iter().take_while(move |&&(hash, _)| hash == wanted);
         alike

@@ -230,7 +230,8 @@ impl Site {
         match &self.files[id.index()].link_target {
             Some(target) => target.to_path_buf(),
             None => {
-                let (folder, name) = (&self.folder_of(id).real, &*self.child_of(id).name);
+                let folder = &self.folder_of(id).real;
+                let name = &*self.child_of(id).name;
                 let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
                 path.extend([folder.as_os_str(), name]);
                 path

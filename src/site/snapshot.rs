@@ -45,8 +45,7 @@ impl<C> Snapshot<C> {
 
     /// Walks as [`Storage::walk`] does.
     pub(super) fn visit(&self, folder: &Path, visitor: &mut dyn Visitor) {
-        let children = |path: PathBuf| (self.folders.get(&path).into_iter().flatten(), path);
-        let mut open = vec![children(folder.to_owned())];
+        let mut open = vec![(self.entries_of(folder), folder.to_owned())];
         while let (depth, Some((entries, path))) = (open.len(), open.last_mut()) {
             let Some((name, node)) = entries.next() else {
                 open.pop();
@@ -55,12 +54,19 @@ impl<C> Snapshot<C> {
             match (visitor.entry(depth, name.as_os_str().into(), node.kind()), node) {
                 (WalkStep::Stop, _) => return,
                 (WalkStep::Continue, Node::Folder) => {
-                    let inner = children(path.join(name));
-                    open.push(inner);
+                    let inner = path.join(name);
+                    open.push((self.entries_of(&inner), inner));
                 }
                 _ => {}
             }
         }
+    }
+
+    fn entries_of<'s>(
+        &'s self,
+        folder: &Path,
+    ) -> impl Iterator<Item = (&'s OsString, &'s Node<C>)> + use<'s, C> {
+        self.folders.get(folder).into_iter().flatten()
     }
 
     fn node(&self, path: &Path) -> Option<&Node<C>> {

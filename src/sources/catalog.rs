@@ -67,7 +67,8 @@ impl Sources {
 
     /// Whether a file can be a part of pages other than its own.
     pub(super) fn is_includable(&self, number: usize) -> bool {
-        let (file, address) = (&self.files[number], &self.addresses[number]);
+        let file = &self.files[number];
+        let address = &self.addresses[number];
         let is_data = matches!(file.language, SourceLanguage::Data(_));
         // An index at the top is the home page, or the repository's README.
         let is_own_page =

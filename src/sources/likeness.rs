@@ -60,7 +60,8 @@ impl BuiltLink {
 
     /// For a candidate that has one of this link's keys.
     pub(super) fn likeness(&self, candidate: &Candidate) -> Option<MatchCloseness> {
-        let (source, form) = (&candidate.shape, candidate.mention.form);
+        let source = &candidate.shape;
+        let form = candidate.mention.form;
         if form == MentionForm::Literal && source.decoded == self.shape.decoded {
             return Some(MatchCloseness::Same);
         }

@@ -211,8 +211,8 @@ fn in_turn<'a>(matches: &[Match<'a>], count: usize) -> Vec<Option<Match<'a>>> {
 
 /// A reference or a variable gives its link several times. A link with its own text gives no other.
 fn repeated<'a>(findings: &[&Finding], found: Match<'a>) -> Vec<Option<Match<'a>>> {
-    let (own, labels) =
-        (&found.candidate.label, Vec::from_iter(findings.iter().map(|finding| label(finding))));
+    let own = &found.candidate.label;
+    let labels = Vec::from_iter(findings.iter().map(|finding| label(finding)));
     let is_told_apart = own.is_some() && labels.contains(own);
     labels.iter().map(|label| (!is_told_apart || label == own).then_some(found)).collect()
 }

@@ -112,7 +112,8 @@ impl Tracer<'_> {
 
     /// The site's prefix is never written to a source, since the generator may add it.
     fn suggestion<'f>(&self, finding: &'f Finding) -> Option<&'f str> {
-        let (href, suggestion) = (finding.href()?, finding.suggestion()?);
+        let href = finding.href()?;
+        let suggestion = finding.suggestion()?;
         (!adds_prefix(href, suggestion, self.prefix)).then_some(suggestion)
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::{Edge, LinkGraph, ScannedDocument, Uses};
 use crate::check::judge::LinkJudge;
-use crate::links::{Document, PageAnchors, PageSettings};
+use crate::links::{Document, PageSettings, RecordedAnchors};
 use crate::project::Deployment;
 use crate::site::{FileId, Format, split_name};
 
@@ -65,7 +65,7 @@ impl LinkGraph {
         &self,
         deployment: &Deployment,
         changed: &[FileId],
-        anchors_before: Vec<Option<PageAnchors>>,
+        anchors_before: Vec<Option<RecordedAnchors>>,
     ) -> Vec<Document> {
         let mut with_new_anchors = HashSet::default();
         for (&file, before) in changed.iter().zip(anchors_before) {

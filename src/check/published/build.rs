@@ -115,7 +115,7 @@ impl PreviousBuild {
                 .setup
                 .filter
                 .findings_in(deployment, FindingOrigin { label: label.clone(), content: None });
-            let globs = findings.globs_matching(&Target::Own(url_path), &href);
+            let globs = findings.patterns_for_target(&Target::Own(url_path), &href);
             for (problem, target) in problems {
                 findings.add_finding(
                     [Fault::from(problem).describe(None, Some(target))],

@@ -109,7 +109,8 @@ impl UrlList {
             .findings_in(&check.deployment, FindingOrigin { label, content: None });
         let diagnoser = check.setup.judge(&check.deployment).diagnoser;
         let mut locator = Locator::new(&self.text);
-        let (mut seen, mut own) = (foldhash::HashSet::default(), 0);
+        let mut seen = foldhash::HashSet::default();
+        let mut own = 0;
         for (link, url_path) in self.own_links(base_url) {
             own += 1;
             let query = Href::split(&link.href).query;
@@ -121,7 +122,7 @@ impl UrlList {
             let target = Target::Own(url_path);
             let diagnosis =
                 Fault::from(problem).describe(Some(link.href.to_string()), target.label());
-            let globs = findings.globs_matching(&target, &link.href);
+            let globs = findings.patterns_for_target(&target, &link.href);
             findings.add_finding([diagnosis], &globs, || {
                 Some((
                     own,

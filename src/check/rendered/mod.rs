@@ -254,7 +254,7 @@ fn judge_page(
         };
         problems.retain(|diagnosis| applies_in_a_browser(&diagnosis.problem));
         let explained = problems.iter().map(|diagnosis| link.explain(diagnosis));
-        let patterns = findings.patterns_matching(&pending);
+        let patterns = findings.patterns_for_link(&pending);
         findings.add_finding(explained, &patterns, || Some((usize::MAX, link.written.clone()?)));
     }
     DocumentReport {

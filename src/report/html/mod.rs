@@ -67,7 +67,7 @@ fn finding_data(view: &View<'_>, finding: &Finding, title: &str) -> FindingData 
             .map(|place| excerpt(place).map(|part| escape::harmless(&part).into())),
         message: (finding.message() != title).then(|| shown(finding.message())),
         link: link.filter(|_| is_cut).map(shown),
-        suggestion: finding.edit().map(shown),
+        suggestion: finding.suggestion_for_author().map(shown),
         certain: finding.is_certain(),
     }
 }

@@ -70,8 +70,10 @@ pub(crate) fn staged(folder: &Path) -> Result<Snapshot<GitContent>, Error> {
     // Both start before either is read, so that they run side by side.
     let listing = start(top, &["ls-files", "--stage", "-v", "-z"]);
     let changes = start(top, &["diff-files", "--name-status", "--ignore-submodules", "-z"]);
-    let (listing, changes) = (finish(listing), finish(changes));
-    let (listing, changes) = (listing?, changes?);
+    let listing = finish(listing);
+    let changes = finish(changes);
+    let listing = listing?;
+    let changes = changes?;
     let changes: Vec<_> = changes.split(|&byte| byte == 0).collect();
     let changes: HashMap<_, _> = changes.chunks_exact(2).map(|pair| (pair[1], pair[0])).collect();
 
@@ -80,7 +82,8 @@ pub(crate) fn staged(folder: &Path) -> Result<Snapshot<GitContent>, Error> {
     } else {
         HashSet::default()
     };
-    let (blobs, mut stored) = (Arc::new(Blobs::new(top)), Vec::new());
+    let blobs = Arc::new(Blobs::new(top));
+    let mut stored = Vec::new();
     let mut snapshot = Snapshot::new();
     for (tag, entry) in index::tagged_entries(&listing) {
         let IndexEntry { mode, object, stage, path: name } = entry;

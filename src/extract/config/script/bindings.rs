@@ -104,8 +104,8 @@ impl<'a> Visit<'a> for ConfigBindings<'a> {
         let is_plain = assignment.operator == AssignmentOperator::Assign;
         let value = is_plain.then_some(&self.alloc(assignment).right);
         if let Some(member) = assignment.left.as_member_expression() {
-            let (object, key) =
-                (member.object(), member.static_property_name().unwrap_or(UNKNOWN_KEY));
+            let object = member.object();
+            let key = member.static_property_name().unwrap_or(UNKNOWN_KEY);
             if object.is_specific_id("module") && key == "exports" {
                 self.bind("module.exports".to_owned(), value);
             } else if object.is_specific_member_access("module", "exports") {
