@@ -8,7 +8,6 @@ mod fix;
 mod format;
 mod group;
 mod hooks;
-#[cfg(any(feature = "browser", feature = "external"))]
 pub(crate) mod interrupt;
 pub(crate) mod limits;
 mod link_flaw;
