@@ -5,7 +5,7 @@ use super::file_routes::{
     outline_of,
 };
 use super::next::{self, NextApp};
-use crate::extract::config::{PropertyValue, ScriptOutline, ScriptVariable};
+use crate::extract::config::{ConfigText, PropertyValue, ScriptOutline, ScriptVariable};
 use crate::extract::markdown::{Dialect, HeadingAttributes};
 use crate::generator::row::{Generator, MarkdownSupport, Purpose, Recognition};
 use crate::generator::source_path::{file_name, folder_and_stem};
@@ -118,6 +118,29 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
     if app.has_language_parameter || loaders.iter().any(|it| it.property("i18n").is_some()) {
         add_languages(tree, layout, &scripts);
     }
+    add_menus(tree, layout);
+}
+
+/// An entry of `pages` such as `[Setup](/docs/setup)` is a link. One that names no file is left
+/// out of the menu, so no visitor meets it.
+fn add_menus(tree: &SourceTree<'_>, layout: &mut Layout) {
+    for menu in layout.menu_files(tree, "meta") {
+        layout.add_config_paths(tree, &menu, |keys, text| keys == ["pages"] && text.contains("]("));
+    }
+    let content = &layout.content;
+    layout.config_paths.retain_mut(|path| {
+        keep_destination(&mut path.text).is_some()
+            && content.iter().any(|it| it.has_place_for(tree, &path.text.value))
+    });
+}
+
+/// `None` if the entry is written with escapes, so that the destination's place is not known.
+fn keep_destination(entry: &mut ConfigText) -> Option<()> {
+    let span = &mut entry.literal.as_mut().filter(|it| it.span.len() == entry.value.len())?.span;
+    let (label, destination) = entry.value.strip_suffix(')')?.rsplit_once("](")?;
+    *span = span.start + label.len() + "](".len()..span.end - 1;
+    entry.value = destination.to_owned();
+    Some(())
 }
 
 /// Whether the loader uses the collection, or a variable that does.

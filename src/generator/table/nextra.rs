@@ -71,6 +71,12 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
         let default_language = tree.config.text("i18n.defaultLocale").unwrap_or("en");
         add_languages(tree, layout, default_language);
     }
+    let content = layout.content.clone();
+    for menu in layout.menu_files(tree, "_meta") {
+        layout.add_config_paths(tree, &menu, |keys, text| {
+            keys.last() == Some(&"href") && content.iter().any(|it| it.has_place_for(tree, text))
+        });
+    }
 }
 
 /// Nextra 2 has `setup.de.mdx`, and later versions have `de/setup.mdx`.

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::file_routes::{self, AddressStyle, FileRouting, Layout, RelativeBase, SlugCertainty};
-use crate::extract::config::{Config, has_front_matter};
-use crate::extract::markdown::{Dialect, Templates};
+use crate::extract::config::{Config, body_start, has_front_matter};
+use crate::extract::markdown::{Dialect, Slugs, Templates};
 use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
 use crate::generator::source_path::{folder_and_stem, has_capital_name};
 use crate::generator::source_tree::SourceTree;
@@ -59,8 +59,20 @@ const ROUTING: FileRouting = FileRouting {
 
 const OTHER_FORMAT: &str = "to other formats that Quarto may write a page in";
 /// What a page's code, citations, listings and tabs give anchors to.
-const GENERATED_ANCHORS: [&str; 9] =
-    ["fig-", "tbl-", "lst-", "ref-", "cb", "tabset-", "listing-", "category=", "cell-"];
+const GENERATED_ANCHORS: [&str; 12] = [
+    "quarto-",
+    "fn",
+    "eq-",
+    "fig-",
+    "tbl-",
+    "lst-",
+    "ref-",
+    "cb",
+    "tabset-",
+    "listing-",
+    "category=",
+    "cell-",
+];
 
 fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
     let config = &tree.config;
@@ -151,6 +163,16 @@ fn excuse_anchor(page: &str, anchor: &str) -> Option<&'static str> {
     });
     let writes_markdown =
         page.split(|c: char| !c.is_alphabetic()).any(|word| word == "asis") || names_filters(page);
-    (has_prefix || is_label || writes_markdown)
+    let front_matter = &page[..body_start(page)];
+    let has_listing_template =
+        front_matter.contains("listing:") && front_matter.contains("template:");
+    // Such as `section-title-footnotes`, or the `id` of a listing.
+    let is_in_front_matter = front_matter.lines().any(|line| {
+        line.split_once(':').is_some_and(|(key, value)| {
+            (key.contains("-title") || key.ends_with(" id"))
+                && Slugs::Github.slug(value.trim()) == anchor
+        })
+    });
+    (has_prefix || is_label || writes_markdown || has_listing_template || is_in_front_matter)
         .then_some("to anchors that a page's code or filters may make")
 }

@@ -67,6 +67,8 @@ const SECTION_MAKERS: [&str; 6] = [
     "starlight-versions",
     "starlight-tags",
 ];
+/// These write nothing outside their `base`. A `base` that begins with `/` may be Astro's own.
+const SECTION_MAKERS_WITH_BASE: [&str; 2] = ["starlight-openapi", "starlight-changelogs"];
 const SECTION_OPTIONS: [&str; 2] = ["base", "output"];
 
 /// Each name goes through GitHub's rule for headings, so `v1.2 Notes` is `v12-notes`.
@@ -202,7 +204,10 @@ fn add_plugins(layout: &mut Layout, config: &ScriptOutline, collections: &Script
                 excuse_in_each_language(layout, &glob.replace("blog", prefix), &excuse);
             }
         } else if SECTION_MAKERS.contains(&&**name) {
-            layout.excuses.add_page_maker(&format!("`{name}`"));
+            let mut bases = config.texts_of("base").chain(collections.texts_of("base"));
+            if !SECTION_MAKERS_WITH_BASE.contains(&&**name) || bases.all(|it| it.starts_with('/')) {
+                layout.excuses.add_page_maker(&format!("`{name}`"));
+            }
             for option in SECTION_OPTIONS {
                 let routes = config.texts_of(option).chain(collections.texts_of(option));
                 for route in routes.map(|it| it.trim_matches('/')).filter(|it| !it.is_empty()) {

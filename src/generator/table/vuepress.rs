@@ -73,4 +73,14 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
         }
     }
     layout.add_host_redirects(tree);
+    let content = layout.content.clone();
+    layout.add_config_paths(tree, config, |keys, text| {
+        is_menu_entry(keys) && content.iter().any(|it| it.has_place_for(tree, text))
+    });
+}
+
+fn is_menu_entry(keys: &[&str]) -> bool {
+    const MENUS: [&str; 3] = ["nav", "navbar", "sidebar"];
+    keys.iter().any(|key| MENUS.contains(key))
+        && keys.last().is_some_and(|key| MENUS.contains(key) || ["link", "children"].contains(key))
 }

@@ -131,7 +131,9 @@ impl MdxRewriter<'_> {
     }
 
     fn expression(&mut self, line_start: usize) {
-        let Some(end) = self.braces.end(self.at) else { return self.at += 1 };
+        let Some(end) = self.comment_end().or_else(|| self.braces.end(self.at)) else {
+            return self.at += 1;
+        };
         let span = self.at..end;
         let code = self.text[self.at + 1..end - 1].trim();
         if self.at == line_start {
@@ -149,6 +151,16 @@ impl MdxRewriter<'_> {
             None if code.starts_with('#') => {}
             None => self.out.replace(span, COMPUTED),
         }
+    }
+
+    /// A comment may end on the last line of a fence that it holds, which then looks unclosed.
+    fn comment_end(&self) -> Option<usize> {
+        let rest = self.text[self.at..].strip_prefix("{/*")?;
+        // The search stops at the next comment, so that unclosed ones are not read again and again.
+        let (at, _) = rest
+            .match_indices('*')
+            .find(|&(at, _)| rest[at..].starts_with("*/") || rest[..at].ends_with("{/"))?;
+        rest[at..].starts_with("*/}").then_some(self.at + "{/*".len() + at + "*/}".len())
     }
 
     fn tag(&mut self, line_start: usize) {

@@ -101,6 +101,17 @@ impl ContentFolder {
         let route = format!("/{}", route.trim_matches('/')).trim_end_matches('/').to_owned();
         Self { folder, route, edition: String::new() }
     }
+
+    /// Whether an address lies among this folder's pages. A menu may also lead to another site on
+    /// the same domain.
+    pub(in crate::generator) fn has_place_for(&self, tree: &SourceTree<'_>, path: &str) -> bool {
+        let inside = path.strip_prefix(&self.route).and_then(|it| it.strip_prefix('/'));
+        inside.is_some_and(|inside| match inside.split_once('/') {
+            _ if !self.route.is_empty() => true,
+            Some((first, _)) => !first.is_empty() && tree.has(&format!("{}{first}/", self.folder)),
+            None => false,
+        })
+    }
 }
 
 impl Layout {
@@ -156,6 +167,20 @@ impl Layout {
                 });
             }
         });
+    }
+
+    /// The files of menus among the pages, such as `meta.json`, that can be read.
+    pub(in crate::generator) fn menu_files(
+        &self,
+        tree: &SourceTree<'_>,
+        stem: &str,
+    ) -> Vec<Config> {
+        let files = self.content.iter().flat_map(|content| tree.files_in(&content.folder));
+        let files = files.filter(|(path, _)| folder_and_stem(path).1 == stem);
+        let files = HashSet::from_iter(files.map(|(_, file)| file));
+        let configs =
+            files.into_iter().map(|it| Config::parse(&tree.site.real_path(it), &tree.text(it)));
+        configs.flatten().collect()
     }
 
     /// Makes an edition of each folder at the top of the pages whose name `is_language`.

@@ -173,7 +173,13 @@ impl FileRoutes {
     fn start_import<'a>(&'a self, link: &MarkdownLink<'a, '_>) -> Start<'a> {
         let source = link.repository.site.path(link.source);
         let is_bare = !link.href.path.starts_with('.');
-        if link.is_absolute() {
+        if link.file_use.is_some_and(|it| it.follows_alias) {
+            // VuePress' `@` is the folder in which it is run, which is any above the page.
+            let mut folders = memchr::memrchr_iter(b'/', &source).map(|at| &source[..=at]);
+            let found = folders.find(|folder| link.finds_file(&self.repository, folder));
+            let content = self.layout.content.first().map_or("/", |it| &it.folder);
+            Start::on(link.repository, found.unwrap_or(content.as_bytes()))
+        } else if link.is_absolute() {
             Start::on(self.site.server_for(link.href.path), "/").with_prefix()
         } else if link.href.path.starts_with(['@', '~', '$'])
             || is_bare

@@ -244,7 +244,9 @@ fn writes_many_ids(template: &str) -> bool {
 /// Shortcodes often take the indentation off their content, which would otherwise be code.
 fn anchors_when_unindented(text: &str) -> Vec<String> {
     let flat = Vec::from_iter(text.lines().map(str::trim_start)).join("\n");
-    let markdown = markdown::parse(&flat, &Dialect::HUGO, Parser::Auto).unwrap_or_default();
+    // The config may turn these on.
+    let dialect = Dialect { term_anchors: true, attribute_lists: true, ..Dialect::HUGO };
+    let markdown = markdown::parse(&flat, &dialect, Parser::Auto).unwrap_or_default();
     markdown.found.anchors.iter().map(|anchor| anchor.to_string()).collect()
 }
 

@@ -1,6 +1,6 @@
 //! What the render hooks do to the destination of a Markdown link or image.
 
-use super::config::HugoConfig;
+use super::config::{HugoConfig, entries};
 use super::mounts::Mounts;
 use super::templates::Templates;
 
@@ -42,13 +42,15 @@ pub(super) struct RenderHook {
     pub behavior: HookBehavior,
     /// A theme that is not in the checkout may have a hook or not.
     pub may_be_absent: bool,
+    /// Only newer versions of Hugo run it, so a wrong letter case is not sure to be mended.
+    pub depends_on_version: bool,
     /// The text of a hook that the project wrote itself.
     custom: String,
 }
 
 impl RenderHook {
     pub(super) const fn behaving(behavior: HookBehavior) -> Self {
-        Self { behavior, may_be_absent: false, custom: String::new() }
+        Self { behavior, may_be_absent: false, depends_on_version: false, custom: String::new() }
     }
 
     /// `kind` is `link` or `image`.
@@ -78,18 +80,24 @@ impl RenderHook {
         if let Some(behavior) = of_themes.next() {
             return Self::behaving(behavior);
         }
-        let is_embedded = match settings["enabledefault"].as_bool() {
-            Some(is_enabled) => is_enabled,
-            None if use_embedded == "auto" => config.languages.len() > 1 && !config.is_multihost(),
-            None => use_embedded == "fallback",
-        };
+        let enabled = settings["enabledefault"].as_bool();
+        let is_automatic = enabled.is_none() && use_embedded == "auto";
+        // Hugo's docs ask for several languages, but version 0.162 needs only a table of them.
+        let is_for_languages = is_automatic
+            && entries(config.at("languages")).next().is_some()
+            && !config.is_multihost()
+            && !config.is_on("markup.goldmark.duplicateresourcefiles");
+        let is_embedded = is_for_languages || enabled.unwrap_or(use_embedded == "fallback");
+        let depends_on_version = is_for_languages && entries(config.at("languages")).count() == 1;
         if mounts.may_lack("layouts") {
             return Self {
                 may_be_absent: !is_embedded,
+                depends_on_version,
                 ..Self::behaving(HookBehavior::ANY_USUAL_WAY)
             };
         }
-        Self::behaving(if is_embedded { HookBehavior::EMBEDDED } else { HookBehavior::NONE })
+        let behavior = if is_embedded { HookBehavior::EMBEDDED } else { HookBehavior::NONE };
+        Self { depends_on_version, ..Self::behaving(behavior) }
     }
 
     pub(super) fn is_custom(&self) -> bool {

@@ -106,7 +106,10 @@ impl Hugo {
                 .or_else(|| self.in_other_usual_way(link, page).filter(|_| behavior.is_approximate))
         });
         match rewritten {
-            Some(_) if hook.may_be_absent && self.has_wrong_case(link, page) => {
+            Some(_)
+                if (hook.may_be_absent || hook.depends_on_version)
+                    && self.has_wrong_case(link, page) =>
+            {
                 return Start::on(&self.built.server, page.address.as_str());
             }
             Some(_) if hook.may_be_absent => return Start::Unchecked(NEEDS_THEME),

@@ -159,7 +159,7 @@ impl Sphinx {
             Start::Unchecked(OTHER_OBJECT)
         } else if link.names_markdown() || link.names_asset() {
             self.at_file(link, true)
-        } else if self.is_in_group_of_labels(&target) {
+        } else if self.is_in_group_of_labels(link, &target) {
             Start::on(&self.label_names, "/")
         } else if self.may_be_in_inventory(link, &target) {
             Start::Unchecked(OTHER_PROJECT)
@@ -205,13 +205,15 @@ impl Sphinx {
             && group.is_some_and(|group| !self.labels.iter().any(|own| own.starts_with(group)))
     }
 
-    /// Whether a name such as `labels/setup` begins as the project's labels do, and as no folder does.
-    fn is_in_group_of_labels(&self, name: &str) -> bool {
+    /// Whether a name such as `labels/setup` begins as the project's labels do, and leads into
+    /// no folder of pages.
+    fn is_in_group_of_labels(&self, link: &MarkdownLink<'_, '_>, name: &str) -> bool {
         let Some(group) = name.find('/').filter(|&at| at > 0).map(|at| &name[..=at]) else {
             return false;
         };
         self.labels.iter().any(|own| own.starts_with(group))
-            && self.built.server.site.find(format!("/{group}").as_bytes()).is_none()
+            && (self.built.target(link))
+                .is_none_or(|path| self.built.server.site.find(split_name(&path).0).is_none())
     }
 
     /// MyST asks intersphinx for a name that the project lacks. A page that names the same target

@@ -58,6 +58,10 @@ pub(super) fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let routes = Vec::from_iter(files.into_iter().map(|(path, file)| Route::at(path, file)));
     let mut excuses = Excuses::default();
     excuses.add_root(&tree.folder, "/");
+    excuses.add_pattern(
+        "/{sitemap.xml,robots.txt,objects.inv,*.json}",
+        "to files that the generator writes",
+    );
     excuses.add_build_steps(BuildSteps::new(tree));
     Ok(Box::new(MystProject {
         repository: Arc::clone(tree.site),
