@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
+use super::component_input::ComponentInput;
 use super::imports::imported_file;
 use super::source_path::folder_and_stem;
 use super::source_tree::text;
@@ -58,6 +59,8 @@ pub(super) struct ProjectComponents {
 
 enum WrittenIds {
     Only(HashSet<String>),
+    /// Ids that are computed from this text.
+    MadeOf(ComponentInput),
     Any,
 }
 
@@ -80,6 +83,7 @@ impl ProjectComponents {
         );
         match answer.get_or_init(|| self.read_page(modules, folder, page, dialect)) {
             WrittenIds::Only(ids) => ids.contains(anchor),
+            WrittenIds::MadeOf(input) => input.may_spell(anchor),
             WrittenIds::Any => true,
         }
     }
@@ -95,12 +99,14 @@ impl ProjectComponents {
         let mut pending = vec![page];
         let mut seen = HashSet::from_iter([page]);
         let mut scripts = Vec::new();
+        let mut input = ComponentInput::default();
         while let Some(file) = pending.pop() {
             let text = text(site, file);
             let markdown = markdown::parse(&text, dialect, Parser::Auto).unwrap_or_default();
             if file != page && markdown.has_generated_content {
                 return WrittenIds::Any;
             }
+            input.add_page(&text, &markdown);
             for link in &markdown.found.links {
                 let Some(file_use) =
                     markdown.file_use(link).filter(|it| it.purpose == FilePurpose::Drawn)
@@ -135,7 +141,23 @@ impl ProjectComponents {
                 scripts.extend(self.files_of(site, name));
             }
         }
-        self.written_ids(site, scripts)
+        match self.written_ids(site, scripts.clone()) {
+            WrittenIds::Any => {
+                let input = input.with_scripts(
+                    modules,
+                    scripts,
+                    |path| files_ending_with(site, folder, path),
+                    |code| {
+                        drawn_components(code)
+                            .flat_map(|it| self.files_of(site, it))
+                            .copied()
+                            .collect()
+                    },
+                );
+                input.map_or(WrittenIds::Any, WrittenIds::MadeOf)
+            }
+            known => known,
+        }
     }
 
     /// The files that may hold the component, as `PriceList.vue` or `price-list/index.tsx` would.

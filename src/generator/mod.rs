@@ -6,6 +6,7 @@
 
 mod build_steps;
 mod built_site;
+mod component_input;
 mod components;
 mod composed_page;
 mod config_link;

@@ -7,6 +7,7 @@ use super::source_path::{file_name, folder_and_stem, has_capital_name, is_asset}
 use super::source_tree::text;
 use super::start::Start;
 use crate::extract::Parser;
+use crate::extract::Role;
 use crate::extract::markdown::{self, Dialect, HeadingAttributes, Slugs};
 use crate::model::{Format, MarkdownKind, Problem, readable};
 use crate::site::{Entry, FileId, Site};
@@ -44,7 +45,10 @@ pub(super) fn start<'a>(link: &MarkdownLink<'_, '_>, sites: &[FoundRenderer]) ->
     if is_pandoc && link.href.origin.is_empty() && link.href.path.starts_with(['`', '@']) {
         return Some(Start::Unchecked("that a filter or a script resolves"));
     }
-    if link.has_no_local_path() || names_file && !link.is_absolute() {
+    if is_for_docc(link) {
+        return Some(Start::Unchecked("that DocC finds by name in its catalog"));
+    }
+    if link.has_no_local_path() || link.names_markdown() && !link.is_absolute() {
         return None;
     }
     let page = link.page_path();
@@ -68,7 +72,7 @@ pub(super) fn start<'a>(link: &MarkdownLink<'_, '_>, sites: &[FoundRenderer]) ->
         let from_address = link.target(format!("{folder}{stem}/").as_bytes());
         is_for_site
             && (has_source(site, &target)
-                || from_address.is_some_and(|it| has_source(site, &readable(&it))))
+                || from_address.is_some_and(|it| has(site, "", &readable(&it))))
     };
     // `setup` beside `setup.md` is a slip. In a folder of docs, `../setup/` is written for a site.
     let docs = DOCS_FOLDERS.iter().find_map(|it| Some(page.rfind(it)? + it.len() - 1));
@@ -155,6 +159,13 @@ fn has_heading_like(text: &str, anchor: &str) -> bool {
 /// What every rule for slugs keeps of a heading.
 pub(super) fn letters_and_digits(anchor: &str) -> String {
     Slugs::VitePress.slug(anchor).replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+/// Swift's DocC has `<doc:Article>`, and finds an image by its name anywhere in a `.docc` folder.
+fn is_for_docc(link: &MarkdownLink<'_, '_>) -> bool {
+    let is_image = link.role == Role::Asset && !link.has_no_local_path();
+    (link.href.origin == "doc:" || is_image && !link.href.path.contains('/'))
+        && readable(&link.page_path()).contains(".docc/")
 }
 
 /// Whether a site whose sources lie in `root` would serve the path.

@@ -126,8 +126,13 @@ fn read_config(tree: &SourceTree<'_>, layout: &mut Layout, file: FileId) {
     }
 }
 
-fn has_computed_rule(list: &Value) -> bool {
-    list.as_array().is_some_and(|rules| rules.iter().any(|rule| !rule["source"].is_string()))
+/// `names.map((name) => ({source: …}))` is read as its one rule, and not as a list.
+fn has_computed_rule(value: &Value) -> bool {
+    match value {
+        Value::Array(rules) => rules.iter().any(|rule| !rule["source"].is_string()),
+        Value::Object(lists) => lists.values().any(|it| !it.is_array() || has_computed_rule(it)),
+        _ => false,
+    }
 }
 
 impl NextApp {

@@ -163,7 +163,8 @@ fn add_astro_pages(tree: &SourceTree<'_>, layout: &mut Layout, source: &str) {
 }
 
 fn add_redirects(tree: &SourceTree<'_>, layout: &mut Layout, source: &str) {
-    let mut is_computed = tree.config.is_computed("redirects");
+    let mut is_computed =
+        tree.config.is_computed("redirects") || tree.config.values()["redirects"].is_array();
     for (from, to) in tree.config.values()["redirects"].as_object().into_iter().flatten() {
         match to.as_str().or(to["destination"].as_str()) {
             Some(to) => layout.redirects.add(&with_colons(from), Some(&with_colons(to))),

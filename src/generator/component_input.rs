@@ -1,0 +1,135 @@
+//! The text from which a page's components can make ids.
+//!
+//! A component that computes an id takes its words from the page, from its own code or from a file
+//! that it imports. If all of those are at hand, an anchor with any other word is missing.
+
+use foldhash::HashSet;
+use unicode_normalization::UnicodeNormalization;
+
+use super::imports::imported_file;
+use super::source_tree::text;
+use crate::extract::markdown::{FilePurpose, FileUse, Markdown};
+use crate::host::Server;
+use crate::site::FileId;
+
+/// Past this many files, the input counts as unknown.
+const MOST_FILES: usize = 80;
+/// Code that gets text which no import shows.
+const READS_DATA: &str = "fetch( readFile import.meta.glob getCollection getEntry require( import( \
+    Astro.glob Astro.locals $site $page $theme $t( useData ranslat useRouter usePathname";
+/// The beginnings of packages that draw or style what they are given, and bring no text.
+const PLAIN_PACKAGES: &str = "react vue next/ astro/ astro:assets clsx classnames tailwind \
+    class-variance-authority @radix-ui/ radix-ui @base-ui @headlessui/ lucide- @heroicons/ \
+    @iconify/ framer-motion motion/ fumadocs-ui/ fumadocs-core/link nextra/components \
+    @astrojs/starlight/components @theme/ @docusaurus/Link github-slugger slugify prop-types";
+/// Packages that begin like a plain one, and bring text of their own.
+const DATA_PACKAGES: [&str; 3] = ["openapi", "swagger", "vuepress"];
+
+/// The letters and digits of that text, in lower case.
+#[derive(Default)]
+pub(super) struct ComponentInput(String);
+
+impl ComponentInput {
+    /// Adds a page or a partial, apart from its links.
+    pub(super) fn add_page(&mut self, text: &str, markdown: &Markdown<'_>) {
+        let links = markdown.found.links.iter().chain(&markdown.found.inert);
+        let mut spans = Vec::from_iter(links.map(|link| link.span.clone()));
+        spans.sort_by_key(|span| span.start);
+        let mut reached = 0;
+        for span in spans {
+            self.add(text.get(reached..span.start).unwrap_or_default());
+            reached = reached.max(span.end);
+        }
+        self.add(text.get(reached..).unwrap_or_default());
+    }
+
+    /// Adds the scripts and all that they lead to. `None` if one of them gets text from elsewhere.
+    /// `by_alias` finds the files for a path after an alias, and `drawn` those of the components
+    /// that a piece of code draws.
+    pub(super) fn with_scripts(
+        mut self,
+        modules: &Server,
+        mut pending: Vec<FileId>,
+        by_alias: impl Fn(&str) -> Vec<FileId>,
+        drawn: impl Fn(&str) -> Vec<FileId>,
+    ) -> Option<Self> {
+        let as_module = FileUse { purpose: FilePurpose::Module, follows_alias: false };
+        let mut seen = HashSet::from_iter(pending.iter().copied());
+        while let Some(file) = pending.pop() {
+            let code = text(&modules.site, file);
+            if seen.len() > MOST_FILES || READS_DATA.split(' ').any(|sign| code.contains(sign)) {
+                return None;
+            }
+            // Only Vue draws components that it does not import.
+            let is_vue = modules.site.name(file).ends_with(b".vue");
+            let mut found = if is_vue { drawn(&code) } else { Vec::new() };
+            for path in imported_paths(&code).filter(|path| !is_plain_package(path)) {
+                let files = match path.split_once('/') {
+                    Some(("." | "..", _)) => {
+                        Vec::from_iter(imported_file(modules, "/", file, path, as_module))
+                    }
+                    Some(("@" | "~" | "src" | "@site" | "@components", rest)) => by_alias(rest),
+                    _ => Vec::new(),
+                };
+                if files.is_empty() {
+                    return None;
+                }
+                found.extend(files);
+            }
+            pending.extend(found.into_iter().filter(|&it| seen.insert(it)));
+            self.add(&code);
+        }
+        Some(self)
+    }
+
+    /// Whether each word of the anchor is in the text. A number may be counted or computed.
+    pub(super) fn may_spell(&self, anchor: &str) -> bool {
+        let spaced = anchor.replace(char::is_uppercase, " ").replace(char::is_numeric, " ");
+        let mut words = spaced.split(|c: char| !c.is_alphabetic());
+        words.all(|word| self.0.contains(&letters_of(word)))
+    }
+
+    fn add(&mut self, text: &str) {
+        self.0 += &letters_of(text);
+    }
+}
+
+fn letters_of(text: &str) -> String {
+    text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn is_plain_package(path: &str) -> bool {
+    PLAIN_PACKAGES.split(' ').any(|start| path.starts_with(start))
+        && !DATA_PACKAGES.iter().any(|word| path.contains(word))
+}
+
+/// The paths after `from`, in a script or in the script of a Vue, Astro or Svelte file.
+fn imported_paths(code: &str) -> impl Iterator<Item = &str> {
+    let lines = code.lines().map(str::trim_start).filter(|line| {
+        ["import ", "export ", "}"].iter().any(|start| line.starts_with(start))
+            && !line.starts_with("import type ")
+    });
+    lines.filter_map(|line| {
+        let quoted = line.rsplit_once(" from ")?.1.strip_prefix(['"', '\''])?;
+        Some(quoted.split_once(['"', '\''])?.0)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_anchor_needs_each_of_its_words() {
+        let mut input = ComponentInput::default();
+        input.add("<Option name=\"maxAge\" /> id={`opt-${name}`}");
+        assert!(input.may_spell("opt-max-age-2") && input.may_spell("optMaxAge"));
+        assert!(!input.may_spell("opt-min-age"));
+    }
+
+    #[test]
+    fn a_type_brings_no_text() {
+        let code = "import type { A } from 'a'\nimport {\n  b\n} from \"./b\";\nlet c = 'x from y'";
+        assert_eq!(Vec::from_iter(imported_paths(code)), ["./b"]);
+    }
+}
