@@ -1,7 +1,7 @@
 //! Rewrites a link to lead to another path of its server, in the link's own style.
 
 use crate::links::{LinkRequest, Lookup};
-use crate::resolve::{Href, Imported, ParentSteps, Target, decode_path, encode_path, is_bare};
+use crate::resolve::{Href, Imported, ParentSteps, Target, decode_path, encode_path};
 
 /// `None` if the link cannot say that path, as when an import map decides a part of it.
 pub(crate) fn respell(
@@ -25,5 +25,5 @@ pub(crate) fn respell(
         return None;
     }
     let href = request.from.base.respell(request.href, &url_path, steps);
-    Some(if request.needs_leading_dot() && is_bare(&href) { format!("./{href}") } else { href })
+    Some(request.with_leading_dot(href))
 }

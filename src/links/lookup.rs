@@ -7,7 +7,7 @@ use crate::extract::{Link, Role};
 use crate::host::{Answer, Response};
 use crate::model::readable;
 use crate::project::{Deployment, Server};
-use crate::resolve::{Href, Imported, Target, split_fragment};
+use crate::resolve::{Href, Imported, Target, is_bare, split_fragment};
 use crate::site::{FileId, Format};
 
 /// A link without its fragment, and the base that it is resolved against.
@@ -24,6 +24,11 @@ impl<'a> LinkRequest<'a> {
     /// Whether a new spelling needs `./` in front, without which an import would name a package.
     pub(crate) fn needs_leading_dot(&self) -> bool {
         self.role == Role::Import || self.role == Role::Include && self.href.starts_with('.')
+    }
+
+    /// A new spelling of this link, with `./` in front if it needs that.
+    pub(crate) fn with_leading_dot(&self, href: String) -> String {
+        if self.needs_leading_dot() && is_bare(&href) { format!("./{href}") } else { href }
     }
 
     pub(crate) fn of(link: &'a Link<'_>, from: &'a LinkBase<'a>) -> Self {

@@ -3,11 +3,11 @@
 use super::earlier_target::EarlierFile;
 use super::{BrokenLink, SiteVersions};
 use crate::diagnose::respell;
-use crate::extract::{Link, Role};
+use crate::extract::Link;
 use crate::host::Answer;
 use crate::links::{LinkBase, LinkRequest, Lookup, look_up};
 use crate::project::Server;
-use crate::resolve::{Base, Href, ParentSteps, addresses_like, decode_path, is_bare};
+use crate::resolve::{Base, Href, ParentSteps, addresses_like, decode_path};
 use crate::site::{FileId, split_name};
 
 /// The link without its fragment, leading to `file`. That file must have the anchor for `fragment`.
@@ -105,11 +105,7 @@ fn from_source_to(link: &BrokenLink<'_>, site_path: &[u8]) -> Option<String> {
     let base = Base::new(&own.base_url, source, None);
     let href =
         base.respell(link.request.href, &own.base_url.url_path(site_path), ParentSteps::Shortest);
-    Some(if link.request.role == Role::Import && is_bare(&href) {
-        format!("./{href}")
-    } else {
-        href
-    })
+    Some(link.request.with_leading_dot(href))
 }
 
 /// Looks the link up as if it were written as `href`. `None` if only a build could judge that.

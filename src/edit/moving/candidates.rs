@@ -12,7 +12,7 @@ use crate::generator::join;
 use crate::links::{LinkRequest, Lookup};
 use crate::model::decode_path;
 use crate::project::{Numbering, Server};
-use crate::resolve::{self, Base, Href, Imported, ParentSteps, Target, addresses_like, is_bare};
+use crate::resolve::{self, Base, Href, Imported, ParentSteps, Target, addresses_like};
 use crate::site::{FileId, segments, split_name};
 
 pub(super) struct CandidateTexts<'a> {
@@ -218,7 +218,7 @@ fn written(request: &LinkRequest<'_>, lookup: &Lookup<'_>, url_path: &[u8]) -> O
 
 /// In an import, a path without `./` names a package.
 fn with_dot_if_needed(request: &LinkRequest<'_>, text: String) -> String {
-    if request.needs_leading_dot() && is_bare(&text) { format!("./{text}") } else { text }
+    request.with_leading_dot(text)
 }
 
 #[cfg(test)]
