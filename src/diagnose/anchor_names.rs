@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::spelling::likely_typos;
+use super::spelling::TypoFinder;
 use crate::resolve::{Fragment, spell_like, without_directive};
 use crate::site::fold;
 
@@ -25,6 +25,7 @@ pub(crate) struct AnchorNames {
     by_folded: HashMap<Vec<u8>, Vec<usize>>,
     /// The words of each name.
     words: OnceLock<Vec<Vec<String>>>,
+    typos: OnceLock<TypoFinder>,
 }
 
 /// The anchors of a page that resemble a missing fragment.
@@ -44,7 +45,7 @@ impl AnchorNames {
         for (index, name) in names.iter().enumerate() {
             by_folded.entry(fold(name.as_bytes())).or_default().push(index);
         }
-        Self { sorted: names, by_folded, words: OnceLock::new() }
+        Self { sorted: names, by_folded, words: OnceLock::new(), typos: OnceLock::new() }
     }
 
     /// The one anchor that is the fragment `written` in another letter case, as a whole fragment.
@@ -78,7 +79,11 @@ impl AnchorNames {
             }
         }
         if names.is_empty() {
-            names = likely_typos(&self.sorted, String::as_bytes, wanted.as_bytes(), wanted.len());
+            let typos = self
+                .typos
+                .get_or_init(|| TypoFinder::new(self.sorted.iter().map(String::as_bytes)));
+            names =
+                typos.likely_typos(&self.sorted, String::as_bytes, wanted.as_bytes(), wanted.len());
             if compares_words {
                 names.extend(self.names_whose_words(|words| {
                     is_extension(words, &wanted_words) || is_extension(&wanted_words, words)

@@ -1,14 +1,16 @@
 //! What a link to a missing target may have meant. With two good candidates, nothing is offered.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use super::edition::are_different_editions;
-use super::spelling::likely_typos;
+use super::spelling::TypoFinder;
 use crate::extract::Role;
 use crate::host::Answer;
 use crate::links::LinkRequest;
 use crate::model::{Clue, readable};
 use crate::project::Server;
 use crate::resolve::{Href, decode_path};
-use crate::site::{Child, Entry, FolderId, PAGE_EXTENSIONS, segments, split_name};
+use crate::site::{Child, Entry, Folder, FolderId, PAGE_EXTENSIONS, segments, split_name};
 
 /// A name that more folders than this have, such as `cover.png`, says nothing about a move.
 const COMMON_NAME: usize = 16;
@@ -51,6 +53,20 @@ impl Guess {
     }
 }
 
+/// A finder for each folder in which a name has missed, by the folder's address in memory.
+#[derive(Default)]
+pub(super) struct FolderTypos(Mutex<foldhash::HashMap<usize, Arc<TypoFinder>>>);
+
+impl FolderTypos {
+    fn of(&self, folder: &Folder) -> Arc<TypoFinder> {
+        let mut finders = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let finder = finders
+            .entry(std::ptr::from_ref(folder).addr())
+            .or_insert_with(|| Arc::new(TypoFinder::new(folder.children.iter().map(Child::name))));
+        Arc::clone(finder)
+    }
+}
+
 /// `None` unless there is exactly one candidate.
 fn only<T>(mut candidates: impl Iterator<Item = T>) -> Option<T> {
     let first = candidates.next()?;
@@ -73,11 +89,11 @@ fn kind_of(extension: &[u8]) -> Option<FileKind> {
 }
 
 /// The likeliest guess for a site path at which nothing is served.
-pub(super) fn from_path(server: &Server, path: &[u8]) -> Option<Guess> {
+pub(super) fn from_path(server: &Server, path: &[u8], typos: &FolderTypos) -> Option<Guess> {
     other_form(server, path)
         .or_else(|| Some(Guess::new(GuessBasis::Extension, other_extension(server, path)?)))
         .or_else(|| Some(Guess::new(GuessBasis::Moved, in_other_folder(server, path)?)))
-        .or_else(|| Some(Guess::new(GuessBasis::Spelling, without_typo(server, path)?)))
+        .or_else(|| Some(Guess::new(GuessBasis::Spelling, without_typo(server, path, typos)?)))
 }
 
 /// The same path without a slip in how it is written, such as a stray slash.
@@ -172,7 +188,7 @@ fn keeps_kind(typed: &[u8], name: &[u8]) -> bool {
 }
 
 /// One typo in the first name that is missing.
-fn without_typo(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
+fn without_typo(server: &Server, path: &[u8], typos: &FolderTypos) -> Option<Vec<u8>> {
     let site = &server.site;
     let mut folder = site.folder(FolderId::ROOT);
     let mut start = 1;
@@ -187,12 +203,13 @@ fn without_typo(server: &Server, path: &[u8]) -> Option<Vec<u8>> {
         if site.folders_holding(name).next().is_some() {
             return None;
         }
+        let typos = typos.of(folder);
         let mut names =
-            likely_typos(&folder.children, Child::name, name, split_extension(name).0.len());
+            typos.likely_typos(&folder.children, Child::name, name, split_extension(name).0.len());
         names.retain(|other| keeps_kind(name, other));
         if server.host.has_clean_urls() && end == path.len() {
             let page = [name, b".html"].concat();
-            let pages = likely_typos(&folder.children, Child::name, &page, name.len());
+            let pages = typos.likely_typos(&folder.children, Child::name, &page, name.len());
             names.extend(pages.into_iter().filter_map(|page| page.strip_suffix(b".html")));
         }
         let candidates =

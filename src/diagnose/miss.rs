@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Fault;
 use super::advice::with_slashes;
-use super::guess::{self, Guess, GuessBasis};
+use super::guess::{self, FolderTypos, Guess, GuessBasis};
 use super::malformed::is_unfilled_template;
 use super::respell::respell;
 use super::variants::{difference, served_variants};
@@ -39,7 +39,10 @@ type MissKey = (usize, Vec<u8>, Response);
 
 /// Each distinct miss is explained once.
 #[derive(Default)]
-pub(crate) struct MissCache(Mutex<foldhash::HashMap<MissKey, Arc<Miss>>>);
+pub(crate) struct MissCache {
+    misses: Mutex<foldhash::HashMap<MissKey, Arc<Miss>>>,
+    typos: FolderTypos,
+}
 
 impl MissCache {
     fn explained(
@@ -55,14 +58,14 @@ impl MissCache {
         }
         let miss = Arc::new(
             misspelled(deployment, server, path)
-                .unwrap_or_else(|| explain(deployment, server, path, response)),
+                .unwrap_or_else(|| explain(deployment, server, path, response, &self.typos)),
         );
         self.lock().insert(key, Arc::clone(&miss));
         miss
     }
 
     fn lock(&self) -> MutexGuard<'_, foldhash::HashMap<MissKey, Arc<Miss>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.misses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Where the file at a missing path of the own site has gone, if more than a similar name shows it.
@@ -197,6 +200,7 @@ fn explain(
     server: &Server,
     site_path: &[u8],
     response: &Response,
+    typos: &FolderTypos,
 ) -> Miss {
     let end = response.rewritten_to.as_deref().or(response.redirected_to.as_deref());
     let path =
@@ -236,7 +240,7 @@ fn explain(
                     let clue = Some(Clue::Renamed(server.show(&to)));
                     Some(Guess { path: to, basis: GuessBasis::Renamed, clue })
                 }
-                None => guess::from_path(server, site_path),
+                None => guess::from_path(server, site_path, typos),
             };
             (Problem::Missing { path, absence, folder, clues: Vec::new() }, guess)
         }

@@ -1,25 +1,107 @@
-//! Names that are one typo away from what was typed, found by walking a sorted list as a trie.
+//! Names that are one typo away from what was typed.
 
-use std::ops::Range;
+use std::hash::BuildHasher;
 
 /// In a shorter name or word, one letter more or less makes another word.
 const SHORTEST: usize = 5;
-/// Nobody types more, and the walk is quadratic in a name's length.
+/// Nobody types more, and the index is quadratic in a name's length.
 const LONGEST: usize = 255;
+/// Up to this many names are compared one by one, which costs less than an index.
+const FEW_NAMES: usize = 1024;
 
-/// The names in `sorted` of which `typed` may be a typo. `stem` is its length without an extension.
-pub(super) fn likely_typos<'a, T>(
-    sorted: &'a [T],
-    name_of: impl Fn(&'a T) -> &'a [u8],
-    typed: &[u8],
-    stem: usize,
-) -> Vec<&'a [u8]> {
-    if stem < SHORTEST || typed.len() > LONGEST {
-        return Vec::new();
+/// Finds, in one list of names, those of which a text may be a typo.
+///
+/// Two names that are one edit apart become equal if at most one letter is dropped from each. So a
+/// long list is indexed by what its names become with a letter dropped.
+pub(super) struct TypoFinder {
+    /// The hash of each such shortened name, with the name's index, sorted. Empty for a short list.
+    shortened: Vec<(u32, u32)>,
+}
+
+impl TypoFinder {
+    pub(super) fn new<'a>(names: impl ExactSizeIterator<Item = &'a [u8]>) -> Self {
+        let mut shortened = Vec::new();
+        if names.len() > FEW_NAMES {
+            for (name, index) in names.zip(0..).filter(|(name, _)| name.len() <= 2 * LONGEST) {
+                shortened.extend(shortened_hashes(name).map(|hash| (hash, index)));
+            }
+            shortened.sort_unstable();
+        }
+        Self { shortened }
     }
-    let mut names = SortedNames { sorted, name_of }.one_edit_from(typed);
-    names.retain(|name| !is_other_word(&typed[..stem], name, typed.len() - stem));
-    names
+
+    /// `names` is the list that the finder was made for. `stem` is the length of `typed` without
+    /// an extension.
+    pub(super) fn likely_typos<'a, T>(
+        &self,
+        names: &'a [T],
+        name_of: impl Fn(&'a T) -> &'a [u8],
+        typed: &[u8],
+        stem: usize,
+    ) -> Vec<&'a [u8]> {
+        if stem < SHORTEST || typed.len() > LONGEST {
+            return Vec::new();
+        }
+        let mut found = self.one_edit_from(names, name_of, typed);
+        found.retain(|name| !is_other_word(&typed[..stem], name, typed.len() - stem));
+        found
+    }
+
+    fn one_edit_from<'a, T>(
+        &self,
+        names: &'a [T],
+        name_of: impl Fn(&'a T) -> &'a [u8],
+        typed: &[u8],
+    ) -> Vec<&'a [u8]> {
+        if self.shortened.is_empty() {
+            return names.iter().map(name_of).filter(|name| is_one_edit(typed, name)).collect();
+        }
+        let mut found = Vec::new();
+        for hash in shortened_hashes(typed) {
+            let first = self.shortened.partition_point(|&(other, _)| other < hash);
+            let alike = self.shortened[first..].iter().take_while(|&&(other, _)| other == hash);
+            let alike = alike.map(|&(_, index)| name_of(&names[index as usize]));
+            found.extend(alike.filter(|name| is_one_edit(typed, name)));
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+}
+
+/// The hashes of the name itself, and of the name without each one of its letters.
+fn shortened_hashes(name: &[u8]) -> impl Iterator<Item = u32> {
+    let hasher = foldhash::quality::FixedState::default();
+    let mut shortened = Vec::new();
+    let starts =
+        (0..name.len()).filter(|&at| !is_continuation(name[at]) && can_be_typo(&name[at..]));
+    let without_a_letter = starts.map(move |at| {
+        shortened.clear();
+        shortened.extend_from_slice(&name[..at]);
+        shortened.extend_from_slice(split_letter(&name[at..]).1);
+        hasher.hash_one(shortened.as_slice()) as u32
+    });
+    without_a_letter.chain([foldhash::quality::FixedState::default().hash_one(name) as u32])
+}
+
+/// Whether the names differ by one letter added, dropped, changed or swapped. A digit is no letter:
+/// `page-3` does not suggest `page-2`.
+fn is_one_edit(typed: &[u8], name: &[u8]) -> bool {
+    let mut same = typed.iter().zip(name).take_while(|(a, b)| a == b).count();
+    while same > 0 && typed.get(same).is_some_and(|&byte| is_continuation(byte)) {
+        same -= 1;
+    }
+    let (typed_letter, typed_rest) = split_letter(&typed[same..]);
+    let (letter, rest) = split_letter(&name[same..]);
+    let is_added = can_be_typo(typed_letter) && typed_rest == &name[same..];
+    let is_dropped = can_be_typo(letter) && rest == &typed[same..];
+    let is_changed = typed_rest == rest;
+    let is_swapped = typed_rest
+        .strip_prefix(letter)
+        .is_some_and(|it| rest.strip_prefix(typed_letter) == Some(it));
+    is_added
+        || is_dropped
+        || can_be_typo(typed_letter) && can_be_typo(letter) && (is_changed || is_swapped)
 }
 
 /// Whether the one edit between `stem` and `name` more likely makes another word than a typo: `tcp`
@@ -57,101 +139,17 @@ fn sorted_letters(word: &[char]) -> Vec<char> {
     letters
 }
 
-struct SortedNames<'a, T, F> {
-    sorted: &'a [T],
-    name_of: F,
-}
-
-impl<'a, T, F: Fn(&'a T) -> &'a [u8]> SortedNames<'a, T, F> {
-    fn name(&self, index: usize) -> &'a [u8] {
-        (self.name_of)(&self.sorted[index])
-    }
-
-    /// The first index in `range` whose name does not satisfy `is_before`.
-    fn search(&self, mut range: Range<usize>, is_before: impl Fn(&[u8]) -> bool) -> usize {
-        while !range.is_empty() {
-            let middle = range.start.midpoint(range.end);
-            if is_before(self.name(middle)) { range.start = middle + 1 } else { range.end = middle }
-        }
-        range.start
-    }
-
-    /// The names that differ from `typed` by one letter added, dropped, changed or swapped.
-    /// A digit is no letter: `page-3` does not suggest `page-2`.
-    fn one_edit_from(&self, typed: &[u8]) -> Vec<&'a [u8]> {
-        let mut found = Vec::new();
-        // `sharing` holds the names that begin with `typed[..at]`.
-        let mut sharing = 0..self.sorted.len();
-        let mut at = 0;
-        while !sharing.is_empty() {
-            let letter = split_letter(&typed[at..]).0;
-            // Where all names go on with the typed letter, the edit comes later.
-            let ends = [sharing.start, sharing.end - 1].map(|index| &self.name(index)[at..]);
-            if !letter.is_empty() && ends.iter().all(|name| name.starts_with(letter)) {
-                at += letter.len();
-                continue;
-            }
-            for (among, tail) in self.edited_tails(sharing.clone(), typed, at) {
-                let index = self.search(among.clone(), |name| name[at..] < *tail);
-                if index < among.end && self.name(index)[at..] == *tail {
-                    found.push(self.name(index));
-                }
-            }
-            if letter.is_empty() {
-                break;
-            }
-            sharing.start = self.search(sharing.clone(), |name| name[at..] < *letter);
-            sharing.end = self.search(sharing.clone(), |name| name[at..].starts_with(letter));
-            at += letter.len();
-        }
-        found.sort_unstable();
-        found.dedup();
-        found.retain(|name| *name != typed);
-        found
-    }
-
-    /// `typed[at..]` with each edit of its first letter that could give one of the `sharing` names,
-    /// and the names among which it would be.
-    fn edited_tails(
-        &self,
-        sharing: Range<usize>,
-        typed: &[u8],
-        at: usize,
-    ) -> Vec<(Range<usize>, Vec<u8>)> {
-        let (first, rest) = split_letter(&typed[at..]);
-        let (second, after_second) = split_letter(rest);
-        let mut tails = Vec::new();
-        if can_be_typo(first) {
-            tails.push((sharing.clone(), rest.to_vec()));
-            if can_be_typo(second) {
-                tails.push((sharing.clone(), [second, first, after_second].concat()));
-            }
-        }
-        // Only a letter that some name has at this place is worth inserting.
-        let mut index = sharing.start;
-        while index < sharing.end {
-            let letter = split_letter(&self.name(index)[at..]).0;
-            let end =
-                self.search(index + 1..sharing.end, |name| split_letter(&name[at..]).0 == letter);
-            if can_be_typo(letter) {
-                tails.push((index..end, [letter, first, rest].concat()));
-                if can_be_typo(first) {
-                    tails.push((index..end, [letter, rest].concat()));
-                }
-            }
-            index = end;
-        }
-        tails
-    }
-}
-
 fn can_be_typo(letter: &[u8]) -> bool {
     letter.first().is_some_and(|byte| !byte.is_ascii_digit())
 }
 
+fn is_continuation(byte: u8) -> bool {
+    byte & 0xc0 == 0x80
+}
+
 /// The first UTF-8 character, and the rest.
 fn split_letter(text: &[u8]) -> (&[u8], &[u8]) {
-    let continuation = text.iter().skip(1).take_while(|&&byte| byte & 0xc0 == 0x80).count();
+    let continuation = text.iter().skip(1).take_while(|&&byte| is_continuation(byte)).count();
     text.split_at(text.len().min(1 + continuation))
 }
 
@@ -164,16 +162,19 @@ mod tests {
     }
 
     #[test]
-    fn the_walk_finds_what_comparing_every_name_finds() {
+    fn it_finds_the_names_at_an_edit_distance_of_one_with_and_without_the_index() {
         let mut random = fastrand::Rng::with_seed(5);
-        let mut names: Vec<_> = (0..500).map(|_| random_word(&mut random)).collect();
-        names.sort_unstable();
-        names.dedup();
-        let sorted = SortedNames { sorted: &names, name_of: String::as_bytes };
-        for typed in (0..100).map(|_| random_word(&mut random)) {
-            let near = names.iter().filter(|name| strsim::osa_distance(name, &typed) == 1);
-            let found = sorted.one_edit_from(typed.as_bytes());
-            assert_eq!(found, Vec::from_iter(near.map(String::as_bytes)), "{typed}");
+        for count in [FEW_NAMES / 2, FEW_NAMES * 2] {
+            let mut names: Vec<_> = (0..count).map(|_| random_word(&mut random)).collect();
+            names.sort_unstable();
+            names.dedup();
+            let finder = TypoFinder::new(names.iter().map(String::as_bytes));
+            assert_eq!(finder.shortened.is_empty(), count < FEW_NAMES);
+            for typed in (0..50).map(|_| random_word(&mut random)) {
+                let near = names.iter().filter(|name| strsim::osa_distance(name, &typed) == 1);
+                let found = finder.one_edit_from(&names, String::as_bytes, typed.as_bytes());
+                assert_eq!(found, Vec::from_iter(near.map(String::as_bytes)), "{typed}");
+            }
         }
     }
 
@@ -187,12 +188,18 @@ mod tests {
             ("contact.htm", "contact.html", true),
             ("tcp-transport.md", "tcl-transport.md", false),
             ("http-proxy.md", "https-proxy.md", false),
+            ("page-3.md", "page-2.md", false),
             ("getter.md", "setter.md", false),
             ("sync-api.md", "async-api.md", false),
         ] {
             let names = [name.to_owned()];
-            let found =
-                likely_typos(&names, String::as_bytes, typed.as_bytes(), typed.find('.').unwrap());
+            let finder = TypoFinder::new(names.iter().map(String::as_bytes));
+            let found = finder.likely_typos(
+                &names,
+                String::as_bytes,
+                typed.as_bytes(),
+                typed.find('.').unwrap(),
+            );
             assert_eq!(!found.is_empty(), is_typo, "{typed}");
         }
     }

@@ -5,6 +5,7 @@
 
 mod cache;
 mod edge;
+mod hint_bases;
 mod job;
 mod list;
 mod loaders;

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 
 use super::cache::TargetCache;
 use super::edge::{Edge, EdgeCollector, Uses};
+use super::hint_bases::BasesBySubfolder;
 use super::worker::ScanMemory;
 use super::{Dependencies, LinkCounts};
 use crate::check::judge::{JudgedTarget, LinkJudge, PendingLink, TargetRemarks};
@@ -17,10 +18,9 @@ use crate::links::{
     ParsedDocument, depends_on_page, look_up, split_link,
 };
 use crate::resolve::{Href, decode_path, is_bare};
-use crate::site::{Entry, FileId, Format, split_name};
+use crate::site::{FileId, Format, split_name};
 
-/// A search index lists every page, and pages in every folder load it. With more bases than this,
-/// a hint is looked up only from those where it could name a file.
+/// With more bases than this, a hint is looked up only from those where it could name a file.
 const MANY_BASES: usize = 16;
 
 /// A pending link, with the place where the document has it.
@@ -56,6 +56,7 @@ pub(super) fn scan_links<'a>(
         edges,
         unconfirmed,
         pending: Vec::new(),
+        hint_bases: None,
         external: 0,
         depends: Dependencies::default(),
         own_page_remarks: parsed.bases.shared().and_then(|base| judge.remarks_on_own_page(base)),
@@ -144,16 +145,6 @@ fn last_name(href: &str) -> Cow<'_, [u8]> {
     }
 }
 
-/// False if the base's folder has nothing of this name, in any letter case.
-fn may_have_child(from: &LinkBase<'_>, name: &[u8]) -> bool {
-    let site = &from.server.site;
-    let folder = from.base.folder().and_then(|path| from.server.base_url.site_path(path));
-    match folder.and_then(|path| site.find_folder(path)) {
-        Some(Entry::Folder(folder)) => site.folder(folder).children_like(name).next().is_some(),
-        _ => true,
-    }
-}
-
 struct LinkScanner<'a, 'run> {
     parsed: &'a ParsedDocument<'a>,
     judge: &'run LinkJudge<'run>,
@@ -168,6 +159,8 @@ struct LinkScanner<'a, 'run> {
     own_page_remarks: Option<std::sync::Arc<TargetRemarks>>,
     /// True if every link is pending, as any could hold undecodable bytes or have an `integrity`.
     skip_fast_path: bool,
+    /// Made when a script's hint first needs it.
+    hint_bases: Option<BasesBySubfolder>,
 }
 
 impl<'a> LinkScanner<'a, '_> {
@@ -222,18 +215,30 @@ impl<'a> LinkScanner<'a, '_> {
         }
         let external_before = self.external;
         let bases = self.parsed.bases.of(link);
-        let is_hint = number >= self.parsed.found.links.len() && link.role != Role::Lazy;
-        let needed_folder =
-            if is_hint && bases.len() > MANY_BASES { self.first_folder(link) } else { None };
-        for from in bases {
-            if needed_folder.as_ref().is_some_and(|name| !may_have_child(from, name)) {
-                continue;
+        let is_string = number >= self.parsed.found.links.len() && link.role == Role::PageAsset;
+        // All strings of a script that start at the page have the same bases.
+        if is_string
+            && matches!(self.parsed.document, Document::File(_, Format::Script))
+            && depends_on_page(link)
+            && bases.len() > MANY_BASES
+            && let Some(subfolder) = self.first_folder(link)
+        {
+            let hint_bases = self.hint_bases.get_or_insert_with(|| BasesBySubfolder::new(bases));
+            for index in hint_bases.with(&subfolder) {
+                self.scan_from(number, link, &bases[index]);
             }
-            self.own_page_remarks = self.judge.remarks_on_own_page(from);
-            self.scan_link(number, link, from, None);
+        } else {
+            for from in bases {
+                self.scan_from(number, link, from);
+            }
         }
         // The link counts once, however many bases it has.
         self.external = self.external.min(external_before + 1);
+    }
+
+    fn scan_from(&mut self, number: usize, link: &'a Link<'a>, from: &'a LinkBase<'a>) {
+        self.own_page_remarks = self.judge.remarks_on_own_page(from);
+        self.scan_link(number, link, from, None);
     }
 
     /// The folder that a hint such as `guide/a.html` begins with. Only from beside that folder can
