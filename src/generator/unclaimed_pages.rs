@@ -23,7 +23,7 @@ const STATEMENTS: [&str; 5] = ["{{#", "{{~", "{{>", "{{<", "{% "];
 const PART_FOLDERS: [&str; 4] = ["/includes/", "/_includes/", "/partials/", "/_partials/"];
 const DOCS_FOLDERS: [&str; 3] = ["/docs/", "/doc/", "/documentation/"];
 /// What a route lacks of its source's path.
-const SOURCE_ENDINGS: [&str; 10] = [
+const SOURCE_ENDINGS: [&str; 11] = [
     ".md",
     ".mdx",
     ".qmd",
@@ -32,6 +32,7 @@ const SOURCE_ENDINGS: [&str; 10] = [
     ".html.markdown",
     "/index.md",
     "/index.mdx",
+    "/index.html",
     "/_index.md",
     "/README.md",
 ];
