@@ -6,6 +6,7 @@
 use foldhash::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
+use super::components::computes_ids;
 use super::imports::imported_file;
 use super::source_tree::text;
 use crate::extract::markdown::{FilePurpose, FileUse, Markdown};
@@ -21,7 +22,8 @@ const READS_DATA: &str = "fetch( readFile import.meta.glob getCollection getEntr
 const PLAIN_PACKAGES: &str = "react vue next/ astro/ astro:assets clsx classnames tailwind \
     class-variance-authority @radix-ui/ radix-ui @base-ui @headlessui/ lucide- @heroicons/ \
     @iconify/ framer-motion motion/ fumadocs-ui/ fumadocs-core/link nextra/components \
-    @astrojs/starlight/components @theme/ @docusaurus/Link github-slugger slugify prop-types";
+    @astrojs/starlight/components @theme/ @docusaurus/Link github-slugger slugify prop-types \
+    shiki prism fumadocs-core/highlight hast-util- next-themes";
 /// Packages that begin like a plain one, and bring text of their own.
 const DATA_PACKAGES: [&str; 3] = ["openapi", "swagger", "vuepress"];
 
@@ -43,7 +45,9 @@ impl ComponentInput {
         self.add(text.get(reached..).unwrap_or_default());
     }
 
-    /// Adds the scripts and all that they lead to. `None` if one of them gets text from elsewhere.
+    /// Adds the scripts and all that they lead to. `None` if one of them gets text from elsewhere,
+    /// and one may make ids of it.
+    ///
     /// `by_alias` finds the files for a path after an alias, and `drawn` those of the components
     /// that a piece of code draws.
     pub(super) fn with_scripts(
@@ -55,15 +59,19 @@ impl ComponentInput {
     ) -> Option<Self> {
         let as_module = FileUse { purpose: FilePurpose::Module, follows_alias: false };
         let mut seen = HashSet::from_iter(pending.iter().copied());
+        let mut reads_elsewhere = false;
+        let mut may_make_ids = false;
         while let Some(file) = pending.pop() {
             let code = text(&modules.site, file);
-            if seen.len() > MOST_FILES || READS_DATA.split(' ').any(|sign| code.contains(sign)) {
+            if seen.len() > MOST_FILES {
                 return None;
             }
+            reads_elsewhere |= READS_DATA.split(' ').any(|sign| code.contains(sign));
+            may_make_ids |= (code.contains("</") || code.contains("/>")) && computes_ids(&code);
             // Only Vue draws components that it does not import.
             let is_vue = modules.site.name(file).ends_with(b".vue");
             let mut found = if is_vue { drawn(&code) } else { Vec::new() };
-            for path in imported_paths(&code).filter(|path| !is_plain_package(path)) {
+            for (names, path) in imports(&code).filter(|(_, path)| !is_plain_package(path)) {
                 let files = match path.split_once('/') {
                     Some(("." | "..", _)) => {
                         Vec::from_iter(imported_file(modules, "/", file, path, as_module))
@@ -71,15 +79,14 @@ impl ComponentInput {
                     Some(("@" | "~" | "src" | "@site" | "@components", rest)) => by_alias(rest),
                     _ => Vec::new(),
                 };
-                if files.is_empty() {
-                    return None;
-                }
+                reads_elsewhere |= files.is_empty();
+                may_make_ids |= files.is_empty() && may_name_component(names);
                 found.extend(files);
             }
             pending.extend(found.into_iter().filter(|&it| seen.insert(it)));
             self.add(&code);
         }
-        Some(self)
+        (!reads_elsewhere || !may_make_ids).then_some(self)
     }
 
     /// Whether each word of the anchor is in the text. A number may be counted or computed.
@@ -103,15 +110,21 @@ fn is_plain_package(path: &str) -> bool {
         && !DATA_PACKAGES.iter().any(|word| path.contains(word))
 }
 
-/// The paths after `from`, in a script or in the script of a Vue, Astro or Svelte file.
-fn imported_paths(code: &str) -> impl Iterator<Item = &str> {
+/// `names` is the start of an import's last line, which has none of them if it begins with `}`.
+fn may_name_component(names: &str) -> bool {
+    names.starts_with('}')
+        || names.split([' ', '{', ',']).any(|it| it == "*" || it.starts_with(char::is_uppercase))
+}
+
+/// What stands before and after each `from`, in a script or in a Vue, Astro or Svelte file.
+fn imports(code: &str) -> impl Iterator<Item = (&str, &str)> {
     let lines = code.lines().map(str::trim_start).filter(|line| {
         ["import ", "export ", "}"].iter().any(|start| line.starts_with(start))
             && !line.starts_with("import type ")
     });
     lines.filter_map(|line| {
-        let quoted = line.rsplit_once(" from ")?.1.strip_prefix(['"', '\''])?;
-        Some(quoted.split_once(['"', '\''])?.0)
+        let (names, quoted) = line.rsplit_once(" from ")?;
+        Some((names, quoted.strip_prefix(['"', '\''])?.split_once(['"', '\''])?.0))
     })
 }
 
@@ -130,6 +143,6 @@ mod tests {
     #[test]
     fn a_type_brings_no_text() {
         let code = "import type { A } from 'a'\nimport {\n  b\n} from \"./b\";\nlet c = 'x from y'";
-        assert_eq!(Vec::from_iter(imported_paths(code)), ["./b"]);
+        assert_eq!(Vec::from_iter(imports(code)), [("}", "./b")]);
     }
 }

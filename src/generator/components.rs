@@ -231,6 +231,11 @@ fn comparable(name: &str) -> String {
     name.replace(['-', '_'], "").to_lowercase()
 }
 
+/// Whether the code may write an id that it does not spell out.
+pub(super) fn computes_ids(code: &str) -> bool {
+    SIGNS_OF_ANCHORS.iter().any(|sign| code.contains(sign)) || literal_ids(code).is_none()
+}
+
 /// The values of `id="a"`. `None` if the code computes an id, as `id={x}`, `:id="x"` and
 /// `{ id: x }` do, and `grid={x}` does not.
 fn literal_ids(code: &str) -> Option<Vec<&str>> {

@@ -128,7 +128,18 @@ impl Hugo {
                 page.place.folder.as_str(),
             );
         }
-        self.missing(link, page, behavior.adds_prefix)
+        // The hook gives a page that it finds the sub-path, so this link was meant for the site.
+        let is_content_path = behavior.pages != PageLookup::Never && self.starts_in_section(link);
+        self.missing(link, page, behavior.adds_prefix || is_content_path)
+    }
+
+    /// Whether the link begins with `/` and one of the site's top folders.
+    fn starts_in_section(&self, link: &MarkdownLink<'_, '_>) -> bool {
+        let section = link.href.path.strip_prefix('/').and_then(|path| path.split_once('/'));
+        section.is_some_and(|(name, _)| {
+            !name.is_empty()
+                && self.built.server.site.find(format!("/{name}/").as_bytes()).is_some()
+        })
     }
 
     /// Whether the link would work as it is written, but for its letter case.
