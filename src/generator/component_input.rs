@@ -27,7 +27,7 @@ const PLAIN_PACKAGES: &str = "react vue next/ astro/ astro:assets clsx classname
 /// Packages that begin like a plain one, and bring text of their own.
 const DATA_PACKAGES: [&str; 3] = ["openapi", "swagger", "vuepress"];
 
-/// The letters and digits of that text, in lower case.
+/// The words of that text, in lower case and without their signs.
 #[derive(Default)]
 pub(super) struct ComponentInput(String);
 
@@ -45,20 +45,21 @@ impl ComponentInput {
         self.add(text.get(reached..).unwrap_or_default());
     }
 
-    /// Adds the scripts and all that they lead to. `None` if one of them gets text from elsewhere,
+    /// Adds a component's script and all that it leads to. `None` if one of them gets text from elsewhere,
     /// and one may make ids of it.
     ///
     /// `by_alias` finds the files for a path after an alias, and `drawn` those of the components
     /// that a piece of code draws.
-    pub(super) fn with_scripts(
+    pub(super) fn with_script(
         mut self,
         modules: &Server,
-        mut pending: Vec<FileId>,
+        script: FileId,
         by_alias: impl Fn(&str) -> Vec<FileId>,
         drawn: impl Fn(&str) -> Vec<FileId>,
     ) -> Option<Self> {
         let as_module = FileUse { purpose: FilePurpose::Module, follows_alias: false };
-        let mut seen = HashSet::from_iter(pending.iter().copied());
+        let mut pending = vec![script];
+        let mut seen = HashSet::from_iter([script]);
         let mut reads_elsewhere = false;
         let mut may_make_ids = false;
         while let Some(file) = pending.pop() {
@@ -67,7 +68,7 @@ impl ComponentInput {
                 return None;
             }
             reads_elsewhere |= READS_DATA.split(' ').any(|sign| code.contains(sign));
-            may_make_ids |= (code.contains("</") || code.contains("/>")) && computes_ids(&code);
+            may_make_ids |= draws_text(&code) && computes_ids(&code);
             // Only Vue draws components that it does not import.
             let is_vue = modules.site.name(file).ends_with(b".vue");
             let mut found = if is_vue { drawn(&code) } else { Vec::new() };
@@ -97,12 +98,23 @@ impl ComponentInput {
     }
 
     fn add(&mut self, text: &str) {
-        self.0 += &letters_of(text);
+        for word in text.split_whitespace() {
+            self.0 += &letters_of(word);
+            self.0.push(' ');
+        }
     }
 }
 
 fn letters_of(text: &str) -> String {
     text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// False for code with no tags, and for an icon, whose ids only join its own shapes.
+fn draws_text(code: &str) -> bool {
+    const TEXT_TAGS: &str =
+        "<div <section <span </li> </a> <tr <dt <h1 <h2 <h3 <h4 <h5 <h6 Heading";
+    let is_icon = code.contains("<svg") && !TEXT_TAGS.split(' ').any(|tag| code.contains(tag));
+    (code.contains("</") || code.contains("/>")) && !is_icon
 }
 
 fn is_plain_package(path: &str) -> bool {
@@ -138,6 +150,12 @@ mod tests {
         input.add("<Option name=\"maxAge\" /> id={`opt-${name}`}");
         assert!(input.may_spell("opt-max-age-2") && input.may_spell("optMaxAge"));
         assert!(!input.may_spell("opt-min-age"));
+    }
+
+    #[test]
+    fn an_icon_draws_no_text() {
+        assert!(!draws_text("<svg><linearGradient id={id} /></svg>"));
+        assert!(draws_text("<h2 id={id}><svg /></h2>"));
     }
 
     #[test]

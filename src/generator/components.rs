@@ -143,17 +143,19 @@ impl ProjectComponents {
         }
         match self.written_ids(site, scripts.clone()) {
             WrittenIds::Any => {
-                let input = input.with_scripts(
-                    modules,
-                    scripts,
-                    |path| files_ending_with(site, folder, path),
-                    |code| {
-                        drawn_components(code)
-                            .flat_map(|it| self.files_of(site, it))
-                            .copied()
-                            .collect()
-                    },
-                );
+                let input =
+                    HashSet::from_iter(scripts).into_iter().try_fold(input, |input, script| {
+                        input.with_script(
+                            modules,
+                            script,
+                            |path| files_ending_with(site, folder, path),
+                            |code| {
+                                let files =
+                                    drawn_components(code).flat_map(|it| self.files_of(site, it));
+                                files.copied().collect()
+                            },
+                        )
+                    });
                 input.map_or(WrittenIds::Any, WrittenIds::MadeOf)
             }
             known => known,
