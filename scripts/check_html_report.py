@@ -252,7 +252,7 @@ def on_a_phone(browser: Browser, address: str) -> None:
     bottom = page.locator(".finding").first.evaluate("e => e.getBoundingClientRect().bottom")
     expect("a phone has a finding in sight", bottom <= 640, True)
     expect("and nothing sticks out", page.evaluate("document.documentElement.scrollWidth"), 360)
-    page.get_by_text("Where the faults are").click()
+    page.get_by_text("Where the findings are").click()
     expect("the map opens on request", bar(page, "docs/").is_visible(), True)
     targets = page.locator("button:visible, input, select, summary")
     heights = targets.evaluate_all("all => all.map(e => e.getBoundingClientRect().height)")

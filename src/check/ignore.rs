@@ -239,7 +239,12 @@ impl Ignores {
             ignore.syntax == IgnoreSyntax::Glob
                 && !(ignore.target.contains("://") && ignore.target.contains('#'))
         });
-        unused.map(|(ignore, _)| Notice::UnusedIgnore { target: ignore.target.clone() })
+        unused.map(|(ignore, _)| match &ignore.pages {
+            Some(globs) if ignore.target == "**" && !globs.is_empty() => {
+                Notice::UnusedIgnoreOfPages { globs: globs.clone() }
+            }
+            _ => Notice::UnusedIgnore { target: ignore.target.clone() },
+        })
     }
 }
 

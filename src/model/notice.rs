@@ -48,6 +48,10 @@ pub(crate) enum Notice {
     UnusedIgnore {
         target: String,
     },
+    /// An ignore that has only `pages`.
+    UnusedIgnoreOfPages {
+        globs: Vec<String>,
+    },
     BroadIgnores {
         ignored: usize,
         own_links: usize,
@@ -241,6 +245,11 @@ pub(crate) enum Notice {
     FixNotStaged {
         file: String,
     },
+    /// `--staged` has found links that `--fix` would fix.
+    HowToFixStaged {
+        /// The site's folder, or `--markdown`.
+        subject: String,
+    },
     FixesUnfinished {
         rounds: usize,
     },
@@ -368,6 +377,12 @@ impl fmt::Display for Notice {
             Self::UnusedIgnore { target } => {
                 write!(out, "the ignore `{target}` matches no link{}", git_bash_advice(target))
             }
+            Self::UnusedIgnoreOfPages { globs } => write!(
+                out,
+                "the ignore for the pages `{}` matches no link; paths start at the site's root, \
+                 and name built pages unless you pass --markdown",
+                globs.join("`, `")
+            ),
             Self::BroadIgnores { ignored, own_links } => write!(
                 out,
                 "ignores skip {} of the site's {} to itself; is a glob too broad?",
@@ -579,6 +594,11 @@ impl fmt::Display for Notice {
             Self::FixNotStaged { file } => {
                 write!(out, "{file} is fixed in the working tree, and needs `git add`")
             }
+            Self::HowToFixStaged { subject } => write!(
+                out,
+                "to fix the links, `git add` your changes, run `linkproof {subject} --staged --fix`, \
+                 and add the files that it names"
+            ),
             Self::FixesUnfinished { rounds } => write!(
                 out,
                 "stopped after {rounds} rounds of fixes, each of which uncovered more; \

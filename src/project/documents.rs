@@ -137,7 +137,7 @@ fn no_pages(site: &Site, options: &Options) -> Error {
     let has_markdown = site.files().any(|file| site.format(file) == Format::Markdown);
     let cause = match (options.staged, options.markdown) {
         (true, _) if site.file_count() == 0 => {
-            "git tracks nothing in this folder, so --staged has nothing to check; check a build folder without --staged"
+            "git tracks nothing in this folder, so --staged has nothing to check; check a build folder without --staged, or Markdown with --markdown --staged"
         }
         (_, true) => "there is no Markdown here that git would track",
         _ if has_markdown => {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 /// So many missing names directly in one folder are taken to have one cause.
 const DIRECTLY_INSIDE: usize = 5;
-/// Unrelated faults also add up in a whole tree and in the site's root, so those need more.
+/// Unrelated findings also add up in a whole tree and in the site's root, so those need more.
 const ANYWHERE_UNDER: usize = 20;
 /// No deeper folder is named, which bounds the work for a link with thousands of slashes.
 const DEEPEST: usize = 32;
@@ -78,7 +78,7 @@ mod tests {
     }
 
     #[test]
-    fn the_root_does_not_gather_unrelated_faults() {
+    fn the_root_does_not_gather_unrelated_findings() {
         assert_eq!(folders(&[("/blog/*.html", 19), ("/blog/*/a.html", 30)], "/blog/"), [""; 0]);
         assert_eq!(folders(&[("/*.html", 20), ("/a/b.html", 1), ("/", 1)], "/"), ["20 in /"]);
     }

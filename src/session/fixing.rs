@@ -65,8 +65,23 @@ impl Session<'_> {
             report.notices.retain(|it| !matches!(it, Notice::BaselineHasOldNames { .. }));
         }
         report.fixable = fixes.count_in(&report);
+        if mode == EditMode::Count && report.fixable > 0 {
+            report.notices.extend(self.how_to_fix_staged());
+        }
         let planned = (mode == EditMode::Plan).then_some(fixes.edits);
         Ok(SessionOutcome { report, fixed, planned, _check: check })
+    }
+
+    /// Whoever is stopped by a hook does not see its flags. And after `git commit -a` has failed,
+    /// nothing is staged.
+    fn how_to_fix_staged(&self) -> Option<Notice> {
+        let options = &self.settings.options;
+        let subject = if options.markdown {
+            "--markdown".to_owned()
+        } else {
+            paths::relative(&paths::absolute(&options.root), &paths::current_folder())
+        };
+        options.staged.then_some(Notice::HowToFixStaged { subject })
     }
 
     pub(super) fn lock_if_writing(&self, mode: EditMode) -> Result<Option<EditLock>, Error> {

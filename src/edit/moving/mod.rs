@@ -241,6 +241,7 @@ impl MovePlan<'_> {
     pub(crate) fn write(&mut self, _lock: &EditLock) -> Result<(), Error> {
         let root = self.check.deployment.site().root();
         journal::carry_out(root, self.request, &self.edits)?;
+        self.request.remove_emptied_folders(root);
         spellings::record(root, self.request, std::mem::take(&mut self.respellings));
         Ok(())
     }

@@ -49,7 +49,7 @@ impl Move {
 
     /// Both paths must lie below the site's `root`, in the project and outside `.git`.
     pub(super) fn check_places(&self, root: &Path, options: &Options) -> Result<(), Error> {
-        const OUTSIDE: &str = "this is not inside the site";
+        const OUTSIDE: &str = "this is not inside the site (paths start at the current folder)";
         let area = WritableArea::new(root, options, &[]);
         for path in [&self.from, &self.to] {
             match area.check(path) {
@@ -132,6 +132,18 @@ impl Move {
         self.changes_only_spelling()
             && self.to.symlink_metadata().is_ok()
             && !(site::exists_as_spelled(&self.from) && site::exists_as_spelled(&self.to))
+    }
+
+    /// Git keeps no empty folder, so one that stayed would only block a later move to its name.
+    pub(super) fn remove_emptied_folders(&self, root: &Path) {
+        let current = paths::current_folder();
+        for folder in self.from.ancestors().skip(1) {
+            let is_inside = folder.starts_with(root) && folder != root;
+            // This fails unless the folder is empty.
+            if !is_inside || current.starts_with(folder) || std::fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
     }
 
     /// The move's last step on disk. It makes the missing folders.

@@ -21,7 +21,7 @@ const DEFAULT_BRANCHES: [&str; 5] =
 
 pub(crate) struct Comparison {
     top: PathBuf,
-    /// A commit's hash, or `HEAD`. It is never text that the user typed.
+    /// The hash of a commit or a tree, or `HEAD`. It is never text that the user typed.
     commit: String,
     /// The commit is compared with git's index, and not with the disk.
     is_staged: bool,
@@ -64,6 +64,11 @@ impl Comparison {
         }
         match merge_base(top, reference) {
             Ok(commit) => Ok(Self::new(top, commit, is_staged)),
+            // A hook must let the first commit through. It is compared with an empty tree.
+            Err(_) if reference == "HEAD" && !is_commit(top, "HEAD") => {
+                let tree = feed(top, &["hash-object", "-t", "tree", "--stdin"], b"")?;
+                Ok(Self::new(top, String::from_utf8_lossy(&tree).trim().to_owned(), is_staged))
+            }
             Err(error) => Err(explain_missing_base(top, reference).unwrap_or(error)),
         }
     }
@@ -229,6 +234,8 @@ fn explain_missing_base(top: &Path, reference: &str) -> Option<Error> {
         finish(start(top, &["rev-parse", "--is-shallow-repository"])).ok()?.starts_with(b"true");
     let cause = if !is_commit(top, "HEAD") {
         "this repository has no commit yet".to_owned()
+    } else if !is_commit(top, reference) && is_commit(top, &format!("origin/{reference}")) {
+        format!("this clone has that branch only as `origin/{reference}`; pass that name")
     } else if is_shallow {
         format!(
             "this clone is shallow, and lacks the commit where `{reference}` and HEAD parted; \

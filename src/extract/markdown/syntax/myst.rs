@@ -223,8 +223,8 @@ impl<'a> MystReader<'a, '_> {
         let is_prose = is_among(PROSE, name)
             || name.contains(':') && !name.contains("auto")
             || has_colons && !is_code && !is_empty && !matches!(name, "raw" | "eval-rst");
-        self.outline.has_unread_directive |=
-            !is_prose && !is_code && !(name == "eval-rst" && writes_no_heading(body));
+        let is_harmless_rst = name == "eval-rst" && writes_no_heading(body);
+        self.outline.has_unread_directive |= !is_prose && !is_code && !is_harmless_rst;
         if !is_prose && !is_code && depth < Self::DEEPEST {
             self.note_possible_labels(body, depth);
         }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{PagesHost, SiteSurroundings};
 use crate::Error;
+use crate::generator::set_up_in;
 use crate::host::HostName;
 use crate::resolve::BaseUrl;
 use crate::site::Remote;
@@ -56,10 +57,20 @@ fn is_in_branch(place: &SiteSurroundings<'_>) -> bool {
             Some(repository) => {
                 place.root == repository.top
                     || place.root == repository.top.join("docs")
+                        && !is_docs_of_generator(place, &repository.top)
                         && !repository.ignores("docs/index.html")
             }
             None => !place.has_output_name(),
         }
+}
+
+/// Whether `docs` holds the sources of a generator such as MkDocs, which Jekyll never sees.
+fn is_docs_of_generator(place: &SiteSurroundings<'_>, top: &Path) -> bool {
+    !place.has_file("index.html")
+        && !place.has_file("_config.yml")
+        && set_up_in(place.files, top).unwrap_or_default().iter().any(|setup| {
+            !setup.generator.is_run_by_github_pages && setup.generator.inputs().contains(&"docs")
+        })
 }
 
 /// Whether `_config.yml` is one such as GitHub writes when a theme is chosen: nothing is there
