@@ -49,6 +49,7 @@ pub(crate) use self::showing::Showings;
 pub(crate) use self::source_path::join;
 pub(crate) use self::start::{FragmentCheck, Start};
 pub(crate) use self::table::{any_excuses, build_as_github_pages, of_marks, of_page};
+pub(crate) use self::unknown_prefix::UNDER_UNKNOWN_PREFIX;
 
 /// Where a project keeps a site beside its code.
 pub(crate) const SUBFOLDERS: [&str; 5] = ["docs", "doc", "website", "site", "www"];

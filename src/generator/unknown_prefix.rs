@@ -11,7 +11,9 @@ use crate::model::decode_path;
 use crate::resolve::Href;
 use crate::site::{Entry, Site, segments};
 
-const UNDER_PREFIX: Start<'_> = Start::Unchecked("under a sub-path that the config does not give");
+/// Why such a link is not checked.
+pub(crate) const UNDER_UNKNOWN_PREFIX: &str = "under a sub-path that the config does not give";
+const UNDER_PREFIX: Start<'_> = Start::Unchecked(UNDER_UNKNOWN_PREFIX);
 /// As in `/en/latest/`.
 const DEEPEST_PREFIX: usize = 2;
 

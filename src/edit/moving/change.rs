@@ -63,8 +63,6 @@ pub(super) struct LinkStyle<'a> {
     /// The document's other links begin with `./` where they can.
     pub prefers_dot: bool,
     pub has_fragment: bool,
-    /// If the link misses, the check has put that down to the build.
-    pub is_excused: bool,
 }
 
 impl<'a> RenderedLink<'a> {
@@ -73,6 +71,14 @@ impl<'a> RenderedLink<'a> {
         let link = Link { href: href.into(), ..self.link.clone() };
         let renderers = new.markdown.as_ref()?;
         Some(renderers.start(&new.own, self.page.new, self.file.new, self.markdown, &link))
+    }
+
+    /// Where the link started before the move, if it were written as `href`.
+    fn old_base(&self, old: &'a Deployment, href: &str) -> Option<LinkBase<'a>> {
+        let link = Link { href: href.into(), ..self.link.clone() };
+        let renderers = old.markdown.as_ref()?;
+        let start = renderers.start(&old.own, self.page.old, self.file.old, self.markdown, &link);
+        LinkBase::of_start(self.page.old, start)
     }
 
     fn new_base(&self, new: &'a Deployment, href: &str) -> Option<LinkBase<'a>> {
@@ -107,12 +113,6 @@ pub(super) fn link_change(
     let mut old_file = file_of(relocation.old, &lookup, request.role);
     if old_file.is_none() && request.is_hint {
         return None;
-    }
-    if style.is_excused
-        && is_broken(&lookup)
-        && let Some(change) = change_below_unknown_prefix(relocation, request, new_base, style)
-    {
-        return Some(change);
     }
     if let Some(folder) = listed_folder(relocation, &lookup) {
         let is_emptied = relocation.empties(folder);
@@ -163,28 +163,26 @@ pub(super) fn link_change(
     Some(link.change())
 }
 
-/// Where the config computes the site's sub-path, a link works without its first folders. Those stay.
-fn change_below_unknown_prefix(
+/// Where the config does not give the site's sub-path, a link works without its first folders. Those
+/// stay, and the rest changes as a link of its own would.
+pub(super) fn change_below_unknown_prefix(
     relocation: &Relocation<'_>,
-    request: &LinkRequest<'_>,
-    new_base: &NewBase<'_>,
+    rendered: RenderedLink<'_>,
+    href: &str,
     style: LinkStyle<'_>,
 ) -> Option<LinkChange> {
-    let href = Href::split(request.href);
-    if !href.origin.is_empty() || href.is_path_relative() {
-        return None;
-    }
-    let slashes = href.path.match_indices('/').skip(1).map(|(at, _)| at);
-    let (prefix, rest) = slashes.map(|at| request.href.split_at(at)).find(|&(_, rest)| {
-        let lookup = look_up(relocation.old, &LinkRequest { href: rest, ..*request });
-        Href::split(rest).path != "/" && file_of(relocation.old, &lookup, request.role).is_some()
+    let role = rendered.link.role;
+    let slashes = Href::split(href).path.match_indices('/').skip(1).map(|(at, _)| at);
+    let (prefix, rest, from) = slashes.map(|at| href.split_at(at)).find_map(|(prefix, rest)| {
+        let from = rendered.old_base(relocation.old, rest)?;
+        let request = LinkRequest { href: rest, role, is_hint: false, from: &from };
+        let file = file_of(relocation.old, &look_up(relocation.old, &request), role);
+        (Href::split(rest).path != "/" && file.is_some()).then_some((prefix, rest, from))
     })?;
-    let style = LinkStyle {
-        earlier_text: style.earlier_text.and_then(|text| text.strip_prefix(prefix)),
-        is_excused: false,
-        ..style
-    };
-    Some(match link_change(relocation, &LinkRequest { href: rest, ..*request }, new_base, style)? {
+    let request = LinkRequest { href: rest, role, is_hint: false, from: &from };
+    let earlier_text = style.earlier_text.and_then(|text| text.strip_prefix(prefix));
+    let style = LinkStyle { earlier_text, ..style };
+    Some(match link_change(relocation, &request, &NewBase::Rendered(rendered), style)? {
         LinkChange::Write(text) if text.starts_with('/') => {
             LinkChange::Write([prefix, &text].concat())
         }

@@ -5,7 +5,10 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::change::{LinkChange, LinkStyle, MovedFile, NewBase, RenderedLink, link_change};
+use super::change::{
+    LinkChange, LinkStyle, MovedFile, NewBase, RenderedLink, change_below_unknown_prefix,
+    link_change,
+};
 use super::leftovers::{Leftover, LeftoverLink, possible_links};
 use super::loaders::{LoaderPairs, MovedPage};
 use super::refusal;
@@ -16,6 +19,7 @@ use crate::Error;
 use crate::check::Check;
 use crate::check::graph::ScannedDocument;
 use crate::extract::{Link, Role};
+use crate::generator::UNDER_UNKNOWN_PREFIX;
 use crate::links::{Document, LinkBase, LinkBases, LinkRequest, Loader, ParsedDocument, open};
 use crate::model::place::Locator;
 use crate::model::{Edit, Safety, ScannedFile};
@@ -77,7 +81,7 @@ pub(super) fn rewrites(
     let by_document = nodes.par_iter().map_init(Buffer::default, |buffer, node| {
         let loaders = LoaderPairs::of(node, relocation, moved_page.as_ref());
         open(relocation.old, node.document, &loaders.old, buffer, |document| {
-            let rewriter = DocumentRewriter::new(document, node, relocation, &loaders.new, policy);
+            let rewriter = DocumentRewriter::new(document, relocation, &loaders.new, policy);
             rewriter.map(DocumentRewriter::run).unwrap_or_default()
         })
     });
@@ -109,8 +113,6 @@ fn prefers_dot(links: &[Link<'_>]) -> bool {
 /// Works out the rewrites of one document.
 struct DocumentRewriter<'a> {
     document: &'a ParsedDocument<'a>,
-    /// What the check made of the document before the move.
-    node: &'a ScannedDocument,
     relocation: &'a Relocation<'a>,
     policy: &'a RewritePolicy,
     /// A host's rule file has none.
@@ -138,7 +140,6 @@ struct NumberedLink<'a> {
 impl<'a> DocumentRewriter<'a> {
     fn new(
         document: &'a ParsedDocument<'a>,
-        node: &'a ScannedDocument,
         relocation: &'a Relocation<'a>,
         new_loaders: &'a [Loader],
         policy: &'a RewritePolicy,
@@ -164,7 +165,6 @@ impl<'a> DocumentRewriter<'a> {
         };
         Some(Self {
             document,
-            node,
             relocation,
             policy,
             file,
@@ -226,10 +226,6 @@ impl<'a> DocumentRewriter<'a> {
             earlier_text: self.earlier_text(numbered),
             prefers_dot: self.prefers_dot,
             has_fragment: !fragment.is_empty(),
-            is_excused: self.node.report.as_ref().is_some_and(|report| {
-                !report.unchecked.is_empty()
-                    && report.findings.iter().all(|it| it.link_number != numbered.number)
-            }),
         };
         if self.document.bases.shared().is_none() || style.earlier_text.is_some() {
             return self.work_out_change(numbered, href, style);
@@ -277,9 +273,15 @@ impl<'a> DocumentRewriter<'a> {
             return LinkChange::Keep;
         };
         let rendered = RenderedLink { markdown, link, page: file, file };
-        let is_unchecked = self.document.bases.unchecked.iter().any(|(span, _)| *span == link.span);
+        let unchecked = self.document.bases.unchecked.iter().find(|(span, _)| *span == link.span);
+        if unchecked.is_some_and(|&(_, reason)| reason == UNDER_UNKNOWN_PREFIX)
+            && let Some(change) =
+                change_below_unknown_prefix(self.relocation, rendered, href, style)
+        {
+            return change;
+        }
         match (
-            change_without_base(self.relocation, &rendered, href, is_unchecked),
+            change_without_base(self.relocation, &rendered, href, unchecked.is_some()),
             style.earlier_text,
         ) {
             (LinkChange::Write(text), Some(earlier))
