@@ -4,7 +4,7 @@ use super::source_path::{is_asset, join};
 use super::start::Start;
 use crate::extract::Link;
 use crate::extract::Role;
-use crate::extract::markdown::{FileUse, Form, Layout, Markdown};
+use crate::extract::markdown::{FileUse, Form, LinkLayout, Markdown};
 use crate::host::Server;
 use crate::model::{MarkdownKind, decode_path};
 use crate::resolve::Href;
@@ -18,7 +18,7 @@ pub(super) struct MarkdownLink<'a, 'link> {
     pub source: FileId,
     pub href: Href<'link>,
     pub form: Form,
-    pub layout: Layout,
+    pub layout: LinkLayout,
     pub role: Role,
     /// Set for an import, and for an include that may follow an alias.
     pub file_use: Option<FileUse>,

@@ -14,7 +14,8 @@ use super::source_path::{file_name, folder_and_stem, has_capital_name};
 use super::source_tree::{SourceTree, text};
 use super::start::Start;
 use crate::extract::Role;
-use crate::extract::markdown::{Dialect, Form, Templates, front_matter};
+use crate::extract::config::has_front_matter;
+use crate::extract::markdown::{Dialect, Form, Templates};
 use crate::model::readable;
 use crate::site::FileId;
 
@@ -45,7 +46,7 @@ pub(super) fn load(
         if path.ends_with(".mdx") {
             pages.push((file, Dialect { mdx: true, templates: Templates::None, ..Dialect::ANY }));
         } else if folders.any(|folder| path.starts_with(folder)) && !is_for_github(tree, &path)
-            || front_matter(&tree.text(file)).0.is_some()
+            || has_front_matter(&tree.text(file))
         {
             pages.push((file, Dialect::ANY));
         }

@@ -8,6 +8,7 @@ use super::source_tree::text;
 use super::start::Start;
 use crate::extract::Parser;
 use crate::extract::Role;
+use crate::extract::config::body_start;
 use crate::extract::markdown::{self, Dialect, HeadingAttributes, Slugs};
 use crate::model::{Format, MarkdownKind, Problem, readable};
 use crate::site::{Entry, FileId, Site};
@@ -119,7 +120,7 @@ fn is_written_for_site(site: &Site, page: FileId) -> bool {
     let text = text(site, page);
     // Some sites take front matter that is not quite YAML, so it is not parsed here.
     let fenced = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
-    let front_matter = fenced.map_or(&text[..markdown::front_matter(&text).1], |(block, _)| block);
+    let front_matter = fenced.map_or(&text[..body_start(&text)], |(block, _)| block);
     let mut keys = front_matter.lines().filter_map(|line| line.split([':', ' ']).next());
     let mut prose = text.split("```").step_by(2).flat_map(str::lines);
     keys.any(|key| SITE_KEYS.contains(&key))

@@ -25,11 +25,6 @@ pub(crate) fn body_start(page: &str) -> usize {
     find(page).map_or_else(|| after_byte_order_mark(page), |block| block.end)
 }
 
-/// The text between the fences, and the offset at which the page's body begins.
-pub(crate) fn front_matter(page: &str) -> (Option<&str>, usize) {
-    (find(page).map(|block| &page[block.data]), body_start(page))
-}
-
 pub(super) fn find(page: &str) -> Option<FrontMatterBlock> {
     let start = after_byte_order_mark(page);
     if page[start..].starts_with('{') {

@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-pub(crate) use self::front_matter::{body_start, front_matter, has_front_matter};
+pub(crate) use self::front_matter::{body_start, has_front_matter};
 use self::node::UNKNOWN_KEY;
 pub(crate) use self::node::{ConfigNode, ConfigText};
 pub(crate) use self::outline::{PropertyValue, ScriptOutline, ScriptVariable};

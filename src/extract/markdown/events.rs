@@ -12,7 +12,7 @@ use super::heading::{Heading, HeadingPart};
 use super::malformed::{self, MalformedLink};
 use super::slug::Slugs;
 use super::syntax::RAW_BLOCK_OPENER;
-use super::{Layout, attributes, autolink, destination, raw_html, reference};
+use super::{LinkLayout, attributes, autolink, destination, raw_html, reference};
 use crate::extract::spans::masked;
 use crate::extract::{Link, Role, Syntax};
 
@@ -37,8 +37,8 @@ pub(super) struct EventFindings<'a> {
     pub html: Vec<Range<usize>>,
     pub code: Vec<Range<usize>>,
     pub malformed: Vec<MalformedLink>,
-    /// The destinations of the links that are not [`Layout::Inline`].
-    pub layouts: Vec<(Range<usize>, Layout)>,
+    /// The destinations of the links that are not [`LinkLayout::Inline`].
+    pub layouts: Vec<(Range<usize>, LinkLayout)>,
     /// Each `$` that pulldown-cmark took to open maths, which hides a link, and is only a sign.
     pub plain_dollars: Vec<usize>,
 }
@@ -290,7 +290,7 @@ impl<'a> EventWalker<'a> {
             LinkType::Inline if self.is_shown() => {
                 let link = destination::inline(self.text, self.reached, &href, role);
                 if self.text[span].contains('\n') {
-                    self.read.layouts.push((link.span.clone(), Layout::Wrapped));
+                    self.read.layouts.push((link.span.clone(), LinkLayout::Wrapped));
                 }
                 self.read.links.push(link);
             }
@@ -374,7 +374,7 @@ impl<'a> EventWalker<'a> {
                 None => (&mut self.read.unused, Role::Click),
             };
             let link = destination::defined(self.text, start, &definition.dest, role);
-            self.read.layouts.push((link.span.clone(), Layout::Reference));
+            self.read.layouts.push((link.span.clone(), LinkLayout::Reference));
             links.push(link);
         }
         self.read

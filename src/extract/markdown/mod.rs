@@ -45,7 +45,6 @@ pub(crate) use self::syntax::myst::{MystInclude, myst_outline};
 pub(crate) use self::syntax::shortcodes::{Shortcode, shortcodes};
 use self::syntax::{NOTED, has_computed_part, liquid};
 use super::anchor::{HeadingSection, PlacedAnchor};
-pub(crate) use super::config::front_matter;
 use super::html::outline;
 use super::{Extracted, Link, Parser, Role, Syntax};
 use crate::model::Format;
@@ -82,13 +81,13 @@ pub(crate) struct Markdown<'a> {
     is_classic: bool,
     /// The stretches whose links are neither plain Markdown nor plain HTML, in order.
     forms: Vec<(Range<usize>, Form)>,
-    /// Where each link that is not [`Layout::Inline`] starts, in order.
-    layouts: Vec<(usize, Layout)>,
+    /// Where each link that is not [`LinkLayout::Inline`] starts, in order.
+    layouts: Vec<(usize, LinkLayout)>,
 }
 
 /// How a Markdown link is laid out. Some plugins rewrite only one kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Layout {
+pub(crate) enum LinkLayout {
     /// `[text](destination)` on one line.
     Inline,
     /// The same with a line break in it.
@@ -141,9 +140,9 @@ impl Markdown<'_> {
         !self.is_classic && self.form(link) == Form::Markdown
     }
 
-    pub(crate) fn layout(&self, link: &Link<'_>) -> Layout {
+    pub(crate) fn layout(&self, link: &Link<'_>) -> LinkLayout {
         let index = self.layouts.binary_search_by_key(&link.span.start, |&(start, _)| start);
-        index.map_or(Layout::Inline, |index| self.layouts[index].1)
+        index.map_or(LinkLayout::Inline, |index| self.layouts[index].1)
     }
 
     pub(crate) fn file_use(&self, link: &Link<'_>) -> Option<FileUse> {

@@ -18,7 +18,7 @@ const DRAFT: &str = "it is a draft";
 const USUAL_EXCLUSIONS: [&str; 3] = ["**/_*", "**/_*/**", "**/*.test.{js,jsx,ts,tsx}"];
 const SCRIPTS: [&str; 4] = [".js", ".jsx", ".ts", ".tsx"];
 
-pub(super) struct ContentFolder<'a> {
+pub(super) struct PluginFolder<'a> {
     pub plugin: &'a ContentPlugin<'a>,
     /// Equal for the versions of one plugin.
     pub plugin_index: usize,
@@ -28,12 +28,12 @@ pub(super) struct ContentFolder<'a> {
     pub path: String,
     /// The route of the folder, with no final `/`. A second one is a route that it may have too.
     pub bases: Vec<String>,
-    pub files: Vec<ContentFile>,
+    pub files: Vec<DocusaurusPage>,
     pub sidebars: Sidebars,
 }
 
 #[derive(Clone)]
-pub(super) struct ContentFile {
+pub(super) struct DocusaurusPage {
     /// From the content folder, with a `/` in front.
     pub path: String,
     pub file: FileId,
@@ -46,14 +46,14 @@ pub(super) struct ContentFile {
     has_tags: bool,
 }
 
-impl ContentFile {
+impl DocusaurusPage {
     /// A sidebar may name a draft, and then drops the entry.
     pub(super) fn has_id(&self) -> bool {
         self.left_out != Some(EXCLUDED)
     }
 }
 
-impl<'a> ContentFolder<'a> {
+impl<'a> PluginFolder<'a> {
     pub(super) fn read_all(
         tree: &SourceTree<'_>,
         plugins: &'a PluginList<'a>,
@@ -106,7 +106,7 @@ impl<'a> ContentFolder<'a> {
     }
 
     /// `top` is the folder's own path, or that of its translations.
-    pub(super) fn read_files(&self, tree: &SourceTree<'_>, top: &str) -> Vec<ContentFile> {
+    pub(super) fn read_files(&self, tree: &SourceTree<'_>, top: &str) -> Vec<DocusaurusPage> {
         let included = self.globs("include", &["**"]);
         let excluded = self.globs("exclude", &USUAL_EXCLUSIONS);
         let mut files = tree.files_in(top);
@@ -129,11 +129,11 @@ impl<'a> ContentFolder<'a> {
         path: String,
         file: FileId,
         is_excluded: bool,
-    ) -> ContentFile {
+    ) -> DocusaurusPage {
         let front_matter = tree.front_matter(file);
         let keeps_numbers = self.plugin.is_off("numberPrefixParser");
         let format = front_matter["mdx"]["format"].as_str().or(tree.config.text("markdown.format"));
-        ContentFile {
+        DocusaurusPage {
             slug: match self.plugin.kind {
                 ContentKind::Docs => slugs::doc(&path, &front_matter, keeps_numbers),
                 ContentKind::Blog => slugs::post(&path, &front_matter),

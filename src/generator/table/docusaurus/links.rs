@@ -3,7 +3,7 @@
 use super::Docusaurus;
 use super::locale::{FileScope, LocaleSite};
 use crate::extract::Role;
-use crate::extract::markdown::{Form, Layout};
+use crate::extract::markdown::{Form, LinkLayout};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::link::MarkdownLink;
 use crate::generator::source_path::file_name;
@@ -24,7 +24,7 @@ impl Docusaurus {
         let built = &site.built;
         let is_markdown = link.form == Form::Markdown;
         // Only an inline link brings its file into the bundle. A reference is left as it is.
-        let is_inline = is_markdown && link.layout != Layout::Reference;
+        let is_inline = is_markdown && link.layout != LinkLayout::Reference;
         match link.href.path {
             _ if link.href.origin.starts_with("pathname:") => Start::Unchecked(WITH_PATHNAME),
             // A partial's fragment may mean an anchor of a page that is not known to show it.

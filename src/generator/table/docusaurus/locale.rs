@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::content::{ContentFile, ContentFolder};
+use super::content::{DocusaurusPage, PluginFolder};
 use super::redirects::ClientRedirects;
 use crate::Error;
 use crate::extract::config::ConfigNode;
@@ -48,7 +48,7 @@ pub(super) struct FileScope {
 /// What the sites of all locales are made from.
 pub(super) struct SiteParts<'a> {
     tree: &'a SourceTree<'a>,
-    folders: &'a [ContentFolder<'a>],
+    folders: &'a [PluginFolder<'a>],
     redirects: &'a ClientRedirects,
     static_files: Vec<Route>,
     base_url: Option<BaseUrl>,
@@ -57,7 +57,7 @@ pub(super) struct SiteParts<'a> {
 impl<'a> SiteParts<'a> {
     pub(super) fn new(
         tree: &'a SourceTree<'a>,
-        folders: &'a [ContentFolder<'a>],
+        folders: &'a [PluginFolder<'a>],
         redirects: &'a ClientRedirects,
         excuses: &mut Excuses,
     ) -> Result<Self, Error> {
@@ -153,7 +153,7 @@ impl<'a> SiteParts<'a> {
     /// The built site, and the routes of its own files. `contents` has the files of each folder.
     fn serve(
         &self,
-        contents: &[Vec<ContentFile>],
+        contents: &[Vec<DocusaurusPage>],
         prefix: &str,
     ) -> Result<(BuiltSite, Vec<Route>), Error> {
         let trailing_slash = self.tree.config.flag("trailingSlash");
@@ -207,7 +207,7 @@ impl<'a> SiteParts<'a> {
     fn scope(
         &self,
         index: usize,
-        contents: &[Vec<ContentFile>],
+        contents: &[Vec<DocusaurusPage>],
         locale_folder: &str,
     ) -> Result<FileScope, Error> {
         let folder = &self.folders[index];
@@ -237,9 +237,9 @@ impl<'a> SiteParts<'a> {
 
 /// Each original, or its translation. A translation with no original is not built.
 fn with_translations(
-    originals: &[ContentFile],
-    mut translations: Vec<ContentFile>,
-) -> Vec<ContentFile> {
+    originals: &[DocusaurusPage],
+    mut translations: Vec<DocusaurusPage>,
+) -> Vec<DocusaurusPage> {
     let original_paths: HashSet<_> = originals.iter().map(|it| &it.path).collect();
     for translation in translations.iter_mut().filter(|it| !original_paths.contains(&it.path)) {
         translation.left_out = Some("it is a translation that has no original");

@@ -1,6 +1,6 @@
 //! The links in the config and the sidebars: menus, logos, and the destinations of redirects.
 
-use super::content::ContentFolder;
+use super::content::PluginFolder;
 use super::links::{WITH_PATHNAME, start_route};
 use super::plugins::ContentKind;
 use super::redirects::ClientRedirects;
@@ -44,7 +44,7 @@ struct DocIds {
 impl MenuLinks {
     pub(super) fn read(
         tree: &SourceTree<'_>,
-        folders: &[ContentFolder<'_>],
+        folders: &[PluginFolder<'_>],
         redirects: &ClientRedirects,
     ) -> Result<Self, Error> {
         let mut menus = Self::default();
@@ -125,7 +125,7 @@ impl MenuLinks {
 }
 
 impl DocIds {
-    fn new(tree: &SourceTree<'_>, folder: &ContentFolder<'_>) -> Result<Self, Error> {
+    fn new(tree: &SourceTree<'_>, folder: &PluginFolder<'_>) -> Result<Self, Error> {
         let base = &folder.bases[0];
         let docs = folder.files.iter().filter(|doc| doc.has_id());
         let routes = docs.map(|doc| Route::at(format!("{base}{}.html", doc.id), doc.file));

@@ -17,7 +17,7 @@ mod versions;
 
 use foldhash::HashMap;
 
-use self::content::ContentFolder;
+use self::content::PluginFolder;
 use self::locale::{LocaleSite, SiteParts};
 use self::menus::MenuLinks;
 use self::plugin_headings::PluginHeadings;
@@ -84,7 +84,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let mut excuses = Excuses::default();
     let plugins = PluginList::read(tree);
     other_plugins::add_excuses(tree, &plugins, &mut excuses);
-    let folders = ContentFolder::read_all(tree, &plugins, &mut excuses);
+    let folders = PluginFolder::read_all(tree, &plugins, &mut excuses);
     let redirects = ClientRedirects::read(&plugins, &folders, &mut excuses);
     let parts = SiteParts::new(tree, &folders, &redirects, &mut excuses)?;
     let locales = parts.build_locales(&mut excuses)?;

@@ -1,6 +1,6 @@
 //! The pages that the plugin for client redirects writes at old addresses.
 
-use super::content::ContentFolder;
+use super::content::PluginFolder;
 use super::plugins::PluginList;
 use crate::extract::config::{ConfigNode, ConfigText};
 use crate::generator::excuses::Excuses;
@@ -16,7 +16,7 @@ pub(super) struct ClientRedirects {
 impl ClientRedirects {
     pub(super) fn read(
         plugins: &PluginList<'_>,
-        folders: &[ContentFolder<'_>],
+        folders: &[PluginFolder<'_>],
         excuses: &mut Excuses,
     ) -> Self {
         let mut redirects = Self::default();

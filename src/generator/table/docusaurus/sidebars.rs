@@ -1,6 +1,6 @@
 //! What the sidebars of one version link to, and the index pages that they have Docusaurus make.
 
-use super::content::ContentFolder;
+use super::content::PluginFolder;
 use super::slugs::without_number;
 use super::versions::plugin_path;
 use crate::extract::config::{Config, ConfigNode, ConfigText};
@@ -19,7 +19,7 @@ pub(super) struct Sidebars {
 }
 
 impl Sidebars {
-    pub(super) fn read(tree: &SourceTree<'_>, folder: &ContentFolder<'_>) -> Self {
+    pub(super) fn read(tree: &SourceTree<'_>, folder: &PluginFolder<'_>) -> Self {
         let plugin = folder.plugin;
         let mut sidebars = Self {
             may_have_more_indexes: plugin.computes("sidebarPath")

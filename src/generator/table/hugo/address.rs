@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::config::{HugoConfig, is_true, texts};
-use super::content::{ContentPage, PageKind, folders_above, page_key};
+use super::content::{ContentPage, HugoPageKind, folders_above, page_key};
 use crate::generator::source_path::{file_name, folder_and_stem, join};
 use crate::model::readable;
 
@@ -44,7 +44,7 @@ impl AddressRules<'_> {
         if page.name.is_empty() {
             return index_of(prefix);
         }
-        let is_section = page.kind == PageKind::Section;
+        let is_section = page.kind == HugoPageKind::Section;
         let section = self.sections_of(page).first().map_or("/".to_owned(), |name| page_key(name));
         let kind = if is_section { "section" } else { "page" };
         let pattern = self
@@ -152,7 +152,7 @@ impl AddressRules<'_> {
             "sections" => sliced(&self.sections_of(page), slice)?.join("/"),
             "title" => title,
             "slug" => self.slug(page).unwrap_or(title),
-            "filename" | "slugorfilename" if page.kind == PageKind::Section => String::new(),
+            "filename" | "slugorfilename" if page.kind == HugoPageKind::Section => String::new(),
             "filename" | "contentbasename" => base_name,
             "slugorfilename" | "slugorcontentbasename" => self.slug(page).unwrap_or(base_name),
             _ => return None,
@@ -161,7 +161,7 @@ impl AddressRules<'_> {
 
     /// The names of the folders down to the nearest one that is a section.
     fn sections_of<'p>(&self, page: &'p ContentPage) -> Vec<&'p str> {
-        let inside = if page.kind == PageKind::Section { &page.path } else { &page.name };
+        let inside = if page.kind == HugoPageKind::Section { &page.path } else { &page.name };
         let nearest = folders_above(inside).find(|folder| {
             folder.matches('/').count() <= 2
                 || self.sections.contains_key(&(page.language, page_key(folder)))

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashSet};
 
 use super::mounts::Mounts;
-use super::templates::Templates;
+use super::templates::SiteTemplates;
 use super::themes::KnownTheme;
 use crate::extract::Parser;
 use crate::extract::config::body_start;
@@ -38,7 +38,7 @@ const READS_TEXT: &[&str] = &[
 
 pub(super) struct ExtraAnchors {
     site: Arc<Site>,
-    templates: Templates,
+    templates: SiteTemplates,
     known_themes: Vec<&'static KnownTheme>,
     lacks_layouts: bool,
     /// A render hook gives headings their ids by a rule of its own.
@@ -70,7 +70,7 @@ pub(super) struct PossibleAnchors {
 }
 
 impl ExtraAnchors {
-    pub(super) fn new(site: &Arc<Site>, mounts: &Mounts, templates: Templates) -> Self {
+    pub(super) fn new(site: &Arc<Site>, mounts: &Mounts, templates: SiteTemplates) -> Self {
         let hook = templates.find("markup", "render-heading").filter(|it| it.theme.is_none());
         let has_own_heading_ids = hook.is_some_and(|hook| {
             let text = templates.text_with_partials(hook);

@@ -18,7 +18,7 @@ const PAGE_EXTENSIONS: &[&str] = &[
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum PageKind {
+pub(super) enum HugoPageKind {
     /// `_index.md`.
     Section,
     /// `index.md`, to which all files below its folder belong.
@@ -33,7 +33,7 @@ pub(super) struct ContentPage {
     pub path: String,
     /// The path without extension, language and `index`, and so without a final `/`.
     pub name: String,
-    pub kind: PageKind,
+    pub kind: HugoPageKind,
     /// With its keys in lower case.
     pub front_matter: Value,
     pub has_shortcodes: bool,
@@ -95,9 +95,9 @@ impl Content {
                 content.resources.push(Resource { file, language, path, is_text });
             } else {
                 let (kind, name) = match stem {
-                    "_index" => (PageKind::Section, folder.trim_end_matches('/').to_owned()),
-                    "index" => (PageKind::LeafBundle, folder.trim_end_matches('/').to_owned()),
-                    _ => (PageKind::Single, [folder, stem].concat()),
+                    "_index" => (HugoPageKind::Section, folder.trim_end_matches('/').to_owned()),
+                    "index" => (HugoPageKind::LeafBundle, folder.trim_end_matches('/').to_owned()),
+                    _ => (HugoPageKind::Single, [folder, stem].concat()),
                 };
                 let front_matter = Value::Null;
                 let page = ContentPage {
@@ -126,7 +126,7 @@ impl Content {
     /// only for some pages is not followed.
     fn cascade(&mut self) {
         let mut rules = HashMap::default();
-        for page in self.pages.iter().filter(|page| page.kind == PageKind::Section) {
+        for page in self.pages.iter().filter(|page| page.kind == HugoPageKind::Section) {
             let all = super::config::items(&page.front_matter["cascade"]);
             let general: Vec<_> = all
                 .filter(|it| it["target"].is_null() && it["_target"].is_null())

@@ -4,7 +4,7 @@ use super::config::HugoConfig;
 use super::content::Content;
 use super::mounts::{AbsentModule, Mounts};
 use super::routes::{PLACEHOLDER, SiteRoutes};
-use super::templates::Templates;
+use super::templates::SiteTemplates;
 use crate::generator::build_steps::BuildSteps;
 use crate::generator::excuses::Excuses;
 use crate::generator::source_tree::SourceTree;
@@ -16,7 +16,7 @@ pub(super) fn excuses(
     mounts: &Mounts,
     content: &Content,
     routes: &SiteRoutes,
-    templates: &Templates,
+    templates: &SiteTemplates,
 ) -> Excuses {
     let mut excuses = Excuses::default();
     excuses.add_build_steps(BuildSteps::new(tree));

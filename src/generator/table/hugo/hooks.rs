@@ -2,7 +2,7 @@
 
 use super::config::{HugoConfig, entries};
 use super::mounts::Mounts;
-use super::templates::Templates;
+use super::templates::SiteTemplates;
 
 /// Which destinations a hook looks up as content paths, such as `../b.md`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,7 +58,7 @@ impl RenderHook {
         kind: &str,
         config: &HugoConfig,
         mounts: &Mounts,
-        templates: &Templates,
+        templates: &SiteTemplates,
     ) -> Self {
         let settings = config.at(&format!("markup.goldmark.renderhooks.{kind}"));
         let use_embedded = settings["useembedded"].as_str().unwrap_or("auto");

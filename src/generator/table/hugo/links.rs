@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::address::tidy;
 use super::anchors::{ExtraAnchors, PageLayout, PossibleAnchors};
-use super::content::PageKind;
+use super::content::HugoPageKind;
 use super::hooks::{HookBehavior, PageLookup, RenderHook};
-use super::menus::MenuEntry;
+use super::menus::HugoMenuEntry;
 use super::references::{ContentIndex, ContentPlace};
 use crate::extract::Role;
 use crate::extract::markdown::{Dialect, Form};
@@ -54,7 +54,7 @@ pub(super) struct Hugo {
     pub dialects: Vec<(FileId, Dialect)>,
     /// Without drafts and the like.
     pub pages: HashMap<FileId, HugoPage>,
-    pub menus: Vec<MenuEntry>,
+    pub menus: Vec<HugoMenuEntry>,
     pub routes: Vec<Route>,
     pub built: BuiltSite,
     /// The addresses of the pages that have no source, without a final `/`.
@@ -178,8 +178,9 @@ impl Hugo {
             return None;
         }
         // Translations share the files of a bundle.
-        let is_in_bundle =
-            page.place.kind != PageKind::Single && !link.is_absolute() && !path.starts_with("..");
+        let is_in_bundle = page.place.kind != HugoPageKind::Single
+            && !link.is_absolute()
+            && !path.starts_with("..");
         let bundles = if is_in_bundle || behavior.is_approximate { &self.content[..] } else { &[] };
         let mut places = bundles
             .iter()
@@ -289,7 +290,7 @@ impl Hugo {
 
     /// A menu that no language has for itself is shown in all of them, and layouts differ in
     /// whether they put the language before an address. So a target in any language will do.
-    fn menu_target(&self, entry: &MenuEntry) -> Start<'_> {
+    fn menu_target(&self, entry: &HugoMenuEntry) -> Start<'_> {
         let href = Href::split(&entry.target.value);
         let on_site = Start::on(&self.built.server, "/");
         if !href.origin.is_empty() {
@@ -297,7 +298,7 @@ impl Hugo {
         }
         if entry.is_page_ref {
             let root =
-                ContentPlace { language: 0, folder: "/".to_owned(), kind: PageKind::Section };
+                ContentPlace { language: 0, folder: "/".to_owned(), kind: HugoPageKind::Section };
             let found = self.content.iter().find_map(|index| index.find(&root, href.path, true));
             return found.unwrap_or_else(|| Start::on(&self.content[0].server, "/"));
         }

@@ -7,7 +7,7 @@ use super::content::Content;
 use crate::extract::config::{ConfigNode, ConfigText};
 use crate::site::FileId;
 
-pub(super) struct MenuEntry {
+pub(super) struct HugoMenuEntry {
     pub file: FileId,
     pub target: ConfigText,
     /// The target is a content path from `pageRef`, and not an address from `url`.
@@ -15,7 +15,7 @@ pub(super) struct MenuEntry {
 }
 
 /// Many layouts show an entry that has children as a plain heading, so those are left out.
-pub(super) fn menu_entries(config: &HugoConfig, content: &Content) -> Vec<MenuEntry> {
+pub(super) fn menu_entries(config: &HugoConfig, content: &Content) -> Vec<HugoMenuEntry> {
     let mut items = Vec::new();
     for part in &config.files {
         let keys = Vec::from_iter(part.keys.iter().map(String::as_str));
@@ -56,11 +56,11 @@ fn text_at<'a>(item: &'a ConfigNode, key: &str) -> Option<&'a str> {
 }
 
 /// An entry that has both takes the `url` where the page is missing, so neither is sure to be used.
-fn entry(file: FileId, item: &ConfigNode) -> Option<MenuEntry> {
+fn entry(file: FileId, item: &ConfigNode) -> Option<HugoMenuEntry> {
     let (target, is_page_ref) = match (item.at("pageRef"), item.at("url")) {
         (Some(target), None) => (target, true),
         (None, Some(target)) => (target, false),
         _ => return None,
     };
-    Some(MenuEntry { file, target: target.as_text()?.clone(), is_page_ref })
+    Some(HugoMenuEntry { file, target: target.as_text()?.clone(), is_page_ref })
 }

@@ -27,7 +27,7 @@ use self::links::{Hugo, HugoPage};
 use self::mounts::Mounts;
 use self::references::{ContentIndex, ContentPlace};
 use self::routes::{NOT_RENDERED, PLACEHOLDER, SiteRoutes};
-use self::templates::Templates;
+use self::templates::SiteTemplates;
 use crate::Error;
 use crate::extract::config::Config;
 use crate::extract::markdown::{Dialect, Maths, Slugs};
@@ -81,7 +81,7 @@ fn is_hugos(folder: &ProjectFolder<'_>, config: &Config) -> bool {
 fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let config = HugoConfig::read(tree);
     let mounts = Mounts::read(tree, &config);
-    let templates = Templates::new(tree, &mounts);
+    let templates = SiteTemplates::new(tree, &mounts);
     let content = Content::read(tree, &config, &mounts);
     let statics = mounts.files(tree, "static");
     let site_routes = SiteRoutes::new(&config, &content, &statics);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::config::HugoConfig;
-use super::content::{Content, ContentPage, PageKind, key_of_reference, page_key};
+use super::content::{Content, ContentPage, HugoPageKind, key_of_reference, page_key};
 use super::routes::{NOT_RENDERED, PLACEHOLDER, SiteRoutes};
 use crate::Error;
 use crate::generator::route::Route;
@@ -74,7 +74,7 @@ impl ContentIndex {
         takes_name_alone: bool,
     ) -> Option<Start<'_>> {
         let mut folders = vec![from.folder.as_str()];
-        if from.kind == PageKind::LeafBundle && from.folder != "/" && !path.starts_with("..") {
+        if from.kind == HugoPageKind::LeafBundle && from.folder != "/" && !path.starts_with("..") {
             folders.insert(0, folder_and_stem(from.folder.trim_end_matches('/')).0);
         }
         if !path.starts_with('.') || !takes_name_alone && !path.starts_with("..") {
@@ -107,7 +107,7 @@ pub(super) struct ContentPlace {
     pub language: usize,
     /// With its final `/`.
     pub folder: String,
-    pub kind: PageKind,
+    pub kind: HugoPageKind,
 }
 
 impl ContentPlace {

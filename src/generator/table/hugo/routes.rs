@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::address::{AddressRules, as_text, index_of, split_date, tidy};
 use super::config::{HugoConfig, entries, is_true, items, texts};
-use super::content::{Content, ContentPage, PageKind, folders_above, page_key};
+use super::content::{Content, ContentPage, HugoPageKind, folders_above, page_key};
 use super::mounts::MountedFile;
 use crate::generator::route::Route;
 use crate::generator::source_path::{file_name, folder_and_stem};
@@ -32,7 +32,7 @@ pub(super) struct SiteRoutes {
 
 impl SiteRoutes {
     pub(super) fn new(config: &HugoConfig, content: &Content, statics: &[MountedFile<'_>]) -> Self {
-        let sections = content.pages.iter().filter(|page| page.kind == PageKind::Section);
+        let sections = content.pages.iter().filter(|page| page.kind == HugoPageKind::Section);
         let sections = sections.map(|page| ((page.language, page_key(&page.name)), page)).collect();
         let rules = AddressRules { config, sections };
         let today = humantime::format_rfc3339(SystemTime::now()).to_string();
@@ -143,7 +143,7 @@ impl SiteRoutes {
     fn add_resources(&mut self, config: &HugoConfig, content: &Content) {
         let mut owners: HashMap<String, Vec<&str>> = HashMap::default();
         for (page, route) in content.pages.iter().zip(&self.pages) {
-            if page.kind != PageKind::Single && !page.name.is_empty() {
+            if page.kind != HugoPageKind::Single && !page.name.is_empty() {
                 let folder =
                     route.address.trim_end_matches("/index.html").trim_end_matches(".html");
                 owners.entry(page_key(&page.name)).or_default().push(folder);

@@ -21,13 +21,13 @@ pub(super) struct Template {
     text: OnceLock<String>,
 }
 
-pub(super) struct Templates {
+pub(super) struct SiteTemplates {
     site: Arc<Site>,
     /// The project's own come before those of its themes.
     list: Vec<Template>,
 }
 
-impl Templates {
+impl SiteTemplates {
     pub(super) fn new(tree: &SourceTree<'_>, mounts: &Mounts) -> Self {
         let mut list = Vec::new();
         for layout in mounts.files(tree, "layouts") {

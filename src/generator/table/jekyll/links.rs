@@ -8,7 +8,7 @@ use super::pages::{BuildMode, SiteFiles, posts_by_name};
 use super::theme::{ChirpyImages, Theme};
 use crate::Error;
 use crate::extract::config::Config;
-use crate::extract::markdown::{Dialect, Form, Layout};
+use crate::extract::markdown::{Dialect, Form, LinkLayout};
 use crate::generator::excuses::Excuses;
 use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
@@ -142,7 +142,7 @@ impl Jekyll {
         let runs =
             if in_collection { self.rewrites_in_collections } else { self.rewrites_in_pages };
         let is_seen = link.form == Form::Markdown
-            && link.layout != Layout::Wrapped
+            && link.layout != LinkLayout::Wrapped
             && link.source == link.page;
         let names_file =
             link.names_markdown() || link.names_asset() || link.href.path.ends_with(".html");

@@ -15,7 +15,7 @@ use crate::site::Site;
 /// In version 2, such a file in any folder of pages holds the settings for that folder.
 const FOLDER_CONFIGS: [&str; 4] = ["config.js", "config.mjs", "config.ts", "config.mts"];
 
-pub(super) struct MenuEntry {
+pub(super) struct VitePressMenuEntry {
     text: ConfigText,
     role: Role,
     /// What a sidebar puts before the link.
@@ -24,7 +24,7 @@ pub(super) struct MenuEntry {
     has_target: bool,
 }
 
-pub(super) fn read(tree: &SourceTree<'_>, settings: &VitePressSettings) -> Vec<MenuEntry> {
+pub(super) fn read(tree: &SourceTree<'_>, settings: &VitePressSettings) -> Vec<VitePressMenuEntry> {
     let mut entries = Vec::new();
     let root = tree.config.root();
     add_theme(root, &mut entries);
@@ -42,12 +42,17 @@ pub(super) fn read(tree: &SourceTree<'_>, settings: &VitePressSettings) -> Vec<M
     entries
 }
 
-fn add_theme(config: &ConfigNode, entries: &mut Vec<MenuEntry>) {
+fn add_theme(config: &ConfigNode, entries: &mut Vec<VitePressMenuEntry>) {
     let Some(theme) = config.at("themeConfig") else { return };
     let logos = ["logo", "logo.src", "logo.light", "logo.dark"];
     for text in logos.iter().filter_map(|keys| theme.text_at(keys)) {
         let text = text.clone();
-        entries.push(MenuEntry { text, role: Role::Asset, base: String::new(), has_target: false });
+        entries.push(VitePressMenuEntry {
+            text,
+            role: Role::Asset,
+            base: String::new(),
+            has_target: false,
+        });
     }
     for menu in ["nav", "sidebar"].iter().filter_map(|key| theme.at(key)) {
         match menu.as_table() {
@@ -58,7 +63,7 @@ fn add_theme(config: &ConfigNode, entries: &mut Vec<MenuEntry>) {
 }
 
 /// `node` is a list of items, or one item with perhaps more below it.
-fn add_items(node: &ConfigNode, inherited_base: &str, entries: &mut Vec<MenuEntry>) {
+fn add_items(node: &ConfigNode, inherited_base: &str, entries: &mut Vec<VitePressMenuEntry>) {
     for item in node.list_items() {
         add_items(item, inherited_base, entries);
     }
@@ -69,7 +74,7 @@ fn add_items(node: &ConfigNode, inherited_base: &str, entries: &mut Vec<MenuEntr
     };
     if let Some(text) = node.text_at("link") {
         let has_target = node.at("target").is_some();
-        entries.push(MenuEntry {
+        entries.push(VitePressMenuEntry {
             text: text.clone(),
             role: Role::Click,
             base: base.to_owned(),
@@ -85,7 +90,7 @@ impl VitePress {
     pub(super) fn menu_link<'a>(
         &'a self,
         repository: &Site,
-        entry: &'a MenuEntry,
+        entry: &'a VitePressMenuEntry,
     ) -> Option<ConfigLink<'a>> {
         let href = Href::split(&entry.text.value);
         let start = self.start_menu_entry(entry, &href);
@@ -102,7 +107,7 @@ impl VitePress {
         Some(found)
     }
 
-    fn start_menu_entry(&self, entry: &MenuEntry, href: &Href<'_>) -> Start<'_> {
+    fn start_menu_entry(&self, entry: &VitePressMenuEntry, href: &Href<'_>) -> Start<'_> {
         let server = match href.path {
             _ if entry.role == Role::Asset || entry.has_target => &self.built.server,
             path if path.ends_with(".md") => &self.by_file,

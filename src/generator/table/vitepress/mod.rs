@@ -8,8 +8,8 @@ mod routes;
 mod settings;
 
 use self::anchors::OwnSlugs;
-use self::menus::MenuEntry;
-use self::routes::RouteMap;
+use self::menus::VitePressMenuEntry;
+use self::routes::VitePressRoutes;
 use self::settings::VitePressSettings;
 use crate::Error;
 use crate::extract::markdown::Dialect;
@@ -64,7 +64,7 @@ struct VitePress {
     rewritten: BuiltSite,
     /// For the links that reach the host as they are written.
     built: BuiltSite,
-    menus: Vec<MenuEntry>,
+    menus: Vec<VitePressMenuEntry>,
     own_slugs: Option<OwnSlugs>,
     anchors_in_scripts: foldhash::HashSet<String>,
     excuses: Excuses,
@@ -74,7 +74,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
     let tree = &tree.with_imports();
     let settings = VitePressSettings::read(tree);
     let mut excuses = Excuses::default();
-    let map = RouteMap::read(tree, &settings, &mut excuses);
+    let map = VitePressRoutes::read(tree, &settings, &mut excuses);
 
     let base_url = tree.address("base")?;
     if base_url.is_none() && tree.config.is_computed("base") {

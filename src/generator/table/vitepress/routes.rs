@@ -26,7 +26,7 @@ const FILE_EXTENSIONS: &str = "3g2 3gp aac ai apng au avif bin bmp cer class con
     ser svg t tif tiff tr ts tsv ttf txt vtt wav weba webm webp woff woff2 xhtml xml yaml yml zip";
 
 #[derive(Default)]
-pub(super) struct RouteMap {
+pub(super) struct VitePressRoutes {
     pub pages: Vec<FileId>,
     /// The Markdown files that `srcExclude` names.
     pub excluded: Vec<FileId>,
@@ -37,7 +37,7 @@ pub(super) struct RouteMap {
     pub bundled: Vec<Route>,
 }
 
-impl RouteMap {
+impl VitePressRoutes {
     pub(super) fn read(
         tree: &SourceTree<'_>,
         settings: &VitePressSettings,

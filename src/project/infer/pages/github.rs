@@ -57,7 +57,7 @@ fn is_in_branch(place: &SiteSurroundings<'_>) -> bool {
             Some(repository) => {
                 place.root == repository.top
                     || place.root == repository.top.join("docs")
-                        && !is_docs_of_generator(place, &repository.top)
+                        && !is_docs_of_generator(place, repository.top)
                         && !repository.ignores("docs/index.html")
             }
             None => !place.has_output_name(),
