@@ -3,7 +3,7 @@
 folding   runs the trials on an exFAT disk, which folds case. It needs root, to mount the disk.
 macos     type-checks all code and tests for macOS.
 msvc      type-checks them for Windows.
-wine      builds for Windows, and runs the tests under Wine.
+wine      builds for Windows, and runs the tests under Wine, with no network but loopback.
 
 The default is all. Missing tools are installed with apt and micromamba. The exit status is 1 if
 a part fails, and 2 if one cannot be run here.
@@ -16,7 +16,7 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -30,6 +30,10 @@ MACOS = "aarch64-apple-darwin"
 MSVC = "x86_64-pc-windows-msvc"
 MINGW = "x86_64-pc-windows-gnu"
 WINE = "/usr/lib/wine/wine64"
+WINE_SERVER = "/usr/lib/wine/wineserver"
+
+# Runs the command that follows in a network of its own, which has only loopback.
+OFFLINE = ["unshare", "--net", "--map-root-user", "sh", "-c", 'ip link set lo up && "$@"', "sh"]
 
 # A type-check links nothing, so a C compiler or an archiver only has to leave its output file.
 EMPTY_OUTPUT_TOOL = """#!/bin/sh
@@ -89,15 +93,17 @@ def cross_rust() -> dict[str, str]:
     return {
         "PATH": f"{RUST / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "CARGO_TARGET_DIR": str(WORK / "build"),
-        "CARGO_INCREMENTAL": "0",
+        "CARGO_INCREMENTAL": os.environ.get("CARGO_INCREMENTAL", "0"),
         "CARGO_PROFILE_DEV_DEBUG": "0",
     }
 
 
-def cargo(*arguments: str, env: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
+def cargo(
+    *arguments: str, env: Mapping[str, str], wrapper: Sequence[str] = ()
+) -> subprocess.CompletedProcess[str]:
     """Shows the compiler's messages as they come, and keeps the output of tests."""
     return subprocess.run(
-        ["cargo", *arguments],
+        [*wrapper, "cargo", *arguments],
         cwd=REPOSITORY,
         env=os.environ | dict(env),
         stdin=subprocess.DEVNULL,
@@ -182,6 +188,7 @@ def type_check(target: str) -> bool:
 
 def wine_environment() -> dict[str, str]:
     install("wine", "wine64", "gcc-mingw-w64-x86-64-win32", "g++-mingw-w64-x86-64-win32")
+    install("iproute2")
     # conda-forge has no standard library for MinGW, so it is built from source.
     env = cross_rust() | {"RUSTC_BOOTSTRAP": "1"}
     libraries = RUST / "lib/rustlib" / MINGW / "lib"
@@ -204,15 +211,25 @@ def wine_environment() -> dict[str, str]:
 
 def wine() -> bool:
     env = wine_environment()
+    prepare(*OFFLINE, "true")
     print("skipped: the trials, which need bash")
-    print("skipped: --external and --browser, which `msvc` type-checks")
     for name, reason in NOT_UNDER_WINE.items():
         print(f"skipped {name}: {reason}")
-    build = ["--quiet", "--locked", "-Zbuild-std", "--target", MINGW, "--no-default-features"]
-    tests = ["--lib", "--test", "cli", "--test", "sites", "--no-fail-fast"]
+    tests = ["test", "--quiet", "--locked", "-Zbuild-std", "--target", MINGW, "--no-fail-fast"]
+    tests += ["--lib", "--test", "cli", "--test", "sites"]
+    if cargo(*tests, "--no-run", env=env).returncode != 0:
+        return False
     skips = [f"--skip={name}" for name in NOT_UNDER_WINE]
-    done = cargo("test", *build, *tests, "--", "--format=pretty", *skips, env=env)
-    excuses = {"program not found": "there is no git for Windows here"}
+    try:
+        done = cargo(*tests, "--", "--format=pretty", *skips, env=env, wrapper=OFFLINE)
+    finally:
+        # This ends only the programs of our own WINEPREFIX.
+        run(WINE_SERVER, "--kill", cwd=WORK, exits=None, env=env)
+    print("The CPU time leaves out the programs that tests start, since Wine detaches them.")
+    excuses = {
+        "program not found": "there is no git for Windows here",
+        "(os error 234)": "Wine 8 cannot resolve a path of over 260 characters",
+    }
     return print_results(done.stdout, excuses, "they need a tool, or a name that Windows lacks")
 
 

@@ -13,7 +13,7 @@ use super::trust::{self, ConfigTrust};
 use super::values::{RuleLevel, RuleName};
 use super::{config_file, import};
 use crate::edit::moving::Move;
-use crate::model::{Levels, Notice, Progress, Safety};
+use crate::model::{Levels, Notice, Progress, Safety, paths};
 use crate::report::ReportFormat;
 use crate::session::{
     BaselineFile, CheckSubject, EditMode, RootOrigin, SessionSettings, SubjectChoice,
@@ -376,7 +376,7 @@ impl Layers<'_> {
             if self.args.sources.is_empty() {
                 self.trust.check_path("sources", folder)?;
             }
-            real_folders.push(dunce::canonicalize(folder).map_err(|error| {
+            real_folders.push(paths::canonical(folder).map_err(|error| {
                 Error::in_file(folder, format_args!("cannot read the sources: {error}"))
             })?);
         }

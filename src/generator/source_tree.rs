@@ -9,7 +9,7 @@ use super::source_path::join;
 use crate::extract::config::Config;
 use crate::extract::data;
 use crate::host::{Host, Numbering, Server, Serving};
-use crate::model::{MarkdownKind, readable};
+use crate::model::{MarkdownKind, paths, readable};
 use crate::resolve::{BaseUrl, Href};
 use crate::site::{Entry, FileId, Site};
 use crate::{Error, Options};
@@ -37,8 +37,8 @@ impl<'a> SourceTree<'a> {
 
     /// A folder that is named from the generator's.
     pub(super) fn subfolder(&self, path: &str) -> String {
-        let root = self.site.root().to_string_lossy();
-        let path = format!("{}/", path.strip_prefix(&*root).unwrap_or(path));
+        let root = paths::with_slashes(self.site.root());
+        let path = format!("{}/", path.strip_prefix(&root).unwrap_or(path));
         let joined = join(self.folder.as_bytes(), path.as_bytes());
         joined.map_or(path, |joined| readable(&joined).into_owned())
     }

@@ -1,9 +1,27 @@
 //! Paths on disk: absolute and relative forms, and the repository around a folder.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use super::windows;
+
+/// The absolute path of something that exists, without symbolic links.
+pub(crate) fn canonical(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    std::fs::canonicalize(path).map(without_verbatim_prefix)
+}
+
+/// Windows puts `\\?\` before a path that it has resolved. Users and git do not know that form.
+pub(crate) fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
+    if cfg!(windows)
+        && let Some(plain) = path.to_str().and_then(windows::plain_path)
+    {
+        return plain.into();
+    }
+    path
+}
+
 pub(crate) fn current_folder() -> PathBuf {
-    dunce::canonicalize(".").unwrap_or_default()
+    canonical(".").unwrap_or_default()
 }
 
 /// The nearest folder with a `.git`, which is a file in a linked worktree or a submodule.
@@ -48,7 +66,7 @@ pub(crate) fn join(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
 pub(crate) fn absolute(path: &Path) -> PathBuf {
     let path = join(&current_folder(), path);
     for folder in path.ancestors().skip(1) {
-        if let (Ok(real), Ok(rest)) = (dunce::canonicalize(folder), path.strip_prefix(folder)) {
+        if let (Ok(real), Ok(rest)) = (canonical(folder), path.strip_prefix(folder)) {
             return real.join(rest);
         }
     }

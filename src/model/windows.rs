@@ -26,6 +26,24 @@ fn is_device(stem: &str) -> bool {
     DEVICES.contains(&stem) || unnumbered.is_some_and(|name| NUMBERED_DEVICES.contains(&name))
 }
 
+/// The usual form of a verbatim path: `C:\a` for `\\?\C:\a`, and `\\host\a` for `\\?\UNC\host\a`.
+/// `None` if the path is not verbatim, or if its usual form would name something else.
+///
+/// A long path gets its usual form too, or it would not start with the path of its own project.
+/// The standard library puts the prefix back when it opens such a path.
+pub(crate) fn plain_path(verbatim: &str) -> Option<String> {
+    let rest = verbatim.strip_prefix(r"\\?\")?;
+    let (volume, names) = rest.split_once('\\')?;
+    if names.split('\\').any(|name| objection_to_name(name).is_some()) {
+        return None;
+    }
+    match volume.as_bytes() {
+        b"UNC" => Some(format!(r"\\{names}")),
+        [_, b':'] => Some(rest.to_owned()),
+        _ => None,
+    }
+}
+
 /// Advice to append to a message about an argument that should be a URL's path and is a drive's.
 /// For any other argument it is empty.
 pub(crate) fn git_bash_advice(argument: &str) -> &'static str {
@@ -41,6 +59,18 @@ pub(crate) fn git_bash_advice(argument: &str) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_verbatim_path_is_made_plain_unless_that_changes_its_meaning() {
+        let long = format!(r"C:\{}a.html", r"folder\".repeat(50));
+        for plain in [r"C:\", r"C:\site\a.html", &long] {
+            assert_eq!(plain_path(&format!(r"\\?\{plain}")).as_deref(), Some(plain));
+        }
+        assert_eq!(plain_path(r"\\?\UNC\host\share\a").as_deref(), Some(r"\\host\share\a"));
+        for kept in [r"C:\a", r"\\?\C:\dir.\a", r"\\?\C:\aux.html", r"\\?\Volume{1}\a"] {
+            assert_eq!(plain_path(kept), None, "{kept}");
+        }
+    }
 
     #[test]
     fn devices_and_reserved_characters_are_objected_to() {

@@ -86,7 +86,7 @@ impl SubjectChoice {
 
     fn configured_root_around(&self, real: &Path) -> Option<&Path> {
         let root = self.configured_root.as_deref()?;
-        dunce::canonicalize(root).is_ok_and(|root| real.starts_with(root)).then_some(root)
+        paths::canonical(root).is_ok_and(|root| real.starts_with(root)).then_some(root)
     }
 
     fn unnamed(&self) -> Result<CheckSubject, Error> {

@@ -31,14 +31,14 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if is_stream(path) {
         return File::options().append(true).open(path)?.write_all(bytes);
     }
-    let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let path = paths::canonical(path).or_else(|_| std::path::absolute(path))?;
     std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
     NewContent::prepare(&path, bytes)?.install(None)
 }
 
 /// Replaces a file that holds `old`. If someone has saved it meanwhile, this fails and keeps the save.
 pub(crate) fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
-    NewContent::prepare(&dunce::canonicalize(path)?, new)?.install(Some(old))
+    NewContent::prepare(&paths::canonical(path)?, new)?.install(Some(old))
 }
 
 /// Renames a file or folder, unless something is at `to`.
@@ -126,14 +126,14 @@ impl<'a> NewContent<'a> {
                 if holds(&temporary, expected) {
                     return Ok(Installation::Done);
                 }
-                temporary.persist(self.path)?;
+                put_in_place(temporary, self.path)?;
                 return Ok(Installation::FileChanged);
             }
             if !holds(self.path, expected) {
                 return Ok(Installation::FileChanged);
             }
         }
-        temporary.persist(self.path)?;
+        put_in_place(temporary, self.path)?;
         Ok(Installation::Done)
     }
 
@@ -157,6 +157,13 @@ impl<'a> NewContent<'a> {
 enum Installation {
     Done,
     FileChanged,
+}
+
+/// On Windows, `TempPath::persist` would fail for a path of over 260 characters.
+fn put_in_place(mut temporary: TempPath, path: &Path) -> io::Result<()> {
+    std::fs::rename(&temporary, path)?;
+    temporary.disable_cleanup(true);
+    Ok(())
 }
 
 fn holds(path: &Path, expected: &[u8]) -> bool {

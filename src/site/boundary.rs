@@ -134,11 +134,11 @@ impl FollowedPath {
                     match next.read_link() {
                         Ok(_) if links.len() == MOST_LINKS => return None,
                         Ok(target) => {
-                            after = dunce::simplified(&target).join(after);
+                            after = paths::without_verbatim_prefix(target).join(after);
                             links.push(next);
                         }
                         // The disk may spell the name in another letter case.
-                        Err(_) => end = dunce::canonicalize(&next).unwrap_or(next),
+                        Err(_) => end = paths::canonical(&next).unwrap_or(next),
                     }
                 }
             }

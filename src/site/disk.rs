@@ -14,7 +14,7 @@ use super::reader::{self, Buffer};
 use super::storage::{
     EntryKind, ListedName, ListedNames, START_BYTES, Storage, Visitor, WalkStep, read_within_limit,
 };
-use crate::model::limits;
+use crate::model::{limits, paths};
 
 /// Folders down to this depth are listed in parallel.
 const PARALLEL_DEPTH: usize = 12;
@@ -151,7 +151,7 @@ impl Storage for Disk {
     }
 
     fn follow(&self, path: &Path) -> Option<(PathBuf, EntryKind)> {
-        let real = dunce::canonicalize(path).ok()?;
+        let real = paths::canonical(path).ok()?;
         match real.metadata().ok()? {
             metadata if metadata.is_file() => Some((real, EntryKind::File)),
             metadata if metadata.is_dir() => Some((real, EntryKind::Folder)),
@@ -186,7 +186,9 @@ impl Storage for Disk {
     fn read(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<()> {
         let file = File::open(path)?;
         buffer.clear();
-        buffer.reserve(file.metadata()?.len().min(limits::FILE_BYTES as u64) as usize + 1);
+        // Windows has no metadata for `NUL`.
+        let size = file.metadata().map_or(0, |metadata| metadata.len());
+        buffer.reserve(size.min(limits::FILE_BYTES as u64) as usize + 1);
         read_within_limit(file, buffer)
     }
 

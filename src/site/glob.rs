@@ -7,7 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::{Disk, Site, Storage, unignored};
 use crate::Error;
-use crate::model::readable;
+use crate::model::{paths, readable};
 
 /// True if the path has a glob's special characters, and no file has that very name.
 pub(crate) fn is_glob(path: &Path) -> bool {
@@ -34,7 +34,7 @@ pub(crate) fn expand_glob(glob: &Path) -> Result<Vec<PathBuf>, Error> {
         .build()
         .map_err(|error| Error::in_file(glob, error.kind()))?
         .compile_matcher();
-    let Some(real) = dunce::canonicalize(Path::new(".").join(folder)).ok().filter(|it| it.is_dir())
+    let Some(real) = paths::canonical(Path::new(".").join(folder)).ok().filter(|it| it.is_dir())
     else {
         return Ok(Vec::new());
     };

@@ -31,3 +31,5 @@ mod sources;
 mod staged;
 mod usage;
 mod watch;
+#[cfg(windows)]
+mod windows;

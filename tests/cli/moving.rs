@@ -26,10 +26,10 @@ fn moves(arguments: &str, cases: &[(&str, &str, &str, &str)]) -> Run {
     let after =
         BTreeMap::from_iter(cases.iter().map(|case| (case.2.to_owned(), case.3.to_owned())));
     let (project, patched) = (Project::new(&before), Project::new(&before));
-    patched.git("init --quiet");
-    patched.write(".git/patch", patched.run(&format!("{arguments} --diff")).stdout);
     let run = project.run(arguments);
     assert_eq!(files(&project), after, "{run:?}");
+    patched.git("init --quiet");
+    patched.write(".git/patch", patched.run(&format!("{arguments} --diff")).stdout);
     patched.git("apply .git/patch");
     assert_eq!(files(&patched), after);
     run

@@ -74,6 +74,11 @@ impl Move {
             );
             return Err(refusal(site.root(), cause));
         }
+        if cfg!(windows)
+            && let Some(cause) = self.objection_of_windows()
+        {
+            return Err(refusal(&self.to, cause));
+        }
         self.check_places(site.root(), options)?;
         if matches!(entry_at(site, &self.from), None | Some(Entry::Opaque)) {
             return Err(refusal(&self.from, "the site has no such file or folder"));
@@ -97,16 +102,17 @@ impl Move {
         Ok(())
     }
 
+    /// Why Windows cannot hold the new path, if it cannot.
+    fn objection_of_windows(&self) -> Option<String> {
+        let mut names = self.to.ancestors().filter_map(Path::file_name);
+        names.find_map(|name| windows::objection_to_name(&name.to_string_lossy()))
+    }
+
     /// Why the disk or git would give the moved file another path than the one that links get.
     fn objection_to_new_names(&self, site: &Site) -> Option<String> {
         let new_paths = self.to.ancestors().take_while(|path| *path != site.root());
         for path in new_paths.filter(|path| entry_at(site, path).is_none()) {
             let name = path.file_name()?;
-            if cfg!(windows)
-                && let Some(objection) = windows::objection_to_name(&name.to_string_lossy())
-            {
-                return Some(objection);
-            }
             let parent = path.parent()?;
             let Some(Entry::Folder(folder)) = entry_at(site, parent) else { continue };
             let is_respelled = path == self.to && self.changes_only_spelling();

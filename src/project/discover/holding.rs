@@ -20,7 +20,7 @@ pub(crate) struct HoldingSite {
 pub(crate) fn site_holding(file: &Path, staged: bool) -> Result<HoldingSite, Error> {
     // A page that is a symbolic link belongs to the site that has the link.
     let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let folder = (file.metadata().and_then(|_| dunce::canonicalize(folder)))
+    let folder = (file.metadata().and_then(|_| paths::canonical(folder)))
         .map_err(|error| Error::in_file(file, error))?;
     let current = paths::current_folder();
     let above = if paths::repository_root(&folder).is_some() || folder.starts_with(&current) {

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use crate::Error;
+use crate::model::paths;
 
 /// What git sets for a hook, and what would point us at the hook's repository.
 const HOOK_VARIABLES: [&str; 5] =
@@ -47,7 +48,7 @@ fn is_in_foreign_hook(top: &Path) -> bool {
 
 /// Git's variables are relative to the top, even after the hook's own `cd`.
 fn real_path(top: &Path, path: &Path) -> Option<std::path::PathBuf> {
-    dunce::canonicalize(top.join(path)).ok()
+    paths::canonical(top.join(path)).ok()
 }
 
 pub(super) fn start(top: &Path, arguments: &[&str]) -> io::Result<Child> {

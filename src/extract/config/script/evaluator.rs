@@ -15,6 +15,7 @@ use super::ImportedModules;
 use super::bindings::ConfigBindings;
 use crate::extract::config::node::{ConfigNode, ConfigTable, ConfigText, Quoting, UNKNOWN_KEY};
 use crate::extract::script::Cuts;
+use crate::model::paths;
 
 /// Names can refer to each other in a circle, or double a value at each step.
 const MAX_STEPS: usize = 100_000;
@@ -254,7 +255,7 @@ impl Evaluator<'_, '_> {
 
     fn name(&self, name: &str, depth: usize) -> ConfigNode {
         let mut value = match name {
-            "__dirname" => ConfigNode::derived_text(self.folder.to_string_lossy()),
+            "__dirname" => ConfigNode::derived_text(paths::with_slashes(self.folder)),
             "undefined" => ConfigNode::Null,
             _ => match self.names.imports.get(name) {
                 Some(import) => self.imported(&import.specifier, import.export.as_deref()),

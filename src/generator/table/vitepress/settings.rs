@@ -1,5 +1,7 @@
 //! What a VitePress project's config and `package.json` say of its pages and links.
 
+use std::path::Path;
+
 use crate::extract::config::{Config, ConfigNode};
 use crate::extract::markdown::{Dialect, Maths};
 use crate::generator::source_tree::SourceTree;
@@ -28,7 +30,7 @@ impl VitePressSettings {
         let config = &tree.config;
         let source_folder = tree.source_folder("srcDir", ".");
         let public_folder = match config.text("vite.publicDir") {
-            Some(folder) if folder.starts_with('/') => tree.subfolder(folder),
+            Some(folder) if Path::new(folder).has_root() => tree.subfolder(folder),
             folder => tree.subfolder(&format!("{source_folder}{}", folder.unwrap_or("public"))),
         };
         let packages = texts_above(tree, "package.json");
