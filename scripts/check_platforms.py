@@ -59,6 +59,7 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
 NOT_UNDER_WINE = {
     "invariants::": "these properties use no system call, and take minutes",
     "fix_property::": "Wine takes minutes to start the program so often",
+    "an_updated_check_equals_a_fresh_one": "Wine takes minutes for its 2,400 checks",
 }
 
 

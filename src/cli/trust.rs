@@ -12,7 +12,7 @@ use super::network::ExternalTable;
 use crate::Error;
 use crate::model::paths;
 use crate::site::boundary::ProjectBoundary;
-use crate::site::own_file::is_open_stream;
+use crate::site::own_file::{is_open_stream, is_windows_nul};
 
 /// A report may go to these from any config, since no file is behind them.
 const HARMLESS_OUTPUTS: [&str; 3] = ["/dev/stdout", "/dev/stderr", "/dev/null"];
@@ -61,7 +61,9 @@ impl<'a> ConfigTrust<'a> {
     /// written, since a report quotes what was read.
     pub(super) fn check_path(&self, key: &str, path: &Path) -> Result<(), Error> {
         let Some((config, project)) = &self.found else { return Ok(()) };
-        if key == "output" && HARMLESS_OUTPUTS.iter().any(|stream| path == Path::new(stream)) {
+        let is_harmless =
+            HARMLESS_OUTPUTS.iter().any(|stream| path == Path::new(stream)) || is_windows_nul(path);
+        if key == "output" && is_harmless {
             return Ok(());
         }
         match project.resolve(path) {

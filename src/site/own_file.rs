@@ -95,11 +95,15 @@ pub(crate) fn refuse_special_file(path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
+pub(crate) fn is_windows_nul(path: &Path) -> bool {
+    cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL")
+}
+
 /// True for `/dev/null` and Windows' `NUL`, and for a descriptor that the shell has opened, as with `<(git show …)`.
 pub(crate) fn is_open_stream(path: &Path) -> bool {
     const NAMED: [&str; 4] = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"];
     const FOLDERS: [&str; 2] = ["/dev/fd", "/proc/self/fd"];
     NAMED.iter().any(|name| path == Path::new(name))
-        || cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL")
+        || is_windows_nul(path)
         || FOLDERS.iter().any(|folder| path.parent() == Some(Path::new(folder)))
 }

@@ -37,7 +37,7 @@ fn a_site_on_another_drive_has_a_file_url_in_sarif() {
 #[test]
 fn messages_have_only_forward_slashes() {
     let project = Project::new(&[
-        ("www/site/in/a.html", "<a href=../Index.html>"),
+        ("www/site/in/a.html", "<a href=../Index.html>\n"),
         ("www/site/index.html", ""),
         ("www/bad.toml", "strict = 3"),
     ]);
