@@ -231,7 +231,8 @@ def wine() -> bool:
         "program not found": "there is no git for Windows here",
         "(os error 234)": "Wine 8 cannot resolve a path of over 260 characters",
     }
-    return print_results(done.stdout, excuses, "they need a tool, or a name that Windows lacks")
+    unix_only = "they need symbolic links, or a name that Windows cannot hold"
+    return print_results(done.stdout, excuses, unix_only)
 
 
 PARTS: dict[str, Callable[[], bool]] = {
