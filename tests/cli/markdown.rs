@@ -68,7 +68,8 @@ fn a_plugin_excuses_only_what_it_could_make() {
         "missing-target none.md",
         wrong_case,
     ]);
-    project.write("mkdocs.yml", "plugins: [gen-files]");
+    project.write("mkdocs.yml", "plugins: [{gen-files: {scripts: [pages.py]}}]");
+    project.write("pages.py", "import mkdocs_gen_files");
     project.write("docs/index.md", "[a](reference/lib.md) [b](none.md) [c](Api.md)");
     project.check("--markdown").finds(&["missing-target none.md", wrong_case]);
 }

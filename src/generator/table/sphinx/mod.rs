@@ -144,7 +144,7 @@ fn load(
     root: &str,
 ) -> Result<Box<dyn Renderer>, Error> {
     let toc =
-        TableOfContents::read(tree, settings.first("external_toc_path").unwrap_or("_toc.yml"));
+        TableOfContents::read(tree, settings.first("external_toc_path").unwrap_or("_toc.yml"))?;
     let mut listed_names = HashSet::from_iter([format!("/{root}")]);
     for entry in toc.iter().flat_map(|toc| &toc.documents) {
         listed_names.insert(format!("/{}", without_suffix(entry.value.trim_start_matches("./"))));

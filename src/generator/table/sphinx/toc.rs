@@ -1,5 +1,6 @@
 //! `_toc.yml`, which stands in for toctrees in Jupyter Book and with sphinx-external-toc.
 
+use crate::Error;
 use crate::extract::config::{Config, ConfigText};
 use crate::generator::source_tree::SourceTree;
 use crate::site::FileId;
@@ -12,15 +13,17 @@ pub(super) struct TableOfContents {
 }
 
 impl TableOfContents {
-    pub(super) fn read(tree: &SourceTree<'_>, path: &str) -> Option<Self> {
-        let file = tree.file(&format!("{}{path}", tree.folder))?;
-        let config = Config::parse("_toc.yml".as_ref(), &tree.text(file)).ok()?;
+    /// `None` if the project has none.
+    pub(super) fn read(tree: &SourceTree<'_>, path: &str) -> Result<Option<Self>, Error> {
+        let Some(file) = tree.file(&format!("{}{path}", tree.folder)) else { return Ok(None) };
+        let config = Config::parse("_toc.yml".as_ref(), &tree.text(file))
+            .map_err(|cause| Error::in_file(&tree.site.real_path(file), cause))?;
         let mut toc = Self { file, documents: Vec::new(), globs: Vec::new() };
         config.root().for_each_text(|keys, text| match keys.last() {
             Some(&("file" | "root")) => toc.documents.push(text.clone()),
             Some(&"glob") => toc.globs.push(text.value.clone()),
             _ => {}
         });
-        Some(toc)
+        Ok(Some(toc))
     }
 }
