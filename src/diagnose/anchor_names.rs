@@ -25,7 +25,7 @@ pub(crate) struct AnchorNames {
     by_folded: HashMap<Vec<u8>, Vec<usize>>,
     /// The words of each name.
     words: OnceLock<Vec<Vec<String>>>,
-    typos: OnceLock<TypoFinder>,
+    typos: TypoFinder,
 }
 
 /// The anchors of a page that resemble a missing fragment.
@@ -45,7 +45,7 @@ impl AnchorNames {
         for (index, name) in names.iter().enumerate() {
             by_folded.entry(fold(name.as_bytes())).or_default().push(index);
         }
-        Self { sorted: names, by_folded, words: OnceLock::new(), typos: OnceLock::new() }
+        Self { sorted: names, by_folded, words: OnceLock::new(), typos: TypoFinder::default() }
     }
 
     /// The one anchor that is the fragment `written` in another letter case, as a whole fragment.
@@ -79,11 +79,12 @@ impl AnchorNames {
             }
         }
         if names.is_empty() {
-            let typos = self
-                .typos
-                .get_or_init(|| TypoFinder::new(self.sorted.iter().map(String::as_bytes)));
-            names =
-                typos.likely_typos(&self.sorted, String::as_bytes, wanted.as_bytes(), wanted.len());
+            names = self.typos.likely_typos(
+                &self.sorted,
+                String::as_bytes,
+                wanted.as_bytes(),
+                wanted.len(),
+            );
             if compares_words {
                 names.extend(self.names_whose_words(|words| {
                     is_extension(words, &wanted_words) || is_extension(&wanted_words, words)

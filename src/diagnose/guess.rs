@@ -60,10 +60,7 @@ pub(super) struct FolderTypos(Mutex<foldhash::HashMap<usize, Arc<TypoFinder>>>);
 impl FolderTypos {
     fn of(&self, folder: &Folder) -> Arc<TypoFinder> {
         let mut finders = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let finder = finders
-            .entry(std::ptr::from_ref(folder).addr())
-            .or_insert_with(|| Arc::new(TypoFinder::new(folder.children.iter().map(Child::name))));
-        Arc::clone(finder)
+        Arc::clone(finders.entry(std::ptr::from_ref(folder).addr()).or_default())
     }
 }
 

@@ -1,36 +1,31 @@
 //! Names that are one typo away from what was typed.
 
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use hashbrown::HashTable;
 
 /// In a shorter name or word, one letter more or less makes another word.
 const SHORTEST: usize = 5;
 /// Nobody types more, and the index is quadratic in a name's length.
 const LONGEST: usize = 255;
-/// Up to this many names are compared one by one, which costs less than an index.
-const FEW_NAMES: usize = 1024;
+/// The index costs about as much as comparing every name this often.
+const SEARCHES_WITHOUT_INDEX: usize = 64;
 
 /// Finds, in one list of names, those of which a text may be a typo.
 ///
 /// Two names that are one edit apart become equal if at most one letter is dropped from each. So a
-/// long list is indexed by what its names become with a letter dropped.
+/// list that is searched often is indexed by what its names become with a letter dropped.
+#[derive(Default)]
 pub(super) struct TypoFinder {
-    /// The hash of each such shortened name, with the name's index, sorted. Empty for a short list.
-    shortened: Vec<(u32, u32)>,
+    searches: AtomicUsize,
+    /// The hash of each such shortened name, with the name's index.
+    shortened: OnceLock<HashTable<(u32, u32)>>,
 }
 
 impl TypoFinder {
-    pub(super) fn new<'a>(names: impl ExactSizeIterator<Item = &'a [u8]>) -> Self {
-        let mut shortened = Vec::new();
-        if names.len() > FEW_NAMES {
-            for (name, index) in names.zip(0..).filter(|(name, _)| name.len() <= 2 * LONGEST) {
-                shortened.extend(shortened_hashes(name).map(|hash| (hash, index)));
-            }
-            shortened.sort_unstable();
-        }
-        Self { shortened }
-    }
-
-    /// `names` is the list that the finder was made for. `stem` is the length of `typed` without
+    /// `names` must be the same list each time. `stem` is the length of `typed` without
     /// an extension.
     pub(super) fn likely_typos<'a, T>(
         &self,
@@ -53,13 +48,13 @@ impl TypoFinder {
         name_of: impl Fn(&'a T) -> &'a [u8],
         typed: &[u8],
     ) -> Vec<&'a [u8]> {
-        if self.shortened.is_empty() {
+        if self.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES_WITHOUT_INDEX {
             return names.iter().map(name_of).filter(|name| is_one_edit(typed, name)).collect();
         }
+        let shortened = self.shortened.get_or_init(|| index_of(names.iter().map(&name_of)));
         let mut found = Vec::new();
         for hash in shortened_hashes(typed) {
-            let first = self.shortened.partition_point(|&(other, _)| other < hash);
-            let alike = self.shortened[first..].iter().take_while(|&&(other, _)| other == hash);
+            let alike = shortened.iter_hash(spread(hash)).filter(|&&(other, _)| other == hash);
             let alike = alike.map(|&(_, index)| name_of(&names[index as usize]));
             found.extend(alike.filter(|name| is_one_edit(typed, name)));
         }
@@ -67,6 +62,21 @@ impl TypoFinder {
         found.dedup();
         found
     }
+}
+
+fn index_of<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> HashTable<(u32, u32)> {
+    let mut shortened = HashTable::with_capacity(names.clone().map(|name| name.len() + 1).sum());
+    for (name, index) in names.zip(0..).filter(|(name, _)| name.len() <= 2 * LONGEST) {
+        for hash in shortened_hashes(name) {
+            shortened.insert_unique(spread(hash), (hash, index), |&(hash, _)| spread(hash));
+        }
+    }
+    shortened
+}
+
+/// The table uses both ends of a hash of 64 bits.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// The hashes of the name itself, and of the name without each one of its letters.
@@ -164,18 +174,16 @@ mod tests {
     #[test]
     fn it_finds_the_names_at_an_edit_distance_of_one_with_and_without_the_index() {
         let mut random = fastrand::Rng::with_seed(5);
-        for count in [FEW_NAMES / 2, FEW_NAMES * 2] {
-            let mut names: Vec<_> = (0..count).map(|_| random_word(&mut random)).collect();
-            names.sort_unstable();
-            names.dedup();
-            let finder = TypoFinder::new(names.iter().map(String::as_bytes));
-            assert_eq!(finder.shortened.is_empty(), count < FEW_NAMES);
-            for typed in (0..50).map(|_| random_word(&mut random)) {
-                let near = names.iter().filter(|name| strsim::osa_distance(name, &typed) == 1);
-                let found = finder.one_edit_from(&names, String::as_bytes, typed.as_bytes());
-                assert_eq!(found, Vec::from_iter(near.map(String::as_bytes)), "{typed}");
-            }
+        let mut names: Vec<_> = (0..500).map(|_| random_word(&mut random)).collect();
+        names.sort_unstable();
+        names.dedup();
+        let finder = TypoFinder::default();
+        for typed in (0..2 * SEARCHES_WITHOUT_INDEX).map(|_| random_word(&mut random)) {
+            let near = names.iter().filter(|name| strsim::osa_distance(name, &typed) == 1);
+            let found = finder.one_edit_from(&names, String::as_bytes, typed.as_bytes());
+            assert_eq!(found, Vec::from_iter(near.map(String::as_bytes)), "{typed}");
         }
+        assert!(finder.shortened.get().is_some());
     }
 
     #[test]
@@ -193,7 +201,7 @@ mod tests {
             ("sync-api.md", "async-api.md", false),
         ] {
             let names = [name.to_owned()];
-            let finder = TypoFinder::new(names.iter().map(String::as_bytes));
+            let finder = TypoFinder::default();
             let found = finder.likely_typos(
                 &names,
                 String::as_bytes,

@@ -8,7 +8,6 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::boundary::ProjectBoundary;
-use super::listed_names::are_alike;
 use super::storage::ListedNames;
 use super::{Disk, EntryKind, Storage};
 use crate::Error;
@@ -127,11 +126,11 @@ pub(crate) struct ProjectFolder<'a> {
 }
 
 impl ProjectFolder<'_> {
-    /// If the folder lacks `name`, the entry that has it in another letter case. A folder with
+    /// If the folder lacks `name`, the entry that has it in another case of ASCII letters. A folder with
     /// too many entries is not searched.
     pub(crate) fn other_spelling(&self, name: &OsStr) -> Option<PathBuf> {
         let names = self.names.as_ref()?;
-        let other = names.iter().find(|listed| are_alike(listed, name))?;
+        let other = names.iter().find(|listed| listed.eq_ignore_ascii_case(name))?;
         names.iter().all(|listed| listed != name).then(|| self.path.join(other))
     }
 
