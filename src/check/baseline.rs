@@ -1,6 +1,6 @@
 //! Known findings, recorded so that only new ones fail a run.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -66,8 +66,10 @@ impl BaselineEntry {
     }
 
     /// Whether the check would report this finding, if the fault were still there.
-    fn is_covered_by(&self, check: &Check<'_>) -> bool {
-        self.rule_runs_in(check) && self.file_is_read_in(&check.deployment)
+    fn is_covered_by(&self, check: &Check<'_>, needs_browser: bool) -> bool {
+        (!needs_browser || check.setup.browsing.is_some())
+            && self.rule_runs_in(check)
+            && self.file_is_read_in(&check.deployment)
     }
 
     fn rule_runs_in(&self, check: &Check<'_>) -> bool {
@@ -120,41 +122,47 @@ fn target_from(page: &str, href: &str, base_url: &BaseUrl) -> Option<String> {
     Some(readable(base_url.site_path(&path)?).into_owned())
 }
 
-fn entries_of<'a>(report: &'a Report, check: &'a Check<'_>) -> impl Iterator<Item = BaselineEntry> {
-    report.findings.iter().map(|finding| BaselineEntry::of_finding(finding, check))
-}
-
 /// The file's JSON.
 #[derive(Deserialize)]
 struct StoredBaseline {
-    findings: BTreeSet<BaselineEntry>,
+    findings: Vec<StoredEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredEntry {
+    #[serde(flatten)]
+    entry: BaselineEntry,
+    #[serde(default, rename = "browser", skip_serializing_if = "std::ops::Not::not")]
+    needs_browser: bool,
 }
 
 #[derive(PartialEq, Eq)]
 pub(crate) struct Baseline {
     pub path: PathBuf,
-    entries: BTreeSet<BaselineEntry>,
+    /// For each entry, whether only `--browser` finds it.
+    entries: BTreeMap<BaselineEntry, bool>,
 }
 
 impl Baseline {
     pub(crate) fn empty(path: &Path) -> Self {
-        Self { path: path.to_owned(), entries: BTreeSet::new() }
+        Self { path: path.to_owned(), entries: BTreeMap::new() }
     }
 
     /// `bytes` are the content of the file at `path`.
     pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
         let stored: StoredBaseline = data::versioned(&data::text(bytes), "baseline", VERSION)
             .map_err(|cause| Error::in_file(path, cause))?;
-        Ok(Self { path: path.to_owned(), entries: stored.findings })
+        let entries = stored.findings.into_iter().map(|it| (it.entry, it.needs_browser));
+        Ok(Self { path: path.to_owned(), entries: entries.collect() })
     }
 
     pub(super) fn has(&self, deployment: &Deployment, file: &str, diagnosis: &Diagnosis) -> bool {
         let entry = BaselineEntry::new(file, diagnosis, &deployment.own.base_url);
-        self.entries.contains(&entry)
+        self.entries.contains_key(&entry)
             || entry
                 .before_renames(deployment, diagnosis)
                 .iter()
-                .any(|entry| self.entries.contains(entry))
+                .any(|entry| self.entries.contains_key(entry))
     }
 
     /// Records the report's findings, and marks them so. Entries that the check does not cover stay.
@@ -163,11 +171,12 @@ impl Baseline {
             report.notices.push(Notice::BaselineNotUpdated { path: self.path.clone() });
             return Ok(());
         }
-        let kept = self.entries.iter().filter(|entry| !entry.is_covered_by(check)).cloned();
-        let updated = Self {
-            path: self.path.clone(),
-            entries: kept.chain(entries_of(report, check)).collect(),
-        };
+        let mut entries = self.entries.clone();
+        entries.retain(|entry, &mut needs_browser| !entry.is_covered_by(check, needs_browser));
+        for finding in &report.findings {
+            entries.insert(BaselineEntry::of_finding(finding, check), finding.is_from_browser);
+        }
+        let updated = Self { path: self.path.clone(), entries };
         atomic::write(&self.path, updated.text().as_bytes())
             .map_err(|error| Error::in_file(&self.path, error))?;
         for finding in &mut report.findings {
@@ -180,8 +189,10 @@ impl Baseline {
 
     /// The file's content, with an entry to a line.
     pub(crate) fn text(&self) -> String {
-        let lines =
-            self.entries.iter().flat_map(serde_json::to_string).map(|line| format!("\n    {line}"));
+        let lines = self.entries.iter().flat_map(|(entry, &needs_browser)| {
+            let line = serde_json::to_string(&StoredEntry { entry: entry.clone(), needs_browser });
+            line.map(|line| format!("\n    {line}"))
+        });
         format!(
             "{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n",
             Vec::from_iter(lines).join(",")
@@ -197,11 +208,11 @@ impl Baseline {
         let mut renamed = Vec::new();
         for finding in report.findings.iter().filter(|finding| finding.is_in_baseline) {
             let new = BaselineEntry::of_finding(finding, check);
-            if self.entries.contains(&new) {
+            if self.entries.contains_key(&new) {
                 continue;
             }
             let candidates = new.before_renames(&check.deployment, &finding.diagnosis);
-            if let Some(old) = candidates.into_iter().find(|old| self.entries.contains(old)) {
+            if let Some(old) = candidates.into_iter().find(|old| self.entries.contains_key(old)) {
                 renamed.push((old, new));
             }
         }
@@ -211,20 +222,22 @@ impl Baseline {
     /// The baseline after the renames in the check's history. `None` if they change no entry.
     pub(crate) fn after_move(&self, check: &Check<'_>, report: &Report) -> Option<Self> {
         let renamed = foldhash::HashMap::from_iter(self.renamed_entries(check, report));
-        let mut entries = BTreeSet::new();
-        for entry in &self.entries {
-            entries.insert(match renamed.get(entry) {
+        let mut entries = BTreeMap::new();
+        for (entry, &needs_browser) in &self.entries {
+            let moved = match renamed.get(entry) {
                 Some(new) => new.clone(),
                 // Entries that this run does not find, such as those of `--external`, follow their page too.
                 None => entry.with_moved_page(&check.deployment),
-            });
+            };
+            entries.insert(moved, needs_browser);
         }
         (entries != self.entries).then(|| Self { path: self.path.clone(), entries })
     }
 
     /// Adds notices for the entries that no longer occur, or that occur under a new name.
     pub(crate) fn note_stale_entries(&self, check: &Check<'_>, report: &mut Report) {
-        let mut found: foldhash::HashSet<_> = entries_of(report, check).collect();
+        let mut found: foldhash::HashSet<_> =
+            report.findings.iter().map(|it| BaselineEntry::of_finding(it, check)).collect();
         let renamed = self.renamed_entries(check, report);
         if !renamed.is_empty() {
             report.notices.push(Notice::BaselineHasOldNames {
@@ -236,7 +249,10 @@ impl Baseline {
         let stale: Vec<_> = self
             .entries
             .iter()
-            .filter(|entry| !found.contains(entry) && entry.is_covered_by(check))
+            .filter(|&(entry, &needs_browser)| {
+                !found.contains(entry) && entry.is_covered_by(check, needs_browser)
+            })
+            .map(|(entry, _)| entry)
             .collect();
         if stale.is_empty() || !report.failures.is_empty() {
             return;

@@ -131,6 +131,7 @@ impl FileFindings<'_> {
             written,
             source: None,
             link_number: link_number.unwrap_or_default(),
+            is_from_browser: false,
             is_in_baseline,
             is_old: false,
         });

@@ -85,6 +85,8 @@ pub struct Finding {
     pub(crate) source: Option<Box<TracedSource>>,
     /// Which link of its file this is. Unlike an offset, the number stays when links are edited.
     pub(crate) link_number: usize,
+    /// No file has the link in writing. The browser met it when it ran the page.
+    pub(crate) is_from_browser: bool,
     pub(crate) is_in_baseline: bool,
     /// The project had this finding at the commit that `--since` names. Only a report marks this.
     pub(crate) is_old: bool,

@@ -239,3 +239,22 @@ fn neither_the_tabs_cache_nor_a_service_worker_hides_a_later_pages_fault() {
     }
     assert_eq!(targets(&project, ""), expected);
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn only_an_update_with_the_browser_drops_the_baseline_entries_that_need_it() {
+    let page = "<img src=pear.png><script>fetch('crop' + '.json')</script>";
+    let project = Project::new(&[("index.html", page)]);
+    project.run(". --browser --update-baseline").exits(0);
+    let recorded = project.read("linkproof-baseline.json");
+    assert!(recorded.contains(r#""target":"/crop.json","browser":true}"#), "{recorded}");
+    assert!(recorded.contains(r#""target":"/pear.png"}"#), "{recorded}");
+
+    project.run(". --update-baseline").exits(0);
+    assert_eq!(project.read("linkproof-baseline.json"), recorded);
+    project.run(". --browser").exits(0);
+
+    project.write("crop.json", "1");
+    project.run(". --browser --update-baseline").exits(0);
+    assert!(!project.read("linkproof-baseline.json").contains("crop"));
+}

@@ -257,6 +257,9 @@ fn judge_page(
         let patterns = findings.patterns_for_link(&pending);
         findings.add_finding(explained, &patterns, || Some((usize::MAX, link.written.clone()?)));
     }
+    for finding in &mut findings.list {
+        finding.is_from_browser = true;
+    }
     DocumentReport {
         findings: findings.list,
         ignored: findings.ignored,
