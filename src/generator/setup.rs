@@ -43,16 +43,16 @@ pub(super) fn find_setups(
     is_wanted: fn(&Generator) -> bool,
 ) -> Result<Vec<GeneratorSetup>, Error> {
     let folder = files.folder(folder);
-    let package = shared_config(&folder, "package.json");
+    let package = folder.file("package.json").and_then(|path| files.config(&path).ok()?);
     let mut setups: Vec<GeneratorSetup> = Vec::new();
     for generator in GENERATORS.iter().filter(|generator| is_wanted(generator)) {
         let own = own_config(&generator.recognition, &folder)?;
         let is_certain = own.is_some();
-        let Some(config) =
-            own.or_else(|| other_evidence(&generator.recognition, &folder, package.as_ref()))
-        else {
-            continue;
+        let config = match own {
+            None => other_evidence(&generator.recognition, &folder, package.as_ref())?,
+            own => own,
         };
+        let Some(config) = config else { continue };
         // Hexo's `_config.yml` is not also Jekyll's, and SvelteKit's Vite builds no second site.
         let is_taken = setups.iter().any(|known| {
             known.config.path == config.path && generator.purpose != Purpose::Theme
@@ -110,31 +110,31 @@ fn other_evidence(
     recognition: &Recognition,
     folder: &ProjectFolder<'_>,
     package: Option<&Config>,
-) -> Option<Config> {
+) -> Result<Option<Config>, Error> {
     let package = package.filter(|it| recognition.package.is_some_and(|name| lists(it, name)));
     let is_shown_otherwise =
         package.is_some() || recognition.companions.iter().any(|it| folder.file(it).is_some());
-    let shared = recognition
-        .expand(recognition.shared_configs)
-        .filter_map(|name| shared_config(folder, &name))
-        .find(|config| {
-            is_shown_otherwise
-                || recognition.keys.iter().any(|key| config.get(key).is_some())
-                || mentions_generator(recognition, folder, config)
-        });
-    shared.or_else(|| package.cloned()).or_else(|| {
-        let path = recognition.markers.iter().find_map(|marker| find_marker(marker, folder))?;
-        Some(Config::empty(path))
-    })
+    for path in recognition.expand(recognition.shared_configs).filter_map(|it| folder.file(&it)) {
+        match folder.files.config(&path) {
+            Ok(Some(config))
+                if is_shown_otherwise
+                    || recognition.keys.iter().any(|key| config.get(key).is_some())
+                    || mentions_generator(recognition, folder, &path) =>
+            {
+                return Ok(Some(config));
+            }
+            // Any other file that cannot be read may be another program's, and is no reason to stop.
+            Err(error) if mentions_generator(recognition, folder, &path) => return Err(error),
+            _ => {}
+        }
+    }
+    let marker = || recognition.markers.iter().find_map(|marker| find_marker(marker, folder));
+    Ok(package.cloned().or_else(|| marker().map(Config::empty)))
 }
 
-fn mentions_generator(
-    recognition: &Recognition,
-    folder: &ProjectFolder<'_>,
-    config: &Config,
-) -> bool {
+fn mentions_generator(recognition: &Recognition, folder: &ProjectFolder<'_>, path: &Path) -> bool {
     recognition.mentions.iter().any(|wanted| {
-        folder.files.text(&config.path).ok().flatten().is_some_and(|text| text.contains(wanted))
+        folder.files.text(path).ok().flatten().is_some_and(|text| text.contains(wanted))
     })
 }
 
@@ -152,11 +152,6 @@ fn find_marker(marker: &Marker, folder: &ProjectFolder<'_>) -> Option<PathBuf> {
     };
     let path = folder.file(marker.path)?;
     folder.files.text(&path).ok()??.contains(wanted).then_some(path)
-}
-
-/// A file that may be another program's is no reason to stop if it cannot be read.
-fn shared_config(folder: &ProjectFolder<'_>, name: &str) -> Option<Config> {
-    folder.files.config(&folder.file(name)?).ok()?
 }
 
 impl GeneratorSetup {

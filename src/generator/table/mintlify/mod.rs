@@ -22,6 +22,8 @@ pub(super) const GENERATOR: Generator = Generator {
     recognition: Recognition {
         shared_configs: &["docs.json", "mint.json"],
         keys: &["navigation"],
+        // The address of its schema, in each version.
+        mentions: &["mintlify.com/docs.json", "mintlify.com/schema.json"],
         ..Recognition::DATA
     },
     markdown: MarkdownSupport::Modelled(|tree| file_routes::load(tree, &ROUTING)),
