@@ -58,3 +58,82 @@ fn front_matter_digest(site: &Site, file: FileId) -> Option<u64> {
     let text = data::text(&bytes);
     Some(digest(&text[..config::body_start(&text)]))
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+    use crate::check::{Check, CheckSetup};
+    use crate::{Options, Report};
+
+    /// A generator's config, and the pages that are edited.
+    const PROJECTS: [(&str, &str, [&str; 3]); 5] = [
+        ("mkdocs.yml", "site_name: Kite", ["docs/a.md", "docs/b.md", "docs/c.md"]),
+        (
+            "hugo.toml",
+            "baseURL = '/'",
+            ["content/a.md", "content/b.md", "layouts/shortcodes/part.md"],
+        ),
+        (
+            "astro.config.mjs",
+            "import starlight from '@astrojs/starlight';
+             export default { integrations: [starlight({ locales: { root: {}, fr: {} } })] };",
+            ["src/content/docs/a.md", "src/content/docs/b.md", "src/content/docs/fr/a.md"],
+        ),
+        (".gitbook.yaml", "root: ./", ["a.md", "b.md", "SUMMARY.md"]),
+        ("_quarto.yml", "project: { type: book }", ["a.qmd", "b.qmd", "index.qmd"]),
+    ];
+
+    const BLOCKS: [&str; 13] = [
+        "## Wind",
+        "## Tail v1.2",
+        "<p id=wind></p>",
+        "{{% part %}}",
+        "{{< include \"b.md\" >}}",
+        "[x](#wind)",
+        "[x](/a/#wind)",
+        "[x](/fr/a/#wind)",
+        "[x](/b/#tail-v1-2)",
+        "[x](a.md#wind)",
+        "[x](b.md#tail-v1-2)",
+        "[x](/gone/)",
+        "<a href=/gone/>x</a>",
+    ];
+
+    fn write_page(path: &Path, random: &mut Rng) {
+        let blocks = Vec::from_iter((0..3).filter_map(|_| random.choice(BLOCKS)));
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, format!("---\ntitle: Kite\n---\n{}\n", blocks.join("\n\n"))).unwrap();
+    }
+
+    fn verdict(report: &Report) -> String {
+        let findings = report.findings.iter().map(|it| (it.file(), it.line(), it.message()));
+        format!("{:?} {:?}", Vec::from_iter(findings), report.counts)
+    }
+
+    #[test]
+    fn after_edits_below_the_front_matter_a_check_equals_a_fresh_one() {
+        for (seed, (config, settings, pages)) in PROJECTS.into_iter().enumerate() {
+            let mut random = Rng::with_seed(seed as u64);
+            let folder = tempfile::tempdir().unwrap();
+            let root = dunce::canonicalize(folder.path()).unwrap();
+            std::fs::write(root.join(config), settings).unwrap();
+            let pages = pages.map(|page| root.join(page));
+            pages.iter().for_each(|page| write_page(page, &mut random));
+            let options = Options::new(&root).markdown(true);
+            let setup = CheckSetup::new(&options).unwrap();
+            let mut check = Check::new(&setup, &()).unwrap();
+            for step in 0..150 {
+                // As if the last edit were long ago, so that every page has a digest.
+                let later = SystemTime::now() + 2 * CLOCK_STEP;
+                let mut front_matters = FrontMatters::of(&check.deployment, later);
+                let page = random.choice(&pages).unwrap();
+                write_page(page, &mut random);
+                check.update(std::slice::from_ref(page), &mut front_matters).unwrap();
+                let fresh = crate::check(&options).unwrap();
+                assert_eq!(verdict(&check.report()), verdict(&fresh), "{config}, step {step}");
+            }
+        }
+    }
+}

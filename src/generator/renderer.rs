@@ -47,10 +47,14 @@ pub(super) trait Renderer: Send + Sync {
         true
     }
 
-    /// The same for one Markdown file, which need not be one of its pages.
-    fn was_loaded_from(&self, _: FileId) -> bool {
+    /// Whether it must be loaded again, now that this Markdown file has been edited below its front
+    /// matter. The file need not be one of its pages.
+    fn is_outdated_by_edit_to(&self, _: FileId) -> bool {
         false
     }
+
+    /// Drops what it has read of pages since it was loaded, after some have been edited.
+    fn forget_texts(&mut self) {}
 
     /// Whether fragments find the anchors of its pages in any letter case, as on GitHub.
     fn has_lenient_anchors(&self) -> bool {

@@ -188,7 +188,7 @@ impl Renderers {
     pub(crate) fn routes_depend_on_text_of(&self, file: FileId) -> bool {
         self.lists_pages(file)
             || self.is_config(file)
-            || self.renderers.iter().any(|found| found.renderer.was_loaded_from(file))
+            || self.renderers.iter().any(|found| found.renderer.is_outdated_by_edit_to(file))
             || self.renderer(file).is_some_and(|renderer| renderer.reads_page_bodies())
     }
 
@@ -196,6 +196,7 @@ impl Renderers {
     pub(crate) fn forget_texts(&mut self) {
         self.components = ProjectComponents::default();
         self.composed_pages = ComposedPages::default();
+        self.renderers.iter_mut().for_each(|found| found.renderer.forget_texts());
     }
 
     /// For [`super::FragmentCheck::OnGithub`].

@@ -140,4 +140,8 @@ impl Renderer for UncheckedRoutes {
     fn excuse_anchor(&self, _: FileId, _: &str) -> Option<&str> {
         Some(&self.reason)
     }
+
+    fn reads_page_bodies(&self) -> bool {
+        false
+    }
 }

@@ -84,6 +84,8 @@ impl LinkGraph {
         let stale = self.nodes().filter(|node| {
             // The message for a missing anchor describes the page, so any change there counts.
             node.unconfirmed.iter().any(|needed| changed.binary_search(&needed.page).is_ok())
+                // A generator's excuse for one may rest on any file, such as the translated page.
+                || deployment.is_markdown_only && !node.unconfirmed.is_empty()
                 || node.depends_on_anchors_of(&with_new_anchors)
                 || self.depends_on_content_of(node, &assets)
         });

@@ -50,8 +50,8 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
     let Some(folder) = layout.content.first().map(|content| content.folder.clone()) else { return };
     // Only the home page and the files in the summary are pages. The others are read on GitHub.
     let name = tree.config.text("structure.summary").unwrap_or("SUMMARY.md");
-    let summary = tree.file(&format!("{folder}{}", name.trim_start_matches("./")));
-    if let Some(summary) = summary {
+    layout.summary = tree.file(&format!("{folder}{}", name.trim_start_matches("./")));
+    if let Some(summary) = layout.summary {
         let mut listed = listed_files(tree, summary);
         let home = tree.config.text("structure.readme").unwrap_or("README.md");
         listed.extend(tree.file(&format!("{folder}{}", home.trim_start_matches("./"))));

@@ -29,6 +29,8 @@ pub(in crate::generator) struct Layout {
     pub endpoints: Vec<(String, FileId)>,
     /// Pages that are built, but are written for GitHub and are read as it shows them.
     pub for_github: HashSet<FileId>,
+    /// The Markdown file whose links say which files are pages.
+    pub summary: Option<FileId>,
     /// The site's sub-path, if another file than the generator's config gives it.
     pub base_path: Option<String>,
     pub editions: Editions,
@@ -133,6 +135,7 @@ impl Layout {
             other_pages: Vec::new(),
             endpoints: Vec::new(),
             for_github: HashSet::default(),
+            summary: None,
             base_path: None,
             editions: Editions::default(),
             redirects: SiteRedirects::default(),

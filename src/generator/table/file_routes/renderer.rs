@@ -409,6 +409,18 @@ impl Renderer for FileRoutes {
         (self.layout.excuse_anchor)(&anchors.text, anchor)
     }
 
+    fn reads_page_bodies(&self) -> bool {
+        self.layout.shares_anchors
+    }
+
+    fn forget_texts(&mut self) {
+        self.anchors = AnchorReader::default();
+    }
+
+    fn lists_pages(&self, file: FileId) -> bool {
+        self.layout.summary == Some(file)
+    }
+
     fn has_lenient_anchors(&self) -> bool {
         self.layout.routing.slugs == SlugCertainty::AnyCase
     }

@@ -38,7 +38,7 @@ const READS_TEXT: &[&str] = &[
 
 pub(super) struct ExtraAnchors {
     site: Arc<Site>,
-    templates: SiteTemplates,
+    pub templates: SiteTemplates,
     known_themes: Vec<&'static KnownTheme>,
     lacks_layouts: bool,
     /// A render hook gives headings their ids by a rule of its own.

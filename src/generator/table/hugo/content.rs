@@ -116,7 +116,7 @@ impl Content {
             let text = tree.text(page.file);
             let front_matter = Config::from_front_matter(&text).unwrap_or_default();
             page.front_matter = with_lower_case_keys(front_matter.values());
-            page.has_shortcodes = text.contains("{{<") || text.contains("{{%");
+            page.has_shortcodes = has_shortcodes(&text);
         });
         content.cascade();
         content
@@ -167,6 +167,10 @@ impl<'a> FileName<'a> {
         let (stem, language) = translated.unwrap_or((stem, mounted.mount.language.unwrap_or(0)));
         Self { folder, stem, language, is_text: without_page_extension(&mounted.path).is_some() }
     }
+}
+
+pub(super) fn has_shortcodes(text: &str) -> bool {
+    text.contains("{{<") || text.contains("{{%")
 }
 
 fn without_page_extension(path: &str) -> Option<&str> {

@@ -1,12 +1,12 @@
 //! Where each link of a Hugo page starts.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
 use super::address::tidy;
 use super::anchors::{ExtraAnchors, PageLayout, PossibleAnchors};
-use super::content::HugoPageKind;
+use super::content::{HugoPageKind, has_shortcodes};
 use super::hooks::{HookBehavior, PageLookup, RenderHook};
 use super::menus::HugoMenuEntry;
 use super::references::{ContentIndex, ContentPlace};
@@ -20,11 +20,12 @@ use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
 use crate::generator::source_path::{file_name, folder_and_stem, join};
+use crate::generator::source_tree::text;
 use crate::generator::start::Start;
 use crate::host::Server;
 use crate::model::{decode_path, readable};
 use crate::resolve::Href;
-use crate::site::FileId;
+use crate::site::{FileId, Site};
 
 const UNBUILT: &str = "in Markdown files that are not built as pages";
 const NEEDS_THEME: &str =
@@ -51,9 +52,12 @@ pub(super) struct HugoPage {
 }
 
 pub(super) struct Hugo {
+    pub repository: Arc<Site>,
     pub dialects: Vec<(FileId, Dialect)>,
     /// Without drafts and the like.
     pub pages: HashMap<FileId, HugoPage>,
+    /// For each page, whether it had a shortcode when it was loaded. Its dialect depends on that.
+    pub had_shortcodes: HashMap<FileId, bool>,
     pub menus: Vec<HugoMenuEntry>,
     pub routes: Vec<Route>,
     pub built: BuiltSite,
@@ -386,5 +390,21 @@ impl Renderer for Hugo {
         let HugoPage { layout, possible_anchors, .. } = self.pages.get(&page)?;
         let possible = possible_anchors.get_or_init(|| self.extra_anchors.read_page(page, layout));
         self.extra_anchors.excuse(possible, anchor)
+    }
+
+    fn reads_page_bodies(&self) -> bool {
+        false
+    }
+
+    fn is_outdated_by_edit_to(&self, file: FileId) -> bool {
+        let had = self.had_shortcodes.get(&file);
+        had.is_some_and(|&had| had != has_shortcodes(&text(&self.repository, file)))
+            || self.extra_anchors.templates.has_file(file)
+    }
+
+    fn forget_texts(&mut self) {
+        for page in self.pages.values_mut() {
+            page.possible_anchors = OnceLock::new();
+        }
     }
 }

@@ -15,7 +15,7 @@ mod routes;
 mod templates;
 mod themes;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -97,6 +97,8 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
         .map(|language| ContentIndex::new(tree, &config, &content, &site_routes, language));
     let redirects_file = statics.iter().find(|it| it.path == "/_redirects").map(|it| it.file);
     Ok(Box::new(Hugo {
+        repository: Arc::clone(tree.site),
+        had_shortcodes: content.pages.iter().map(|it| (it.file, it.has_shortcodes)).collect(),
         dialects: dialects(tree, &config, &content),
         pages: pages(tree, &content, &site_routes),
         // A theme's own config is a sample for the sites that use it.

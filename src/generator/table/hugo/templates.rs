@@ -50,6 +50,10 @@ impl SiteTemplates {
         self.list.iter()
     }
 
+    pub(super) fn has_file(&self, file: FileId) -> bool {
+        self.all().any(|template| template.file == file)
+    }
+
     /// `folder` is such as `shortcodes`.
     pub(super) fn find(&self, folder: &str, name: &str) -> Option<&Template> {
         let wanted = format!("/{folder}/{name}");

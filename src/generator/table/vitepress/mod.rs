@@ -131,7 +131,7 @@ impl Renderer for VitePress {
     }
 
     /// An excluded file counts as a page if its links start at the site's root.
-    fn was_loaded_from(&self, file: FileId) -> bool {
+    fn is_outdated_by_edit_to(&self, file: FileId) -> bool {
         self.excluded.contains(&file)
     }
 
