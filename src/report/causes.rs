@@ -124,10 +124,13 @@ pub(super) fn causes<'a>(report: &'a Report) -> Vec<Cause<'a>> {
 
 /// For each finding, the group that it is shown in.
 fn groups<'a>(findings: &[&'a Finding], prefix: &str) -> Vec<Option<Group<'a>>> {
-    let mut targets: HashMap<(Rule, Group<'_>), HashSet<&str>> = HashMap::default();
+    // For each group, enough of its targets to show whether it is large.
+    let mut targets: HashMap<(Rule, Group<'_>), Vec<&str>> = HashMap::default();
     for finding in findings {
-        if let Some(group) = finding.group() {
-            targets.entry((finding.rule(), group)).or_default().insert(finding.subject());
+        let Some(group) = finding.group() else { continue };
+        let known = targets.entry((finding.rule(), group)).or_default();
+        if known.len() < GROUP_SIZE && !known.contains(&finding.subject()) {
+            known.push(finding.subject());
         }
     }
     let mut groups = Vec::new();
