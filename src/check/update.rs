@@ -39,6 +39,11 @@ impl Check<'_> {
         front_matters: &mut FrontMatters,
     ) -> Result<bool, Error> {
         if touched.iter().all(|path| front_matters.keeps_routes(&self.deployment, path)) {
+            // A generator's excuse for a missing anchor may rest on any file, such as a translation.
+            if self.deployment.is_markdown_only {
+                let changed = self.deployment.site().files_stored_at(touched);
+                self.graph.forget_documents_lacking_anchors(&changed);
+            }
             self.refresh(touched)?;
             return Ok(!touched.is_empty());
         }

@@ -114,11 +114,11 @@ impl ComposedPage {
 
     /// The labels that one of its files refers to and does not define.
     pub(super) fn wanted_labels(&self) -> impl Iterator<Item = &str> {
-        self.parts.iter().flat_map(|part| &part.wanted_labels).map(String::as_str)
+        self.parts.iter().flat_map(|part| &part.labels().wanted).map(String::as_str)
     }
 
     pub(super) fn defines(&self, label: &str) -> bool {
-        self.parts.iter().any(|part| part.defined_labels.contains(label))
+        self.parts.iter().any(|part| part.labels().defined.contains(label))
     }
 
     /// The anchors in the text that it includes.

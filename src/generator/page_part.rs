@@ -18,9 +18,16 @@ pub(super) struct PagePart {
     pub anchors: HashSet<String>,
     pub anchor_patterns: Vec<AnchorPattern>,
     pub has_generated_content: bool,
-    /// The labels that it refers to and does not define.
-    pub wanted_labels: HashSet<String>,
-    pub defined_labels: HashSet<String>,
+    shown: String,
+    dialect: Dialect,
+    /// They take a second parse, which most parts never need.
+    labels: OnceLock<PartLabels>,
+}
+
+pub(super) struct PartLabels {
+    /// The labels that the part refers to and does not define.
+    pub wanted: HashSet<String>,
+    pub defined: HashSet<String>,
 }
 
 pub(super) struct IncludeDirective {
@@ -63,7 +70,6 @@ impl PagePart {
         let stretches = spans.iter().filter_map(|span| whole.get(span.clone()));
         let shown = Vec::from_iter(stretches).join("\n");
         let markdown = markdown::parse(&shown, dialect, Parser::Auto).unwrap_or_default();
-        let labels = markdown::reference_labels(&shown, dialect);
 
         let includes = markdown.found.links.iter().filter(|link| link.role == Role::Include);
         let includes = includes.map(|link| IncludeDirective {
@@ -79,13 +85,24 @@ impl PagePart {
             anchors: markdown.found.anchors.into_iter().map(String::from).collect(),
             anchor_patterns: markdown.anchor_patterns,
             has_generated_content: markdown.has_generated_content,
-            wanted_labels: labels.wanted.into_iter().map(|(label, _)| label).collect(),
-            defined_labels: labels.defined.into_iter().map(|(label, _)| label).collect(),
+            shown: shown.clone(),
+            dialect: *dialect,
+            labels: OnceLock::new(),
         };
         if dialect.has_unknown_slugs {
             part.allow_other_slugs();
         }
         part
+    }
+
+    pub(super) fn labels(&self) -> &PartLabels {
+        self.labels.get_or_init(|| {
+            let labels = markdown::reference_labels(&self.shown, &self.dialect);
+            PartLabels {
+                wanted: labels.wanted.into_iter().map(|(label, _)| label).collect(),
+                defined: labels.defined.into_iter().map(|(label, _)| label).collect(),
+            }
+        })
     }
 
     fn allow_other_slugs(&mut self) {

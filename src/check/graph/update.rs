@@ -53,6 +53,17 @@ impl LinkGraph {
         scanned
     }
 
+    /// Forgets the documents whose links lack an anchor, except the `changed` ones, which
+    /// [`Self::scan_changed`] compares with their earlier scan.
+    pub(in crate::check) fn forget_documents_lacking_anchors(&mut self, changed: &[FileId]) {
+        for slot in &mut self.nodes {
+            slot.take_if(|node| {
+                !node.unconfirmed.is_empty()
+                    && node.document.file().is_some_and(|file| !changed.contains(&file))
+            });
+        }
+    }
+
     fn loaded_files(&self, files: &[FileId]) -> Vec<Option<LoadedFiles>> {
         let nodes = files.iter().map(|&file| self.node(file));
         nodes
@@ -84,8 +95,6 @@ impl LinkGraph {
         let stale = self.nodes().filter(|node| {
             // The message for a missing anchor describes the page, so any change there counts.
             node.unconfirmed.iter().any(|needed| changed.binary_search(&needed.page).is_ok())
-                // A generator's excuse for one may rest on any file, such as the translated page.
-                || deployment.is_markdown_only && !node.unconfirmed.is_empty()
                 || node.depends_on_anchors_of(&with_new_anchors)
                 || self.depends_on_content_of(node, &assets)
         });
