@@ -139,7 +139,7 @@ impl Content {
         for page in self.pages.iter_mut().filter(|page| page.front_matter.is_object()) {
             let folders = folders_above(&page.path).map(|it| (page.language, it.to_owned()));
             for rule in folders.filter_map(|folder| rules.get(&folder)).flatten() {
-                for key in ["build", "_build", "draft", "layout", "type", "url"] {
+                for key in ["build", "_build", "draft", "layout", "outputs", "type", "url"] {
                     if page.front_matter[key].is_null() && !rule[key].is_null() {
                         page.front_matter[key] = rule[key].clone();
                     }

@@ -107,7 +107,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
             false => menus::menu_entries(&config, &content),
         },
         built: BuiltSite::new(tree, &served, Serving::Files, base_url(tree, &config)?)?,
-        output_names: output_names(&config),
+        output_names: output_names(&config, &content),
         content: indexes.collect::<Result<_, _>>()?,
         language_prefixes: config.languages.iter().map(|it| it.prefix.clone()).collect(),
         is_multihost: config.is_multihost(),
@@ -219,9 +219,14 @@ fn dialects(
 }
 
 /// The files that a page may have beside its `index.html`, one for each output format.
-fn output_names(config: &HugoConfig) -> HashSet<String> {
+fn output_names(config: &HugoConfig, content: &Content) -> HashSet<String> {
     let mut names = HashSet::from_iter(["index.html", "index.xml"].map(str::to_owned));
-    for format in entries(config.at("outputs")).flat_map(|(_, formats)| texts(formats)) {
+    let of_site = entries(config.at("outputs")).map(|(_, formats)| formats);
+    let of_pages = content.pages.iter().map(|page| &page.front_matter["outputs"]);
+    let mut formats = HashSet::from_iter(of_site.chain(of_pages).flat_map(texts));
+    // Lists have a feed unless the config says otherwise, and the config may rename it.
+    formats.insert("rss");
+    for format in formats {
         let format = format.to_lowercase();
         let settings = &config.at("outputformats")[&format];
         let stem = settings["basename"].as_str();
