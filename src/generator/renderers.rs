@@ -1,5 +1,6 @@
 //! Who renders each Markdown file of a repository, and so where its links lead.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -26,6 +27,7 @@ use super::{unclaimed_pages, unknown_prefix};
 use crate::extract::markdown::{self, Dialect, Markdown, Templates};
 use crate::extract::{Link, Parser, Role};
 use crate::host::{Numbering, Server};
+use crate::model::wording::listed;
 use crate::model::{Format, MarkdownKind, Notice, Problem, decode_path, readable};
 use crate::resolve::Href;
 use crate::site::{FileId, IgnoreRules, Repository, Site, split_name};
@@ -71,11 +73,11 @@ impl Renderers {
         };
         let mut pages = HashMap::default();
         let mut configs = HashMap::default();
-        let mut evidence = Vec::new();
+        let mut folders_by_generator = BTreeMap::<_, Vec<_>>::new();
         for (index, FoundRenderer { generator, folder, renderer, .. }) in found.iter().enumerate() {
             let own = renderer.pages();
             if !own.is_empty() && !is_test_input(folder, Some(folder)) {
-                evidence.push(format!("Markdown: {} is set up in .{folder}", generator.name));
+                folders_by_generator.entry(generator.name).or_default().push(format!(".{folder}"));
             }
             pages.extend(own.into_iter().map(|(file, dialect)| {
                 let notebook = MarkdownKind::of(site.name(file)) == Some(MarkdownKind::Notebook);
@@ -83,6 +85,9 @@ impl Renderers {
             }));
             configs.extend(renderer.config_links(repository).iter().map(|link| (link.file, index)));
         }
+        let evidence = (folders_by_generator.iter())
+            .map(|(name, folders)| format!("Markdown: {name} is set up in {}", listed(folders)))
+            .collect();
         let originals = copied_translations::originals(&site, &pages);
         for (&translation, original) in &originals {
             pages.insert(translation, pages[original]);

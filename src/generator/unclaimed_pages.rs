@@ -1,6 +1,8 @@
 //! Pages that are written for a site, though no known generator takes them: a script copies them
 //! into the site, another repository builds them, or they are a template for new projects.
 
+use std::cell::LazyCell;
+
 use super::discover::FoundRenderer;
 use super::link::MarkdownLink;
 use super::source_path::{file_name, folder_and_stem, has_capital_name, is_asset};
@@ -60,28 +62,27 @@ pub(super) fn start<'a>(link: &MarkdownLink<'_, '_>, sites: &[FoundRenderer]) ->
     }
     let page = readable(&page);
     let target = readable(&target);
-    let is_for_site = is_written_for_site(site, link.page);
+    // This reads the page, so it is asked last.
+    let is_for_site = LazyCell::new(|| is_written_for_site(site, link.page));
     let works = if link.is_absolute() {
-        let may_be_route = is_for_site || !names_file && !has_capital_name(&page);
         let mut roots = page.match_indices('/').map(|(at, _)| &page[..at]);
+        let is_route = roots
+            .any(|root| has(site, root, &target) && (!root.is_empty() || *is_for_site))
+            || is_address_in(sites, &target);
         // Only a build of Quarto or R Markdown shows where its root is.
-        is_pandoc
-            || may_be_route
-                && (roots.any(|root| (is_for_site || !root.is_empty()) && has(site, root, &target))
-                    || is_address_in(sites, &target))
+        is_pandoc || is_route && (!names_file && !has_capital_name(&page) || *is_for_site)
     } else {
         let (folder, stem) = folder_and_stem(&page);
         let from_address = link.target(format!("{folder}{stem}/").as_bytes());
-        is_for_site
-            && (has_source(site, &target)
-                || from_address.is_some_and(|it| has(site, "", &readable(&it))))
+        (has_source(site, &target) || from_address.is_some_and(|it| has(site, "", &readable(&it))))
+            && *is_for_site
     };
     // `setup` beside `setup.md` is a slip. In a folder of docs, `../setup/` is written for a site.
     let docs = DOCS_FOLDERS.iter().find_map(|it| Some(page.rfind(it)? + it.len() - 1));
-    let shortest = if is_for_site { Some(0) } else { docs };
+    let is_further_down = |shortest| is_page_further_down(site, &page, &target, shortest);
     let works_further_down = !names_file
         && !has_source(site, &target)
-        && shortest.is_some_and(|shortest| is_page_further_down(site, &page, &target, shortest));
+        && (docs.is_some_and(is_further_down) || is_further_down(0) && *is_for_site);
     (works || works_further_down).then_some(Start::Unchecked(TO_ROUTES))
 }
 
@@ -111,7 +112,8 @@ pub(super) fn excuse(
     }
 }
 
-/// Whether the page has a site's front matter, or is a template or a part from which pages are made.
+/// Whether the page has a site's front matter or syntax, or is a template or a part from which pages
+/// are made.
 fn is_written_for_site(site: &Site, page: FileId) -> bool {
     let path = readable(&site.path(page)).into_owned();
     if path.ends_with(".mdx") || PART_FOLDERS.iter().any(|folder| path.contains(folder)) {
@@ -123,8 +125,19 @@ fn is_written_for_site(site: &Site, page: FileId) -> bool {
     let front_matter = fenced.map_or(&text[..body_start(&text)], |(block, _)| block);
     let mut keys = front_matter.lines().filter_map(|line| line.split([':', ' ']).next());
     let mut prose = text.split("```").step_by(2).flat_map(str::lines);
+    let is_in_docs = DOCS_FOLDERS.iter().any(|folder| path.contains(folder));
     keys.any(|key| SITE_KEYS.contains(&key))
-        || prose.any(|line| STATEMENTS.iter().any(|opener| line.starts_with(opener)))
+        || prose.any(|line| {
+            STATEMENTS.iter().any(|opener| line.starts_with(opener))
+                || is_in_docs && has_syntax_of_generators(line)
+        })
+}
+
+/// An admonition, or a heading with an id of its own. GitHub shows both as plain text.
+fn has_syntax_of_generators(line: &str) -> bool {
+    line.starts_with("!!! ")
+        || line.starts_with(":::")
+        || line.starts_with('#') && line.trim_end().ends_with('}') && line.contains("{#")
 }
 
 /// Whether the missing path leads into a folder that only the site can have.

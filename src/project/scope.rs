@@ -16,10 +16,20 @@ pub(crate) struct Scope {
     is_whole_site: bool,
 }
 
+fn holds_installed_packages(folder: &Folder) -> bool {
+    folder.path.ends_with(b"/node_modules/") || folder.file(b"pyvenv.cfg").is_some()
+}
+
+/// Go and Composer copy other projects there, readmes included, without the files that those link to.
+fn holds_vendored_packages(folder: &Folder) -> bool {
+    folder.path.ends_with(b"/vendor/")
+        && [&b"modules.txt"[..], b"autoload.php"].iter().any(|name| folder.file(name).is_some())
+}
+
 impl Scope {
     pub(super) fn new(site: &Site, options: &Options) -> Result<Self, Error> {
         let folders = site.folders().iter().skip(1).filter(|folder: &&Folder| {
-            folder.path.ends_with(b"/node_modules/") || folder.file(b"pyvenv.cfg").is_some()
+            holds_installed_packages(folder) || options.markdown && holds_vendored_packages(folder)
         });
         let mut package_folders: Vec<_> = folders.map(|folder| folder.path.clone()).collect();
         package_folders.sort_unstable();
