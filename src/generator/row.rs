@@ -42,6 +42,8 @@ pub(super) struct Recognition {
     /// Names that only its config has. A final `*` stands for each of `extensions`.
     pub configs: &'static [&'static str],
     pub extensions: &'static [&'static str],
+    /// For a generator whose config may be named on its command line.
+    pub renamed_configs: Option<RenamedConfigs>,
     /// Names that other programs use too. Such a file counts if it sets one of `keys`, if one of
     /// `companions` lies beside it, if it has one of the texts in `mentions`, or if `package` is
     /// installed.
@@ -61,6 +63,13 @@ pub(super) struct Recognition {
     pub marks: &'static [&'static str],
     /// Texts that it puts in the head of a page.
     pub signatures: &'static [&'static str],
+}
+
+/// Configs with names such as `mkdocs-online.yml`. They count where no config has the usual name.
+pub(super) struct RenamedConfigs {
+    pub name_start: &'static str,
+    /// Of several, the one with the highest rank is taken. `None` for a file that configures no site.
+    pub rank: fn(&ProjectFolder<'_>, &Config) -> Option<u8>,
 }
 
 /// A file or folder in the project that shows a generator.
@@ -139,6 +148,7 @@ impl Recognition {
     pub(super) const SCRIPT: Self = Self {
         configs: &[],
         extensions: &["js", "mjs", "cjs", "ts", "mts", "cts"],
+        renamed_configs: None,
         shared_configs: &[],
         keys: &[],
         companions: &[],

@@ -1,9 +1,10 @@
 //! Which generators are set up in a folder, and where each builds.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use super::SUBFOLDERS;
-use super::row::{Generator, Marker, Purpose, Recognition};
+use super::row::{Generator, Marker, Purpose, Recognition, RenamedConfigs};
 use super::table::GENERATORS;
 use crate::Error;
 use crate::extract::config::Config;
@@ -129,7 +130,19 @@ fn other_evidence(
         }
     }
     let marker = || recognition.markers.iter().find_map(|marker| find_marker(marker, folder));
-    Ok(package.cloned().or_else(|| marker().map(Config::empty)))
+    let config = package.cloned().or_else(|| renamed_config(recognition, folder));
+    Ok(config.or_else(|| marker().map(Config::empty)))
+}
+
+fn renamed_config(recognition: &Recognition, folder: &ProjectFolder<'_>) -> Option<Config> {
+    let RenamedConfigs { name_start, rank } = recognition.renamed_configs.as_ref()?;
+    let ranked = folder.names_starting_with(name_start).filter_map(|name| {
+        let extension = name.rsplit('.').next()?;
+        let path = folder.file(name).filter(|_| recognition.extensions.contains(&extension))?;
+        let config = folder.files.config(&path).ok()??;
+        Some(((rank(folder, &config)?, Reverse(name)), config))
+    });
+    ranked.max_by_key(|(order, _)| *order).map(|(_, config)| config)
 }
 
 fn mentions_generator(recognition: &Recognition, folder: &ProjectFolder<'_>, path: &Path) -> bool {

@@ -134,6 +134,12 @@ impl ProjectFolder<'_> {
         names.iter().all(|listed| listed != name).then(|| self.path.join(other))
     }
 
+    /// In no order. A folder with too many entries has none.
+    pub(crate) fn names_starting_with(&self, start: &str) -> impl Iterator<Item = &str> {
+        let names = self.names.iter().flatten().filter_map(|name| name.to_str());
+        names.filter(move |name| name.starts_with(start))
+    }
+
     /// The path of the file, if it is there. `name` may have folders, as in `.vitepress/config.ts`.
     pub(crate) fn file(&self, name: &str) -> Option<PathBuf> {
         let first = name.split('/').next()?;

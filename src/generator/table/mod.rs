@@ -295,11 +295,14 @@ pub(crate) fn of_marks(is_in_root: impl Fn(&str) -> bool) -> Option<&'static Gen
     GENERATORS.iter().find(|it| it.recognition.marks.iter().any(|mark| is_in_root(mark)))
 }
 
-/// The names of which a folder must have one, for any generator to be set up in it.
-pub(super) fn telling_names() -> HashSet<Vec<u8>> {
+/// A test for the names of which a folder must have one, for any generator to be set up in it.
+pub(super) fn is_telling_name() -> impl Fn(&[u8]) -> bool {
     let paths = GENERATORS.iter().flat_map(|generator| generator.recognition.paths());
     let names = paths.filter_map(|path| Some(path.split('/').next()?.into()));
-    names.chain([b"package.json".to_vec()]).collect()
+    let names: HashSet<Vec<u8>> = names.chain([b"package.json".to_vec()]).collect();
+    let renamed = GENERATORS.iter().flat_map(|generator| &generator.recognition.renamed_configs);
+    let starts: Vec<_> = renamed.map(|configs| configs.name_start.as_bytes()).collect();
+    move |name| names.contains(name) || starts.iter().any(|start| name.starts_with(start))
 }
 
 #[cfg(test)]

@@ -24,6 +24,7 @@ use self::scripts::BuildScript;
 use self::settings::Settings;
 use self::translations::Translations;
 use crate::Error;
+use crate::extract::config::Config;
 use crate::extract::markdown::{Dialect, Form};
 use crate::generator::build_steps::BuildSteps;
 use crate::generator::built_site::BuiltSite;
@@ -32,19 +33,25 @@ use crate::generator::excuses::{Excuses, MissingFile};
 use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
-use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
+use crate::generator::row::{
+    AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition, RenamedConfigs,
+};
 use crate::generator::source_path::{file_name, folder_and_stem};
 use crate::generator::source_tree::{SourceTree, plugins, text};
 use crate::generator::start::Start;
 use crate::host::{Server, Serving};
-use crate::site::{FileId, Site};
+use crate::model::paths;
+use crate::site::{FileId, ProjectFolder, Site};
 
-const CONFIG_NAMES: [&str; 2] = ["mkdocs.yml", "mkdocs.yaml"];
+/// ProperDocs is a fork of MkDocs that reads the same settings, and prefers a file of its own name.
+const CONFIG_NAMES: [&str; 4] = ["properdocs.yml", "properdocs.yaml", "mkdocs.yml", "mkdocs.yaml"];
 
 pub(super) const GENERATOR: Generator = Generator {
     name: "MkDocs",
     recognition: Recognition {
         configs: &CONFIG_NAMES,
+        extensions: &["yml", "yaml"],
+        renamed_configs: Some(RenamedConfigs { name_start: "mkdocs", rank: rank_config }),
         inputs: &["docs"],
         marks: &["search/search_index.json"],
         signatures: &["content=\"mkdocs-"],
@@ -68,6 +75,14 @@ pub(super) const ZENSICAL: Generator = Generator {
     markdown: MarkdownSupport::Modelled(load),
     ..Generator::USUAL
 };
+
+/// The config for the published site has its address, and a config that inherits says more than its base.
+fn rank_config(folder: &ProjectFolder<'_>, config: &Config) -> Option<u8> {
+    let has = |key| config.get(key).is_some();
+    let sources = paths::join(folder.path, config.text("docs_dir").unwrap_or("docs"));
+    ((has("site_name") || has("INHERIT")) && folder.files.exists(&sources))
+        .then(|| 2 * u8::from(has("site_url")) + u8::from(has("INHERIT")))
+}
 
 const OUTSIDE: &str = "it is outside MkDocs' docs_dir";
 /// Plugins that find a link's target by its file's name, in any folder.
