@@ -22,6 +22,10 @@ pub(super) fn note_files(text: &str, out: &mut Rewrite) {
             snippet(text, argument.trim(), out);
             continue;
         }
+        if let Some(path) = code_import(line) {
+            out.notes.forms.push((span_of(text, path), Form::File));
+            continue;
+        }
         for outside_code in line.split('`').step_by(2) {
             includes(text, outside_code, out);
             links_left_as_written(text, outside_code, out);
@@ -131,6 +135,11 @@ fn snippet(text: &str, argument: &str, out: &mut Rewrite) {
     if !path.starts_with('<') {
         note_path(text, path, Role::Reference, out);
     }
+}
+
+/// The path in VuePress' `@[code{3-8} js](path)`, which Markdown takes for a link's destination.
+fn code_import(line: &str) -> Option<&str> {
+    line.trim_end().strip_prefix("@[code")?.split_once("](")?.1.strip_suffix(')')
 }
 
 /// Returns the span of the link.
