@@ -55,11 +55,8 @@ pub(super) fn excuses(
         excuse_module(module, config, &mut excuses);
     }
     // A layout such as `index.redirects` writes the host's rules.
-    let rules =
-        templates.all().filter(|it| it.writes_redirects).flat_map(|it| templates.text(it).lines());
-    for source in rules.filter_map(|line| line.split_whitespace().next()) {
-        if source.starts_with('/') && source != "/*" && !source.contains("{{") {
-            let glob = source.trim_end_matches('/').replace('*', "**");
+    for layout in templates.all().filter(|it| it.writes_redirects) {
+        for glob in redirected_addresses(templates.text(layout)) {
             excuses.add_pattern(&glob, "to addresses that the host redirects");
         }
     }
@@ -67,6 +64,25 @@ pub(super) fn excuses(
         excuses.has_unknown_prefix = true;
     }
     excuses
+}
+
+/// Globs for the sources of the rules that a layout writes.
+fn redirected_addresses(layout: &str) -> Vec<String> {
+    let mut globs = Vec::new();
+    for line in layout.lines() {
+        let source = line.split_whitespace().next().unwrap_or_default();
+        if source.starts_with('/') && source != "/*" && !source.contains("{{") {
+            globs.push(source.trim_end_matches('/').replace('*', "**"));
+            globs.extend(source.strip_suffix("/*").map(|folder| folder.replace('*', "**")));
+        } else if let Some((_, list)) = line.split_once(" slice ") {
+            // The layout goes through such a list, and writes a rule for each name.
+            let names = list.split('"').skip(1).step_by(2).map(|name| name.trim_matches('/'));
+            for name in names.filter(|name| !name.is_empty()).map(globset::escape) {
+                globs.extend([format!("/{name}"), format!("/*/{name}")]);
+            }
+        }
+    }
+    globs
 }
 
 fn excuse_module(module: &AbsentModule, config: &HugoConfig, excuses: &mut Excuses) {

@@ -33,6 +33,15 @@ fn named_extensions(code: &str) -> impl Iterator<Item = &'static str> {
     })
 }
 
+/// The folders that a plugin names where it makes a page, as in `Page.new(site, site.source, "shop", name)`.
+fn page_folders(code: &str) -> impl Iterator<Item = &str> {
+    let calls = code.lines().filter_map(|line| Some(line.split_once(".new(site")?.1));
+    let strings = calls.flat_map(|arguments| arguments.split(['"', '\'']).skip(1).step_by(2));
+    strings.map(|path| path.trim_matches('/')).filter(|path| {
+        !path.is_empty() && path.chars().all(|c| c.is_alphanumeric() || "/_-".contains(c))
+    })
+}
+
 /// `folder` is that of the sources.
 pub(super) fn add_excuses(
     tree: &SourceTree<'_>,
@@ -66,6 +75,9 @@ pub(super) fn add_excuses(
                     format!("to files that {name} may make"),
                 );
             }
+        }
+        for folder in page_folders(&text) {
+            excuses.add_pattern(&format!("/{folder}/**"), format!("to pages that {name} may make"));
         }
         if extensions.is_empty() || SIGNS_OF_PAGES.iter().any(|sign| text.contains(sign)) {
             excuses.add_page_maker(&name);

@@ -47,7 +47,12 @@ pub(super) fn excuses(
     }
     for (folder, extension) in folders {
         let glob = format!("/{}/**", globset::escape(folder.trim_matches('/'))).replace("//", "/");
-        excuses.add_pattern(&glob, format!("to pages that {extension} may make"));
+        let excuse = format!("to pages that {extension} may make");
+        excuses.add_pattern(&glob, &excuse);
+        // ablog writes its list of posts beside the folder.
+        if extension == "ablog" {
+            excuses.add_pattern(&glob.replace("/**", ".html"), &excuse);
+        }
     }
     let redirected = settings.list("rediraffe_redirects").chain(settings.list("redirects"));
     for old in redirected {
