@@ -17,6 +17,15 @@ from harness import LINKPROOF, REPOSITORY, run, scratch, write
 
 ROUNDS = 9
 PER_HOST = 4
+MARKDOWN_PAGES = 4_000
+STARLIGHT = "import s from '@astrojs/starlight'; export default {integrations: [s({title: 'x'})]}"
+# For each generator: its config, its folder of pages, and the form of a link to another page.
+MARKDOWN_PROJECTS: dict[str, tuple[dict[str, str], str, str]] = {
+    "GitHub": ({}, "docs", "../{}.md"),
+    "MkDocs": ({"mkdocs.yml": "site_name: x"}, "docs", "../{}.md"),
+    "Hugo": ({"hugo.toml": "baseURL = '/'"}, "content", "/{}/"),
+    "Starlight": ({"astro.config.mjs": STARLIGHT}, "src/content/docs", "/{}/"),
+}
 Commands = dict[str, list[str | Path]]
 
 
@@ -145,23 +154,45 @@ def markdown(tree: Path) -> None:
     compare(str(tree), commands, tree)
 
 
-def watch(site: Path) -> None:
+def watch_edits(folder: Path, arguments: list[str], suffix: str) -> None:
     """Adds a broken link to one page after another, and prints what --watch says of its time."""
-    with scratch() as folder:
-        shutil.copytree(site, folder / "site", symlinks=True)
-        compare("A full check", {"linkproof": [LINKPROOF, "site"]}, folder)
-        pages = random.Random(0).sample(sorted(folder.rglob("*.html")), ROUNDS)
-        with (folder / "log").open("w") as log:
-            command: list[str | Path] = [LINKPROOF, "site", "--watch"]
+    compare("A full check", {"linkproof": [LINKPROOF, *arguments]}, folder)
+    pages = random.Random(0).sample(sorted(folder.rglob(f"*{suffix}")), ROUNDS)
+    command: list[str | Path] = [LINKPROOF, *arguments, "--watch"]
+    with scratch() as elsewhere:
+        with (elsewhere / "log").open("w") as log:
             watcher = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
             time.sleep(3)
             for page in pages:
-                page.write_bytes(page.read_bytes() + b'<a href="gone.html">')
+                link = b"\n[x](gone.md)\n" if suffix == ".md" else b'<a href="gone.html">'
+                page.write_bytes(page.read_bytes() + link)
                 time.sleep(1)
             watcher.terminate()
             watcher.wait()
-        lines = (folder / "log").read_text().splitlines()
-        print("\n".join(line for line in lines if line.startswith(("Failed", "Passed"))))
+        lines = (elsewhere / "log").read_text().splitlines()
+    print("\n".join(line for line in lines if line.startswith(("Failed", "Passed"))))
+
+
+def watch(site: Path) -> None:
+    with scratch() as folder:
+        shutil.copytree(site, folder / "site", symlinks=True)
+        watch_edits(folder, ["site"], ".html")
+
+
+def watch_markdown() -> None:
+    """Seeded projects with 100 pages to a folder, and 10 headings and 10 links to a page."""
+    for name, (config, sources, link) in MARKDOWN_PROJECTS.items():
+        choices = random.Random(0)
+        files = dict(config)
+        for number in range(MARKDOWN_PAGES):
+            others = [choices.randrange(MARKDOWN_PAGES) for _ in range(10)]
+            links = [link.format(f"s{n // 100}/page-{n}") + f"#part-{n % 10}" for n in others]
+            body = "".join(f"## Part {n}\n\nRead [on]({to}).\n\n" for n, to in enumerate(links))
+            files[f"{sources}/s{number // 100}/page-{number}.md"] = f"---\ntitle: x\n---\n{body}"
+        print(f"\n{name}")
+        with scratch() as folder:
+            write(folder, files)
+            watch_edits(folder, ["--markdown"], ".md")
 
 
 def external() -> None:
@@ -186,7 +217,12 @@ def external() -> None:
 
 
 def main() -> None:
-    alone = {"scale": scale, "growth": growth, "external": external}
+    alone = {
+        "scale": scale,
+        "growth": growth,
+        "external": external,
+        "watch-markdown": watch_markdown,
+    }
     on_site: dict[str, Callable[[Path], None]] = {
         "peers": peers,
         "lychee": lambda site: peers(site, with_lychee=True),
