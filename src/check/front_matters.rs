@@ -107,6 +107,14 @@ mod tests {
         std::fs::write(path, format!("---\ntitle: Kite\n---\n{}\n", blocks.join("\n\n"))).unwrap();
     }
 
+    fn edit(check: &mut Check<'_>, page: &Path, write: impl FnOnce()) {
+        // As if the last edit were long ago, so that every page has a digest.
+        let later = SystemTime::now() + 2 * CLOCK_STEP;
+        let mut front_matters = FrontMatters::of(&check.deployment, later);
+        write();
+        check.update(&[page.to_owned()], &mut front_matters).unwrap();
+    }
+
     fn verdict(report: &Report) -> String {
         let findings = report.findings.iter().map(|it| (it.file(), it.line(), it.message()));
         format!("{:?} {:?}", Vec::from_iter(findings), report.counts)
@@ -125,15 +133,31 @@ mod tests {
             let setup = CheckSetup::new(&options).unwrap();
             let mut check = Check::new(&setup, &()).unwrap();
             for step in 0..150 {
-                // As if the last edit were long ago, so that every page has a digest.
-                let later = SystemTime::now() + 2 * CLOCK_STEP;
-                let mut front_matters = FrontMatters::of(&check.deployment, later);
                 let page = random.choice(&pages).unwrap();
-                write_page(page, &mut random);
-                check.update(std::slice::from_ref(page), &mut front_matters).unwrap();
+                edit(&mut check, page, || write_page(page, &mut random));
                 let fresh = crate::check(&options).unwrap();
                 assert_eq!(verdict(&check.report()), verdict(&fresh), "{config}, step {step}");
             }
         }
+    }
+
+    #[test]
+    fn an_excuse_ends_with_the_text_in_another_file_that_it_rests_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        let part = root.join("content/part.md");
+        std::fs::create_dir(root.join("content")).unwrap();
+        std::fs::write(root.join("hugo.toml"), "baseURL = '/'").unwrap();
+        std::fs::write(root.join("content/a.md"), "{{< include \"part.md\" >}}\n\n[x](#wind)")
+            .unwrap();
+        // By itself this is code, so the edit changes none of the part's own anchors.
+        std::fs::write(&part, "    ## Wind").unwrap();
+        let options = Options::new(&root).markdown(true);
+        let setup = CheckSetup::new(&options).unwrap();
+        let mut check = Check::new(&setup, &()).unwrap();
+        assert!(check.report().passed());
+
+        edit(&mut check, &part, || std::fs::write(&part, "    ## Calm").unwrap());
+        assert!(!check.report().passed());
     }
 }
