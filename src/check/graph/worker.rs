@@ -2,7 +2,6 @@
 //! document to the next.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::vec::IntoIter;
 
 use rayon::prelude::*;
 
@@ -12,10 +11,8 @@ use crate::links::AnchorRef;
 use crate::project::Deployment;
 use crate::site::Buffer;
 
-/// A thread keeps a batch to itself. Long batches suit its cache, which holds most within a folder.
-const LONGEST_BATCH: usize = 128;
-/// Batches get shorter towards the end, so that about so many are left for each thread.
-const BATCHES_AHEAD: usize = 32;
+/// A thread keeps a batch to itself, so with longer batches the others could be idle at the end.
+const LONGEST_BATCH: usize = 16;
 
 pub(super) struct Worker {
     pub buffer: Buffer,
@@ -46,25 +43,17 @@ pub(super) fn run_jobs<Job: Send, Outcome>(
     run: impl Fn(Job, &mut Worker) -> Outcome + Sync,
     store: impl FnMut(Outcome) + Send,
 ) {
-    let threads = rayon::current_num_threads().min(jobs.len());
-    let waiting = Mutex::new(jobs.into_iter());
+    let idle_workers = Mutex::new(Vec::new());
     let store = Mutex::new(store);
-    (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
-        let mut worker = Worker::new(deployment);
-        while let Some(batch) = next_batch(&waiting, threads) {
-            let outcomes: Vec<_> = batch.into_iter().map(|job| run(job, &mut worker)).collect();
-            // The lock is taken once for a batch, since threads that take turns slow each other down.
-            outcomes.into_iter().for_each(&mut *lock(&store));
-        }
+    let batch_length = (jobs.len() / 256).clamp(1, LONGEST_BATCH);
+    jobs.into_par_iter().chunks(batch_length).with_max_len(1).for_each(|batch| {
+        let idle = lock(&idle_workers).pop();
+        let mut worker = idle.unwrap_or_else(|| Worker::new(deployment));
+        let outcomes: Vec<_> = batch.into_iter().map(|job| run(job, &mut worker)).collect();
+        lock(&idle_workers).push(worker);
+        // The lock is taken once for a batch, since threads that take turns slow each other down.
+        outcomes.into_iter().for_each(&mut *lock(&store));
     });
-}
-
-/// Jobs are handed out in their order. The root's pages come first, and the largest of a site are
-/// mostly among them, so that none of those is left for the end, when other threads would be idle.
-fn next_batch<Job>(waiting: &Mutex<IntoIter<Job>>, threads: usize) -> Option<Vec<Job>> {
-    let mut waiting = lock(waiting);
-    let length = (waiting.len() / (threads * BATCHES_AHEAD)).clamp(1, LONGEST_BATCH);
-    Some(Vec::from_iter(waiting.by_ref().take(length))).filter(|batch| !batch.is_empty())
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
