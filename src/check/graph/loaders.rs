@@ -172,8 +172,11 @@ impl LinkGraph {
         let is_part = includer(file, loads).is_some();
         let followed = if is_part { Uses::INCLUDE } else { Uses::SCRIPT.and(Uses::STYLE) };
         let mut loaders = HashSet::default();
-        let mut seen_files = HashSet::from_iter([file]);
+        // Where modules import one another, each walk passes most of them, so a step must be cheap.
+        let mut is_seen = vec![false; self.nodes.len()];
+        is_seen[file.index()] = true;
         let mut seen_keys = HashSet::default();
+        let mut last_key = None;
         // For a module that only imports, the pages with one import map are one loader.
         let needs_address = self.node(file).is_none_or(|node| node.depends.on_page_address);
         let mut pending = vec![file];
@@ -195,17 +198,18 @@ impl LinkGraph {
                 let Some(node) = self.node(by) else { continue };
                 let is_new = match node.loader_key {
                     Some(key) if !is_part && node.is_plain_page() => {
-                        seen_keys.insert(if needs_address { key.get() } else { node.settings_key })
+                        let key = if needs_address { key.get() } else { node.settings_key };
+                        last_key.replace(key) != Some(key) && seen_keys.insert(key)
                     }
-                    _ => seen_files.insert(by),
+                    _ => !std::mem::replace(&mut is_seen[by.index()], true),
                 };
                 if !is_new {
                     continue;
                 }
-                let is_included = includer(by, loads).is_some();
-                if matches!(node.document, Document::File(_, Format::Script | Format::Css))
-                    || is_included && is_part
-                {
+                let is_code =
+                    matches!(node.document, Document::File(_, Format::Script | Format::Css));
+                let is_included = !is_code && includer(by, loads).is_some();
+                if is_code || is_included && is_part {
                     pending.push(by);
                 } else if is_included && !node.loaders.is_empty() {
                     // A part loads the file on behalf of the pages that include the part.
