@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use wide::u8x16;
 
+/// With 32, as AVX2 has, the scanner is slower.
 pub(super) const LANES: usize = 16;
 /// Most values end within this many bytes.
 pub(super) const STEP: usize = 2 * LANES;
