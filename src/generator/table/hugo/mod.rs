@@ -223,10 +223,10 @@ fn output_names(config: &HugoConfig, content: &Content) -> HashSet<String> {
     let mut names = HashSet::from_iter(["index.html", "index.xml"].map(str::to_owned));
     let of_site = entries(config.at("outputs")).map(|(_, formats)| formats);
     let of_pages = content.pages.iter().map(|page| &page.front_matter["outputs"]);
-    let mut formats = HashSet::from_iter(of_site.chain(of_pages).flat_map(texts));
-    // Lists have a feed unless the config says otherwise, and the config may rename it.
-    formats.insert("rss");
-    for format in formats {
+    // Lists have a feed by default, and the config may rename that file.
+    names
+        .extend(config.at("outputformats.rss.basename").as_str().map(|stem| format!("{stem}.xml")));
+    for format in HashSet::from_iter(of_site.chain(of_pages).flat_map(texts)) {
         let format = format.to_lowercase();
         let settings = &config.at("outputformats")[&format];
         let stem = settings["basename"].as_str();
