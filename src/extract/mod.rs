@@ -15,6 +15,7 @@ mod link;
 pub(crate) mod markdown;
 mod project_files;
 pub(crate) mod python;
+pub(crate) mod quoted;
 pub(crate) mod restructured;
 mod robots;
 mod script;

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::source_path::{file_name, folder_and_stem, join};
 use super::source_tree::text;
+use crate::extract::quoted::quoted_strings;
 use crate::model::{Malformation, Problem};
 use crate::site::{FileId, Site, split_name};
 
@@ -71,7 +72,7 @@ fn included_files(site: &Site, crate_folder: &[u8]) -> HashSet<FileId> {
 fn included_paths(code: &str) -> impl Iterator<Item = (&str, bool)> {
     code.split("include_str!").skip(1).filter_map(|call| {
         let arguments = call.split([']', ';']).next()?;
-        let path = arguments.split('"').skip(1).step_by(2).find(|text| text.ends_with(".md"))?;
+        let path = quoted_strings(arguments, &['"']).find(|text| text.ends_with(".md"))?;
         Some((path, arguments.contains("CARGO_MANIFEST_DIR")))
     })
 }

@@ -4,6 +4,7 @@ use super::{Rewrite, prose_lines, span_of};
 use crate::extract::Role;
 use crate::extract::jsx::{BracePairs, JsxTag};
 use crate::extract::markdown::Slugs;
+use crate::extract::quoted::quoted_strings;
 
 /// Components that write a part of the page from a file which is not read here.
 const GENERATING: [&str; 5] = ["Snippet", "AutoTypeTable", "auto-type-table", "APIPage", "TSDoc"];
@@ -54,7 +55,7 @@ fn component(text: &str, tag: &JsxTag<'_>, out: &mut Rewrite) {
         }
         "Tabs" => {
             let items = tag.attributes.iter().filter(|attribute| attribute.name == "items");
-            titles.extend(items.flat_map(|it| it.value.split(['"', '\'']).skip(1).step_by(2)));
+            titles.extend(items.flat_map(|it| quoted_strings(it.value, &['"', '\''])));
         }
         "summary" | "Heading" | "h1" | "h2" | "h3" | "h4" => titles.push(content),
         "ParamField" | "Param" | "ResponseField" => {

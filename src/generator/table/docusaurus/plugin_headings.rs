@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashSet;
 
 use crate::extract::markdown::Slugs;
+use crate::extract::quoted::quoted_strings;
 use crate::generator::source_tree::{SourceTree, text};
 use crate::site::{FileId, Site};
 
@@ -46,7 +47,7 @@ fn anchors_in(code: &str) -> Vec<String> {
     if !["type: 'heading'", "type: \"heading\"", "## "].iter().any(|sign| code.contains(sign)) {
         return Vec::new();
     }
-    let strings = code.lines().flat_map(|line| line.split(['"', '\'', '`']).skip(1).step_by(2));
+    let strings = code.lines().flat_map(|line| quoted_strings(line, &['"', '\'', '`']));
     let lines = strings.flat_map(|string| string.split("\\n"));
     let in_templates = code.lines().filter(|line| line.starts_with("##"));
     let titles = lines.chain(in_templates).map(|line| line.trim_start_matches('#').trim());

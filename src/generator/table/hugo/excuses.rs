@@ -5,6 +5,7 @@ use super::content::Content;
 use super::mounts::{AbsentModule, Mounts};
 use super::routes::{PLACEHOLDER, SiteRoutes};
 use super::templates::SiteTemplates;
+use crate::extract::quoted::quoted_strings;
 use crate::generator::build_steps::BuildSteps;
 use crate::generator::excuses::Excuses;
 use crate::generator::source_tree::SourceTree;
@@ -76,7 +77,7 @@ fn redirected_addresses(layout: &str) -> Vec<String> {
             globs.extend(source.strip_suffix("/*").map(|folder| folder.replace('*', "**")));
         } else if let Some((_, list)) = line.split_once(" slice ") {
             // The layout goes through such a list, and writes a rule for each name.
-            let names = list.split('"').skip(1).step_by(2).map(|name| name.trim_matches('/'));
+            let names = quoted_strings(list, &['"']).map(|name| name.trim_matches('/'));
             for name in names.filter(|name| !name.is_empty()).map(globset::escape) {
                 globs.extend([format!("/{name}"), format!("/*/{name}")]);
             }

@@ -3,6 +3,7 @@
 use super::archives;
 use super::gems::Gems;
 use super::theme::Theme;
+use crate::extract::quoted::quoted_strings;
 use crate::generator::excuses::Excuses;
 use crate::generator::source_path::file_name;
 use crate::generator::source_tree::SourceTree;
@@ -36,7 +37,7 @@ fn named_extensions(code: &str) -> impl Iterator<Item = &'static str> {
 /// The folders that a plugin names where it makes a page, as in `Page.new(site, site.source, "shop", name)`.
 fn page_folders(code: &str) -> impl Iterator<Item = &str> {
     let calls = code.lines().filter_map(|line| Some(line.split_once(".new(site")?.1));
-    let strings = calls.flat_map(|arguments| arguments.split(['"', '\'']).skip(1).step_by(2));
+    let strings = calls.flat_map(|arguments| quoted_strings(arguments, &['"', '\'']));
     strings.map(|path| path.trim_matches('/')).filter(|path| {
         !path.is_empty() && path.chars().all(|c| c.is_alphanumeric() || "/_-".contains(c))
     })

@@ -2,6 +2,7 @@
 //! module of macros. None of them is run.
 
 use super::settings::{Settings, strings};
+use crate::extract::quoted::quoted_strings;
 use crate::generator::source_path::file_name;
 use crate::generator::source_tree::SourceTree;
 
@@ -93,7 +94,7 @@ impl BuildScript {
     /// Its strings that could be paths, with `*` for each part that is computed.
     pub(super) fn paths(&self) -> Vec<String> {
         let lines = self.text.lines().filter(|line| !line.trim_start().starts_with('#'));
-        let strings = lines.flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
+        let strings = lines.flat_map(|line| quoted_strings(line, &['"', '\'']));
         strings.filter_map(as_glob).collect()
     }
 }
