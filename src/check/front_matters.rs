@@ -142,7 +142,7 @@ mod tests {
     }
 
     #[test]
-    fn an_excuse_ends_with_the_text_in_another_file_that_it_rests_on() {
+    fn a_missing_anchor_is_reported_once_the_included_file_no_longer_excuses_it() {
         let folder = tempfile::tempdir().unwrap();
         let root = dunce::canonicalize(folder.path()).unwrap();
         let part = root.join("content/part.md");

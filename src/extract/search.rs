@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use wide::u8x16;
 
-/// With 32, as AVX2 has, the scanner is slower.
+/// The scanner is slower with the 32 lanes of AVX2.
 pub(super) const LANES: usize = 16;
 /// Most values end within this many bytes.
 pub(super) const STEP: usize = 2 * LANES;

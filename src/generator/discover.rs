@@ -115,12 +115,12 @@ fn folders_to_search(site: &Site) -> Vec<&Folder> {
             }
         }
     }
-    let is_telling = table::is_telling_name();
+    let telling_names = table::TellingNames::of_all_generators();
     let mut folders: Vec<_> = (site.folders().iter())
         .filter(|folder| {
             above_markdown.contains(&*folder.path) || segments(&folder.path).count() == 1
         })
-        .filter(|folder| folder.children.iter().any(|it| is_telling(it.name())))
+        .filter(|folder| folder.children.iter().any(|it| telling_names.contains(it.name())))
         .collect();
     folders.sort_unstable_by_key(|folder| &folder.path);
     folders

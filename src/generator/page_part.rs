@@ -20,7 +20,7 @@ pub(super) struct PagePart {
     pub has_generated_content: bool,
     shown: String,
     dialect: Dialect,
-    /// They take a second parse, which most parts never need.
+    /// Reading the labels takes a second parse of `shown`, which most parts never need.
     labels: OnceLock<PartLabels>,
 }
 

@@ -47,13 +47,13 @@ pub(super) trait Renderer: Send + Sync {
         true
     }
 
-    /// Whether it must be loaded again, now that this Markdown file has been edited below its front
-    /// matter. The file need not be one of its pages.
+    /// Whether the renderer must be loaded again, now that this Markdown file has been edited below
+    /// its front matter. The file need not be one of the renderer's pages.
     fn is_outdated_by_edit_to(&self, _: FileId) -> bool {
         false
     }
 
-    /// Drops what it has read of pages since it was loaded, after some have been edited.
+    /// Empties the renderer's caches of page text. It is called after pages have been edited.
     fn forget_texts(&mut self) {}
 
     /// Whether fragments find the anchors of its pages in any letter case, as on GitHub.

@@ -189,7 +189,7 @@ impl Renderers {
         self.renderers.iter().any(|found| found.renderer.lists_pages(file))
     }
 
-    /// Whether a generator was loaded from the file's text below its front matter.
+    /// Whether a generator must be loaded again after an edit below the file's front matter.
     pub(crate) fn routes_depend_on_text_of(&self, file: FileId) -> bool {
         self.lists_pages(file)
             || self.is_config(file)

@@ -68,7 +68,7 @@ pub(super) struct Recognition {
 /// Configs with names such as `mkdocs-online.yml`. They count where no config has the usual name.
 pub(super) struct RenamedConfigs {
     pub name_start: &'static str,
-    /// Of several, the one with the highest rank is taken. `None` for a file that configures no site.
+    /// The config with the highest rank is taken. `None` for a file that configures no site.
     pub rank: fn(&ProjectFolder<'_>, &Config) -> Option<u8>,
 }
 

@@ -44,7 +44,7 @@ pub(super) fn find_setups(
     is_wanted: fn(&Generator) -> bool,
 ) -> Result<Vec<GeneratorSetup>, Error> {
     let folder = files.folder(folder);
-    let package = folder.file("package.json").and_then(|path| files.config(&path).ok()?);
+    let package = config_if_readable(&folder, "package.json");
     let mut setups: Vec<GeneratorSetup> = Vec::new();
     for generator in GENERATORS.iter().filter(|generator| is_wanted(generator)) {
         let own = own_config(&generator.recognition, &folder)?;
@@ -124,25 +124,38 @@ fn other_evidence(
             {
                 return Ok(Some(config));
             }
-            // Any other file that cannot be read may be another program's, and is no reason to stop.
+            // A file that cannot be read stops the run only if its text shows that it is this generator's.
             Err(error) if mentions_generator(recognition, folder, &path) => return Err(error),
             _ => {}
         }
     }
-    let marker = || recognition.markers.iter().find_map(|marker| find_marker(marker, folder));
-    let config = package.cloned().or_else(|| renamed_config(recognition, folder));
-    Ok(config.or_else(|| marker().map(Config::empty)))
+    if let Some(config) = package.cloned().or_else(|| renamed_config(recognition, folder)) {
+        return Ok(Some(config));
+    }
+    let marker = recognition.markers.iter().find_map(|marker| find_marker(marker, folder));
+    Ok(marker.map(Config::empty))
 }
 
+/// The config with the highest rank. Among equals, the first by name.
 fn renamed_config(recognition: &Recognition, folder: &ProjectFolder<'_>) -> Option<Config> {
     let RenamedConfigs { name_start, rank } = recognition.renamed_configs.as_ref()?;
-    let ranked = folder.names_starting_with(name_start).filter_map(|name| {
-        let extension = name.rsplit('.').next()?;
-        let path = folder.file(name).filter(|_| recognition.extensions.contains(&extension))?;
-        let config = folder.files.config(&path).ok()??;
-        Some(((rank(folder, &config)?, Reverse(name)), config))
-    });
-    ranked.max_by_key(|(order, _)| *order).map(|(_, config)| config)
+    let mut candidates = Vec::new();
+    for name in folder.names_starting_with(name_start) {
+        let extension = name.rsplit('.').next().unwrap_or_default();
+        if recognition.extensions.contains(&extension)
+            && let Some(config) = config_if_readable(folder, name)
+            && let Some(rank) = rank(folder, &config)
+        {
+            candidates.push((rank, name, config));
+        }
+    }
+    let best = candidates.into_iter().max_by_key(|&(rank, name, _)| (rank, Reverse(name)));
+    best.map(|(.., config)| config)
+}
+
+/// A file that may be another program's is no reason to stop if it cannot be read.
+fn config_if_readable(folder: &ProjectFolder<'_>, name: &str) -> Option<Config> {
+    folder.files.config(&folder.file(name)?).ok()?
 }
 
 fn mentions_generator(recognition: &Recognition, folder: &ProjectFolder<'_>, path: &Path) -> bool {

@@ -62,15 +62,16 @@ pub(super) fn start<'a>(link: &MarkdownLink<'_, '_>, sites: &[FoundRenderer]) ->
     }
     let page = readable(&page);
     let target = readable(&target);
-    // This reads the page, so it is asked last.
+    // Answering this reads the whole page, so each condition below asks it last.
     let is_for_site = LazyCell::new(|| is_written_for_site(site, link.page));
     let works = if link.is_absolute() {
         let mut roots = page.match_indices('/').map(|(at, _)| &page[..at]);
         let is_route = roots
             .any(|root| has(site, root, &target) && (!root.is_empty() || *is_for_site))
             || is_address_in(sites, &target);
+        let looks_like_route = !names_file && !has_capital_name(&page);
         // Only a build of Quarto or R Markdown shows where its root is.
-        is_pandoc || is_route && (!names_file && !has_capital_name(&page) || *is_for_site)
+        is_pandoc || is_route && (looks_like_route || *is_for_site)
     } else {
         let (folder, stem) = folder_and_stem(&page);
         let from_address = link.target(format!("{folder}{stem}/").as_bytes());
@@ -82,7 +83,8 @@ pub(super) fn start<'a>(link: &MarkdownLink<'_, '_>, sites: &[FoundRenderer]) ->
     let is_further_down = |shortest| is_page_further_down(site, &page, &target, shortest);
     let works_further_down = !names_file
         && !has_source(site, &target)
-        && (docs.is_some_and(is_further_down) || is_further_down(0) && *is_for_site);
+        && is_further_down(0)
+        && (docs.is_some_and(is_further_down) || *is_for_site);
     (works || works_further_down).then_some(Start::Unchecked(TO_ROUTES))
 }
 

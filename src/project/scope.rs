@@ -20,7 +20,7 @@ fn holds_installed_packages(folder: &Folder) -> bool {
     folder.path.ends_with(b"/node_modules/") || folder.file(b"pyvenv.cfg").is_some()
 }
 
-/// Go and Composer copy other projects there, readmes included, without the files that those link to.
+/// Go and Composer copy other projects' readmes into `vendor`, but not the files that the readmes link to.
 fn holds_vendored_packages(folder: &Folder) -> bool {
     folder.path.ends_with(b"/vendor/")
         && [&b"modules.txt"[..], b"autoload.php"].iter().any(|name| folder.file(name).is_some())

@@ -134,7 +134,7 @@ impl ProjectFolder<'_> {
         names.iter().all(|listed| listed != name).then(|| self.path.join(other))
     }
 
-    /// In no order. A folder with too many entries has none.
+    /// In no order. A folder with too many entries is not listed, and gives no names.
     pub(crate) fn names_starting_with(&self, start: &str) -> impl Iterator<Item = &str> {
         let names = self.names.iter().flatten().filter_map(|name| name.to_str());
         names.filter(move |name| name.starts_with(start))

@@ -199,7 +199,10 @@ impl LinkGraph {
                 let is_new = match node.loader_key {
                     Some(key) if !is_part && node.is_plain_page() => {
                         let key = if needs_address { key.get() } else { node.settings_key };
-                        last_key.replace(key) != Some(key) && seen_keys.insert(key)
+                        // Most pages have the key of the page before, which saves a look-up.
+                        let is_repeated = last_key == Some(key);
+                        last_key = Some(key);
+                        !is_repeated && seen_keys.insert(key)
                     }
                     _ => !std::mem::replace(&mut is_seen[by.index()], true),
                 };

@@ -295,14 +295,28 @@ pub(crate) fn of_marks(is_in_root: impl Fn(&str) -> bool) -> Option<&'static Gen
     GENERATORS.iter().find(|it| it.recognition.marks.iter().any(|mark| is_in_root(mark)))
 }
 
-/// A test for the names of which a folder must have one, for any generator to be set up in it.
-pub(super) fn is_telling_name() -> impl Fn(&[u8]) -> bool {
-    let paths = GENERATORS.iter().flat_map(|generator| generator.recognition.paths());
-    let names = paths.filter_map(|path| Some(path.split('/').next()?.into()));
-    let names: HashSet<Vec<u8>> = names.chain([b"package.json".to_vec()]).collect();
-    let renamed = GENERATORS.iter().flat_map(|generator| &generator.recognition.renamed_configs);
-    let starts: Vec<_> = renamed.map(|configs| configs.name_start.as_bytes()).collect();
-    move |name| names.contains(name) || starts.iter().any(|start| name.starts_with(start))
+/// No generator is set up in a folder that has none of these names.
+pub(super) struct TellingNames {
+    whole: HashSet<Vec<u8>>,
+    starts: Vec<&'static str>,
+}
+
+impl TellingNames {
+    pub(super) fn of_all_generators() -> Self {
+        let paths = GENERATORS.iter().flat_map(|generator| generator.recognition.paths());
+        let names = paths.filter_map(|path| Some(path.split('/').next()?.into()));
+        let renamed =
+            GENERATORS.iter().flat_map(|generator| &generator.recognition.renamed_configs);
+        Self {
+            whole: names.chain([b"package.json".to_vec()]).collect(),
+            starts: renamed.map(|configs| configs.name_start).collect(),
+        }
+    }
+
+    pub(super) fn contains(&self, name: &[u8]) -> bool {
+        self.whole.contains(name)
+            || self.starts.iter().any(|start| name.starts_with(start.as_bytes()))
+    }
 }
 
 #[cfg(test)]

@@ -56,7 +56,7 @@ pub(super) struct Hugo {
     pub dialects: Vec<(FileId, Dialect)>,
     /// Without drafts and the like.
     pub pages: HashMap<FileId, HugoPage>,
-    /// For each page, whether it had a shortcode when it was loaded. Its dialect depends on that.
+    /// Whether each page had a shortcode when the site was loaded. The page's dialect depends on that.
     pub had_shortcodes: HashMap<FileId, bool>,
     pub menus: Vec<HugoMenuEntry>,
     pub routes: Vec<Route>,

@@ -22,7 +22,7 @@ pub(super) const GENERATOR: Generator = Generator {
     recognition: Recognition {
         shared_configs: &["docs.json", "mint.json"],
         keys: &["navigation"],
-        // The address of its schema, in each version.
+        // The `$schema` of `docs.json`, and of the older `mint.json`.
         mentions: &["mintlify.com/docs.json", "mintlify.com/schema.json"],
         ..Recognition::DATA
     },

@@ -80,8 +80,13 @@ pub(super) const ZENSICAL: Generator = Generator {
 fn rank_config(folder: &ProjectFolder<'_>, config: &Config) -> Option<u8> {
     let has = |key| config.get(key).is_some();
     let sources = paths::join(folder.path, config.text("docs_dir").unwrap_or("docs"));
-    ((has("site_name") || has("INHERIT")) && folder.files.exists(&sources))
-        .then(|| 2 * u8::from(has("site_url")) + u8::from(has("INHERIT")))
+    let configures_site = (has("site_name") || has("INHERIT")) && folder.files.exists(&sources);
+    configures_site.then_some(match (has("site_url"), has("INHERIT")) {
+        (true, true) => 3,
+        (true, false) => 2,
+        (false, true) => 1,
+        (false, false) => 0,
+    })
 }
 
 const OUTSIDE: &str = "it is outside MkDocs' docs_dir";
