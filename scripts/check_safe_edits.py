@@ -5,6 +5,7 @@ Each is tried 50 times at a random instant, half of them in a git repository. Ne
 
 import random
 import subprocess
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -68,12 +69,13 @@ def two_moves(folder: Path, delay: float) -> str:
     return FINE + "both were made" if is_whole else "an edit was lost"
 
 
-def save_during_move(folder: Path, delay: float) -> str:
+def save_during_move(folder: Path, delay: float, time_to_write: float = 0) -> str:
     move = start_move(folder, "pear.png", "nashi.png")
     wait_for_first_write(folder, move)
     time.sleep(delay)
     saved_page = random.choice(PAGES)
     with (folder / saved_page).open("a") as page:
+        time.sleep(time_to_write)
         page.write(SAVED_TEXT)
     status = move.wait()
     expected = site("nashi.png") if status == 0 else site()
@@ -81,6 +83,11 @@ def save_during_move(folder: Path, delay: float) -> str:
     if files_in(folder) != expected:
         return f"the save or an edit was lost, with status {status}"
     return FINE + ("moved, and the save kept" if status == 0 else "put back, and the save kept")
+
+
+def slow_save_during_move(folder: Path, delay: float) -> str:
+    """On a busy machine, a page can be replaced after an editor opens it and before it writes."""
+    return save_during_move(folder, delay, time_to_write=0.1)
 
 
 def kill_during_move(folder: Path, delay: float) -> str:
@@ -113,7 +120,8 @@ def try_often(what: str, attempt: Callable[[Path, float], str], longest_delay: f
             write(folder, site())
             if number % 2:
                 run("git", "init", "--quiet", cwd=folder)
-            outcomes[attempt(folder, random.uniform(0, longest_delay))] += 1
+            # Early instants are more likely, since a move ends with a wait for late saves.
+            outcomes[attempt(folder, longest_delay * random.random() ** 2)] += 1
     print(f"{what}: {dict(outcomes)}")
     losses = [outcome for outcome in outcomes if not outcome.startswith(FINE)]
     expect(f"{what} loses nothing in {TRIES} tries", losses, [])
@@ -123,6 +131,8 @@ def main() -> None:
     writing = time_of_writing()
     try_often("a second move", two_moves, writing)
     try_often("a save during a move", save_during_move, writing)
+    if sys.platform == "linux":
+        try_often("a slow save during a move", slow_save_during_move, writing)
     try_often("a kill during a move", kill_during_move, writing)
 
 

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::guard::EditGuard;
 use super::lock::EditLock;
@@ -320,7 +319,7 @@ impl FixPlan {
         let is_source: HashSet<_> = source_edits.map(|edit| edit.file.path.as_path()).collect();
         let (sources, mut pages): (Vec<_>, Vec<_>) =
             self.edits.edited_files().partition(|path| is_source.contains(path));
-        let mut failed = self.write_files(&sources);
+        let mut failed = self.edits.write(&sources);
         for fix in &self.fixes {
             if fix.in_source.as_ref().is_some_and(|edit| failed.contains_key(&edit.file.path)) {
                 let page = &fix.in_page.file.path;
@@ -329,14 +328,7 @@ impl FixPlan {
             }
         }
         pages.retain(|path| !failed.contains_key(*path));
-        failed.extend(self.write_files(&pages));
+        failed.extend(self.edits.write(&pages));
         failed
-    }
-
-    fn write_files(&self, paths: &[&Path]) -> BTreeMap<PathBuf, String> {
-        paths
-            .par_iter()
-            .filter_map(|&path| Some((path.to_owned(), self.edits.write(path).err()?.to_string())))
-            .collect()
     }
 }

@@ -17,6 +17,7 @@ mod guard;
 mod lock;
 pub(crate) mod moving;
 mod plan;
+mod replace;
 mod splice;
 mod verify;
 

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
+use super::replace::{Replacement, batch_size, replace_files};
 use crate::model::digest_of_bytes;
 use crate::site::{Disk, Overlay, Patch, Storage, atomic};
 
@@ -79,22 +82,40 @@ impl EditPlan {
         Ok(FileVersions { before, after })
     }
 
-    /// Writes one file. Whether or not that works, the overlay then shows what the storage has.
-    pub(super) fn write(&self, path: &Path) -> io::Result<()> {
-        let written = self.versions(path).and_then(|versions| versions.write(path));
-        self.overlay.clear(path);
-        written
+    /// Writes these files, and returns why each one that failed did. Either way, the overlay then
+    /// shows what the storage has.
+    pub(super) fn write(&self, paths: &[&Path]) -> BTreeMap<PathBuf, String> {
+        let mut failures = BTreeMap::new();
+        // Only one batch is in memory at a time.
+        for batch in paths.chunks(batch_size()) {
+            let versions: Vec<_> = batch.par_iter().map(|path| self.versions(path)).collect();
+            let mut edits = Vec::new();
+            for (&path, versions) in batch.iter().zip(&versions) {
+                self.overlay.clear(path);
+                match versions {
+                    Ok(versions) => edits.push(versions.edit(path)),
+                    Err(error) => {
+                        failures.insert(path.to_owned(), error.to_string());
+                    }
+                }
+            }
+            for (edit, outcome) in edits.iter().zip(replace_files(&edits)) {
+                if let Err(error) = outcome {
+                    failures.insert(edit.path.to_owned(), error.to_string());
+                }
+            }
+        }
+        failures
     }
 }
 
 impl FileVersions {
-    /// Writes the edited bytes, unless someone has saved the file meanwhile.
-    pub(super) fn write(&self, path: &Path) -> io::Result<()> {
-        atomic::replace(path, &self.before, &self.after)
+    pub(super) fn edit<'a>(&'a self, path: &'a Path) -> Replacement<'a> {
+        Replacement { path, old: &self.before, new: &self.after }
     }
 
-    /// Takes [`Self::write`] back, unless someone has saved the file meanwhile.
-    pub(super) fn restore(&self, path: &Path) -> io::Result<()> {
-        atomic::replace(path, &self.after, &self.before)
+    /// Takes [`Self::edit`] back.
+    pub(super) fn undo<'a>(&'a self, path: &'a Path) -> Replacement<'a> {
+        Replacement { path, old: &self.after, new: &self.before }
     }
 }

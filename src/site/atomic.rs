@@ -33,11 +33,13 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let path = paths::canonical(path).or_else(|_| std::path::absolute(path))?;
     std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
-    NewContent::prepare(&path, bytes)?.install(None)
+    NewContent::prepare(&path, bytes)?.install(None).map(drop)
 }
 
 /// Replaces a file that holds `old`. If someone has saved it meanwhile, this fails and keeps the save.
-pub(crate) fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
+///
+/// Returns the old file where the disk can swap two files, since a save may still reach it.
+pub(crate) fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<Option<File>> {
     NewContent::prepare(&paths::canonical(path)?, new)?.install(Some(old))
 }
 
@@ -89,7 +91,7 @@ impl<'a> NewContent<'a> {
     }
 
     /// Puts the content in place. With `expected`, the file must still hold those bytes.
-    fn install(&self, expected: Option<&[u8]>) -> io::Result<()> {
+    fn install(&self, expected: Option<&[u8]>) -> io::Result<Option<File>> {
         // A rename cannot leave its disk, so each of these folders may fail.
         let mut outcome =
             git_folder(self.folder).and_then(|git| self.install_from(&git, "", expected).ok());
@@ -102,7 +104,7 @@ impl<'a> NewContent<'a> {
             None => self.install_from(self.folder, ".", expected)?,
         };
         match outcome {
-            Installation::Done => Ok(()),
+            Installation::Done { old_file } => Ok(old_file),
             Installation::FileChanged => Err(io::Error::other(CHANGED_SINCE_READ)),
         }
     }
@@ -123,8 +125,8 @@ impl<'a> NewContent<'a> {
         if let Some(expected) = expected {
             // After a swap, the replaced file can still be read. So even a save in the last instant is seen.
             if swap(&temporary, self.path) {
-                if holds(&temporary, expected) {
-                    return Ok(Installation::Done);
+                if let Some(old_file) = open_if_it_holds(&temporary, expected) {
+                    return Ok(Installation::Done { old_file: Some(old_file) });
                 }
                 put_in_place(temporary, self.path)?;
                 return Ok(Installation::FileChanged);
@@ -134,7 +136,7 @@ impl<'a> NewContent<'a> {
             }
         }
         put_in_place(temporary, self.path)?;
-        Ok(Installation::Done)
+        Ok(Installation::Done { old_file: None })
     }
 
     fn stage(&self, staging: &Path, prefix: &str) -> io::Result<TempPath> {
@@ -155,7 +157,7 @@ impl<'a> NewContent<'a> {
 }
 
 enum Installation {
-    Done,
+    Done { old_file: Option<File> },
     FileChanged,
 }
 
@@ -167,10 +169,21 @@ fn put_in_place(mut temporary: TempPath, path: &Path) -> io::Result<()> {
 }
 
 fn holds(path: &Path, expected: &[u8]) -> bool {
+    open_if_it_holds(path, expected).is_some()
+}
+
+fn open_if_it_holds(path: &Path, expected: &[u8]) -> Option<File> {
+    let mut options = File::options();
+    #[cfg(windows)]
+    {
+        // Without `FILE_SHARE_WRITE`, the call fails while another program is saving the file.
+        const SHARE_READ_AND_DELETE: u32 = 0x1 | 0x4;
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, SHARE_READ_AND_DELETE);
+    }
+    let file = options.read(true).open(path).ok()?;
     let mut bytes = Vec::with_capacity(expected.len() + 1);
-    let read = File::open(path)
-        .and_then(|file| file.take(expected.len() as u64 + 1).read_to_end(&mut bytes));
-    read.is_ok() && bytes == expected
+    (&file).take(expected.len() as u64 + 1).read_to_end(&mut bytes).ok()?;
+    (bytes == expected).then_some(file)
 }
 
 #[cfg(target_os = "linux")]

@@ -345,3 +345,22 @@ fn text_that_is_left_is_named_with_the_flag_that_rewrites_it() {
     let project = Project::new(&[("index.html", "<form action=a.html>"), ("a.html", "")]);
     project.run(". --move a.html b.html --diff").says("--unsafe-fixes").says("index.html:1");
 }
+
+#[test]
+#[cfg(any(target_os = "linux", windows))]
+fn a_page_that_is_open_for_writing_keeps_its_save_in_a_move_and_in_a_fix() {
+    use std::io::Write;
+    let page = "<img src=pear.png><img src=Plum.png>";
+    for arguments in [". --move pear.png nashi.png", ". --fix"] {
+        let project = Project::new(&[("index.html", page), ("pear.png", ""), ("plum.png", "")]);
+        let mut expected = files(&project);
+        let path = project.path("index.html");
+        let mut editor = std::fs::File::options().append(true).open(path).unwrap();
+        let run = project.run(arguments);
+        editor.write_all(b"<p>new words").unwrap();
+        drop(editor);
+        run.exits(2);
+        expected.insert("index.html".to_owned(), format!("{page}<p>new words"));
+        assert_eq!(files(&project), expected, "{arguments}");
+    }
+}

@@ -13,6 +13,7 @@ use crate::check::CheckSetup;
 use crate::edit::guard::WritableArea;
 use crate::edit::lock::EditLock;
 use crate::edit::plan::{EditPlan, FileVersions};
+use crate::edit::replace::{Replacement, replace_files};
 use crate::model::{Notice, digest_of_bytes, interrupt, paths};
 use crate::site::boundary::ProjectBoundary;
 use crate::site::{self, Disk, EntryKind, Patch, Storage, atomic, patched};
@@ -104,19 +105,50 @@ impl Journal {
     }
 }
 
+/// What has become of a file that a journal names.
+enum EntryState {
+    Edited,
+    NotEdited(FileVersions),
+    ChangedByUser,
+}
+
 impl JournalEntry {
-    /// Makes the edit unless it is made. False if the file has changed in another way, and is left.
-    fn finish(&self) -> Result<bool, Error> {
-        let Some(before) = read_regular(&self.path) else { return Ok(false) };
+    fn state(&self) -> EntryState {
+        let Some(before) = read_regular(&self.path) else { return EntryState::ChangedByUser };
         let digest = digest_of_bytes(&before);
         match patched(&before, &self.patch) {
             Some(after) if digest == self.before => {
-                let written = FileVersions { before, after }.write(&self.path);
-                written.map(|()| true).map_err(|error| Error::in_file(&self.path, error))
+                EntryState::NotEdited(FileVersions { before, after })
             }
-            _ => Ok(digest == self.after),
+            _ if digest == self.after => EntryState::Edited,
+            _ => EntryState::ChangedByUser,
         }
     }
+}
+
+/// Makes the edits that are not made yet. Returns a notice for each file that is left as the user changed it.
+fn finish_edits(entries: &[JournalEntry]) -> Result<Vec<Notice>, Error> {
+    let states: Vec<_> = entries.iter().map(JournalEntry::state).collect();
+    let mut edits = Vec::new();
+    let mut notices = Vec::new();
+    for (entry, state) in entries.iter().zip(&states) {
+        match state {
+            EntryState::Edited => {}
+            EntryState::NotEdited(versions) => edits.push(versions.edit(&entry.path)),
+            EntryState::ChangedByUser => {
+                let file = paths::relative(&entry.path, &paths::current_folder());
+                notices.push(Notice::ChangedSinceMoveBegan { file });
+            }
+        }
+    }
+    write_files(&edits).into_iter().collect::<Result<(), _>>()?;
+    Ok(notices)
+}
+
+fn write_files(replacements: &[Replacement<'_>]) -> Vec<Result<(), Error>> {
+    (replacements.iter().zip(replace_files(replacements)))
+        .map(|(file, outcome)| outcome.map_err(|error| Error::in_file(file.path, error)))
+        .collect()
 }
 
 /// For any check of the site in `root`: a move that was cut off explains its broken links.
@@ -159,12 +191,7 @@ pub(crate) fn finish_interrupted(
     let _finish_before_ctrl_c = interrupt::guard();
     let mut notices = Vec::new();
     if !is_renamed {
-        for entry in &journal.files {
-            if !entry.finish()? {
-                let file = paths::relative(&entry.path, &paths::current_folder());
-                notices.push(Notice::ChangedSinceMoveBegan { file });
-            }
-        }
+        notices = finish_edits(&journal.files)?;
         request.rename()?;
     }
     conclude(request, &path)?;
@@ -181,22 +208,16 @@ pub(super) fn carry_out(root: &Path, request: &Move, plan: &EditPlan) -> Result<
     let journal_path = journal_path(root);
     write_journal(&journal_path, request, plan, &files)?;
 
-    let outcomes: Vec<_> = files
-        .par_iter()
-        .map(|(path, versions)| versions.write(path).map_err(|error| Error::in_file(path, error)))
-        .collect();
+    let edits: Vec<_> = files.iter().map(|(path, versions)| versions.edit(path)).collect();
+    let outcomes = write_files(&edits);
     let first_error = outcomes.iter().find_map(|outcome| outcome.clone().err());
     let Some(cause) = first_error.or_else(|| request.rename().err()) else {
         return conclude(request, &journal_path);
     };
 
-    let written = files.par_iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
-    let not_restored: Vec<_> = written
-        .filter_map(|((path, versions), _)| {
-            Some(Error::in_file(path, versions.restore(path).err()?))
-        })
-        .collect();
-    if let Some(second) = not_restored.first() {
+    let written = files.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
+    let undone: Vec<_> = written.map(|((path, versions), _)| versions.undo(path)).collect();
+    if let Some(second) = write_files(&undone).into_iter().find_map(Result::err) {
         return Err(Error::new(format!(
             "{cause}; and {second}; run the same command again to finish the move"
         )));
