@@ -36,6 +36,8 @@ pub(crate) struct Dialect {
     pub html_blocks: HtmlBlocks,
     /// `[label]: destination` needs no blank line before it.
     pub definitions_end_paragraphs: bool,
+    /// Of two definitions with one label, the last is used, and not the first.
+    pub last_definition_wins: bool,
     /// Each term of a definition list has an anchor, as a heading has.
     pub term_anchors: bool,
     /// A function of the config makes an anchor of each tab's title.
@@ -46,6 +48,8 @@ pub(crate) struct Dialect {
     pub mdx: bool,
     /// `## Title [#id]`, and the components of Mintlify, Nextra and Fumadocs.
     pub docs_components: bool,
+    /// Tabs, summaries and headings share one count of repeats: after a tab `Go`, a heading `Go` is `go-1`.
+    pub numbers_tabs_with_headings: bool,
     pub mkdocs: Option<MkDocsSyntax>,
     /// A plugin may resolve a reference that has no definition.
     pub resolves_references: bool,
@@ -136,12 +140,14 @@ impl Dialect {
         classic: false,
         html_blocks: HtmlBlocks::CommonMark,
         definitions_end_paragraphs: false,
+        last_definition_wins: false,
         term_anchors: false,
         tab_anchors: false,
         maths: Maths::None,
         notebook: false,
         mdx: false,
         docs_components: false,
+        numbers_tabs_with_headings: false,
         mkdocs: None,
         resolves_references: false,
         templates: Templates::None,
@@ -158,6 +164,7 @@ impl Dialect {
         slugs: Slugs::Pandoc,
         bare_urls: false,
         classic: true,
+        last_definition_wins: true,
         html_blocks: HtmlBlocks::AllMarkdown,
         // `[text][Heading]` refers to a heading, and pkgdown resolves `[text][function()]`.
         resolves_references: true,
@@ -168,6 +175,7 @@ impl Dialect {
     pub(crate) const MKDOCS: Self = Self {
         slugs: Slugs::Python,
         classic: true,
+        last_definition_wins: true,
         html_blocks: HtmlBlocks::Python,
         definitions_end_paragraphs: true,
         ..Self::COMMONMARK
@@ -209,6 +217,7 @@ impl Dialect {
         attribute_lists: true,
         indented_blocks: true,
         classic: true,
+        last_definition_wins: true,
         html_blocks: HtmlBlocks::Kramdown,
         maths: Maths::DoubleDollars,
         templates: Templates::Jekyll,

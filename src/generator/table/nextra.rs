@@ -25,6 +25,7 @@ const ROUTING: FileRouting = FileRouting {
     dialect: Dialect {
         heading_attributes: HeadingAttributes::Id,
         docs_components: true,
+        numbers_tabs_with_headings: true,
         filters_html: false,
         ..Dialect::GITHUB
     },

@@ -4,6 +4,7 @@ use super::{Rewrite, prose_lines, span_of};
 use crate::extract::Role;
 use crate::extract::jsx::{BracePairs, JsxTag};
 use crate::extract::markdown::Slugs;
+use crate::extract::markdown::slug::Slugger;
 use crate::extract::quoted::quoted_strings;
 
 /// Components that write a part of the page from a file which is not read here.
@@ -11,6 +12,7 @@ const GENERATING: [&str; 5] = ["Snippet", "AutoTypeTable", "auto-type-table", "A
 
 pub(super) fn anchors_and_includes(text: &str, out: &mut Rewrite) {
     let braces = BracePairs::in_parts(text, prose_lines(text));
+    let mut repeats = Slugger::new(Slugs::Github, 0);
     let mut reached = 0;
     for line in prose_lines(text) {
         let start = span_of(text, line).start;
@@ -18,6 +20,10 @@ pub(super) fn anchors_and_includes(text: &str, out: &mut Rewrite) {
             continue;
         }
         if line.starts_with('#') {
+            if line.starts_with("##") && !line.ends_with(']') {
+                let title = line.trim_start_matches('#').trim_start();
+                number_if_repeated(title, span_of(text, line).end, &mut repeats, out);
+            }
             heading_id(text, line, out);
         } else if line.starts_with('<') {
             for (at, _) in line.match_indices('<') {
@@ -25,7 +31,7 @@ pub(super) fn anchors_and_includes(text: &str, out: &mut Rewrite) {
                     if start + at < reached { None } else { JsxTag::at(text, start + at, &braces) };
                 if let Some(tag) = tag.filter(|_| !line[at..].starts_with("</")) {
                     reached = tag.span.end;
-                    component(text, &tag, out);
+                    component(text, &tag, &mut repeats, out);
                 }
             }
         }
@@ -45,7 +51,18 @@ fn heading_id(text: &str, line: &str, out: &mut Rewrite) {
     out.replace(span_of(text, words).end..span_of(text, line).end, format!("{other} {{#{id}}}"));
 }
 
-fn component(text: &str, tag: &JsxTag<'_>, out: &mut Rewrite) {
+/// Puts the anchor `go-1` at `at` for the second tab, summary or heading with the title `Go`.
+fn number_if_repeated(title: &str, at: usize, repeats: &mut Slugger, out: &mut Rewrite) {
+    if !out.dialect.numbers_tabs_with_headings {
+        return;
+    }
+    let id = repeats.next(title);
+    if id != Slugs::Github.slug(title) {
+        out.replace(at..at, anchor(&id));
+    }
+}
+
+fn component(text: &str, tag: &JsxTag<'_>, repeats: &mut Slugger, out: &mut Rewrite) {
     let after = &text[tag.span.end..];
     let content = after[..after.find('<').unwrap_or(0)].trim();
     let mut titles = Vec::new();
@@ -75,6 +92,11 @@ fn component(text: &str, tag: &JsxTag<'_>, out: &mut Rewrite) {
             out.note_file(span_of(text, content), Role::Include);
         }
         name => out.notes.has_generated_content |= name == "include" || GENERATING.contains(&name),
+    }
+    if matches!(tag.name, "Tabs" | "summary") {
+        for title in &titles {
+            number_if_repeated(title, tag.span.end, repeats, out);
+        }
     }
     let slugs =
         titles.iter().flat_map(|title| [Slugs::Github.slug(title), Slugs::Mintlify.slug(title)]);

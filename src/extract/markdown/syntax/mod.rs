@@ -15,6 +15,7 @@ mod mdx;
 pub(super) mod mkdocs;
 pub(super) mod myst;
 mod quarto;
+mod repeated_definitions;
 pub(super) mod shortcodes;
 pub(super) mod vitepress;
 mod wiki;
@@ -151,6 +152,7 @@ pub(super) fn passes(dialect: &Dialect, file: &str) -> impl Iterator<Item = Pass
         (html_blocks == HtmlBlocks::Python, html_blocks::python),
         (html_blocks == HtmlBlocks::Kramdown, html_blocks::kramdown),
         (html_blocks == HtmlBlocks::AllMarkdown, html_blocks::all_markdown),
+        (dialect.last_definition_wins && file.contains("]:"), repeated_definitions::keep_last),
     ];
     passes.into_iter().filter_map(|(is_on, pass)| is_on.then_some(pass))
 }

@@ -9,6 +9,7 @@ pub(super) fn dialect(config: &Config) -> Dialect {
             slugs: Slugs::Github,
             heading_attributes: HeadingAttributes::None,
             classic: false,
+            last_definition_wins: false,
             html_blocks: HtmlBlocks::CommonMark,
             maths: Maths::None,
             ..Dialect::JEKYLL
