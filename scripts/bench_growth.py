@@ -50,6 +50,16 @@ def missing_fragments(size: int) -> Files:
     return {"site/index.html": anchors + page([f"#sectoin-{n}" for n in range(size)])}
 
 
+def missing_headings(size: int) -> Files:
+    parts = "".join(f"## Section {n}\n\n[x](#sectoin-{n})\n\n" for n in range(size))
+    return {"site/README.md": f"---\ntitle: Kite\n---\n{parts}"}
+
+
+def missing_headings_in_mkdocs(size: int) -> Files:
+    page_text = missing_headings(size)["site/README.md"]
+    return {"site/mkdocs.yml": "site_name: Kite", "site/docs/index.md": page_text}
+
+
 def misses_in_one_folder(size: int) -> Files:
     images = {f"site/photo-{n}.jpg": "" for n in range(size)}
     return images | {"site/index.html": page([f"phoot-{n}.jpg" for n in range(size)])}
@@ -93,7 +103,11 @@ def definitions_in_every_chapter(size: int) -> Files:
 
 
 # The flags of the cases that need any.
-FLAGS: dict[Callable[[int], Files], list[str]] = {definitions_in_every_chapter: ["--markdown"]}
+FLAGS: dict[Callable[[int], Files], list[str]] = {
+    missing_headings: ["--markdown"],
+    missing_headings_in_mkdocs: ["--markdown"],
+    definitions_in_every_chapter: ["--markdown"],
+}
 CASES: dict[Callable[[int], Files], int] = {
     query_rules: 10_000,
     vercel_patterns: 4_000,
@@ -101,6 +115,8 @@ CASES: dict[Callable[[int], Files], int] = {
     ignores_by_page: 5_000,
     ignores_by_host: 3_300,
     missing_fragments: 30_000,
+    missing_headings: 8_000,
+    missing_headings_in_mkdocs: 8_000,
     misses_in_one_folder: 20_000,
     sources: 5_000,
     shared_import_map: 400,

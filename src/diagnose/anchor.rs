@@ -1,8 +1,6 @@
 //! What a fragment that finds no anchor may have meant.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-use foldhash::HashMap;
+use std::sync::Arc;
 
 use super::anchor_names::{AnchorNames, SimilarAnchors};
 use super::edition::are_different_editions;
@@ -14,7 +12,7 @@ use crate::links::{
     AnchorIndex, AnchorPresence, AnchorRef, Destination, Document, LinkRequest, Lookup, look_up,
     open,
 };
-use crate::model::{AnchorClue, Clue, Diagnosis, Problem, Safety, Suggestion};
+use crate::model::{AnchorClue, Clue, Diagnosis, OnceMap, Problem, Safety, Suggestion};
 use crate::project::Deployment;
 use crate::resolve::{Fragment, ParentSteps};
 use crate::site::{Buffer, FileId, Format};
@@ -31,9 +29,7 @@ struct TargetPage {
 
 /// Reads each such page once. The key's flag is true for the page as GitHub shows it.
 #[derive(Default)]
-pub(crate) struct KnownAnchors(Mutex<HashMap<(FileId, bool), Arc<LazyTargetPage>>>);
-
-type LazyTargetPage = OnceLock<Arc<TargetPage>>;
+pub(crate) struct KnownAnchors(OnceMap<(FileId, bool), TargetPage>);
 
 impl KnownAnchors {
     fn of(
@@ -43,11 +39,7 @@ impl KnownAnchors {
         page: FileId,
     ) -> Arc<TargetPage> {
         let on_github = request.from.fragments == FragmentCheck::OnGithub;
-        let mut pages = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let cell = Arc::clone(pages.entry((page, on_github)).or_default());
-        // Other threads need not wait while this page is read.
-        drop(pages);
-        Arc::clone(cell.get_or_init(|| Arc::new(TargetPage::read(deployment, page, on_github))))
+        self.0.get_or_init((page, on_github), || TargetPage::read(deployment, page, on_github))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Whether a component of the project can give anchors to a page that draws it.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ use super::source_tree::text;
 use crate::extract::markdown::{self, Dialect, FilePurpose, Templates};
 use crate::extract::{Parser, Role};
 use crate::host::Server;
-use crate::model::Format;
+use crate::model::{Format, OnceMap};
 use crate::site::{FileId, Site, split_name};
 
 const EXTENSIONS: [&str; 7] = [".vue", ".jsx", ".tsx", ".js", ".ts", ".astro", ".svelte"];
@@ -54,7 +54,7 @@ pub(super) struct ProjectComponents {
     /// The repository's scripts by the name of the component that each would hold.
     scripts: OnceLock<HashMap<String, Vec<FileId>>>,
     /// What the components of each page write, as far as that was asked.
-    pages: Mutex<HashMap<FileId, Arc<OnceLock<WrittenIds>>>>,
+    pages: OnceMap<FileId, WrittenIds>,
 }
 
 enum WrittenIds {
@@ -78,10 +78,7 @@ impl ProjectComponents {
         if !dialect.mdx && dialect.templates != Templates::VitePress {
             return false;
         }
-        let answer = Arc::clone(
-            self.pages.lock().unwrap_or_else(PoisonError::into_inner).entry(page).or_default(),
-        );
-        match answer.get_or_init(|| self.read_page(modules, folder, page, dialect)) {
+        match &*self.pages.get_or_init(page, || self.read_page(modules, folder, page, dialect)) {
             WrittenIds::Only(ids) => ids.contains(anchor),
             WrittenIds::MadeOf(input) => input.may_spell(anchor),
             WrittenIds::Any => true,

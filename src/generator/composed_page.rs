@@ -5,14 +5,15 @@
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::page_part::{IncludeDirective, PagePart, PageParts};
 use super::renderer::Renderer;
 use super::source_path::join;
 use crate::extract::markdown::{Dialect, Selection, without_number};
+use crate::model::OnceMap;
 use crate::site::{FileId, Site, split_name};
 
 /// Fewer pages than this are not worth a thread.
@@ -30,7 +31,7 @@ pub(super) struct ComposedPage {
 /// Each page is composed once.
 #[derive(Default)]
 pub(super) struct ComposedPages {
-    pages: Mutex<HashMap<FileId, Arc<OnceLock<Arc<ComposedPage>>>>>,
+    pages: OnceMap<FileId, ComposedPage>,
     parts: PageParts,
 }
 
@@ -43,10 +44,7 @@ impl ComposedPages {
         dialect: &Dialect,
         renderer: Option<&dyn Renderer>,
     ) -> Arc<ComposedPage> {
-        let cell = Arc::clone(
-            self.pages.lock().unwrap_or_else(PoisonError::into_inner).entry(page).or_default(),
-        );
-        Arc::clone(cell.get_or_init(|| Arc::new(self.compose(site, page, dialect, renderer))))
+        self.pages.get_or_init(page, || self.compose(site, page, dialect, renderer))
     }
 
     fn compose(

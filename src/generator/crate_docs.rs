@@ -1,23 +1,19 @@
 //! Markdown that a Rust crate includes as its documentation, with `#[doc = include_str!("a.md")]`.
 //! rustdoc resolves links to Rust's items in it, such as `crate::Config`.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::source_path::{file_name, folder_and_stem, join};
 use super::source_tree::text;
 use crate::extract::quoted::quoted_strings;
-use crate::model::{Malformation, Problem};
+use crate::model::{Malformation, OnceMap, Problem};
 use crate::site::{FileId, Site, split_name};
 
 const EXCUSE: &str = "to Rust's items, in Markdown that rustdoc includes";
 
 /// A crate's code is searched once, and only when a link in its Markdown has a problem.
 #[derive(Default)]
-pub(super) struct CrateDocs(Mutex<HashMap<Vec<u8>, Arc<IncludedFiles>>>);
-
-type IncludedFiles = OnceLock<HashSet<FileId>>;
+pub(super) struct CrateDocs(OnceMap<Vec<u8>, HashSet<FileId>>);
 
 impl CrateDocs {
     pub(super) fn excuse(&self, site: &Site, page: FileId, problem: &Problem) -> Option<&str> {
@@ -35,10 +31,7 @@ impl CrateDocs {
 
     fn is_included(&self, site: &Site, page: FileId) -> bool {
         let Some(folder) = nearest_crate(site, &site.folder_of(page).path) else { return false };
-        let mut crates = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let included = Arc::clone(crates.entry(folder.to_vec()).or_default());
-        drop(crates);
-        included.get_or_init(|| included_files(site, folder)).contains(&page)
+        self.0.get_or_init(folder.to_vec(), || included_files(site, folder)).contains(&page)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::components::ProjectComponents;
 use super::composed_page::{ComposedPage, ComposedPages, compose_in_advance};
@@ -23,12 +23,13 @@ use super::source_path::{has_capital_name, join};
 use super::source_tree::text;
 use super::start::{FragmentCheck, Start};
 use super::test_input::is_test_input;
-use super::{unclaimed_pages, unknown_prefix};
+use super::unclaimed_pages::UnclaimedPages;
+use super::unknown_prefix;
 use crate::extract::markdown::{self, Dialect, Markdown, Templates};
 use crate::extract::{Link, Parser, Role};
 use crate::host::{Numbering, Server};
 use crate::model::wording::listed;
-use crate::model::{Format, MarkdownKind, Notice, Problem, decode_path, readable};
+use crate::model::{Format, MarkdownKind, Notice, OnceMap, Problem, decode_path, readable};
 use crate::resolve::Href;
 use crate::site::{FileId, IgnoreRules, Repository, Site, split_name};
 use crate::{Error, Options};
@@ -54,6 +55,9 @@ pub(crate) struct Renderers {
     /// Whether git shows that the change at hand took a path of the repository away.
     pub is_removed_in_git: PathTest,
     composed_pages: ComposedPages,
+    unclaimed_pages: UnclaimedPages,
+    /// The anchors that GitHub gives to the translations that no config names.
+    translations_on_github: OnceMap<FileId, HashSet<String>>,
     ignore_rules: IgnoreRules,
     evidence: Vec<String>,
     notices: Vec<Notice>,
@@ -105,6 +109,8 @@ impl Renderers {
             pages,
             reads_all: options.markdown,
             composed_pages: ComposedPages::default(),
+            unclaimed_pages: UnclaimedPages::default(),
+            translations_on_github: OnceMap::default(),
             ignore_rules: IgnoreRules::default(),
             evidence,
             notices,
@@ -201,6 +207,8 @@ impl Renderers {
     pub(crate) fn forget_texts(&mut self) {
         self.components = ProjectComponents::default();
         self.composed_pages = ComposedPages::default();
+        self.unclaimed_pages = UnclaimedPages::default();
+        self.translations_on_github = OnceMap::default();
         self.renderers.iter_mut().for_each(|found| found.renderer.forget_texts());
     }
 
@@ -346,7 +354,7 @@ impl Renderers {
                 start_in_translation(renderer, link, original)
             }
             Some(renderer) => self.allowing_for_prefix(renderer, renderer.start(&link), link.href),
-            None => unclaimed_pages::start(&link, &self.renderers).unwrap_or_else(|| {
+            None => self.unclaimed_pages.start(&link, &self.renderers).unwrap_or_else(|| {
                 self.forge.start(&link, &|target| self.pages.contains_key(&target))
             }),
         }
@@ -402,7 +410,7 @@ impl Renderers {
                     if is_on_built_site || !self.reads_all || self.forge.is_url_server(server) {
                         return None;
                     }
-                    unclaimed_pages::excuse(&self.site, page, target, problem, was_removed)
+                    self.unclaimed_pages.excuse(&self.site, page, target, problem, was_removed)
                 }),
             };
         };
@@ -454,7 +462,9 @@ impl Renderers {
             return Some(excuse);
         }
         if self.originals.contains_key(&target)
-            && self.anchors_on_github(target).contains(&anchor.to_lowercase())
+            && (self.translations_on_github)
+                .get_or_init(target, || HashSet::from_iter(self.anchors_on_github(target)))
+                .contains(&anchor.to_lowercase())
         {
             return Some("to GitHub's anchors, in translations that may be read only there");
         }

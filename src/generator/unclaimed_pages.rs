@@ -3,6 +3,8 @@
 
 use std::cell::LazyCell;
 
+use foldhash::HashSet;
+
 use super::discover::FoundRenderer;
 use super::link::MarkdownLink;
 use super::source_path::{file_name, folder_and_stem, has_capital_name, is_asset};
@@ -12,7 +14,7 @@ use crate::extract::Parser;
 use crate::extract::Role;
 use crate::extract::config::body_start;
 use crate::extract::markdown::{self, Dialect, HeadingAttributes, Slugs};
-use crate::model::{Format, MarkdownKind, Problem, readable};
+use crate::model::{Format, MarkdownKind, OnceMap, Problem, readable};
 use crate::site::{Entry, FileId, Site};
 
 const TO_ROUTES: &str = "to a site's routes, from pages of no known generator";
@@ -41,76 +43,108 @@ const SOURCE_ENDINGS: [&str; 11] = [
 ];
 const STATIC_FOLDERS: [&str; 3] = ["", "/public", "/static"];
 
-/// For a link that leads nowhere on GitHub, and that works as a route of a site.
-pub(super) fn start<'a>(link: &MarkdownLink<'_, '_>, sites: &[FoundRenderer]) -> Option<Start<'a>> {
-    let names_file = link.names_markdown() || link.names_asset();
-    let site = &link.repository.site;
-    let is_pandoc = MarkdownKind::of(site.name(link.page)) == Some(MarkdownKind::Pandoc);
-    if is_pandoc && link.href.origin.is_empty() && link.href.path.starts_with(['`', '@']) {
-        return Some(Start::Unchecked("that a filter or a script resolves"));
-    }
-    if is_for_docc(link) {
-        return Some(Start::Unchecked("that DocC finds by name in its catalog"));
-    }
-    if link.has_no_local_path() || link.names_markdown() && !link.is_absolute() {
-        return None;
-    }
-    let page = link.page_path();
-    let target = link.target(&page)?;
-    if site.find(&target).is_some() || link.finds_file(site, &page) {
-        return None;
-    }
-    let page = readable(&page);
-    let target = readable(&target);
-    // Answering this reads the whole page, so each condition below asks it last.
-    let is_for_site = LazyCell::new(|| is_written_for_site(site, link.page));
-    let works = if link.is_absolute() {
-        let mut roots = page.match_indices('/').map(|(at, _)| &page[..at]);
-        let is_route = roots
-            .any(|root| has(site, root, &target) && (!root.is_empty() || *is_for_site))
-            || is_address_in(sites, &target);
-        let looks_like_route = !names_file && !has_capital_name(&page);
-        // Only a build of Quarto or R Markdown shows where its root is.
-        is_pandoc || is_route && (looks_like_route || *is_for_site)
-    } else {
-        let (folder, stem) = folder_and_stem(&page);
-        let from_address = link.target(format!("{folder}{stem}/").as_bytes());
-        (has_source(site, &target) || from_address.is_some_and(|it| has(site, "", &readable(&it))))
-            && *is_for_site
-    };
-    // `setup` beside `setup.md` is a slip. In a folder of docs, `../setup/` is written for a site.
-    let docs = DOCS_FOLDERS.iter().find_map(|it| Some(page.rfind(it)? + it.len() - 1));
-    let is_further_down = |shortest| is_page_further_down(site, &page, &target, shortest);
-    let works_further_down = !names_file
-        && !has_source(site, &target)
-        && is_further_down(0)
-        && (docs.is_some_and(is_further_down) || *is_for_site);
-    (works || works_further_down).then_some(Start::Unchecked(TO_ROUTES))
+/// What is known from the text of such pages. A page is read once, however many of its links miss.
+#[derive(Default)]
+pub(super) struct UnclaimedPages {
+    is_for_site: OnceMap<FileId, bool>,
+    /// Each page's anchors, as [`letters_and_digits`] gives them.
+    headings: OnceMap<FileId, HashSet<String>>,
 }
 
-/// Why a problem of a link between the repository's files may be none. `target` lacks an anchor.
-pub(super) fn excuse(
-    site: &Site,
-    page: FileId,
-    target: Option<FileId>,
-    problem: &Problem,
-    was_removed: &dyn Fn(&[u8]) -> bool,
-) -> Option<&'static str> {
-    match problem {
-        Problem::Missing { path, .. } => {
-            let is_excused = is_outside_repository(site, page, &path.path)
-                && is_written_for_site(site, page)
-                && !was_removed(path.path.as_bytes())
-                && !was_removed(format!("{}.md", route_of(&path.path)).as_bytes());
-            is_excused.then_some(TO_ROUTES)
+impl UnclaimedPages {
+    /// For a link that leads nowhere on GitHub, and that works as a route of a site.
+    pub(super) fn start<'a>(
+        &self,
+        link: &MarkdownLink<'_, '_>,
+        sites: &[FoundRenderer],
+    ) -> Option<Start<'a>> {
+        let names_file = link.names_markdown() || link.names_asset();
+        let site = &link.repository.site;
+        let is_pandoc = MarkdownKind::of(site.name(link.page)) == Some(MarkdownKind::Pandoc);
+        if is_pandoc && link.href.origin.is_empty() && link.href.path.starts_with(['`', '@']) {
+            return Some(Start::Unchecked("that a filter or a script resolves"));
         }
-        Problem::MissingAnchor { anchor, .. } => {
-            let target = target.filter(|it| it.index() < site.file_count())?;
-            let is_excused =
-                is_written_for_site(site, target) && has_heading_like(&text(site, target), anchor);
-            is_excused.then_some(TO_HEADINGS)
+        if is_for_docc(link) {
+            return Some(Start::Unchecked("that DocC finds by name in its catalog"));
         }
-        _ => None,
+        if link.has_no_local_path() || link.names_markdown() && !link.is_absolute() {
+            return None;
+        }
+        let page = link.page_path();
+        let target = link.target(&page)?;
+        if site.find(&target).is_some() || link.finds_file(site, &page) {
+            return None;
+        }
+        let page = readable(&page);
+        let target = readable(&target);
+        // Answering this reads the whole page, so each condition below asks it last.
+        let is_for_site = LazyCell::new(|| self.is_for_site(site, link.page));
+        let works = if link.is_absolute() {
+            let mut roots = page.match_indices('/').map(|(at, _)| &page[..at]);
+            let is_route = roots
+                .any(|root| has(site, root, &target) && (!root.is_empty() || *is_for_site))
+                || is_address_in(sites, &target);
+            let looks_like_route = !names_file && !has_capital_name(&page);
+            // Only a build of Quarto or R Markdown shows where its root is.
+            is_pandoc || is_route && (looks_like_route || *is_for_site)
+        } else {
+            let (folder, stem) = folder_and_stem(&page);
+            let from_address = link.target(format!("{folder}{stem}/").as_bytes());
+            (has_source(site, &target)
+                || from_address.is_some_and(|it| has(site, "", &readable(&it))))
+                && *is_for_site
+        };
+        // `setup` beside `setup.md` is a slip. In a folder of docs, `../setup/` is written for a site.
+        let docs = DOCS_FOLDERS.iter().find_map(|it| Some(page.rfind(it)? + it.len() - 1));
+        let is_further_down = |shortest| is_page_further_down(site, &page, &target, shortest);
+        let works_further_down = !names_file
+            && !has_source(site, &target)
+            && is_further_down(0)
+            && (docs.is_some_and(is_further_down) || *is_for_site);
+        (works || works_further_down).then_some(Start::Unchecked(TO_ROUTES))
+    }
+
+    /// Why a problem of a link between the repository's files may be none. `target` lacks an anchor.
+    pub(super) fn excuse(
+        &self,
+        site: &Site,
+        page: FileId,
+        target: Option<FileId>,
+        problem: &Problem,
+        was_removed: &dyn Fn(&[u8]) -> bool,
+    ) -> Option<&'static str> {
+        match problem {
+            Problem::Missing { path, .. } => {
+                let is_excused = is_outside_repository(site, page, &path.path)
+                    && self.is_for_site(site, page)
+                    && !was_removed(path.path.as_bytes())
+                    && !was_removed(format!("{}.md", route_of(&path.path)).as_bytes());
+                is_excused.then_some(TO_ROUTES)
+            }
+            Problem::MissingAnchor { anchor, .. } => {
+                let target = target.filter(|it| it.index() < site.file_count())?;
+                let is_excused =
+                    self.is_for_site(site, target) && self.has_heading_like(site, target, anchor);
+                is_excused.then_some(TO_HEADINGS)
+            }
+            _ => None,
+        }
+    }
+
+    fn is_for_site(&self, site: &Site, page: FileId) -> bool {
+        *self.is_for_site.get_or_init(page, || is_written_for_site(site, page))
+    }
+
+    /// Rules for slugs differ in signs and letter case, and most sites take `{#id}` after a heading.
+    fn has_heading_like(&self, site: &Site, page: FileId, anchor: &str) -> bool {
+        let headings = self.headings.get_or_init(page, || {
+            let dialect = Dialect { heading_attributes: HeadingAttributes::Any, ..Dialect::GITHUB };
+            let text = text(site, page);
+            let found = markdown::parse(&text, &dialect, Parser::Auto).unwrap_or_default().found;
+            found.anchors.iter().map(|known| letters_and_digits(known)).collect()
+        });
+        let wanted = letters_and_digits(anchor);
+        !wanted.is_empty() && headings.contains(&wanted)
     }
 }
 
@@ -163,14 +197,6 @@ fn is_page_further_down(site: &Site, page_path: &str, target: &str, shortest: us
         let rest = target.strip_prefix(start).filter(|rest| rest.starts_with('/'));
         rest.is_some_and(|rest| deeper.any(|folder| has_source(site, &[folder, rest].concat())))
     })
-}
-
-/// Rules for slugs differ in signs and letter case, and most sites take `{#id}` after a heading.
-fn has_heading_like(text: &str, anchor: &str) -> bool {
-    let dialect = Dialect { heading_attributes: HeadingAttributes::Any, ..Dialect::GITHUB };
-    let anchors = markdown::parse(text, &dialect, Parser::Auto).unwrap_or_default().found.anchors;
-    let wanted = letters_and_digits(anchor);
-    !wanted.is_empty() && anchors.iter().any(|known| letters_and_digits(known) == wanted)
 }
 
 /// What every rule for slugs keeps of a heading.

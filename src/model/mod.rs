@@ -12,6 +12,7 @@ pub(crate) mod interrupt;
 pub(crate) mod limits;
 mod link_flaw;
 mod notice;
+mod once_map;
 mod options;
 pub(crate) mod paths;
 pub(crate) mod place;
@@ -35,6 +36,7 @@ pub(crate) use self::group::Group;
 pub(crate) use self::hooks::{Probe, Prober, Probes, Progress};
 pub(crate) use self::link_flaw::LinkFlaw;
 pub(crate) use self::notice::{LikelySetting, Notice};
+pub(crate) use self::once_map::OnceMap;
 pub use self::options::Options;
 pub(crate) use self::options::{Ignore, IgnoreSyntax, MountOption};
 pub(crate) use self::problem::{

@@ -1,6 +1,6 @@
 //! Where the change has put a section: under another heading, or on another page.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -10,6 +10,7 @@ use crate::diagnose::edition::are_different_editions;
 use crate::extract::markdown::Dialect;
 use crate::extract::{Role, placed_anchors};
 use crate::links::{Document, LinkRequest, Loader, look_up, open};
+use crate::model::OnceMap;
 use crate::project::Deployment;
 use crate::site::{Buffer, FileId, Format};
 
@@ -132,11 +133,9 @@ impl SectionSearch<'_> {
     }
 }
 
-type LazyOutline = OnceLock<Arc<PageOutline>>;
-
 /// The key's flag is true for the page as GitHub shows it.
 #[derive(Default)]
-struct OutlineCache(Mutex<HashMap<(FileId, bool), Arc<LazyOutline>>>);
+struct OutlineCache(OnceMap<(FileId, bool), PageOutline>);
 
 impl OutlineCache {
     /// The outline is empty if there is no such page.
@@ -149,11 +148,7 @@ impl OutlineCache {
         let Some(page) = page.filter(|&page| deployment.is_page(page)) else {
             return Arc::default();
         };
-        let mut outlines = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let cell = Arc::clone(outlines.entry((page, on_github)).or_default());
-        // Other threads need not wait while this page is read.
-        drop(outlines);
-        Arc::clone(cell.get_or_init(|| read_outline(deployment, page, on_github).into()))
+        self.0.get_or_init((page, on_github), || read_outline(deployment, page, on_github))
     }
 }
 

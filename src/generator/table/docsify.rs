@@ -1,7 +1,8 @@
 //! docsify: a script fetches `x.md` for the route `x`, and starts each link at the site's root.
 
 use super::file_routes::{
-    self, AddressStyle, ContentFolder, FileRouting, Layout, RelativeBase, SlugCertainty,
+    self, AddressStyle, AnchorExcuse, ContentFolder, FileRouting, Layout, RelativeBase,
+    SlugCertainty,
 };
 use crate::extract::config::Config;
 use crate::extract::markdown::{Dialect, HeadingAttributes, Slugs, Templates};
@@ -80,11 +81,11 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
     layout.excuses.add_pattern("", "to the home page, which a setting may choose");
     layout.special_link =
         |written| written.starts_with("#/").then_some("that name a route after `#/`");
-    layout.excuse_anchor = excuse_anchor;
+    layout.anchor_excuse = anchor_excuse;
 }
 
 /// Some versions make an anchor from the heading's markup, so that `&` gives `amp`.
-fn excuse_anchor(page: &str, anchor: &str) -> Option<&'static str> {
+fn anchor_excuse(page: &str) -> AnchorExcuse {
     const TRACES: [(&str, &str); 7] = [
         ("&", "amp"),
         ("'", "39"),
@@ -94,11 +95,13 @@ fn excuse_anchor(page: &str, anchor: &str) -> Option<&'static str> {
         ("](", "http"),
         ("](", "md"),
     ];
-    let mut headings = page.lines().filter(|line| line.starts_with('#'));
-    let is_from_markup = headings.any(|line| {
-        TRACES.iter().any(|(sign, trace)| line.contains(sign) && anchor.contains(trace))
-    });
-    is_from_markup.then_some("to headings whose anchor docsify may make from their markup")
+    let headings =
+        String::from_iter(page.split_inclusive('\n').filter(|line| line.starts_with('#')));
+    let traces = Vec::from_iter(TRACES.into_iter().filter(|(sign, _)| headings.contains(sign)));
+    Box::new(move |anchor| {
+        let is_from_markup = traces.iter().any(|(_, trace)| anchor.contains(trace));
+        is_from_markup.then_some("to headings whose anchor docsify may make from their markup")
+    })
 }
 
 fn is_inside_another_site(tree: &SourceTree<'_>) -> bool {

@@ -2,7 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::file_routes::{self, AddressStyle, FileRouting, Layout, RelativeBase, SlugCertainty};
+use super::file_routes::{
+    self, AddressStyle, AnchorExcuse, FileRouting, Layout, RelativeBase, SlugCertainty,
+};
 use crate::extract::Parser;
 use crate::extract::markdown::{self, Dialect, HeadingAttributes, Slugs, Templates};
 use crate::generator::row::{Generator, MarkdownSupport, Marker, Purpose, Recognition};
@@ -73,7 +75,7 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
         let is_id = ["/spaces/", "/pages/", "/files/"].iter().any(|it| written.starts_with(it));
         (is_id && !written.contains('.')).then_some("that name a page or a file by GitBook's id")
     };
-    layout.excuse_anchor = excuse_anchor;
+    layout.anchor_excuse = anchor_excuse;
 }
 
 fn listed_files(tree: &SourceTree<'_>, summary: FileId) -> HashSet<FileId> {
@@ -90,10 +92,12 @@ fn listed_files(tree: &SourceTree<'_>, summary: FileId) -> HashSet<FileId> {
 }
 
 /// GitBook spells a heading in Chinese, Russian and other scripts with Latin letters.
-fn excuse_anchor(page: &str, anchor: &str) -> Option<&'static str> {
+fn anchor_excuse(page: &str) -> AnchorExcuse {
     let mut headings = page.lines().filter(|line| line.starts_with('#'));
     let has_other_script =
         headings.any(|it| it.chars().any(|c| c.is_alphabetic() && c > '\u{24f}'));
-    (has_other_script && anchor.is_ascii())
-        .then_some("to headings that GitBook spells in Latin letters")
+    Box::new(move |anchor| {
+        (has_other_script && anchor.is_ascii())
+            .then_some("to headings that GitBook spells in Latin letters")
+    })
 }

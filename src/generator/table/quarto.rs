@@ -2,7 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::file_routes::{self, AddressStyle, FileRouting, Layout, RelativeBase, SlugCertainty};
+use super::file_routes::{
+    self, AddressStyle, AnchorExcuse, FileRouting, Layout, RelativeBase, SlugCertainty,
+};
 use crate::extract::config::{Config, body_start, has_front_matter};
 use crate::extract::markdown::{Dialect, Slugs, Templates};
 use crate::generator::row::{AddressKeys, Generator, MarkdownSupport, OutputFolder, Recognition};
@@ -116,7 +118,7 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
             written.starts_with(['`', '@']) || written.starts_with("#/") || written == "_";
         is_reference.then_some("that a filter or a script resolves")
     };
-    layout.excuse_anchor = excuse_anchor;
+    layout.anchor_excuse = anchor_excuse;
 }
 
 /// The files that Quarto writes of a source, besides the page of the same name.
@@ -156,23 +158,22 @@ fn is_link(keys: &[&str], text: &str) -> bool {
         && !text.contains(['*', '['])
 }
 
-fn excuse_anchor(page: &str, anchor: &str) -> Option<&'static str> {
-    let has_prefix = GENERATED_ANCHORS.iter().any(|prefix| anchor.starts_with(prefix));
-    let is_label = page.lines().any(|line| {
-        line.contains("| label:") && line.split(':').nth(1).is_some_and(|it| it.trim() == anchor)
-    });
+fn anchor_excuse(page: &str) -> AnchorExcuse {
+    let labels = page.lines().filter(|line| line.contains("| label:"));
+    let labels = labels.filter_map(|line| Some(line.split(':').nth(1)?.trim().to_owned()));
     let writes_markdown =
         page.split(|c: char| !c.is_alphabetic()).any(|word| word == "asis") || names_filters(page);
     let front_matter = &page[..body_start(page)];
     let has_listing_template =
         front_matter.contains("listing:") && front_matter.contains("template:");
     // Such as `section-title-footnotes`, or the `id` of a listing.
-    let is_in_front_matter = front_matter.lines().any(|line| {
-        line.split_once(':').is_some_and(|(key, value)| {
-            (key.contains("-title") || key.ends_with(" id"))
-                && Slugs::Github.slug(value.trim()) == anchor
-        })
-    });
-    (has_prefix || is_label || writes_markdown || has_listing_template || is_in_front_matter)
-        .then_some("to anchors that a page's code or filters may make")
+    let in_front_matter = (front_matter.lines().filter_map(|line| line.split_once(':')))
+        .filter(|(key, _)| key.contains("-title") || key.ends_with(" id"))
+        .map(|(_, value)| Slugs::Github.slug(value.trim()));
+    let named: HashSet<_> = labels.chain(in_front_matter).collect();
+    Box::new(move |anchor| {
+        let has_prefix = GENERATED_ANCHORS.iter().any(|prefix| anchor.starts_with(prefix));
+        (has_prefix || writes_markdown || has_listing_template || named.contains(anchor))
+            .then_some("to anchors that a page's code or filters may make")
+    })
 }

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::file_routes::{
-    self, AddressStyle, ContentFolder, FileLinks, FileRouting, ImportedImages, Layout,
-    RelativeBase, StaticFiles, is_language_code, outline_of,
+    self, AddressStyle, AnchorExcuse, ContentFolder, FileLinks, FileRouting, ImportedImages,
+    Layout, RelativeBase, StaticFiles, is_language_code, outline_of,
 };
 use crate::extract::config::ScriptOutline;
 use crate::extract::markdown::{Dialect, HeadingAttributes, Slugs};
@@ -110,7 +110,7 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
         ["integrations", "sidebar", .., "link"] => has_root_language,
         _ => false,
     });
-    layout.excuse_anchor = excuse_anchor;
+    layout.anchor_excuse = anchor_excuse;
 }
 
 /// The argument of `starlight({…})`, or `Null` if it cannot be read.
@@ -243,9 +243,11 @@ fn may_rewrite_links(specifier: &str) -> bool {
         || !is_harmless && (is_about_links || is_plugin && name.starts_with('.'))
 }
 
-fn excuse_anchor(_page: &str, anchor: &str) -> Option<&'static str> {
-    let is_themes = anchor.starts_with("tab-panel-") || anchor.starts_with("starlight__");
-    is_themes.then_some("to anchors of Starlight's theme")
+fn anchor_excuse(_page: &str) -> AnchorExcuse {
+    Box::new(|anchor| {
+        let is_themes = anchor.starts_with("tab-panel-") || anchor.starts_with("starlight__");
+        is_themes.then_some("to anchors of Starlight's theme")
+    })
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::page_anchors::AnchorExcuse;
 use super::routing::{FileRouting, StaticFiles};
 use crate::extract::config::{Config, ConfigText};
 use crate::generator::excuses::Excuses;
@@ -45,8 +46,8 @@ pub(in crate::generator) struct Layout {
     pub filtered_pages: HashSet<FileId>,
     /// A link that is only a fragment is led to whichever page has that anchor.
     pub shares_anchors: bool,
-    /// Why an anchor may be on a page that does not show it, given the page's text and the anchor.
-    pub excuse_anchor: fn(&str, &str) -> Option<&'static str>,
+    /// Reads from a page's text which other anchors it may get.
+    pub anchor_excuse: fn(&str) -> AnchorExcuse,
     /// What a link is, if the generator does not read it as a path. Takes the link's destination.
     pub special_link: fn(&str) -> Option<&'static str>,
 }
@@ -145,7 +146,7 @@ impl Layout {
             bare_folder_excuse: None,
             filtered_pages: HashSet::default(),
             shares_anchors: false,
-            excuse_anchor: |_, _| None,
+            anchor_excuse: |_| Box::new(|_| None),
             special_link: |_| None,
         };
         (routing.configure)(tree, &mut layout);

@@ -12,6 +12,7 @@ mod route_map;
 mod routing;
 
 pub(super) use self::layout::{ContentFolder, Layout, is_language_code};
+pub(super) use self::page_anchors::AnchorExcuse;
 pub(super) use self::redirects::outline_of;
 pub(super) use self::renderer::load;
 pub(super) use self::routing::{

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::layout::Layout;
-use super::page_anchors::{AnchorReader, PageAnchors};
+use super::page_anchors::PageAnchors;
 use super::route_map::{PageKind, PagePlace, RouteMap};
 use super::routing::{FileLinks, FileRouting, ImportedImages, RelativeBase, SlugCertainty};
 use crate::Error;
@@ -18,10 +18,10 @@ use crate::generator::link::MarkdownLink;
 use crate::generator::renderer::Renderer;
 use crate::generator::route::Route;
 use crate::generator::source_path::file_name;
-use crate::generator::source_tree::SourceTree;
+use crate::generator::source_tree::{SourceTree, text};
 use crate::generator::start::{FragmentCheck, Start};
 use crate::host::{Server, Serving};
-use crate::model::{Format, MarkdownKind, decode_path, readable};
+use crate::model::{Format, MarkdownKind, OnceMap, decode_path, readable};
 use crate::resolve::{BaseUrl, Href};
 use crate::site::{FileId, Site};
 
@@ -44,7 +44,7 @@ struct FileRoutes {
     editions: HashMap<String, ServedRoutes>,
     /// For each translated page, the page that it translates.
     originals: HashMap<FileId, FileId>,
-    anchors: AnchorReader,
+    anchors: OnceMap<FileId, PageAnchors>,
 }
 
 pub(in crate::generator) fn load(
@@ -88,7 +88,7 @@ pub(in crate::generator) fn load(
         layout,
         editions,
         originals,
-        anchors: AnchorReader::default(),
+        anchors: OnceMap::default(),
     }))
 }
 
@@ -156,7 +156,10 @@ impl FileRoutes {
     }
 
     fn anchors_of(&self, page: FileId) -> Arc<PageAnchors> {
-        self.anchors.read(&self.repository, page, &self.dialect(page))
+        self.anchors.get_or_init(page, || {
+            let text = text(&self.repository, page);
+            PageAnchors::read(&text, &self.dialect(page), (self.layout.anchor_excuse)(&text))
+        })
     }
 
     /// Whether the build reads the link's target from disk, so that no address matters.
@@ -406,7 +409,7 @@ impl Renderer for FileRoutes {
         if self.originals.get(&page).is_some_and(|&it| self.anchors_of(it).has(anchor)) {
             return Some(OTHER_LANGUAGE);
         }
-        (self.layout.excuse_anchor)(&anchors.text, anchor)
+        (anchors.excuse)(anchor)
     }
 
     fn reads_page_bodies(&self) -> bool {
@@ -414,7 +417,7 @@ impl Renderer for FileRoutes {
     }
 
     fn forget_texts(&mut self) {
-        self.anchors = AnchorReader::default();
+        self.anchors = OnceMap::default();
     }
 
     fn lists_pages(&self, file: FileId) -> bool {

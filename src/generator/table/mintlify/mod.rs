@@ -11,7 +11,7 @@ use crate::generator::row::{Generator, MarkdownSupport, Purpose, Recognition};
 use crate::generator::source_path::{folder_and_stem, join};
 use crate::generator::source_tree::SourceTree;
 use crate::generator::table::file_routes::{
-    self, FileLinks, FileRouting, Layout, RelativeBase, SlugCertainty,
+    self, AnchorExcuse, FileLinks, FileRouting, Layout, RelativeBase, SlugCertainty,
 };
 use crate::model::readable;
 use crate::site::FileId;
@@ -96,7 +96,7 @@ fn configure(tree: &SourceTree<'_>, layout: &mut Layout) {
     // The sub-path is set in Mintlify's dashboard.
     layout.excuses.has_unknown_prefix = true;
     layout.bare_folder_excuse = Some("to folders, where Mintlify opens the first page");
-    layout.excuse_anchor = excuse_anchor;
+    layout.anchor_excuse = anchor_excuse;
 }
 
 /// `pages` also takes an operation, as in `GET /pets`, and a redirect may have parameters.
@@ -167,11 +167,13 @@ fn named_wildcard(path: &str, parameter: &str) -> String {
 }
 
 /// A page with `openapi` in its front matter shows the fields of that operation.
-fn excuse_anchor(page: &str, _anchor: &str) -> Option<&'static str> {
-    let front_matter = Config::from_front_matter(page).ok()?;
+fn anchor_excuse(page: &str) -> AnchorExcuse {
     let keys = ["openapi", "openapi-schema", "asyncapi", "api"];
-    let shows_api = keys.iter().any(|key| front_matter.get(key).is_some());
-    shows_api.then_some("to anchors that Mintlify makes from an API's description")
+    let shows_api = Config::from_front_matter(page)
+        .is_ok_and(|front_matter| keys.iter().any(|key| front_matter.get(key).is_some()));
+    Box::new(move |_| {
+        shows_api.then_some("to anchors that Mintlify makes from an API's description")
+    })
 }
 
 #[cfg(test)]

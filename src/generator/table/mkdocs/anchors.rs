@@ -1,6 +1,6 @@
 //! Anchors that a theme, a plugin or a hook adds to a page.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::scripts::BuildScript;
 use super::settings::{Settings, strings};
@@ -33,6 +33,25 @@ pub(super) struct AddedAnchors {
     browser_scripts: Vec<String>,
     has_tags: bool,
     scripts: Vec<(BuildScript, String)>,
+}
+
+/// What one page's text shows about the anchors that it may get.
+pub(super) struct PossibleAnchors {
+    block_ids: HashSet<String>,
+    /// What may write any anchor into the page.
+    writer: Option<AnchorWriter>,
+    /// The words that the page passes to a script, each with that script.
+    arguments: HashMap<String, AnchorWriter>,
+}
+
+#[derive(Clone, Copy)]
+enum AnchorWriter {
+    Macros,
+    Tags,
+    /// An index of [`AddedAnchors::marks`].
+    Plugin(usize),
+    /// An index of [`AddedAnchors::scripts`].
+    Script(usize),
 }
 
 impl AddedAnchors {
@@ -68,34 +87,56 @@ impl AddedAnchors {
     }
 
     /// `path` and `text` are those of the page.
-    pub(super) fn excuse(&self, path: &str, text: &str, anchor: &str) -> Option<&str> {
+    pub(super) fn read_page(&self, path: &str, text: &str) -> PossibleAnchors {
+        let mut page = PossibleAnchors {
+            block_ids: text.lines().flat_map(possible_ids_of_block).map(str::to_owned).collect(),
+            writer: self.writing_plugin(path, text),
+            arguments: HashMap::default(),
+        };
+        let scripts = self.scripts.iter().map(|(script, _)| script).enumerate();
+        for (index, script) in scripts.filter(|(_, script)| script.edits_pages()) {
+            let writer = AnchorWriter::Script(index);
+            let arguments = script.arguments_in_comments(text);
+            if script.writes_into(path, text) || arguments.iter().any(|it| it.contains(".md")) {
+                page.writer.get_or_insert(writer);
+            }
+            page.arguments.extend(arguments.into_iter().map(|word| (word.to_owned(), writer)));
+        }
+        page
+    }
+
+    pub(super) fn excuse(&self, page: &PossibleAnchors, anchor: &str) -> Option<&str> {
         // Tabs, lines of code and Material's own parts have ids such as `__tabbed_1_2`.
         if anchor.starts_with("__") && !anchor.contains("__-") && !anchor.ends_with("__")
             || self.template_ids.contains(anchor)
         {
             return Some("to anchors that the theme may have");
         }
-        if text.lines().any(|line| gives_id_to_block(line, anchor)) {
+        if page.block_ids.contains(anchor) {
             return Some("to ids that an extension may give to a block");
         }
         let keys = [format!("#{anchor}\":"), format!("#{anchor}':")];
         if self.browser_scripts.iter().any(|code| keys.iter().any(|key| code.contains(key))) {
             return Some("to fragments that a script of the site may redirect");
         }
+        let name = anchor.trim_start_matches(|c: char| !c.is_alphanumeric());
+        Some(match page.writer.or(page.arguments.get(name).copied())? {
+            AnchorWriter::Macros => "to anchors that `macros` may write",
+            AnchorWriter::Tags => "to anchors that `tags` may write",
+            AnchorWriter::Plugin(index) => &self.marks[index].1,
+            AnchorWriter::Script(index) => &self.scripts[index].1,
+        })
+    }
+
+    fn writing_plugin(&self, path: &str, text: &str) -> Option<AnchorWriter> {
         if self.macro_openers.iter().any(|opener| calls_macro(text, opener)) {
-            return Some("to anchors that `macros` may write");
+            return Some(AnchorWriter::Macros);
         }
         let lists_tags = text.contains("[TAGS]") || text.contains("material/tags");
         if self.has_tags && (lists_tags || path.ends_with("tags.md")) {
-            return Some("to anchors that `tags` may write");
+            return Some(AnchorWriter::Tags);
         }
-        let mark = self.marks.iter().find(|(mark, _)| text.contains(mark));
-        let excuse = mark.map(|(_, excuse)| excuse).or_else(|| {
-            let script =
-                self.scripts.iter().find(|(script, _)| script.may_write_anchor(path, text, anchor));
-            script.map(|(_, excuse)| excuse)
-        });
-        excuse.map(String::as_str)
+        self.marks.iter().position(|(mark, _)| text.contains(mark)).map(AnchorWriter::Plugin)
     }
 }
 
@@ -108,15 +149,11 @@ fn calls_macro(page: &str, opener: &str) -> bool {
 }
 
 /// A fence and pymdownx's `///` take attributes, as in `{ .sh #id }` and `attrs: {id: name}`.
-fn gives_id_to_block(line: &str, anchor: &str) -> bool {
+fn possible_ids_of_block(line: &str) -> impl Iterator<Item = &str> {
     let line = line.trim_start_matches([' ', '\t', '>']);
-    let Some(rest) =
-        ["```", "~~~", "///", "attrs:"].iter().find_map(|mark| line.strip_prefix(mark))
-    else {
-        return false;
-    };
-    (rest.contains('#') || rest.contains("id"))
-        && rest.split([' ', '#', '{', '}', '"', '\'', '=', ',']).any(|word| word == anchor)
+    let rest = ["```", "~~~", "///", "attrs:"].iter().find_map(|mark| line.strip_prefix(mark));
+    let attributes = rest.filter(|rest| rest.contains('#') || rest.contains("id"));
+    attributes.into_iter().flat_map(|it| it.split([' ', '#', '{', '}', '"', '\'', '=', ',']))
 }
 
 fn written_by(name: &str) -> String {

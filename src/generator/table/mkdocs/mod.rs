@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use self::anchors::AddedAnchors;
+use self::anchors::{AddedAnchors, PossibleAnchors};
 use self::includes::IncludePaths;
 use self::menus::{MenuLink, MenuLinkKind};
 use self::routes::Addressing;
@@ -40,7 +40,7 @@ use crate::generator::source_path::{file_name, folder_and_stem};
 use crate::generator::source_tree::{SourceTree, plugins, text};
 use crate::generator::start::Start;
 use crate::host::{Server, Serving};
-use crate::model::paths;
+use crate::model::{OnceMap, paths};
 use crate::site::{FileId, ProjectFolder, Site};
 
 /// ProperDocs is a fork of MkDocs that reads the same settings, and prefers a file of its own name.
@@ -135,6 +135,7 @@ struct MkDocs {
     menu_page: Option<String>,
     expands_folders: bool,
     added_anchors: AddedAnchors,
+    possible_anchors: OnceMap<FileId, PossibleAnchors>,
     build_steps: BuildSteps,
     excuses: Excuses,
 }
@@ -194,6 +195,7 @@ fn load(tree: &SourceTree<'_>) -> Result<Box<dyn Renderer>, Error> {
             .map(|options| options["nav_file"].as_str().unwrap_or("SUMMARY.md").to_owned()),
         expands_folders: settings.has_any(&EXPANDING_FOLDERS),
         added_anchors: AddedAnchors::new(tree, &settings, scripts),
+        possible_anchors: OnceMap::default(),
         build_steps: BuildSteps::new(tree),
         excuses,
         addressing,
@@ -284,7 +286,14 @@ impl Renderer for MkDocs {
     }
 
     fn excuse_anchor(&self, page: FileId, anchor: &str) -> Option<&str> {
-        self.added_anchors.excuse(&self.path_of(page), &text(&self.site, page), anchor)
+        let possible = self.possible_anchors.get_or_init(page, || {
+            self.added_anchors.read_page(&self.path_of(page), &text(&self.site, page))
+        });
+        self.added_anchors.excuse(&possible, anchor)
+    }
+
+    fn forget_texts(&mut self) {
+        self.possible_anchors = OnceMap::default();
     }
 
     fn include_folder(

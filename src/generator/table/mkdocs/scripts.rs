@@ -49,7 +49,7 @@ impl BuildScript {
         Self { name, adds_files: ADDING_FILES.iter().any(|call| text.contains(call)), text }
     }
 
-    fn edits_pages(&self) -> bool {
+    pub(super) fn edits_pages(&self) -> bool {
         ["on_page_markdown", "on_page_content", "on_post_page"]
             .iter()
             .any(|it| self.text.contains(it))
@@ -64,31 +64,29 @@ impl BuildScript {
         self.edits_pages() && ["{{", "\\{\\{", "jinja"].iter().any(|sign| self.text.contains(sign))
     }
 
-    /// Whether it edits pages, and names this one or looks for a placeholder that the page has.
-    pub(super) fn may_write_anchor(&self, path: &str, page: &str, anchor: &str) -> bool {
+    /// Whether it names the page, or looks for a placeholder that the page has.
+    pub(super) fn writes_into(&self, path: &str, page: &str) -> bool {
         let mut placeholders = page.lines().filter_map(placeholder);
-        self.edits_pages()
-            && (self.paths().iter().any(|name| name.ends_with(".md") && path.ends_with(name))
-                || placeholders.any(|placeholder| self.text.contains(placeholder))
-                || self.may_expand_comment(page, anchor))
+        self.paths().iter().any(|name| name.ends_with(".md") && path.ends_with(name))
+            || placeholders.any(|placeholder| self.text.contains(placeholder))
     }
 
     /// A comment such as `<!-- md:option a.b -->` is a call if the script has its beginning. The
     /// call may give an anchor that it spells out, or any anchor of a file that it names.
-    fn may_expand_comment(&self, page: &str, anchor: &str) -> bool {
-        let name = anchor.trim_start_matches(|c: char| !c.is_alphanumeric());
-        page.split("<!--").skip(1).filter_map(|rest| rest.split_once("-->")).any(|(comment, _)| {
+    pub(super) fn arguments_in_comments<'a>(&self, page: &'a str) -> Vec<&'a str> {
+        let comments =
+            page.split("<!--").skip(1).filter_map(|rest| Some(rest.split_once("-->")?.0));
+        let calls = comments.filter(|comment| {
             let command = comment.trim_start().split([' ', ':', '(']).next().unwrap_or_default();
-            let mut arguments = comment.split_whitespace().skip(1);
-            let is_call = command.len() > 1
+            command.len() > 1
                 && self.text.split("<!--").skip(1).any(|rest| {
                     rest.trim_start_matches([' ', '*', '+', '?'])
                         .trim_start_matches("\\s")
                         .trim_start_matches(['*', '+'])
                         .starts_with(command)
-                });
-            is_call && arguments.any(|word| word == name || word.contains(".md"))
-        })
+                })
+        });
+        calls.flat_map(|call| call.split_whitespace().skip(1)).collect()
     }
 
     /// Its strings that could be paths, with `*` for each part that is computed.

@@ -19,7 +19,7 @@ use crate::generator::source_path::{file_name, join};
 use crate::generator::source_tree::text;
 use crate::generator::start::{FragmentCheck, Start};
 use crate::host::Server;
-use crate::model::{Format, decode_path, readable};
+use crate::model::{Format, OnceMap, decode_path, readable};
 use crate::site::{FileId, Site, split_name};
 
 /// Pages that every project has, which are both documents and labels.
@@ -34,6 +34,8 @@ pub(super) struct Sphinx {
     pub source: String,
     pub pages: Vec<(FileId, Dialect)>,
     pub outlines: HashMap<FileId, DocumentOutline>,
+    /// The anchors in each file's own text.
+    pub written_anchors: OnceMap<FileId, HashSet<String>>,
     /// The documents that a toctree names. Any other that is included is read only in its page.
     pub listed: HashSet<FileId>,
     pub toc: Option<TableOfContents>,
@@ -230,9 +232,12 @@ impl Sphinx {
     }
 
     fn own_text_has(&self, file: FileId, anchor: &str) -> bool {
-        let text = text(&self.site, file);
-        let markdown = markdown::parse(&text, &Dialect::MYST, Parser::Auto).unwrap_or_default();
-        markdown.found.anchors.iter().any(|known| known == anchor)
+        let anchors = self.written_anchors.get_or_init(file, || {
+            let text = text(&self.site, file);
+            let markdown = markdown::parse(&text, &Dialect::MYST, Parser::Auto).unwrap_or_default();
+            markdown.found.anchors.into_iter().map(Into::into).collect()
+        });
+        anchors.contains(anchor)
     }
 
     fn is_served(&self, link: &MarkdownLink<'_, '_>) -> bool {
@@ -399,6 +404,10 @@ impl Renderer for Sphinx {
             let is_substituted = outline.titles.iter().any(|title| title.contains("{{"));
             (is_in_part || is_substituted).then_some("to anchors in generated content")
         }
+    }
+
+    fn forget_texts(&mut self) {
+        self.written_anchors = OnceMap::default();
     }
 
     fn stands_alone(&self, file: FileId) -> bool {

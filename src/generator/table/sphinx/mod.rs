@@ -188,6 +188,7 @@ fn load(
         has_own_slugs: settings.first("myst_heading_slug_func").is_some(),
         excuses: excuses::excuses(tree, settings, &outlines),
         outlines,
+        written_anchors: Default::default(),
     }))
 }
 
