@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::renderer::Renderer;
 use super::row::{Generator, LoadRenderer, MarkdownSupport};
-use super::setup::{GeneratorSetup, find_setups};
+use super::setup::{GeneratorSetup, config_names, find_setups};
 use super::site_urls::configured_url;
 use super::source_tree::SourceTree;
 use super::table::{self, GENERATORS};
+use super::test_input::is_test_input;
 use super::unchecked;
 use crate::extract::config::Config;
 use crate::host::Server;
@@ -43,7 +44,8 @@ pub(super) fn in_repository(
         Some(name) if FORGES.contains(&name) => return Ok(Vec::new()),
         Some(name) => Some(named_flavor(name)?),
     };
-    let results: Vec<_> = (folders_to_search(site).into_par_iter())
+    let (near_markdown, apart) = folders_to_search(site);
+    let results: Vec<_> = (near_markdown.into_par_iter())
         .map(|folder| (folder, in_folder(site, folder, options)))
         .collect();
     let mut found = Vec::new();
@@ -57,6 +59,7 @@ pub(super) fn in_repository(
             Err(error) => return Err(error),
         }
     }
+    add_configs_apart(site, &apart, options, &mut found);
     if let Some((generator, load)) = chosen
         && found.is_empty()
     {
@@ -69,6 +72,24 @@ pub(super) fn in_repository(
         });
     }
     Ok(found)
+}
+
+/// A config such as `hack/site/mkdocs.yml` with `docs_dir: ../../docs` has no Markdown below it.
+/// Nor has a template for new projects, so it counts only if it reads pages, and no other config does.
+fn add_configs_apart(
+    site: &Arc<Site>,
+    folders: &[&Folder],
+    options: &Options,
+    found: &mut Vec<FoundRenderer>,
+) {
+    let candidates = folders.iter().filter_map(|folder| in_folder(site, folder, options).ok());
+    for candidate in candidates.flatten() {
+        let pages: HashSet<_> = candidate.renderer.pages().into_iter().map(|it| it.0).collect();
+        let mut taken = found.iter().flat_map(|other| other.renderer.pages());
+        if !pages.is_empty() && !taken.any(|(page, _)| pages.contains(&page)) {
+            found.push(candidate);
+        }
+    }
 }
 
 /// For a branch that GitHub Pages builds.
@@ -101,8 +122,9 @@ fn named_flavor(name: &str) -> Result<(&'static Generator, LoadRenderer), Error>
     }
 }
 
-/// The folders that could hold a config, and have Markdown below them or lie near the root.
-fn folders_to_search(site: &Site) -> Vec<&Folder> {
+/// The folders that could hold a config, and have Markdown below them or lie near the root. Second
+/// come the other folders, outside tests, that have a file named as only a generator's config is.
+fn folders_to_search(site: &Site) -> (Vec<&Folder>, Vec<&Folder>) {
     let mut above_markdown = HashSet::default();
     for folder in site.folders() {
         if !folder.files().any(|file| site.format(file) == Format::Markdown) {
@@ -117,13 +139,19 @@ fn folders_to_search(site: &Site) -> Vec<&Folder> {
     }
     let telling_names = table::TellingNames::of_all_generators();
     let mut folders: Vec<_> = (site.folders().iter())
-        .filter(|folder| {
-            above_markdown.contains(&*folder.path) || segments(&folder.path).count() == 1
-        })
         .filter(|folder| folder.children.iter().any(|it| telling_names.contains(it.name())))
         .collect();
     folders.sort_unstable_by_key(|folder| &folder.path);
-    folders
+    let (near_markdown, mut apart): (Vec<_>, Vec<_>) = folders.into_iter().partition(|folder| {
+        above_markdown.contains(&*folder.path) || segments(&folder.path).count() == 1
+    });
+    let names = config_names();
+    apart.retain(|folder| {
+        let path = readable(&folder.path);
+        names.iter().any(|name| folder.file(name.as_bytes()).is_some())
+            && !is_test_input(&path, Some(&path))
+    });
+    (near_markdown, apart)
 }
 
 /// Where two renderers of a folder take the same file, the later has it.

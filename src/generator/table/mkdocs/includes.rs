@@ -35,8 +35,8 @@ impl IncludePaths {
         let include_markdown = settings.options("include-markdown");
         let mut tag_folders = Vec::from_iter(include_markdown.map(|_| docs.to_owned()));
         if let Some(macros) = settings.options("macros") {
-            let folder = macros["include_dir"].as_str().map(|folder| tree.subfolder(folder));
-            tag_folders.push(folder.unwrap_or_else(|| docs.to_owned()));
+            let folder = macros["include_dir"].as_str().filter(|folder| !folder.is_empty());
+            tag_folders.extend(base_folders(tree, docs, folder.unwrap_or("$docs_dir")));
         }
         let mut paths = Self {
             snippet_folders: bases.iter().flat_map(|base| base_folders(tree, docs, base)).collect(),
