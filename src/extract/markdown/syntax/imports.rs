@@ -114,9 +114,12 @@ impl<'a> PageImports<'a> {
             });
         let aliased = after_alias(path, is_markdown);
         if aliased.is_none() && !path.starts_with("./") && !path.starts_with("../") {
-            let is_plain = !is_markdown && PLAIN_MODULES.iter().any(|it| path.starts_with(it));
-            if is_drawn && !is_plain {
-                match path.split_once('/').filter(|(first, _)| PROJECT_ALIASES.contains(first)) {
+            if is_drawn && (is_markdown || !is_plain_module(path)) {
+                // Markdown comes from the project, whatever its alias is called, as in `@en/a.mdx`.
+                let in_project = path.split_once('/').filter(|(first, _)| {
+                    PROJECT_ALIASES.contains(first) || is_markdown && first.starts_with('@')
+                });
+                match in_project {
                     Some((_, rest)) => out.notes.aliased_modules.push(rest.to_owned()),
                     None => out.notes.has_generated_content = true,
                 }
@@ -132,6 +135,11 @@ impl<'a> PageImports<'a> {
         let file_use = FileUse { purpose, follows_alias: aliased.is_some() };
         out.note_used_file(span_of(text, aliased.unwrap_or(path)), role, file_use);
     }
+}
+
+/// `@theme` alone is Rspress' theme.
+fn is_plain_module(path: &str) -> bool {
+    path == "@theme" || PLAIN_MODULES.iter().any(|start| path.starts_with(start))
 }
 
 /// Notes the file of an attribute such as `src={require('./a.png').default}`. False for any other.

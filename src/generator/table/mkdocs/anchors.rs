@@ -61,8 +61,13 @@ impl AddedAnchors {
         scripts: Vec<BuildScript>,
     ) -> Self {
         let mut marks = Vec::new();
-        for (name, mark) in WRITERS.iter().filter(|(name, _)| settings.has(name)) {
-            marks.push((mark.to_string(), written_by(&format!("`{name}`"))));
+        // Zensical has no such plugin, and names `markdown_exec.formatter` as a custom fence.
+        let fences = settings.options("superfences").map(|it| it["custom_fences"].to_string());
+        let fences = fences.unwrap_or_default();
+        for (name, mark) in WRITERS {
+            if settings.has(name) || fences.contains(&format!("\"{}.", name.replace('-', "_"))) {
+                marks.push((mark.to_string(), written_by(&format!("`{name}`"))));
+            }
         }
         let macro_openers = (["j2_variable_start_string", "j2_block_start_string"].iter())
             .filter_map(|&key| settings.options("macros")?[key].as_str());
