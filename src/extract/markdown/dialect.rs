@@ -34,6 +34,8 @@ pub(crate) struct Dialect {
     /// From before CommonMark: a destination may hold spaces, and `#Title` is a heading.
     pub classic: bool,
     pub html_blocks: HtmlBlocks,
+    /// `<code>[a](b)</code>` in a paragraph shows as it is written. Most renderers make a link of it.
+    pub has_raw_code_elements: bool,
     /// `[label]: destination` needs no blank line before it.
     pub definitions_end_paragraphs: bool,
     /// Of two definitions with one label, the last is used, and not the first.
@@ -139,6 +141,7 @@ impl Dialect {
         colons_end_fences: false,
         classic: false,
         html_blocks: HtmlBlocks::CommonMark,
+        has_raw_code_elements: false,
         definitions_end_paragraphs: false,
         last_definition_wins: false,
         term_anchors: false,
@@ -166,6 +169,7 @@ impl Dialect {
         classic: true,
         last_definition_wins: true,
         html_blocks: HtmlBlocks::AllMarkdown,
+        has_raw_code_elements: false,
         // `[text][Heading]` refers to a heading, and pkgdown resolves `[text][function()]`.
         resolves_references: true,
         ..Self::ANY
@@ -219,6 +223,7 @@ impl Dialect {
         classic: true,
         last_definition_wins: true,
         html_blocks: HtmlBlocks::Kramdown,
+        has_raw_code_elements: true,
         maths: Maths::DoubleDollars,
         templates: Templates::Jekyll,
         ..Self::COMMONMARK
@@ -247,6 +252,7 @@ impl Dialect {
         indented_blocks: true,
         colon_blocks: true,
         maths: Maths::Dollars,
+        has_raw_code_elements: true,
         templates: Templates::Braces,
         ..Self::COMMONMARK
     };

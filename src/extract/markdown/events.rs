@@ -240,6 +240,11 @@ impl<'a> EventWalker<'a> {
         self.open_images == 0 && self.code_element.is_none()
     }
 
+    fn shows_inline_links(&self) -> bool {
+        self.open_images == 0
+            && (self.code_element.is_none() || !self.dialect.has_raw_code_elements)
+    }
+
     /// Whether the renderer is sure to read no Markdown in the block of HTML at `start`.
     fn is_raw_html(&self, start: usize) -> bool {
         match self.dialect.html_blocks {
@@ -287,7 +292,7 @@ impl<'a> EventWalker<'a> {
             {
                 self.references.push((label, role));
             }
-            LinkType::Inline if self.is_shown() => {
+            LinkType::Inline if self.shows_inline_links() => {
                 let link = destination::inline(self.text, self.reached, &href, role);
                 if self.text[span].contains('\n') {
                     self.read.layouts.push((link.span.clone(), LinkLayout::Wrapped));

@@ -36,10 +36,19 @@ fn anchors(text: &str, dialect: &Dialect) -> String {
 #[test]
 fn examples_hold_no_links() {
     let text = "---\nlogo: '[a](no)'\n---\n\
-        `[a](no)` $[a](no)$ <!-- [a](no) --> <code>[a](no)</code>\n\n\
+        `[a](no)` $[a](no)$ <!-- [a](no) -->\n\n\
         \t[a](no)\n\n~~~\n<img src=no>\n~~~\n<pre>\n\n[a](no)\n</pre>\n\n\
         <div><!--\n\n[a](no)\n\n<b>--></div>\n\n![[a](no)](yes)\n\n[unused]: no\n";
     assert_eq!(written(text, &Dialect::GITHUB), ["yes"]);
+}
+
+#[test]
+fn a_code_element_holds_links_except_for_kramdown() {
+    let text = "Type: <code>List&lt;[Kite](#kite)&gt;</code>";
+    for dialect in [Dialect::GITHUB, Dialect::MKDOCS, Dialect::DOCUSAURUS, Dialect::PANDOC] {
+        assert_eq!(written(text, &dialect), ["#kite"]);
+    }
+    assert!(written(text, &Dialect::JEKYLL).is_empty());
 }
 
 #[test]

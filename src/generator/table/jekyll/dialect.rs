@@ -11,6 +11,7 @@ pub(super) fn dialect(config: &Config) -> Dialect {
             classic: false,
             last_definition_wins: false,
             html_blocks: HtmlBlocks::CommonMark,
+            has_raw_code_elements: false,
             maths: Maths::None,
             ..Dialect::JEKYLL
         };
