@@ -46,8 +46,8 @@ fn path(text: &str) -> Option<&str> {
 
 /// Whether the text ends in a file's extension, before any query.
 pub(super) fn names_a_file(text: &str) -> bool {
-    // Most strings stop here.
-    if !text.contains('.') {
+    // Most strings stop here, such as the words and the `a.b.long_name` of a search index.
+    if !may_have_extension(text.trim_ascii().as_bytes()) {
         return false;
     }
     let name = path(text.trim_ascii()).and_then(|path| path.rsplit('/').next());
@@ -58,9 +58,14 @@ pub(super) fn names_a_file(text: &str) -> bool {
         && extension.bytes().any(|letter| letter.is_ascii_lowercase());
     !stem.is_empty()
         && (extension.len() <= 8 || extension == "webmanifest")
-        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && extension.bytes().any(|byte| byte.is_ascii_alphabetic())
         && !is_camel_case
+}
+
+/// Whether the text has a dot with only letters and digits between it and the end or the query.
+fn may_have_extension(text: &[u8]) -> bool {
+    let path = &text[..memchr::memchr2(b'?', b'#', text).unwrap_or(text.len())];
+    path.iter().rfind(|byte| !byte.is_ascii_alphanumeric()) == Some(&b'.')
 }
 
 /// For an attribute that is meant to hold an address, such as `data-src`: also `/embed/map`.

@@ -24,11 +24,11 @@ pub(super) fn read(source: &str) -> Option<ScriptReferences> {
     }
     let mut hints = Vec::new();
     let mut at = value.start;
-    while let Some(quoted) = next_string(&source[..value.end], at) {
+    while let Some(JsonString { quoted, has_escapes }) = next_string(&source[..value.end], at) {
         at = quoted.end;
         let inside = quoted.start + 1..quoted.end - 1;
         let mut text = Cow::Borrowed(&source[inside.clone()]);
-        if text.contains('\\') {
+        if has_escapes {
             text = Cow::Owned(serde_json::from_str(&source[quoted]).ok()?);
         }
         if names_a_file(&text) {
@@ -50,16 +50,24 @@ fn json_value(source: &str) -> Option<Range<usize>> {
     Some(start..start + values.byte_offset())
 }
 
-/// The first string from `at` on, with its quotes, in valid JSON.
-fn next_string(json: &str, at: usize) -> Option<Range<usize>> {
+struct JsonString {
+    /// With its quotes.
+    quoted: Range<usize>,
+    has_escapes: bool,
+}
+
+/// The first string from `at` on, in valid JSON.
+fn next_string(json: &str, at: usize) -> Option<JsonString> {
     let bytes = json.as_bytes();
     let start = at + memchr::memchr(b'"', &bytes[at..])?;
     let mut end = start + 1;
+    let mut has_escapes = false;
     loop {
         end += memchr::memchr2(b'"', b'\\', bytes.get(end..)?)?;
         if bytes[end] == b'"' {
-            return Some(start..end + 1);
+            return Some(JsonString { quoted: start..end + 1, has_escapes });
         }
+        has_escapes = true;
         end += 2;
     }
 }
