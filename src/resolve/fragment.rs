@@ -56,7 +56,9 @@ impl<'a> Fragment<'a> {
         };
         let is_route = fragment.parsed.starts_with(['/', '!']);
         let is_top = fragment.decoded.is_empty() || fragment.decoded.eq_ignore_ascii_case("top");
-        (!is_route && !is_top).then_some(fragment)
+        // GitHub shows a link, with the logo in it, only in the theme that its fragment names.
+        let is_theme = matches!(&*fragment.parsed, "gh-dark-mode-only" | "gh-light-mode-only");
+        (!is_route && !is_top && !is_theme).then_some(fragment)
     }
 
     fn parse_escaped(text: &'a str) -> Self {
@@ -117,7 +119,9 @@ mod tests {
 
     #[test]
     fn routes_and_state_need_no_anchor() {
-        for free in ["#", "#TOP", "#/a", "#!a", "#:~:text=a", "#tab=2", "#?q=a&b=c"] {
+        for free in
+            ["#", "#TOP", "#/a", "#!a", "#:~:text=a", "#tab=2", "#?q=a&b=c", "#gh-dark-mode-only"]
+        {
             assert!(Fragment::parse(free).is_none(), "{free}");
         }
         for (written, anchor) in [
