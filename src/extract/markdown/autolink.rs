@@ -15,7 +15,7 @@ pub(super) fn collect<'a>(
     if !prose.contains("://") && !prose.contains("www.") {
         return;
     }
-    for address in prose.split(|c: char| c.is_whitespace() || c == '<').filter_map(address_in) {
+    for address in prose.split_whitespace().flat_map(addresses_in) {
         if dialect.bare_urls_need_domain && !has_domain(address) {
             continue;
         }
@@ -32,6 +32,14 @@ fn has_domain(address: &str) -> bool {
     let after_scheme = address.split_once("://").map_or(address, |(_, rest)| rest);
     let host = after_scheme.split([':', '/', '?', '#']).next().unwrap_or_default();
     host.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(|c: char| c.is_ascii_lowercase()))
+}
+
+/// A `<` ends an address. One that follows it needs its scheme, so `<www.a.example>` is only text.
+fn addresses_in(word: &str) -> impl Iterator<Item = &str> {
+    let parts = word.split('<').enumerate();
+    parts.filter_map(|(index, part)| {
+        address_in(part).filter(|address| index == 0 || !address.starts_with("www."))
+    })
 }
 
 fn address_in(word: &str) -> Option<&str> {

@@ -75,6 +75,11 @@ impl<'a> Heading<'a> {
                 [(_, words)] => (&**words).into(),
                 _ => run.iter().map(|(_, words)| &**words).collect(),
             };
+            let is_resolved = dialect.resolves_references && dialect.slugs.is_python();
+            let words = match run[0].0 {
+                HeadingPart::Text if is_resolved => without_reference_labels(&words).into(),
+                _ => words,
+            };
             text += &match run[0].0 {
                 HeadingPart::Description if !dialect.slugs.keeps_descriptions() => continue,
                 HeadingPart::Text if typeset && dialect.emoji_codes => {
@@ -98,6 +103,14 @@ impl<'a> Heading<'a> {
         }
         if text.is_ascii() { text } else { text.replace(FILLER, "") }
     }
+}
+
+/// MkDocs' autorefs makes a link of `[text][a.b]`, so the anchor has only the text.
+fn without_reference_labels(words: &str) -> String {
+    let mut parts = words.split("][");
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.map(|part| part.split_once(']').map_or(part, |(_label, after)| after));
+    [first].into_iter().chain(rest).collect()
 }
 
 /// `--` and `---` become one long dash.

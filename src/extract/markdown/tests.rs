@@ -52,8 +52,16 @@ fn a_code_element_holds_links_except_for_kramdown() {
 }
 
 #[test]
+fn autorefs_leaves_a_reference_s_label_out_of_a_heading_s_anchor() {
+    let text = "## [`Wind`][kite.Wind] is now [Gale][]";
+    let with_autorefs = Dialect { resolves_references: true, ..Dialect::MKDOCS };
+    assert_eq!(anchors(text, &with_autorefs), "wind-is-now-gale");
+    assert_eq!(anchors(text, &Dialect::MKDOCS), "windkitewind-is-now-gale");
+}
+
+#[test]
 fn bare_addresses_end_before_the_sentence_does() {
-    let text = "See (https://a.example/x_(y)_z), www.b.example. Not xhttp://c or http://.";
+    let text = "See (https://a.example/x_(y)_z), www.b.example. Not xhttp://c, <www.d.example> or http://.";
     assert_eq!(written(text, &Dialect::GITHUB), ["https://a.example/x_(y)_z", "www.b.example"]);
 }
 
