@@ -60,6 +60,22 @@ fn autorefs_leaves_a_reference_s_label_out_of_a_heading_s_anchor() {
 }
 
 #[test]
+fn a_destination_in_angle_brackets_may_stand_on_the_next_line() {
+    let text = "[a] [b]\n\n[a]:\n    <https://a.example/#x>\n[b]:\r\n  <wind.md>\n";
+    for dialect in [Dialect::GITHUB, Dialect::MKDOCS, Dialect::PANDOC] {
+        assert_eq!(written(text, &dialect), ["https://a.example/#x", "wind.md"]);
+    }
+}
+
+#[test]
+fn python_markdown_and_kramdown_read_on_after_a_comment_or_an_image() {
+    let text = "<!-- [a](no) --> [b](1)\n\n- <!-- c --> [c](2)\n\n> <img src=3>\n> [d](\n> <4>)\n";
+    for dialect in [Dialect::MKDOCS, Dialect::JEKYLL] {
+        assert_eq!(written(text, &dialect), ["1", "2", "3", "4"]);
+    }
+}
+
+#[test]
 fn bare_addresses_end_before_the_sentence_does() {
     let text = "See (https://a.example/x_(y)_z), www.b.example. Not xhttp://c, <www.d.example> or http://.";
     assert_eq!(written(text, &Dialect::GITHUB), ["https://a.example/x_(y)_z", "www.b.example"]);

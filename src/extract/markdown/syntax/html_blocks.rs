@@ -45,6 +45,21 @@ pub(super) fn all_markdown(text: &str, out: &mut Rewrite) {
         .run();
 }
 
+/// Whether the line before ends in `[label]:` or `[text](`, so that `<a.md>` is a destination.
+fn is_destination(before: &str) -> bool {
+    let Some(above) = before.trim_end_matches([' ', '\t', '>']).strip_suffix('\n') else {
+        return false;
+    };
+    let above = above.trim_end_matches([' ', '\t', '\r']);
+    above.ends_with("]:") || above.ends_with("](")
+}
+
+/// As `<!-- new --> See [a](b).` does. For CommonMark, that whole line is HTML.
+fn begins_paragraph_with_comment(line: &str) -> bool {
+    let rest = line.strip_prefix("<!--").and_then(|comment| comment.split_once("-->"));
+    rest.is_some_and(|(_, rest)| rest.trim_start().starts_with(|c| c != '<'))
+}
+
 struct OpenElement<'a> {
     name: &'a str,
     holds_markdown: bool,
@@ -86,6 +101,11 @@ impl<'a> HtmlBlockFinder<'a> {
         let indent = indentation(line);
         let content = &line[indent.len()..];
         let start = at + indent.len();
+        let after_marks = content.trim_start_matches(['>', '-', '*', ' ']);
+        let first_tag = content.len() - after_marks.len();
+        if begins_paragraph_with_comment(after_marks) {
+            self.out.insert(start + first_tag, FILLER);
+        }
         if let Some(end) = self.verbatim_end(start) {
             return end;
         }
@@ -98,11 +118,16 @@ impl<'a> HtmlBlockFinder<'a> {
             return self.raw_html(start, indent);
         }
         let closer = if may_be_block { self.closer_in(content) } else { None };
+        let first_name = tag_name(after_marks);
         // Only kramdown finds blocks of HTML after the mark of a quotation or a list item.
-        let marks: &[char] =
-            if self.rules == HtmlBlocks::Kramdown { &[] } else { &['>', '-', '*', ' '] };
-        let first_tag = content.len() - content.trim_start_matches(marks).len();
-        if !tag_name(&content[first_tag..]).is_empty() && closer != Some(first_tag) {
+        let is_block_after_marks = self.rules == HtmlBlocks::Kramdown
+            && first_tag > 0
+            && !is_listed(KRAMDOWN_SPANS, first_name);
+        if !first_name.is_empty()
+            && !is_block_after_marks
+            && closer != Some(first_tag)
+            && !is_destination(&self.text[..start + first_tag])
+        {
             self.out.insert(start + first_tag, FILLER);
         }
         match closer {
