@@ -82,8 +82,8 @@ impl EditPlan {
         Ok(FileVersions { before, after })
     }
 
-    /// Writes these files, and returns why each one that failed did. Either way, the overlay then
-    /// shows what the storage has.
+    /// Writes these files, and returns the cause of each failure. The overlay then shows each file
+    /// as the storage has it, written or not.
     pub(super) fn write(&self, paths: &[&Path]) -> BTreeMap<PathBuf, String> {
         let mut failures = BTreeMap::new();
         // Only one batch is in memory at a time.

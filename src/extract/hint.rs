@@ -46,11 +46,12 @@ fn path(text: &str) -> Option<&str> {
 
 /// Whether the text ends in a file's extension, before any query.
 pub(super) fn names_a_file(text: &str) -> bool {
+    let text = text.trim_ascii();
     // Most strings stop here, such as the words and the `a.b.long_name` of a search index.
-    if !may_have_extension(text.trim_ascii().as_bytes()) {
+    if !may_have_extension(text.as_bytes()) {
         return false;
     }
-    let name = path(text.trim_ascii()).and_then(|path| path.rsplit('/').next());
+    let name = path(text).and_then(|path| path.rsplit('/').next());
     let Some((stem, extension)) = name.and_then(|name| name.rsplit_once('.')) else { return false };
     // `editor.fontSize` is a setting.
     let is_camel_case = extension.len() > 4

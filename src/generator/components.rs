@@ -207,8 +207,7 @@ fn files_ending_with(site: &Site, folder: &str, path: &str) -> Vec<FileId> {
 }
 
 fn has_anchors(site: &Site, partial: FileId, dialect: &Dialect) -> bool {
-    let text = text(site, partial);
-    !markdown::parse(&text, dialect, Parser::Auto).unwrap_or_default().found.anchors.is_empty()
+    !markdown::anchors_in(&text(site, partial), dialect).is_empty()
 }
 
 fn by_name(site: &Site) -> HashMap<String, Vec<FileId>> {

@@ -44,7 +44,7 @@ pub(super) fn in_repository(
         Some(name) if FORGES.contains(&name) => return Ok(Vec::new()),
         Some(name) => Some(named_flavor(name)?),
     };
-    let (near_markdown, apart) = folders_to_search(site);
+    let ConfigFolders { near_markdown, apart } = folders_to_search(site);
     let results: Vec<_> = (near_markdown.into_par_iter())
         .map(|folder| (folder, in_folder(site, folder, options)))
         .collect();
@@ -75,7 +75,8 @@ pub(super) fn in_repository(
 }
 
 /// A config such as `hack/site/mkdocs.yml` with `docs_dir: ../../docs` has no Markdown below it.
-/// Nor has a template for new projects, so it counts only if it reads pages, and no other config does.
+/// The same is true of a template for new projects. So such a config counts only if it has pages,
+/// and no other config has any of those pages.
 fn add_configs_apart(
     site: &Arc<Site>,
     folders: &[&Folder],
@@ -122,9 +123,15 @@ fn named_flavor(name: &str) -> Result<(&'static Generator, LoadRenderer), Error>
     }
 }
 
-/// The folders that could hold a config, and have Markdown below them or lie near the root. Second
-/// come the other folders, outside tests, that have a file named as only a generator's config is.
-fn folders_to_search(site: &Site) -> (Vec<&Folder>, Vec<&Folder>) {
+/// The folders that could hold a generator's config.
+struct ConfigFolders<'a> {
+    /// These have Markdown below them, or lie directly in the root.
+    near_markdown: Vec<&'a Folder>,
+    /// The other folders outside tests that have a generator's own config, such as `mkdocs.yml`.
+    apart: Vec<&'a Folder>,
+}
+
+fn folders_to_search(site: &Site) -> ConfigFolders<'_> {
     let mut above_markdown = HashSet::default();
     for folder in site.folders() {
         if !folder.files().any(|file| site.format(file) == Format::Markdown) {
@@ -151,7 +158,7 @@ fn folders_to_search(site: &Site) -> (Vec<&Folder>, Vec<&Folder>) {
         names.iter().any(|name| folder.file(name.as_bytes()).is_some())
             && !is_test_input(&path, Some(&path))
     });
-    (near_markdown, apart)
+    ConfigFolders { near_markdown, apart }
 }
 
 /// Where two renderers of a folder take the same file, the later has it.

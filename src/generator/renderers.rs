@@ -26,7 +26,7 @@ use super::test_input::is_test_input;
 use super::unclaimed_pages::UnclaimedPages;
 use super::unknown_prefix;
 use crate::extract::markdown::{self, Dialect, Markdown, Templates};
-use crate::extract::{Link, Parser, Role};
+use crate::extract::{Link, Role};
 use crate::host::{Numbering, Server};
 use crate::model::wording::listed;
 use crate::model::{Format, MarkdownKind, Notice, OnceMap, Problem, decode_path, readable};
@@ -214,12 +214,7 @@ impl Renderers {
 
     /// For [`super::FragmentCheck::OnGithub`].
     pub(crate) fn anchors_on_github(&self, file: FileId) -> Vec<String> {
-        let text = text(&self.site, file);
-        let found =
-            markdown::parse(&text, forge::dialect_of_kind(self.site.name(file)), Parser::Auto)
-                .unwrap_or_default()
-                .found;
-        found.anchors.into_iter().map(Into::into).collect()
+        markdown::anchors_in(&text(&self.site, file), forge::dialect_of_kind(self.site.name(file)))
     }
 
     /// Whether `href`, written in `source`, is the path of a file in the repository.

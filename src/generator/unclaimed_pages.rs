@@ -10,7 +10,6 @@ use super::link::MarkdownLink;
 use super::source_path::{file_name, folder_and_stem, has_capital_name, is_asset};
 use super::source_tree::text;
 use super::start::Start;
-use crate::extract::Parser;
 use crate::extract::Role;
 use crate::extract::config::body_start;
 use crate::extract::markdown::{self, Dialect, HeadingAttributes, Slugs};
@@ -43,7 +42,7 @@ const SOURCE_ENDINGS: [&str; 11] = [
 ];
 const STATIC_FOLDERS: [&str; 3] = ["", "/public", "/static"];
 
-/// What is known from the text of such pages. A page is read once, however many of its links miss.
+/// What the text of these pages shows. A page is read once, however many of its links miss.
 #[derive(Default)]
 pub(super) struct UnclaimedPages {
     is_for_site: OnceMap<FileId, bool>,
@@ -139,9 +138,8 @@ impl UnclaimedPages {
     fn has_heading_like(&self, site: &Site, page: FileId, anchor: &str) -> bool {
         let headings = self.headings.get_or_init(page, || {
             let dialect = Dialect { heading_attributes: HeadingAttributes::Any, ..Dialect::GITHUB };
-            let text = text(site, page);
-            let found = markdown::parse(&text, &dialect, Parser::Auto).unwrap_or_default().found;
-            found.anchors.iter().map(|known| letters_and_digits(known)).collect()
+            let anchors = markdown::anchors_in(&text(site, page), &dialect);
+            anchors.iter().map(|known| letters_and_digits(known)).collect()
         });
         let wanted = letters_and_digits(anchor);
         !wanted.is_empty() && headings.contains(&wanted)

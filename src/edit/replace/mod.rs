@@ -16,7 +16,9 @@ use rayon::prelude::*;
 use crate::site::atomic;
 
 const OPEN_FOR_WRITING: &str = "another program has it open for writing";
-/// Time for a save that [`writers`] cannot see, such as one whose call to open the file has not returned.
+const OPENED_MEANWHILE: &str = "another program opened it as it was replaced; save it there again";
+const LARGEST_BATCH: usize = 2048;
+/// [`writers`] misses a program that is still opening the file, and sees no program on macOS.
 const TIME_FOR_UNSEEN_SAVES: Duration = Duration::from_millis(50);
 
 /// New bytes for a file that must still hold the old ones.
@@ -38,12 +40,12 @@ pub(super) fn replace_files(replacements: &[Replacement<'_>]) -> Vec<io::Result<
 pub(super) fn batch_size() -> usize {
     use rustix::process::{Resource, getrlimit};
     let most_open_files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    (most_open_files / 2).clamp(1, 2048) as usize
+    (most_open_files / 2).clamp(1, LARGEST_BATCH as u64) as usize
 }
 
 #[cfg(not(unix))]
 pub(super) fn batch_size() -> usize {
-    2048
+    LARGEST_BATCH
 }
 
 /// Returns each old file, where the disk lets it be read after it is replaced.
@@ -77,7 +79,7 @@ fn keep_late_saves(
         .collect()
 }
 
-/// If something was written to the old file, it goes back to the file's path.
+/// If a save has reached the old file, writes the saved bytes to the page's path, and fails.
 fn keep_late_save(
     replacement: &Replacement<'_>,
     mut old_file: File,
@@ -89,15 +91,14 @@ fn keep_late_save(
     if saved == replacement.old && !is_open {
         return Ok(());
     }
-    Err(io::Error::other(if atomic::replace(replacement.path, replacement.new, &saved).is_err() {
+    if atomic::replace(replacement.path, replacement.new, &saved).is_err() {
         let (mut copy, path) = tempfile::NamedTempFile::with_prefix("linkproof-save-")?.keep()?;
         copy.write_all(&saved)?;
-        format!("a save to it could not be put back, and is kept in {}", path.display())
-    } else if is_open {
-        "another program opened it as it was replaced; save it there again".to_owned()
-    } else {
-        atomic::CHANGED_SINCE_READ.to_owned()
-    }))
+        let cause =
+            format!("a save to it could not be put back, and is kept in {}", path.display());
+        return Err(io::Error::other(cause));
+    }
+    Err(io::Error::other(if is_open { OPENED_MEANWHILE } else { atomic::CHANGED_SINCE_READ }))
 }
 
 #[cfg(all(test, target_os = "linux"))]

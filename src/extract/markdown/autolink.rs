@@ -34,7 +34,7 @@ fn has_domain(address: &str) -> bool {
     host.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(|c: char| c.is_ascii_lowercase()))
 }
 
-/// A `<` ends an address. One that follows it needs its scheme, so `<www.a.example>` is only text.
+/// A `<` ends an address. An address after `<` needs its scheme, so `<www.a.example>` is only text.
 fn addresses_in(word: &str) -> impl Iterator<Item = &str> {
     let parts = word.split('<').enumerate();
     parts.filter_map(|(index, part)| {

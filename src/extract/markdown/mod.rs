@@ -187,6 +187,12 @@ impl Markdown<'_> {
     }
 }
 
+/// The text's own anchors, without those of its includes. A text that cannot be read has none.
+pub(crate) fn anchors_in(text: &str, dialect: &Dialect) -> Vec<String> {
+    let markdown = parse(text, dialect, Parser::Auto).unwrap_or_default();
+    markdown.found.anchors.into_iter().map(String::from).collect()
+}
+
 /// The error says why the file cannot be checked.
 pub(crate) fn parse<'a>(
     text: &'a str,

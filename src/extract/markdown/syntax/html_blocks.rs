@@ -46,7 +46,7 @@ pub(super) fn all_markdown(text: &str, out: &mut Rewrite) {
 }
 
 /// Whether the line before ends in `[label]:` or `[text](`, so that `<a.md>` is a destination.
-fn is_destination(before: &str) -> bool {
+fn expects_destination(before: &str) -> bool {
     let Some(above) = before.trim_end_matches([' ', '\t', '>']).strip_suffix('\n') else {
         return false;
     };
@@ -54,7 +54,7 @@ fn is_destination(before: &str) -> bool {
     above.ends_with("]:") || above.ends_with("](")
 }
 
-/// As `<!-- new --> See [a](b).` does. For CommonMark, that whole line is HTML.
+/// True for `<!-- new --> See [a](b).`, which CommonMark would take for a block of HTML.
 fn begins_paragraph_with_comment(line: &str) -> bool {
     let rest = line.strip_prefix("<!--").and_then(|comment| comment.split_once("-->"));
     rest.is_some_and(|(_, rest)| rest.trim_start().starts_with(|c| c != '<'))
@@ -126,7 +126,7 @@ impl<'a> HtmlBlockFinder<'a> {
         if !first_name.is_empty()
             && !is_block_after_marks
             && closer != Some(first_tag)
-            && !is_destination(&self.text[..start + first_tag])
+            && !expects_destination(&self.text[..start + first_tag])
         {
             self.out.insert(start + first_tag, FILLER);
         }

@@ -15,7 +15,7 @@ struct DefinitionLine {
     label: String,
 }
 
-/// Gives each definition that a later one replaces a label of its own, which no reference has.
+/// Renames all but the last definition of each label, so that references find only the last.
 pub(super) fn keep_last(text: &str, out: &mut Rewrite) {
     let mut lines = definition_lines(text);
     let mut counts: HashMap<String, usize> = HashMap::default();

@@ -3,7 +3,6 @@
 use foldhash::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::extract::Parser;
 use crate::extract::markdown::{self, Dialect, Slugs};
 
 /// Given an anchor that one page's text lacks, tells why the built page may have it.
@@ -17,15 +16,10 @@ pub(super) struct PageAnchors {
     pub excuse: AnchorExcuse,
 }
 
-fn anchors_in(text: &str, dialect: &Dialect) -> HashSet<String> {
-    let found = markdown::parse(text, dialect, Parser::Auto).unwrap_or_default().found;
-    found.anchors.iter().map(|anchor| anchor.to_string()).collect()
-}
-
 impl PageAnchors {
     pub(super) fn read(text: &str, dialect: &Dialect, excuse: AnchorExcuse) -> Self {
-        let anchors = anchors_in(text, dialect);
-        let on_github = anchors_in(text, &Dialect { slugs: Slugs::Github, ..*dialect });
+        let anchors = HashSet::from_iter(markdown::anchors_in(text, dialect));
+        let on_github = markdown::anchors_in(text, &Dialect { slugs: Slugs::Github, ..*dialect });
         let letters = anchors.iter().chain(&on_github).map(|anchor| letters(anchor)).collect();
         Self { anchors, letters, excuse }
     }

@@ -7,7 +7,6 @@ use foldhash::{HashMap, HashSet};
 use super::mounts::Mounts;
 use super::templates::SiteTemplates;
 use super::themes::KnownTheme;
-use crate::extract::Parser;
 use crate::extract::config::body_start;
 use crate::extract::markdown::{self, Dialect, Shortcode, shortcodes};
 use crate::generator::source_path::file_name;
@@ -246,8 +245,7 @@ fn anchors_when_unindented(text: &str) -> Vec<String> {
     let flat = Vec::from_iter(text.lines().map(str::trim_start)).join("\n");
     // The config may turn these on.
     let dialect = Dialect { term_anchors: true, attribute_lists: true, ..Dialect::HUGO };
-    let markdown = markdown::parse(&flat, &dialect, Parser::Auto).unwrap_or_default();
-    markdown.found.anchors.iter().map(|anchor| anchor.to_string()).collect()
+    markdown::anchors_in(&flat, &dialect).into_iter().collect()
 }
 
 /// Older versions made an anchor of a heading's Markdown, with the destinations of its links, and

@@ -61,11 +61,8 @@ impl AddedAnchors {
         scripts: Vec<BuildScript>,
     ) -> Self {
         let mut marks = Vec::new();
-        // Zensical has no such plugin, and names `markdown_exec.formatter` as a custom fence.
-        let fences = settings.options("superfences").map(|it| it["custom_fences"].to_string());
-        let fences = fences.unwrap_or_default();
         for (name, mark) in WRITERS {
-            if settings.has(name) || fences.contains(&format!("\"{}.", name.replace('-', "_"))) {
+            if settings.has(name) || is_custom_fence(settings, name) {
                 marks.push((mark.to_string(), written_by(&format!("`{name}`"))));
             }
         }
@@ -143,6 +140,13 @@ impl AddedAnchors {
         }
         self.marks.iter().position(|(mark, _)| text.contains(mark)).map(AnchorWriter::Plugin)
     }
+}
+
+/// Under Zensical, markdown-exec is set up as a custom fence that names `markdown_exec.formatter`.
+fn is_custom_fence(settings: &Settings, plugin: &str) -> bool {
+    let Some(superfences) = settings.options("superfences") else { return false };
+    let module = format!("\"{}.", plugin.replace('-', "_"));
+    superfences["custom_fences"].to_string().contains(&module)
 }
 
 /// Whether a tag outside fenced code begins a line or stands in a heading. Includes are read.

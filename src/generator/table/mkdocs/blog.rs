@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::settings::{Settings, strings};
-use crate::extract::Parser;
 use crate::extract::config::{Config, as_flag};
 use crate::extract::markdown::{self, Dialect, HeadingAttributes, Slugs};
 use crate::generator::excuses::Excuses;
@@ -126,6 +125,5 @@ fn slug_of_title(text: &str) -> String {
         ..Dialect::MKDOCS
     };
     let title = text.lines().find(|line| line.starts_with("# ")).unwrap_or_default();
-    let anchors = markdown::parse(title, &DIALECT, Parser::Auto).unwrap_or_default().found.anchors;
-    anchors.first().map(|slug| slug.to_string()).unwrap_or_default()
+    markdown::anchors_in(title, &DIALECT).into_iter().next().unwrap_or_default()
 }

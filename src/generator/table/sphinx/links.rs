@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 use super::index::{DocumentOutline, label_key};
 use super::toc::TableOfContents;
 use super::{has_suffix, without_suffix};
+use crate::extract::Role;
 use crate::extract::markdown::{self, Dialect, Form, docutils_id};
-use crate::extract::{Parser, Role};
 use crate::generator::built_site::BuiltSite;
 use crate::generator::config_link::ConfigLink;
 use crate::generator::excuses::Excuses;
@@ -233,9 +233,7 @@ impl Sphinx {
 
     fn own_text_has(&self, file: FileId, anchor: &str) -> bool {
         let anchors = self.written_anchors.get_or_init(file, || {
-            let text = text(&self.site, file);
-            let markdown = markdown::parse(&text, &Dialect::MYST, Parser::Auto).unwrap_or_default();
-            markdown.found.anchors.into_iter().map(Into::into).collect()
+            HashSet::from_iter(markdown::anchors_in(&text(&self.site, file), &Dialect::MYST))
         });
         anchors.contains(anchor)
     }

@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::extract::Parser;
 use crate::extract::markdown::{self, Dialect, Slugs};
 use crate::generator::source_tree::{SourceTree, text};
 use crate::generator::unclaimed_pages::letters_and_digits;
@@ -30,9 +29,7 @@ impl OwnSlugs {
     }
 
     fn read(&self, page: FileId, dialect: &Dialect) -> HashSet<String> {
-        let text = text(&self.site, page);
-        let anchors =
-            markdown::parse(&text, dialect, Parser::Auto).unwrap_or_default().found.anchors;
+        let anchors = markdown::anchors_in(&text(&self.site, page), dialect);
         anchors.iter().map(|anchor| letters_and_digits(anchor)).collect()
     }
 }
